@@ -1,0 +1,1 @@
+"""The `backprop-lab` command, and hosting."""

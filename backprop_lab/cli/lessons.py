@@ -1,0 +1,81 @@
+"""`backprop-lab lessons`."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).parent.parent
+# A wheel carries the notebooks inside the package; in a checkout they stand beside it.
+NOTEBOOKS = next(
+    path for path in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks") if path.is_dir()
+)
+START = "00-start-here.ipynb"
+
+
+def solutions_to(lesson: Path) -> dict[str, str]:
+    """From a cell's id to the code that belongs there."""
+    file = NOTEBOOKS / "solutions" / f"{lesson.stem}.txt"
+    _, *parts = re.split(
+        r"^# %% (\S+)\n", file.read_text("utf-8") if file.exists() else "", flags=re.M
+    )
+    return {cell: code.strip() for cell, code in zip(parts[::2], parts[1::2])}
+
+
+def solved(lesson: Path) -> dict[str, Any]:
+    notebook, solutions = json.loads(lesson.read_text("utf-8")), solutions_to(lesson)
+    for cell in notebook["cells"]:
+        if cell["id"] in solutions:
+            cell.update(source=solutions[cell["id"]], outputs=[], execution_count=None)
+    return notebook
+
+
+def copy_lessons(folder: Path, solutions: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    copied = kept = 0
+    for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
+        content = (
+            json.dumps(solved(lesson), indent=1).encode() if solutions else lesson.read_bytes()
+        )
+        try:
+            with (folder / lesson.name).open("xb") as file:
+                file.write(content)
+            copied += 1
+        except FileExistsError:
+            kept += 1
+    print(
+        f"Copied {copied} notebooks to {folder}."
+        + f" Left {kept} that were there as they are." * bool(kept)
+    )
+
+
+def open_lessons(
+    folder: str | None,
+    solutions: bool,
+    copy_only: bool,
+    port: int | None = None,
+    no_browser: bool = False,
+) -> None:
+    place = (
+        Path(folder or ("backprop-solutions" if solutions else "backprop-lessons"))
+        .expanduser()
+        .resolve()
+    )
+    copy_lessons(place, solutions)
+    if copy_only:
+        return
+    from jupyterlab.labapp import LabApp
+
+    arguments = [
+        f"--ServerApp.root_dir={place}",
+        f"--LabApp.default_url=/lab/tree/{START}",
+        "--ServerApp.ip=127.0.0.1",
+        # Neither news nor updates are fetched: a classroom may have no network.
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    arguments += [] if port is None else [f"--port={port}", "--ServerApp.port_retries=0"]
+    arguments += ["--no-browser"] * no_browser
+    arguments += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    LabApp.launch_instance(arguments)

@@ -1,0 +1,90 @@
+"""The command line. Each command's code loads only when that command is run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..model.settings import NAMES
+
+TRAINING_SETTINGS = [name for name in NAMES if name not in ("speed", "weights", "rule")]
+
+
+def port(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ValueError(text)
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    # An option that is not given is left out, so it may stand before or after the command.
+    server = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    server.add_argument("--port", type=port, metavar="N", help="the port to listen on")
+    server.add_argument("--no-browser", action="store_true", help="only print the address")
+    top = argparse.ArgumentParser(
+        prog="backprop-lab",
+        description="Learn and teach backpropagation. With no command, opens the app.",
+        parents=[server],
+    )
+    top.set_defaults(run="hosting.open_app")
+    commands = top.add_subparsers(title="commands", metavar="")
+
+    def command(
+        name: str, run: str, purpose: str, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, parents=parents)
+        added.set_defaults(run=run)
+        return added
+
+    add = command(
+        "lessons", "lessons.open_lessons", "copy the lessons and open JupyterLab", server
+    ).add_argument
+    add("folder", nargs="?", help="where to put them (backprop-lessons); no file is replaced")
+    add("--solutions", action="store_true", help="the teacher's copy, with the exercises done")
+    add("--copy-only", action="store_true", help="do not open JupyterLab")
+
+    add = command("train", "train.train_in_terminal", "train in the terminal").add_argument
+    add("problem", metavar="NAME_OR_FILE", help="a problem such as xor or iris, or a table")
+    add("--target", nargs="+", metavar="COLUMN", help="what to learn, by name or position from 0")
+    add("--inputs", nargs="+", metavar="COLUMN", help="what to learn it from (the other columns)")
+    add("--target-file", metavar="FILE", help="a second file that holds the targets")
+    add("--classes", action="store_true", help="the target's numbers stand for classes")
+    add("--header", choices=["yes", "no"], help="whether the first row holds names")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--json", action="store_true", help="print only the result, as JSON")
+    add("--stall", metavar="X", help="stop when the error changes by less than this share")
+    for name in TRAINING_SETTINGS:
+        add(f"--{name.replace('_', '-')}", metavar="X", help=f"as Lab's {name}")
+
+    add = command("serve", "hosting.serve_class", "host the app for a class", server).add_argument
+    add(
+        "--host", "--ip", default="0.0.0.0", help="the address to listen on (all of this machine's)"
+    )
+    add("--students", type=int, default=50, metavar="N", help="how many the room holds (50)")
+    add("--token", help="the secret in the link (a random one)")
+    add("--no-token", action="store_true", help="let in anyone who can reach this machine")
+
+    add = command("mark", "mark.mark_folder", "mark handed-in worksheets into a CSV").add_argument
+    add("folder", help="where the students' files are")
+    add("--output", metavar="FILE", help="the CSV to write (a new marks.csv in that folder)")
+    add("--sheet", metavar="NAME", help="the worksheet that was set (the commonest one)")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = vars(parser().parse_args(arguments))
+    module, function = given.pop("run").split(".")
+    for stream in (sys.stdout, sys.stderr):  # a Windows pipe has no η
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        getattr(import_module(f".{module}", __package__), function)(**given)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError) as error:
+        print(f"backprop-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

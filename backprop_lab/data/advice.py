@@ -1,0 +1,71 @@
+"""Settings for data that brings none of its own."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.dataset import Dataset
+
+
+def rounded(value: float) -> float:
+    """One significant digit: a setting that is a guess should look like one."""
+    return float(f"{value:.1g}")
+
+
+def plain(data: Dataset) -> dict[str, Any]:
+    """Raizada's program, changed only where these data force it. The data are left as they are."""
+    n, width = data.inputs.shape
+    targets = data.desired
+    within_sigmoid = targets.min() >= 0 and targets.max() <= 1
+    # A whole-set update adds up n patterns, so η shrinks with n, and with the inputs' size.
+    eta = (4 if within_sigmoid else 0.5) / n / max(1.0, float(np.abs(data.inputs).mean()))
+    return {
+        "hidden": 2 if n <= 4 else int(np.clip(width, 4, 16)),
+        "output": "sigmoid" if within_sigmoid else "linear",
+        "eta": min(1.0, rounded(eta)),
+        "goal": 0.01 if n <= 16 else rounded(0.05 * data.guessing_sse),
+    }
+
+
+def suggest(data: Dataset) -> dict[str, Any]:
+    """Lab keywords under which a first try should learn: `Lab(data, **suggest(data))`."""
+    n, width = data.patterns.shape
+    binary_targets = np.isin(data.targets, (0, 1)).all()
+    if n <= 64 and binary_targets and np.isin(data.patterns, (0, 1)).all():
+        # A truth table: every row is needed, and there is nothing to scale.
+        eta = rounded(min(1.0, 2 / np.sqrt(n * data.targets.shape[1])))
+        return {"hidden": min(2 * width, 32), "eta": eta, "weight_range": 1.0, "goal": 0.01}
+
+    one_of_several = data.labels is not None and data.targets.shape[1] > 1
+    output = "softmax" if one_of_several else "sigmoid" if binary_targets else "linear"
+    amounts = output == "linear"
+    batch_size = min(n, 16 if n <= 2000 else 64)
+    held_out = 0.25 if n >= 60 and data.test is None else 0.0
+    guessing = data.scaled(targets=amounts).guessing_sse * (1 - held_out)
+    return {
+        "scale": True,
+        "scale_targets": amounts,
+        "held_out": held_out,
+        "hidden": 6 if width <= 8 else 16,
+        "activation": "tanh",
+        "output": output,
+        "loss": "sse" if amounts else "cross_entropy",
+        "batch_size": batch_size,
+        "eta": rounded((0.02 if amounts else 0.1) / batch_size),
+        "alpha": 0.8,
+        "weight_range": min(0.5, rounded(width**-0.5)),
+        "goal": rounded(0.02 * guessing),
+        "max_epochs": int(np.clip(rounded(10_000 * batch_size / n), 10, 5000)),
+        "speed": 10 if n >= 60 else 50,
+    }
+
+
+def in_words(settings: dict[str, Any]) -> str:
+    words = ["inputs scaled"] * settings.get("scale", False)
+    words += ["targets scaled"] * settings.get("scale_targets", False)
+    words += [f"{settings['held_out']:.0%} held out"] if settings.get("held_out") else []
+    hidden = "-".join(map(str, np.atleast_1d(settings["hidden"]))) or "no"
+    words.append(f"{hidden} {settings.get('activation', 'sigmoid')} hidden units")
+    words.append(f"{settings.get('output', 'sigmoid')} output")
+    words.append("cross-entropy" if settings.get("loss") == "cross_entropy" else "SSE")
+    return f"Chosen to fit: {', '.join(words)}, learning rate η {settings['eta']:g}."

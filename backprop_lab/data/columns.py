@@ -1,0 +1,144 @@
+"""From a column of text to numbers or categories."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..engine.matrices import Matrix
+
+MISSING = {
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "null",
+    "?",
+    "#n/a",
+    "<na>",
+    "-",
+    "–",
+    "—",
+    ".",
+    "#null!",
+}
+GROUPED = r"[1-9]\d{0,2}(?:[%s ']\d{3})+"
+NUMBER = {  # by decimal mark
+    mark: re.compile(
+        rf"[-+]?(?:(?:\d+|{GROUPED % other})(?:\{mark}\d*)?|\{mark}\d+)(?:[eE][-+]?\d+)?", re.ASCII
+    )
+    for mark, other in (".,", ",.")
+}
+DRESSED_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?\d[\d.,' ]*(%|[$€£¥]| [^\W\d]{1,3})?\)?")
+DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d")
+
+
+def tidy(cell: str) -> str:
+    return " ".join(cell.replace("−", "-").replace("\u200b", "").split())
+
+
+def is_missing(cell: str) -> bool:
+    return tidy(cell).lower() in MISSING
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    return any(pattern.fullmatch(tidy(cell)) for pattern in NUMBER.values())
+
+
+def is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str) -> str:
+    """A cell that is a number under only one mark decides. 1,234 alone decides nothing."""
+    votes, doubtful = {".": 0, ",": 0}, ""
+    for cell in map(tidy, cells):
+        fits = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)]
+        if len(fits) == 1:
+            votes[fits[0]] += 1
+        elif fits and re.search("[.,]", cell):
+            doubtful = doubtful or cell
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    if not doubtful or delimiter in (",", "xlsx") or ("." in doubtful and delimiter != ";"):
+        return "."
+    if "," in doubtful and delimiter == ";":
+        return ","
+    raise ValueError(
+        f"“{doubtful}” could be a fraction or a number of thousands. Say which decimal mark the "
+        "file uses (decimal='.' or decimal=',')."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: Sequence[str]
+    numbers: Matrix  # NaN wherever a cell is not a number
+    missing: np.ndarray
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], decimal: str) -> "Column":
+        try:  # most columns are plain numbers, and this is ten times as quick
+            joined = "\n".join(cells)
+            if "_" not in joined and (decimal == "." or "." not in joined):
+                plain = cells if decimal == "." else joined.replace(",", ".").split("\n")
+                numbers = np.array(plain, dtype=float).reshape(len(cells))
+                if np.isfinite(numbers).all():
+                    return cls(name, cells, numbers, np.zeros(len(cells), bool))
+        except ValueError:
+            pass
+        which, distinct = pd.factorize(np.array(cells, dtype=object))
+        texts = [tidy(cell) for cell in distinct]
+        numbers = np.array([_number(text, decimal) for text in texts])
+        missing = np.array([text.lower() in MISSING for text in texts])
+        return cls(name, cells, numbers[which], missing[which])
+
+    @property
+    def words(self) -> np.ndarray:
+        """Where the cells that are neither numbers nor missing stand."""
+        return np.flatnonzero(np.isnan(self.numbers) & ~self.missing)
+
+    @property
+    def numeric(self) -> bool:
+        """Meant as numbers, though some may be mistyped or carry a unit."""
+        words = self.words
+        if 2 * len(words) <= np.count_nonzero(~self.missing):
+            return True
+        return (
+            all(DRESSED_NUMBER.fullmatch(tidy(self.cells[k])) for k in words[:20])
+            and not self.dated
+        )
+
+    @property
+    def dated(self) -> bool:
+        return len(self.words) > 0 and all(
+            DATE.match(self.cells[k].strip()) for k in self.words[:20]
+        )
+
+    def categories(self, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """The distinct values in these rows, in order, and which of them each row has."""
+        if not len(self.words):
+            values, which = np.unique(self.numbers[rows], return_inverse=True)
+            return [f"{value:.15g}" for value in values], which
+        which, distinct = pd.factorize(np.array(self.cells, dtype=object)[rows])
+        # "Male" and "male" are one category. Single letters may well be codes, so "a" is not "A".
+        spelling: dict[str, str] = {}
+        texts = [
+            spelling.setdefault(t.casefold() if len(t) > 1 else t, t) for t in map(tidy, distinct)
+        ]
+        names = sorted(set(texts))
+        place = {name: k for k, name in enumerate(names)}
+        return names, np.array([place[text] for text in texts])[which]
+
+
+def _number(text: str, decimal: str) -> float:
+    if not NUMBER[decimal].fullmatch(text):
+        return np.nan
+    return float(
+        re.sub("[ ',]", "", text) if decimal == "." else re.sub("[ '.]", "", text).replace(",", ".")
+    )

@@ -1,0 +1,149 @@
+"""Patterns and the targets that go with them."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from . import checks, display
+from .matrices import Matrix, read_only
+from .scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
+
+
+class Dataset:
+    """One row a pattern, from arrays, lists or data frames. Flat targets are one column.
+
+    `patterns` and `targets` are the training part, always as given. `test` is the held-out part,
+    if any. `inputs` and `desired` are what the network sees of them, after `scaling`.
+    """
+
+    def __init__(
+        self,
+        patterns: Any,
+        targets: Any,
+        *,
+        name: str = "Your data",
+        input_names: Sequence[str] | None = None,
+        target_names: Sequence[str] | None = None,
+        classes: Sequence[str] | None = None,
+        test: "Dataset | None" = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.patterns = checks.matrix(patterns, "patterns")
+        self.targets = checks.matrix(targets, "targets")
+        if len(self.patterns) != len(self.targets):
+            raise ValueError(
+                f"The shapes do not match: {len(self.patterns)} rows of patterns but "
+                f"{len(self.targets)} rows of targets. Each pattern needs one row in both."
+            )
+        self.name = str(name)
+        self.notes = tuple(map(str, notes))  # how a file was read
+        self.input_names = _names(input_names, patterns, "x", self.patterns)
+        self.target_names = _names(classes or target_names, targets, "y", self.targets)
+        self.classes = list(self.target_names) if classes else None  # one for each target column
+        if test is not None and _widths(test) != _widths(self):
+            raise ValueError("The test set must have the same columns as the training set.")
+        self.test = test
+        self.scaling = UNSCALED
+        self.settings: dict[str, Any] = {}  # Lab keywords known to suit this problem
+        self.image_shape: tuple[int, int] | None = None  # if each pattern is a picture
+
+    def __len__(self) -> int:
+        return len(self.patterns)
+
+    @property
+    def inputs(self) -> Matrix:
+        return self.scaling.inputs(self.patterns)
+
+    @property
+    def desired(self) -> Matrix:
+        return self.scaling.targets(self.targets)
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        """Each pattern's class as a number, or None if the targets are not classes."""
+        if self.targets.shape[1] == 1:
+            binary = np.isin(self.targets, (0, 1)).all()
+            return self.targets[:, 0].astype(int) if binary else None
+        one_hot = np.isin(self.targets, (0, 1)).all() and (self.targets.sum(axis=1) == 1).all()
+        return self.targets.argmax(axis=1) if self.classes or one_hot else None
+
+    @property
+    def guessing_sse(self) -> float:
+        """The SSE of ignoring the inputs and always answering with the average target."""
+        return float(self.desired.var(axis=0).sum() * len(self))
+
+    def split(self, held_out: float = 0.25, *, seed: int = 0) -> "Dataset":
+        """Hold out a share of the patterns, and of each class, as `.test`."""
+        held_out = checks.number(held_out, "held_out share", below=1)
+        if self.test is not None or self.scaling is not UNSCALED:
+            raise ValueError("Split a dataset only once, and before scaling it.")
+        order = np.random.default_rng(checks.whole(seed, "seed")).permutation(len(self))
+        if (labels := self.labels) is not None:
+            order = order[np.argsort(labels[order], kind="stable")]
+        # Evenly spaced picks from a list sorted by class take the same share of each class.
+        picked = np.diff(np.floor(np.arange(len(self) + 1) * held_out + 1e-9)) > 0
+        training = self._rows(np.sort(order[~picked]))
+        training.test = self._rows(np.sort(order[picked])) if picked.any() else None
+        return training
+
+    def with_extras(self, *extras: str) -> "Dataset":
+        """Feed the network the squares, product or sines of the two inputs as well."""
+        if extras and self.patterns.shape[1] != 2:
+            raise ValueError("Extra inputs need a problem with exactly two inputs.")
+        chosen = tuple(checks.choice(extra, "extra input", EXTRAS) for extra in extras)
+        return self._under(Scaling(chosen)) if chosen else self
+
+    def scaled(self, *, inputs: bool = True, targets: bool = False) -> "Dataset":
+        """Give the inputs (and the targets, if asked) mean 0 and spread 1 in the training part."""
+        scaling = Scaling(self.scaling.extras) if self.scaling.extras else UNSCALED
+        if inputs:
+            mean, spread = mean_and_spread(scaling.inputs(self.patterns))
+            scaling = replace(scaling, mean=mean, spread=spread)
+        if targets:
+            mean, spread = mean_and_spread(self.targets)
+            scaling = replace(scaling, target_mean=mean, target_spread=spread)
+        return self._under(scaling)
+
+    def unscaled(self) -> "Dataset":
+        return self._under(UNSCALED)
+
+    def _rows(self, rows: np.ndarray) -> "Dataset":
+        part = copy.copy(self)
+        part.patterns, part.targets = read_only(self.patterns[rows]), read_only(self.targets[rows])
+        return part
+
+    def _under(self, scaling: Scaling) -> "Dataset":
+        result = copy.copy(self)
+        result.scaling = scaling
+        result.test = None if self.test is None else self.test._under(scaling)
+        return result
+
+    def __repr__(self) -> str:
+        inputs, targets = _widths(self)
+        parts = [display.count(len(self), "pattern"), display.count(inputs, "input")]
+        parts.append(f"{targets} classes" if self.classes else display.count(targets, "target"))
+        parts += [f"{len(self.test):,} held out"] if self.test else []
+        return " ".join([f"Dataset({self.name}: {', '.join(parts)})", *self.notes])
+
+    def _repr_html_(self) -> str:
+        return display.card(
+            repr(self),
+            display.table("patterns", self.patterns, columns=self.input_names),
+            display.table("targets", self.targets, columns=self.target_names),
+        )
+
+
+def _widths(data: Dataset) -> tuple[int, int]:
+    return data.patterns.shape[1], data.targets.shape[1]
+
+
+def _names(given: Any, source: Any, letter: str, values: Matrix) -> tuple[str, ...]:
+    width = values.shape[1]
+    if given is None:
+        given = getattr(source, "columns", [f"{letter}{k + 1}" for k in range(width)])
+    if len(given) != width:
+        raise ValueError(f"There are {len(given)} names for {display.count(width, 'column')}.")
+    return tuple(map(str, given))

@@ -1,0 +1,78 @@
+"""Numbers and matrices as text and plain HTML, for notebooks and for static pages."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+
+from .matrices import Matrix
+
+BLUE, VERMILION = "#0072B2", "#D55E00"  # positive and negative
+MOST_ROWS, MOST_COLUMNS = 12, 10
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Rounded for reading, with a true minus sign."""
+    return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+
+
+def count(n: int, thing: str) -> str:
+    return f"{n:,} {thing}{'' if n == 1 else 's'}"
+
+
+def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> str:
+    """The top left corner of a matrix, tinted by sign and size."""
+    corner = values[:MOST_ROWS, :MOST_COLUMNS]
+    largest = np.abs(corner[np.isfinite(corner)]).max(initial=0) or 1.0
+    lines = []
+    if columns:
+        heads = [""] * bool(rows) + list(columns[:MOST_COLUMNS])
+        lines.append("".join(f"<th>{escape(head)}</th>" for head in heads))
+    for i, row in enumerate(corner):
+        line = f"<th>{escape(rows[i])}</th>" if rows else ""
+        for value in row:
+            strength = int(90 * abs(value) / largest) if np.isfinite(value) else 0
+            tint = f"{BLUE if value > 0 else VERMILION}{strength:02x}"
+            line += f'<td style="background:{tint};padding:2px 8px">{number(value)}</td>'
+        lines.append(line)
+    shape = "×".join(map(str, values.shape))
+    if corner.shape != values.shape:
+        shape += f", first {len(corner)}×{corner.shape[1]} shown"
+    return (
+        '<div style="display:inline-block;vertical-align:top;margin:4px 18px 4px 0">'
+        f'<div>{escape(title)} <span style="opacity:.7">{shape}</span></div>'
+        f'<table style="margin:0"><tr>{"</tr><tr>".join(lines)}</tr></table></div>'
+    )
+
+
+def card(title: str, *parts: str) -> str:
+    # MathJax must leave alone any dollar signs in a user's column names.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b>'
+        f"<div>{''.join(parts)}</div></div>"
+    )
+
+
+def thinned(curve: Matrix, buckets: int = 300) -> tuple[np.ndarray, Matrix]:
+    """Epochs and values of the lowest and highest point in each stretch, so spikes survive."""
+    n = len(curve)
+    if n <= 2 * buckets:
+        return np.arange(1, n + 1), curve
+    size = -(-n // buckets)
+    whole = n // size * size
+    blocks, starts = curve[:whole].reshape(-1, size), np.arange(0, whole, size)
+    keep = [[0, n - 1], starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)]
+    if whole < n:
+        keep.append(whole + np.array([curve[whole:].argmin(), curve[whole:].argmax()]))
+    index = np.unique(np.concatenate(keep))
+    return index + 1, curve[index]
+
+
+def sparkline(curve: Matrix) -> str:
+    """A small picture of an error curve, made of block characters so that it shows anywhere."""
+    if not len(curve) or not curve.max():
+        return ""
+    peaks = [part.max() for part in np.array_split(curve, min(50, len(curve)))]
+    bars = "".join("▁▂▃▄▅▆▇█"[round(peak / curve.max() * 7)] for peak in peaks)
+    ends = number(curve[0]), number(curve[-1])
+    return f'<div>SSE {ends[0]} <code style="color:{BLUE}">{bars}</code> {ends[1]}</div>'

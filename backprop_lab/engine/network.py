@@ -1,0 +1,147 @@
+"""A set of weights, and the kinds of unit between them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import checks, display
+from .backprop import forward
+from .dataset import Dataset
+from .matrices import Layers, Matrix, sum_of_squares
+from .scaling import UNSCALED, Scaling
+
+MOST_WEIGHTS = 10_000_000
+
+
+class Network:
+    """A layered network. It never changes: training gives a new one.
+
+    `weights[k][i, j]` runs from unit i of layer k to unit j above it; the last row is the bias.
+    """
+
+    def __init__(
+        self,
+        weights: Sequence[Any],
+        *,
+        activation: str = "sigmoid",
+        output: str = "sigmoid",
+        scaling: Scaling = UNSCALED,
+    ) -> None:
+        self.weights = checks.layers(weights)
+        self.activation = checks.choice(activation, "hidden activation", checks.HIDDEN_UNITS)
+        self.output = checks.choice(output, "output activation", checks.OUTPUT_UNITS)
+        self.scaling = scaling  # that of the data it was trained on
+
+    @classmethod
+    def random(
+        cls,
+        sizes: Sequence[int],
+        *,
+        seed: int = 0,
+        weight_range: float | tuple[float, float] = 0.5,
+        activation: str = "sigmoid",
+        output: str = "sigmoid",
+    ) -> "Network":
+        """`sizes` counts real units, inputs first. Moon's start is `weight_range=(0, 1)`."""
+        weights = random_weights(
+            checked_sizes(sizes), checks.whole(seed, "seed"), checks.weight_range(weight_range)
+        )
+        return cls(weights, activation=activation, output=output)
+
+    @classmethod
+    def from_moon(cls, weights: Sequence[Any], **units: Any) -> "Network":
+        """From Moon's layout: a row for each receiving unit, the bias in the first column."""
+        turned = (checks.matrix(w, "weights").T for w in weights)
+        return cls([np.roll(w, -1, axis=0) for w in turned], **units)
+
+    def to_moon(self) -> list[Matrix]:
+        return [np.roll(w, 1, axis=0).T for w in self.weights]
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.weights[0]) - 1, *(w.shape[1] for w in self.weights)]
+
+    @np.errstate(all="ignore")
+    def activations(self, patterns: Any) -> list[Matrix]:
+        """Every layer's response to the patterns, from the scaled inputs up."""
+        rows = checks.matrix(patterns, "patterns")
+        width = self.sizes[0] - len(self.scaling.extra_names)
+        if np.ndim(patterns) == 1 and width > 1:
+            rows = rows.T  # one pattern on its own
+        if rows.shape[1] != width:
+            raise ValueError(
+                f"The shapes do not match: the network takes {display.count(width, 'input')}, "
+                f"but the patterns have {rows.shape[1]}."
+            )
+        return forward(self.weights, self.scaling.inputs(rows), self.activation, self.output)[2]
+
+    def predict(self, patterns: Any) -> Matrix:
+        """A row of outputs for each pattern. Give them unscaled: the network scales them."""
+        return self.scaling.outputs(self.activations(patterns)[-1])
+
+    def classify(self, patterns: Any) -> np.ndarray:
+        """Each pattern's class as a number: the largest output, or a lone output rounded."""
+        out = self.predict(patterns)
+        return out.argmax(axis=1) if out.shape[1] > 1 else (out[:, 0] > 0.5).astype(int)
+
+    def accuracy(self, data: Dataset) -> float:
+        """The share of the patterns put in the right class."""
+        if (labels := data.labels) is None:
+            raise ValueError("Accuracy needs targets that are classes; these are amounts.")
+        return float(np.mean(self.classify(data.patterns) == labels))
+
+    def sse(self, data: Dataset) -> float:
+        """The sum of squared errors over all the patterns, in the units that training uses."""
+        out = self.activations(data.patterns)[-1]
+        return sum_of_squares(self.scaling.targets(data.targets) - out)
+
+    def with_weights(self, weights: Sequence[Any]) -> "Network":
+        return Network(
+            weights, activation=self.activation, output=self.output, scaling=self.scaling
+        )
+
+    def __repr__(self) -> str:
+        hidden = f"{self.activation} hidden units, " if len(self.weights) > 1 else ""
+        return f"Network({'-'.join(map(str, self.sizes))}, {hidden}{self.output} output)"
+
+    def _repr_html_(self) -> str:
+        names = unit_names(self.sizes)
+        tables = (
+            display.table(f"w{k + 1}", w, [*names[k], "bias"], names[k + 1])
+            for k, w in enumerate(self.weights)
+        )
+        return display.card(repr(self), *tables)
+
+
+def checked_sizes(sizes: Any) -> list[int]:
+    if np.ndim(sizes) != 1 or len(sizes) < 2:
+        raise ValueError(
+            f"The sizes must list the inputs, any hidden layers and the outputs: {sizes}"
+        )
+    counts = [checks.whole(n, "size of a layer", 1) for n in sizes]
+    if (total := count_weights(counts)) > MOST_WEIGHTS:
+        raise ValueError(f"That network has {total:,} weights; the limit is {MOST_WEIGHTS:,}.")
+    return counts
+
+
+def count_weights(sizes: Sequence[int]) -> int:
+    return sum((below + 1) * above for below, above in zip(sizes, sizes[1:]))
+
+
+def random_weights(sizes: Sequence[int], seed: int, ends: tuple[float, float]) -> Layers:
+    rng = np.random.default_rng(seed)
+    return tuple(rng.uniform(*ends, (below + 1, above)) for below, above in zip(sizes, sizes[1:]))
+
+
+def unit_names(sizes: Sequence[int]) -> list[list[str]]:
+    """x1, x2; h1, h2; y1. Hidden units are numbered straight through the layers."""
+    names = [[f"x{i + 1}" for i in range(sizes[0])]]
+    for k, size in enumerate(sizes[1:-1], 1):
+        names.append([f"h{sum(sizes[1:k]) + i + 1}" for i in range(size)])
+    return [*names, [f"y{i + 1}" for i in range(sizes[-1])]]
+
+
+def weight_label(sizes: Sequence[int], layer: int, row: int, column: int) -> str:
+    names = unit_names(sizes)
+    return f"{[*names[layer], 'bias'][row]} → {names[layer + 1][column]}"

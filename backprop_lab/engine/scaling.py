@@ -1,0 +1,50 @@
+"""What happens to a pattern on its way into the network, and to an output on its way out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .matrices import Matrix
+
+# Extra inputs worked out from the two coordinates of the plane: their names, and their columns.
+EXTRAS = {
+    "squares": (("x1²", "x2²"), lambda x: x**2),
+    "product": (("x1·x2",), lambda x: x[:, :1] * x[:, 1:]),
+    "sines": (("sin 3x1", "sin 3x2"), lambda x: np.sin(3 * x)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Add any extra inputs, then take off a mean and divide by a spread, column by column."""
+
+    extras: tuple[str, ...] = ()
+    mean: Matrix | float = 0.0
+    spread: Matrix | float = 1.0
+    target_mean: Matrix | float = 0.0
+    target_spread: Matrix | float = 1.0
+
+    def inputs(self, patterns: Matrix) -> Matrix:
+        columns = [patterns, *(EXTRAS[name][1](patterns) for name in self.extras)]
+        return (np.hstack(columns) - self.mean) / self.spread
+
+    def targets(self, targets: Matrix) -> Matrix:
+        return (targets - self.target_mean) / self.target_spread
+
+    def outputs(self, outputs: Matrix) -> Matrix:
+        return outputs * self.target_spread + self.target_mean
+
+    @property
+    def extra_names(self) -> tuple[str, ...]:
+        return tuple(name for extra in self.extras for name in EXTRAS[extra][0])
+
+
+UNSCALED = Scaling()
+
+
+def mean_and_spread(columns: Matrix) -> tuple[Matrix, Matrix]:
+    """Columns of 0s and 1s are the right size already; a constant one has no spread to use."""
+    binary = ((columns == 0) | (columns == 1)).all(axis=0)
+    constant = np.ptp(columns, axis=0) == 0
+    mean = np.where(binary, 0.0, columns.mean(axis=0))
+    return mean, np.where(binary | constant, 1.0, columns.std(axis=0))

@@ -1,0 +1,1 @@
+"""One experiment: its settings, history, explanations, diagnosis and files."""

@@ -1,0 +1,263 @@
+"""Why a run is not learning. Each check gives a cause with its evidence, or keeps quiet."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..data.advice import rounded
+from ..engine.backprop import SLOPE
+from ..engine.display import number
+from ..engine.matrices import Matrix
+from ..engine.network import Network
+from .moment import Moment
+from .pictures import sample
+from .setup import usual_settings
+
+FLAT = 0.02  # a unit with less slope than this passes back almost nothing
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    name: str
+    message: str
+    remedy: str  # what `lab.remedy()` will do: change settings and start again, or look back
+    changes: dict[str, Any] = field(default_factory=dict)
+    back_to: int | None = None
+
+
+class Case:
+    """What the checks share."""
+
+    def __init__(self, now: Moment) -> None:
+        self.now, self.settings, self.data, self.curve = now, now.settings, now.data, now.sse
+        self.usual = usual_settings(now.setup.source)
+        self.rows = sample(self.data, 500)
+        self.sample = self.data.patterns[self.rows]
+        self.activations = now.network.activations(self.sample)
+        self.guessing = self.data.guessing_sse or (self.curve[0] if now.epoch else 0.0)
+
+    def failing(self, epochs: int = 30, left: float = 0.95) -> bool:
+        """The error is high, and in the last third of the run it has hardly come down."""
+        if len(self.curve) < epochs:
+            return False
+        earlier, recent = np.split(self.curve, [len(self.curve) * 2 // 3])
+        # Measured data leave some error however well they are learnt; a truth table leaves none.
+        high = (0.1 if len(self.data) <= 64 else 0.3) * self.guessing
+        before = earlier[-len(recent) :]
+        slow = np.median(recent) > left * np.median(before) or len(self.curve) >= 2500
+        return bool(self.curve[-10:].mean() > high and slow)
+
+    def flat_share(self, network: Network) -> float:
+        """Of the first hidden layer's responses (or the outputs'), the share on a flat tail."""
+        unit = network.activation if len(network.weights) > 1 else network.output
+        if unit not in ("sigmoid", "tanh"):
+            return 0.0
+        return float(np.mean(SLOPE[unit](network.activations(self.sample)[1]) < FLAT))
+
+    def largest_input(self) -> float:
+        return float(np.abs(self.activations[0]).mean(axis=0).max())
+
+    def fresh_start(self) -> dict[str, Any]:
+        return {"weights": None, "weight_range": self.usual.weight_range}
+
+    def gentler(self) -> dict[str, Any]:
+        eta = min(self.usual.eta, rounded(self.settings.eta / 5))
+        return {"eta": eta, "alpha": min(self.settings.alpha, 0.8)}
+
+
+SCALE = "Scale the inputs and start again"
+
+
+def diverged(case: Case) -> Diagnosis | None:
+    growing = len(case.curve) > 1 and case.curve[-1] > 1e6 * max(case.curve[0], case.guessing)
+    if case.now.outcome != "diverged" and not growing:
+        return None
+    largest = max(np.abs(w).max() for w in case.now.state.weights)
+    message = (
+        "The run has blown up: each update overshot by more than the one before, and the largest "
+        f"weight is now {number(largest, 2)}."
+    )
+    if case.largest_input() > 10:
+        message += f" Inputs as large as {number(case.largest_input(), 3)} make every step huge."
+        return Diagnosis("diverged", message, SCALE, {"scale": True})
+    changes = case.gentler()
+    return Diagnosis("diverged", message, f"Start again with η = {changes['eta']:g}", changes)
+
+
+def overfitting(case: Case) -> Diagnosis | None:
+    test, held_out = case.now.test_sse, case.data.test
+    if held_out is None or len(test) < 30:
+        return None
+    best, recent = int(test.argmin()), slice(-max(10, len(test) // 10), None)
+    # Even the best of the recent epochs must be clearly worse, so that noise raises no alarm.
+    worse = test[recent].min() > 1.2 * test[best] + 0.02 * held_out.guessing_sse
+    if not worse or case.curve[recent].mean() > 0.8 * case.curve[best]:
+        return None
+    message = (
+        f"Since epoch {best + 1:,} the training SSE has fallen from {number(case.curve[best], 3)} "
+        f"to {number(case.curve[-1], 3)}, but the held-out SSE has risen from "
+        f"{number(test[best], 3)} to {number(test[-1], 3)}. The network is learning the noise. "
+        "Stop earlier, or use weight decay or fewer hidden units."
+    )
+    return Diagnosis("overfitting", message, f"Go back to epoch {best + 1:,}", back_to=best + 1)
+
+
+def unscaled_inputs(case: Case) -> Diagnosis | None:
+    if case.largest_input() <= 10 or not case.failing(10):
+        return None
+    column = int(np.abs(case.activations[0]).mean(axis=0).argmax())
+    name = (*case.data.input_names, *case.data.scaling.extra_names)[column]
+    message = (
+        f"The input “{name}” is typically {number(case.largest_input(), 3)} in size, but the "
+        "starting weights suit inputs of about 1. The net inputs are so large that learning stalls."
+    )
+    changes = {"scale": True}
+    if not isinstance(source := case.now.setup.source, str) and not source.settings:
+        changes["eta"] = max(case.settings.eta, usual_settings(source.scaled()).eta)  # type: ignore[assignment]
+    return Diagnosis("unscaled-inputs", message, SCALE, changes)
+
+
+def needs_hidden_layer(case: Case) -> Diagnosis | None:
+    s = case.settings
+    if (s.hidden and s.activation != "linear") or not case.failing():
+        return None
+    # If a plain least-squares fit does much better, the fault lies elsewhere.
+    inputs, targets = case.now.setup.schedule.inputs, case.now.setup.schedule.targets
+    senders = np.column_stack([inputs, np.ones(len(inputs))])
+    left = np.sum((targets - senders @ np.linalg.lstsq(senders, targets)[0]) ** 2)
+    if left < 0.8 * case.curve[-10:].min() and left < 0.6 * case.guessing:
+        return None
+    why = "Linear hidden units add nothing" if s.hidden else "There are no hidden units"
+    message = (
+        f"{why}, so the network can only divide its inputs with a straight line, and no line "
+        f"does well here: the SSE has settled at {number(case.curve[-1], 3)}, against "
+        f"{number(case.guessing, 3)} for ignoring the inputs."
+    )
+    changes = {"hidden": s.hidden or case.usual.hidden or 4, "activation": case.usual.activation}
+    remedy = f"Use {case.usual.activation} hidden units" if s.hidden else "Add a hidden layer"
+    return Diagnosis("needs-hidden-layer", message, remedy, changes)
+
+
+def dead_units(case: Case) -> Diagnosis | None:
+    s = case.settings
+    layers = case.activations[1:-1] if s.activation == "relu" else []
+    for layer in [*layers, *case.activations[-1:] * (s.output == "relu")]:
+        dead = int((layer == 0).all(axis=0).sum())
+        if 2 * dead >= layer.shape[1] and case.failing():
+            message = (
+                f"{dead} of the {layer.shape[1]} ReLU units in a layer give 0 for every pattern. "
+                "Their slope is 0 too, so no delta gets through and they can never recover."
+            )
+            output = "linear" if s.output == "relu" else s.output
+            changes = {"activation": "tanh", "output": output, **case.fresh_start()}
+            changes["eta"] = min(s.eta, case.usual.eta)
+            return Diagnosis("dead-units", message, "Use tanh units, which cannot die", changes)
+    return None
+
+
+def symmetry(case: Case) -> Diagnosis | None:
+    weights = case.now.state.weights
+    for k in range(len(weights) - 1):
+        units = np.hstack([weights[k].T, weights[k + 1][:-1]])  # each unit's weights, in and out
+        _, first, twin = np.unique(units.round(9), axis=0, return_index=True, return_inverse=True)
+        copies = np.flatnonzero(first[twin] != np.arange(len(units)))
+        if len(copies) and case.failing():
+            a, b = (case.now.sheet.units[k + 1][j] for j in (first[twin[copies[0]]], copies[0]))
+            message = (
+                f"Hidden units {a} and {b} have the same weights, in and out. They get the same "
+                "deltas and so the same changes, and will go on doing the work of one."
+            )
+            return Diagnosis("symmetry", message, "Start from random weights", case.fresh_start())
+    return None
+
+
+def oscillating(case: Case) -> Diagnosis | None:
+    if not case.failing(left=0.7):  # a curve that jumps about has no exact level
+        return None
+    recent = case.curve[-30:]
+    moves = np.diff(recent)
+    jumpy = np.mean(moves > 0) > 0.25 and np.abs(moves).mean() > 0.1 * recent.mean()
+    # The error can also stay level while the weights hop from one side of a valley to the other.
+    dw, last = _flat(case.now.step.weight_changes), _flat(case.now.step.last_changes)
+    hopping = case.now.per_epoch == 1 and dw @ last < -0.8 * (dw @ dw) < -0.01
+    if not jumpy and not (hopping and np.abs(dw).max() > 0.3):
+        return None
+    evidence = "each update undoes the one before"
+    if jumpy:
+        evidence = (
+            f"the SSE jumps about between {number(recent.min(), 3)} and {number(recent.max(), 3)}"
+        )
+    message = f"The steps are too long, and overshoot the bottom of the valley: {evidence}."
+    changes = case.gentler()
+    return Diagnosis("oscillating", message, f"Start again with η = {changes['eta']:g}", changes)
+
+
+def saturated(case: Case) -> Diagnosis | None:
+    if not case.failing():
+        return None
+    s, share = case.settings, case.flat_share(case.now.network)
+    began_flat = case.flat_share(case.now.setup.start) >= 0.25
+    out, targets = case.activations[-1], case.now.setup.schedule.targets[case.rows]
+    wrong = 0
+    if s.loss == "sse" and s.output in ("sigmoid", "tanh"):
+        wrong = int(np.sum((np.abs(targets - out) > 0.9) & (SLOPE[s.output](out) < FLAT / 2)))
+    # Hidden units go flat late in any long run. They are the cause only if they began that way.
+    if wrong and (began_flat or case.failing(300)):
+        evidence = f"{wrong} of the {out.size} outputs are wrong, yet have a slope under {FLAT / 2}"
+    elif share >= 0.5 and began_flat:
+        evidence = f"{share:.0%} of the first layer's slopes are under {FLAT}"
+    else:
+        return None
+    message = (
+        f"Large weights have pushed units onto the flat ends of their curves: {evidence}. "
+        "Deltas are multiplied by those slopes, so the weights hardly move."
+    )
+    changes = case.fresh_start() | {"eta": min(s.eta, case.usual.eta), "alpha": min(s.alpha, 0.9)}
+    if not began_flat:  # it was the steps that threw it there
+        changes = case.gentler()
+        return Diagnosis("saturated", message, f"Start again with η = {changes['eta']:g}", changes)
+    return Diagnosis("saturated", message, "Start from small weights", changes)
+
+
+def stuck(case: Case) -> Diagnosis | None:
+    # A healthy run can sit on a plateau for hundreds of epochs, so wait well beyond that.
+    if not case.failing(1001):
+        return None
+    s, usual, since = case.settings, case.usual, len(case.curve) * 2 // 3
+    message = (
+        f"The SSE has gone only from {number(case.curve[since], 3)} to "
+        f"{number(case.curve[-1], 3)} in the last {len(case.curve) - since:,} epochs. "
+    )
+    if s.rule:
+        message += "Your rule may be at fault: bl.check(rule) will say. "
+    if s.eta / (1 - s.alpha) < usual.eta / (1 - usual.alpha) / 4:
+        message += (
+            f"With η = {s.eta:g} and α = {s.alpha:g} the steps are short: it may just be slow."
+        )
+        remedy = f"Start again with η = {usual.eta:g}, α = {usual.alpha:g}"
+        return Diagnosis("stuck", message, remedy, {"eta": usual.eta, "alpha": usual.alpha})
+    if s.weight_decay:
+        message += "Weight decay may be pulling the weights back as fast as they grow."
+        return Diagnosis("stuck", message, "Start again without decay", {"weight_decay": 0})
+    if sum(s.hidden) < sum(usual.hidden):
+        message += "The network may have too few hidden units for this problem."
+        return Diagnosis("stuck", message, "Add hidden units", {"hidden": usual.hidden})
+    message += "The ground is almost level here. Another start may find a way down"
+    message += "." if len(case.data) <= 64 else ", unless what is left is noise in the data."
+    return Diagnosis("stuck", message, "Try new weights", {"seed": s.seed + 1, "weights": None})
+
+
+def _flat(layers: tuple[Matrix, ...]) -> Matrix:
+    return np.concatenate([matrix.ravel() for matrix in layers])
+
+
+# The more particular causes come first.
+CAUSES = unscaled_inputs, needs_hidden_layer, dead_units, symmetry, oscillating, saturated, stuck
+
+
+@np.errstate(all="ignore")
+def diagnose(now: Moment) -> Diagnosis | None:
+    case = Case(now)
+    causes = () if now.outcome == "solved" else CAUSES
+    return next(filter(None, (check(case) for check in (diverged, overfitting, *causes))), None)

@@ -1,0 +1,59 @@
+"""One moment of a run, and all that follows from it. Each part is worked out when first asked."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+from ..engine.matrices import Matrix
+from ..engine.network import Network
+from ..engine.step import Step
+from ..engine.training import is_finite
+from .history import History, State
+from .settings import MOST_EPOCHS
+from .sheet import Sheet
+
+
+class Moment:
+    """`step` is the update about to be made, so every number in it comes from `network`."""
+
+    def __init__(self, history: History, state: State) -> None:
+        self.history, self.state = history, state
+        self.setup, self.data = history.setup, history.setup.data
+        self.settings = replace(self.setup.settings, eta=state.eta, alpha=state.alpha)
+        self.per_epoch = self.setup.schedule.per_epoch  # updates
+        self.epoch = state.done // self.per_epoch
+
+    @cached_property
+    def network(self) -> Network:
+        return self.setup.start.with_weights(self.state.weights)
+
+    @cached_property
+    def step(self) -> Step:
+        return self.history.step_from(self.state).frozen()
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(self.step, self.data)
+
+    @property
+    def sse(self) -> Matrix:
+        """For each epoch up to now. After a look back, `history.sse.values` still has them all."""
+        return self.history.sse.values[: self.epoch]
+
+    @property
+    def test_sse(self) -> Matrix:
+        return self.history.test_sse.values[: self.epoch]
+
+    @property
+    def at_goal(self) -> bool:
+        goal = self.settings.goal
+        return goal is not None and self.epoch > 0 and self.sse[-1] <= goal
+
+    @property
+    def outcome(self) -> str | None:
+        if not is_finite(self.step) or not math.isfinite(self.state.epoch_sse + self.step.sse):
+            return "diverged"
+        if self.at_goal:
+            return "solved"
+        at_limit = self.epoch % self.settings.max_epochs == 0 or self.epoch == MOST_EPOCHS
+        return "out of epochs" if self.epoch and at_limit else None

@@ -1,0 +1,1 @@
+"""Known mistakes, the checker, worksheets and marking."""

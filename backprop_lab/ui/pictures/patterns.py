@@ -1,0 +1,43 @@
+"""Patterns as dots, coloured by their targets."""
+
+from typing import Any
+
+import numpy as np
+
+from ...engine.dataset import Dataset
+from ...engine.display import BLUE, VERMILION, number
+from ...model.pictures import class_names
+from .chart import class_colour
+
+MOST_DOTS = 300
+
+
+def middle_and_reach(data: Dataset) -> tuple[float, float]:
+    low, high = data.targets[:, 0].min(), data.targets[:, 0].max()
+    return (high + low) / 2, (high - low) / 2 or 1.0
+
+
+def dot_colours(data: Dataset, rows: np.ndarray) -> list[str]:
+    if (labels := data.labels) is not None:
+        return [class_colour(k) for k in labels[rows]]
+    middle, reach = middle_and_reach(data)
+    shades = np.clip((data.targets[rows, 0] - middle) / reach, -1, 1)
+    ends = np.array([list(bytes.fromhex(c[1:])) for c in (VERMILION, "#bbbbbb", BLUE)])
+    mixed = np.column_stack([np.interp(shades, [-1, 0, 1], channel) for channel in ends.T])
+    return ["#" + colour.tobytes().hex() for colour in mixed.astype(np.uint8)]
+
+
+def dot_legend(data: Dataset) -> list[dict[str, Any]]:
+    if data.labels is None:
+        middle, reach = middle_and_reach(data)
+        names = [f"{data.target_names[0]} = {number(middle + s * reach, 2)}" for s in (-1, 1)]
+    else:
+        names = [f"target {n}" if n in "01" and not data.classes else n for n in class_names(data)]
+    return [{"colour": class_colour(k), "label": name} for k, name in enumerate(names[:10])]
+
+
+def accuracy_note(lab: Any) -> str:
+    if lab.data.labels is None:
+        return ""
+    shares = [100 * lab.network.accuracy(part) for part in (lab.data, lab.data.test) if part]
+    return f"{shares[0]:.3g}% right" + "".join(f" ({s:.3g}% of held-out)" for s in shares[1:])

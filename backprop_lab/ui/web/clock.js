@@ -1,0 +1,54 @@
+// The browser asks for each frame. So nothing runs once the page is closed, hidden or replaced,
+// and a slow machine or network gets fewer frames rather than a queue of them.
+
+function start(ui) {
+  let alive = true, scheduled = false, inFlight = 0, nextAt = 0;
+  let gap = 22, roundTrip = 0, quickest = Infinity; // milliseconds
+
+  async function tick(now) {
+    scheduled = false;
+    if (!alive || !ui.model.get("state").awake) return;
+    schedule();
+    // Several ticks under way hide a long round trip. If the trip is growing, they are queueing.
+    const room = roundTrip > quickest + 150 ? 1 : 4;
+    if (now < nextAt || inFlight >= room || ui.silent) return;
+    nextAt = Math.max(nextAt + gap, now + gap / 2);
+    inFlight += 1;
+    const sent = performance.now();
+    const busy = await ui.ask("tick");
+    inFlight -= 1;
+    roundTrip = performance.now() - sent;
+    quickest = Math.min(quickest, roundTrip);
+    gap = Math.max(22, 1.1 * (busy ?? 0) * 1000, roundTrip > quickest + 150 ? roundTrip * 1.5 : 0);
+  }
+
+  function schedule() {
+    if (!scheduled) requestAnimationFrame(tick);
+    scheduled = true;
+  }
+
+  function onLink(event) {
+    if (event.target.closest(".bl") !== ui.element.closest(".bl")) return;
+    const silent = event.detail === "silent";
+    if (silent && alive) ui.ask("ping");
+    if (silent !== Boolean(ui.silent)) {
+      ui.silent = silent;
+      ui.redraw();
+    }
+  }
+
+  ui.model.on("change:state", schedule);
+  document.addEventListener("bl-link", onLink);
+  schedule();
+  return () => {
+    alive = false;
+    document.removeEventListener("bl-link", onLink);
+  };
+}
+
+function view(state, ui) {
+  const advice = document.body.dataset.voila
+    ? "If this lasts, reload the page: your experiment will be offered back."
+    : "A cell may be running. If the kernel has stopped, run this cell again.";
+  return ui.silent && h("p", { class: "bl-banner", role: "alert" }, `Python is not answering. ${advice}`);
+}

@@ -1,0 +1,179 @@
+"""Starting the servers and driving Chromium; shared by the browser tests and the benchmarks."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import nbformat
+import psutil
+from playwright.sync_api import expect
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+COMMAND = [sys.executable, "-m", "backprop_lab"]
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, process, log, pattern):
+        self.process, self.log = psutil.Process(process.pid), log
+        deadline = time.monotonic() + 90
+        while not (found := re.search(pattern, log.read_text())):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+        self.url = found[0]
+
+    def kernels(self):
+        found = []
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                found += [child] * ("ipykernel_launcher" in child.cmdline())
+        return found
+
+
+@contextmanager
+def running(command, pattern=r"http://127\.0\.0\.1:\d+/\S*(?=\n)", cwd=None, **environment):
+    """A server of our own, with its own Jupyter settings, stopped afterwards with its kernels."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        log = Path(home, "log")
+        folders = {
+            f"JUPYTER_{name}_DIR": f"{home}/{name}" for name in ("CONFIG", "DATA", "RUNTIME")
+        }
+        with log.open("w") as file:
+            env = os.environ | folders | environment
+            process = subprocess.Popen(command, stdout=file, stderr=file, env=env, cwd=cwd or home)
+        try:
+            yield Server(process, log, pattern)
+        finally:
+            children = psutil.Process(process.pid).children(True) if process.poll() is None else []
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(10)
+            for each in (process, *children):
+                with suppress(psutil.Error):
+                    each.kill()
+
+
+def app_server():
+    return running([*COMMAND, "--port", "0", "--no-browser"])
+
+
+def lab_server(folder):
+    command = [*COMMAND, "lessons", str(folder), "--port", str(free_port()), "--no-browser"]
+    return running(command, r"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\n)")
+
+
+def watch(page):
+    """Collects what must never happen: console errors, and requests that leave this machine."""
+    faults = []
+
+    def on_request(request):
+        url = urlsplit(request.url)
+        if url.scheme.startswith("http") and url.hostname != "127.0.0.1":
+            faults.append(f"outside request: {request.url}")
+
+    page.on("request", on_request)
+    page.on("pageerror", lambda error: faults.append(f"{error} {error.stack}"))
+    page.on(
+        "console", lambda m: m.type == "error" and faults.append(f"{m.text} {m.location['url']}")
+    )
+    return faults
+
+
+def open_notebook(page, server, name, run=True):
+    base, token = server.url.split("/lab")[0], server.url.split("token=")[1]
+    page.goto(f"{base}/lab/workspaces/w{time.monotonic_ns()}/tree/{name}?token={token}")
+    expect(page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
+    page.keyboard.press("Control+b")  # the file browser makes room
+    if run:
+        menu(page, "Run", "Run All Cells")
+
+
+def menu(page, *path):
+    page.get_by_role("menuitem", name=path[0], exact=True).click()
+    for item in path[1:]:
+        page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+
+
+def write_notebook(path, *cells):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    cells = [nbformat.v4.new_code_cell(cell) for cell in ("import backprop_lab as bl", *cells)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+
+
+class Screen:
+    """One workbench, as a user sees it."""
+
+    def __init__(self, page, number=0):
+        self.page, self.root = page, page.locator(".bl").nth(number)
+        self.status = self.root.get_by_role("status")
+        self.strip = self.root.locator(".bl-strip")
+        expect(self.status).to_contain_text("Epoch")
+
+    def button(self, name, exact=True):
+        return self.root.get_by_role("button", name=name, exact=exact)
+
+    def press(self, name, exact=True):
+        self.button(name, exact).click()
+
+    def pause(self):
+        self.press("Pause")
+        expect(self.button("Train")).to_be_visible()
+
+    def choose(self, label, option):
+        self.root.get_by_label(label, exact=True).select_option(label=option)
+
+    def tab(self, name):
+        tab = self.root.get_by_role("tab", name=name)
+        tab.click()
+        expect(tab).to_have_attribute("aria-selected", "true")
+
+    def slider(self, name):
+        return self.root.get_by_role("slider", name=name)
+
+    def type(self, name, text):
+        box = self.root.get_by_role("textbox", name=name)
+        box.fill(text)
+        box.press("Enter")
+
+    @property
+    def epoch(self):
+        return int(re.search(r"Epoch (\d+)", self.status.inner_text())[1])
+
+    def wait_for_epoch(self, least):
+        deadline = time.monotonic() + 60
+        while self.epoch < least:
+            assert time.monotonic() < deadline, self.status.inner_text()
+            self.page.wait_for_timeout(30)
+
+    def matrix(self, name):
+        return self.root.locator(f'[data-name="{name}"]').first
+
+    def cell(self, name, row, column):
+        return self.matrix(name).locator("tbody tr").nth(row).locator("td").nth(column)
+
+    def numbers(self, name):
+        rows = self.matrix(name).locator("tbody tr").all()
+        return [
+            [float(t.replace("−", "-")) for t in r.locator("td").all_inner_texts()] for r in rows
+        ]
+
+    def card(self, name):
+        return self.root.locator(f".bl-card-{name}").last
