@@ -12,7 +12,13 @@ Layers = tuple[Matrix, ...]  # one matrix a layer, input side first
 
 def with_bias(activations: Matrix) -> Matrix:
     """Add a last column of ones: the bias unit, which is always on."""
-    return np.concatenate((activations, _ones(activations.shape[:-1])), -1)
+    if activations.ndim == 2 or activations.shape[-1] > 8:
+        return np.concatenate((activations, _ones(activations.shape[:-1])), -1)
+    # numpy is slow at copying thousands of short rows, so a stack goes column by column.
+    result = np.ones((*activations.shape[:-1], activations.shape[-1] + 1))
+    for j in range(activations.shape[-1]):
+        result[..., j] = activations[..., j]
+    return result
 
 
 @lru_cache(maxsize=16)  # making the column anew would cost as much as joining it on

@@ -1,22 +1,21 @@
 """Every combination of learning rate, momentum and seed."""
 
 import math
-import os
 from collections.abc import Callable, Iterable, Sequence, Sized
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
-from threading import Event
 from typing import Any
 
 import numpy as np
 
 from . import checks, display
-from .batches import checked_order, shuffle_state
+from .batches import Schedule, checked_order, shuffle_state
 from .dataset import Dataset
 from .matrices import Layers, Matrix
 from .network import Network, random_weights
 from .stack import OUTCOMES, Results, stack_size, train_stack
+from .step import Options
 from .training import checked_stops, prepare
 
 MOST_RUNS = 1_000_000
@@ -106,44 +105,53 @@ def sweep(
         schedule, max_epochs = replace(schedule, order=order), len(order)
 
     shape = len(etas), len(alphas), len(seeds)
-    results, stop = Results(math.prod(shape), goal, max_epochs, stall), Event()
+    results = Results(math.prod(shape), goal, max_epochs, stall)
 
-    def work(runs: np.ndarray) -> None:
+    def job(runs: np.ndarray) -> tuple[Any, ...]:
         i, j, k = np.unravel_index(runs, shape)
-        weights = stacked_starts(model.sizes, seeds[k], ends)
-        states = shuffle_states(seeds[k]) if schedule.per_epoch > 1 else np.ones(len(k), int)
-        each = replace(schedule, state=states), checked._replace(eta=etas[i], alpha=alphas[j])
-        for _ in train_stack(results, runs, weights, *each):
-            if stop.is_set():
-                return
+        each = checked._replace(eta=etas[i], alpha=alphas[j])
+        return Results(len(runs), goal, max_epochs, stall), model.sizes, seeds[k], ends, schedule, each
 
-    _share_out(work, results, stack_size(model.sizes, schedule), stop)
+    _share_out(job, results, stack_size(model.sizes, schedule))
     found = results.epochs, results.sse, OUTCOMES[results.outcome]
     return Sweep(etas, alphas, seeds, *(values.reshape(shape) for values in found))
 
 
-def _share_out(
-    work: Callable[[np.ndarray], None], results: Results, size: int, stop: Event
-) -> None:
-    """Work through the runs in chunks. numpy lets go of Python's lock, so threads help."""
+def _train_chunk(
+    results: Results,
+    sizes: list[int],
+    seeds: np.ndarray,
+    ends: tuple[float, float],
+    schedule: Schedule,
+    options: Options,
+) -> Results:
+    states = shuffle_states(seeds) if schedule.per_epoch > 1 else np.ones(len(seeds), int)
+    weights, dealt = stacked_starts(sizes, seeds, ends), replace(schedule, state=states)
+    for _ in train_stack(results, np.arange(len(seeds)), weights, dealt, options):
+        pass
+    return results
+
+
+def _share_out(job: Callable[[np.ndarray], tuple[Any, ...]], results: Results, size: int) -> None:
+    """Work through the runs in chunks; on several processors, if that repays starting them.
+
+    Threads would gain nothing: each numpy call is so short that they would queue for Python's lock.
+    """
+    from joblib import Parallel, cpu_count, delayed
     from tqdm import tqdm
 
     n = len(results.outcome)
-    threads = min(os.cpu_count() or 1, 4, 1 + 4 * n // size)
-    chunks = min(n, threads * math.ceil(n / size / threads))
-    bar = tqdm(total=n, unit=" runs", delay=2, leave=False)
-    with bar, ThreadPoolExecutor(threads) as pool:
-        try:
-            # Dealt out like cards, so that no chunk gets all the slow runs.
-            waiting = {pool.submit(work, np.arange(k, n, chunks)) for k in range(chunks)}
-            while waiting:
-                finished, waiting = wait(waiting, timeout=0.2)
-                for job in finished:
-                    job.result()
-                bar.update(np.count_nonzero(results.outcome) - bar.n)
-        finally:  # also on Ctrl+C
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+    workers = min(cpu_count(), 8, n, 1 + 3 * n // size) if results.max_epochs >= 100 else 1
+    count = min(n, workers * math.ceil(n / size / workers))
+    # Dealt out like cards, so that no chunk gets all the slow runs.
+    chunks = [np.arange(k, n, count) for k in range(count)]
+    jobs = (delayed(_train_chunk)(*job(runs)) for runs in chunks)
+    pool = Parallel(workers, return_as="generator", batch_size=1)
+    with tqdm(total=n, unit=" runs", delay=2, leave=False) as bar, closing(pool(jobs)) as parts:
+        for part, runs in zip(parts, chunks):
+            results.outcome[runs], results.epochs[runs] = part.outcome, part.epochs
+            results.sse[runs] = part.sse
+            bar.update(len(runs))
 
 
 def _axes(*given: Any) -> list[np.ndarray]:

@@ -16,6 +16,8 @@ const select = (label, options, value, choose) =>
   h("select", { "aria-label": label, value, onchange: (event) => choose(event.target.value) },
     options.map(([key, text]) => h("option", { value: String(key) }, text)));
 
+const subscripted = (formula) => formula.split(/_(\w+)/).map((text, i) => (i % 2 ? h("sub", {}, text) : text));
+
 // Seven characters at most, and never a bare 0.000 for something that is merely small.
 function short(value) {
   const size = Math.abs(value);

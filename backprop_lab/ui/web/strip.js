@@ -14,8 +14,6 @@ function start(ui) {
   return () => document.removeEventListener("bl-edit", onEdit);
 }
 
-const subscripted = (formula) => formula.split(/_(\w+)/).map((text, i) => (i % 2 ? h("sub", {}, text) : text));
-
 function explanation({ title, formula, code, terms, value, note, weight, cell }, ui) {
   const part = ([text, from]) => (from ? button(text, () => ui.ask("select", from), { class: "bl-number", title: "Where did this come from?" }) : text);
   const term = ({ label, parts, value }, i) => [
