@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,12 @@ DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d")
 
 
 def tidy(cell: str) -> str:
-    return " ".join(cell.replace("−", "-").replace("\u200b", "").split())
+    return " ".join(normalize("NFC", cell).replace("−", "-").replace("\u200b", "").split())
+
+
+def essence(text: str) -> str:
+    """Male, male and male. are one category. Single letters may be codes, so a is not A."""
+    return normalize("NFKC", text).casefold().rstrip(".") if len(text) > 1 else text
 
 
 def is_missing(cell: str) -> bool:
@@ -126,10 +132,9 @@ class Column:
             values, which = np.unique(self.numbers[rows], return_inverse=True)
             return [f"{value:.15g}" for value in values], which
         which, distinct = pd.factorize(np.array(self.cells, dtype=object)[rows])
-        # "Male" and "male" are one category. Single letters may well be codes, so "a" is not "A".
         spelling: dict[str, str] = {}
         texts = [
-            spelling.setdefault(t.casefold() if len(t) > 1 else t, t) for t in map(tidy, distinct)
+            spelling.setdefault(essence(t), t) for t in map(tidy, distinct)
         ]
         names = sorted(set(texts))
         place = {name: k for k, name in enumerate(names)}

@@ -47,6 +47,11 @@ class Schedule:
         """Updates in an epoch."""
         return -(-len(self.inputs) // (self.batch_size or len(self.inputs)))
 
+    @property
+    def may_skip_patterns(self) -> bool:
+        """Under a rule's own draws, an epoch's error can be low because the hard ones were missed."""
+        return self.shuffle is not np.argsort and self.order is None and self.per_epoch > 1
+
     def batches(self, done: int = 0) -> Iterator[Batch]:
         """The batches that follow `done` updates."""
         n = len(self.inputs)

@@ -214,7 +214,7 @@ def train(
         if on_epoch:
             on_epoch(len(sse), total)
 
-        if total <= goal:
+        if total <= goal and (score <= goal or not schedule.may_skip_patterns):
             outcome = "solved"
         elif stall and len(sse) > 1 and has_stalled(mean_error[-1], mean_error[-2], stall):
             outcome = "stalled"

@@ -61,9 +61,13 @@ class Case:
     def fresh_start(self) -> dict[str, Any]:
         return {"weights": None, "weight_range": self.usual.weight_range}
 
-    def gentler(self) -> dict[str, Any]:
-        eta = min(self.usual.eta, rounded(self.settings.eta / 5))
-        return {"eta": eta, "alpha": min(self.settings.alpha, 0.8)}
+    def at_rates(self, eta: float) -> tuple[str, dict[str, Any]]:
+        """A remedy: this learning rate, with the problem's usual momentum."""
+        alpha = self.usual.alpha
+        return f"Start again with η = {eta:g}, α = {alpha:g}", {"eta": eta, "alpha": alpha}
+
+    def gentler(self) -> tuple[str, dict[str, Any]]:
+        return self.at_rates(min(self.usual.eta, rounded(self.settings.eta / 5)))
 
 
 SCALE = "Scale the inputs and start again"
@@ -81,8 +85,7 @@ def diverged(case: Case) -> Diagnosis | None:
     if case.largest_input() > 10:
         message += f" Inputs as large as {number(case.largest_input(), 3)} make every step huge."
         return Diagnosis("diverged", message, SCALE, {"scale": True})
-    changes = case.gentler()
-    return Diagnosis("diverged", message, f"Start again with η = {changes['eta']:g}", changes)
+    return Diagnosis("diverged", message, *case.gentler())
 
 
 def overfitting(case: Case) -> Diagnosis | None:
@@ -183,14 +186,13 @@ def oscillating(case: Case) -> Diagnosis | None:
     hopping = case.now.per_epoch == 1 and dw @ last < -0.8 * (dw @ dw) < -0.01
     if not jumpy and not (hopping and np.abs(dw).max() > 0.3):
         return None
-    evidence = "each update undoes the one before"
+    evidence = f"each update moves a weight by {number(np.abs(dw).max(), 2)}, and the next moves it back"
     if jumpy:
         evidence = (
             f"the SSE jumps about between {number(recent.min(), 3)} and {number(recent.max(), 3)}"
         )
     message = f"The steps are too long, and overshoot the bottom of the valley: {evidence}."
-    changes = case.gentler()
-    return Diagnosis("oscillating", message, f"Start again with η = {changes['eta']:g}", changes)
+    return Diagnosis("oscillating", message, *case.gentler())
 
 
 def saturated(case: Case) -> Diagnosis | None:
@@ -215,8 +217,7 @@ def saturated(case: Case) -> Diagnosis | None:
     )
     changes = case.fresh_start() | {"eta": min(s.eta, case.usual.eta), "alpha": min(s.alpha, 0.9)}
     if not began_flat:  # it was the steps that threw it there
-        changes = case.gentler()
-        return Diagnosis("saturated", message, f"Start again with η = {changes['eta']:g}", changes)
+        return Diagnosis("saturated", message, *case.gentler())
     return Diagnosis("saturated", message, "Start from small weights", changes)
 
 
@@ -235,8 +236,7 @@ def stuck(case: Case) -> Diagnosis | None:
         message += (
             f"With η = {s.eta:g} and α = {s.alpha:g} the steps are short: it may just be slow."
         )
-        remedy = f"Start again with η = {usual.eta:g}, α = {usual.alpha:g}"
-        return Diagnosis("stuck", message, remedy, {"eta": usual.eta, "alpha": usual.alpha})
+        return Diagnosis("stuck", message, *case.at_rates(usual.eta))
     if s.weight_decay:
         message += "Weight decay may be pulling the weights back as fast as they grow."
         return Diagnosis("stuck", message, "Start again without decay", {"weight_decay": 0})

@@ -88,6 +88,12 @@ class History:
     def epochs(self) -> int:
         return len(self.sse.values)
 
+    def meets(self, goal: float, epoch_sse: float, weights: Layers) -> bool:
+        schedule = self.setup.schedule
+        if epoch_sse <= goal and schedule.may_skip_patterns:
+            return sse_of(weights, schedule.inputs, schedule.targets, self.setup.options) <= goal
+        return epoch_sse <= goal
+
     def step_from(self, state: State) -> Step:
         """The update that comes next."""
         options = self.setup.options._replace(eta=state.eta, alpha=state.alpha)
@@ -145,7 +151,8 @@ class History:
                     self._record(state, epoch_sse)
                 if done in self.changes or done == until:
                     break
-                if (epoch_sse is not None and epoch_sse <= goal) or time.monotonic() > deadline:
+                solved = epoch_sse is not None and self.meets(goal, epoch_sse, state.weights)
+                if solved or time.monotonic() > deadline:
                     return state
 
     def _record(self, state: State, epoch_sse: float | None) -> None:

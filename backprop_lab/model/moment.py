@@ -47,7 +47,9 @@ class Moment:
     @property
     def at_goal(self) -> bool:
         goal = self.settings.goal
-        return goal is not None and self.epoch > 0 and self.sse[-1] <= goal
+        if goal is None or not self.epoch:
+            return False
+        return self.history.meets(goal, self.sse[-1], self.state.weights)
 
     @property
     def outcome(self) -> str | None:

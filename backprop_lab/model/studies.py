@@ -96,7 +96,7 @@ class Starts(Study):
 
     def __init__(self, setup: Setup, max_epochs: int | None = None, compare: bool = True) -> None:
         s = setup.settings.changed(weights=None)
-        super().__init__(Setup.of(setup.source, s), STARTS, max_epochs, every=150 * compare)
+        super().__init__(Setup.of(setup.source, s), STARTS, max_epochs, every=150)
         self.seed = np.arange(STARTS)
         own = sum(s.hidden[:1])
         self.by_hidden: dict[int, Starts] = {}

@@ -1,5 +1,6 @@
 """Settings as people type them, in a box, on a command line or in an address."""
 
+import math
 import re
 from typing import Any
 
@@ -10,7 +11,7 @@ LISTS = ("hidden", "weight_range", "extras")
 def read_number(text: str) -> float:
     """With a decimal point or a decimal comma, and either kind of minus sign."""
     plain = text.strip().replace("−", "-").replace(",", ".")
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", plain):
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", plain) or math.isinf(float(plain)):
         raise ValueError(f"“{text[:40]}” is not a number.")
     return float(plain)
 

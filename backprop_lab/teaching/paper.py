@@ -123,13 +123,13 @@ class Paper:
             lines[question.key] = f"{' + '.join(terms)} = {number(found.value)}"
         return lines
 
+    @np.errstate(all="ignore")  # an absurd answer may overflow on its way through the later ones
     def mark(self, answers: Mapping[str, Any]) -> list[Mark]:
         """An answer earns its mark if it is right, or if it follows from the student's own."""
         values: dict[tuple[str, int, int], float] = {}
         marks: list[Mark] = []
         for cell, key, _ in self.questions:
-            with np.errstate(all="ignore"):
-                follows, slips = self._ways(cell, lambda *address: np.float64(values[address]))
+            follows, slips = self._ways(cell, lambda *address: np.float64(values[address]))
             text, answer = str(answers.get(key, "")).strip(), follows
             try:
                 answer = read_number(text)

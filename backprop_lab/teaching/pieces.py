@@ -16,7 +16,7 @@ Function = Callable[..., Any]
 Known = Sequence[tuple[str, Matrix]]  # a mistake's name or a hint, and what it would give
 
 
-def _judge(function: Function, arguments: Sequence[Any], name: str, right: Matrix, known: Known) -> Verdict:
+def judge(function: Function, arguments: Sequence[Any], name: str, right: Matrix, known: Known) -> Verdict:
     given = deepcopy(arguments)
     try:
         theirs = as_matrix(call(function, *given), f"Your {name}", right.shape)
@@ -44,7 +44,7 @@ def check_sigmoid(function: Function) -> Verdict:
     """`sigmoid(net)`, for a whole matrix at once."""
     net = np.array([[-4.0, -1.0, 0.0], [0.5, 2.0, 6.0]])
     known = [("sign", sigmoid(-net)), ("Check your brackets: what is 1 divided by?", 1 + np.exp(-net))]
-    verdict = _judge(function, [net], "sigmoid", sigmoid(net), known)
+    verdict = judge(function, [net], "sigmoid", sigmoid(net), known)
     if verdict.mistake == "sign":
         return Verdict(False, "Yours falls as the net input rises. Should it?", ("sign",))
     return verdict
@@ -70,7 +70,7 @@ def check_forward(function: Function) -> Verdict:
                 ("One row of each weight matrix goes unused. What is it for?", sigmoid(below @ w[:-1])),
                 ("These are net inputs. What does a unit do with its net input?", below @ w[:-1] + w[-1]),
             ]
-            return _judge(theirs[k].copy, [], f"activations[{k}]", right[k], known or [])
+            return judge(theirs[k].copy, [], f"activations[{k}]", right[k], known or [])
     return Verdict(True, "Right: your forward pass matches, with one hidden layer and with two.")
 
 
@@ -90,11 +90,11 @@ def _slope_slips(blame: Matrix, a: Matrix) -> Known:
 def check_output_deltas(function: Function) -> Verdict:
     """`output_deltas(outputs, targets)`: a delta for each pattern and output unit."""
     _, targets, (*_, out), deltas = _worked()
-    return _judge(function, [out, targets], "deltas_out", deltas[-1], _slope_slips(targets - out, out))
+    return judge(function, [out, targets], "deltas_out", deltas[-1], _slope_slips(targets - out, out))
 
 
 def check_hidden_deltas(function: Function) -> Verdict:
     """`hidden_deltas(hidden, w_above, deltas_above)`. `w_above` has its bias row; `hidden` no bias."""
     (_, w), _, (_, hidden, _), (right, above) = _worked()
     known = [*_slope_slips(above @ w[:-1].T, hidden), ("wrong-bias-row", above @ w[1:].T * hidden * (1 - hidden))]
-    return _judge(function, [hidden, w, above], "deltas_hid", right, known)
+    return judge(function, [hidden, w, above], "deltas_hid", right, known)

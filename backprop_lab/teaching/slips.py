@@ -16,7 +16,7 @@ class Slip(NamedTuple):
 
     def hits(self, layer: int, top: int) -> bool:
         places = {"output": layer == top, "hidden": layer < top, "first": layer == 0}
-        return (places | {"all": True, "last hidden": layer == top - 1})[self.where]
+        return (places | {"all": True, "last hidden": layer == top - 1, "all but first": layer > 0})[self.where]
 
 
 FORMS = {  # the first form of each is the commonest
@@ -32,7 +32,7 @@ FORMS = {  # the first form of each is the commonest
     "no-momentum": ["dropped"],
     "returns-weights": ["new weights", "old weights"],
 }
-PLACES = "all", "output", "hidden", "first", "last hidden"
+PLACES = "all", "output", "hidden", "first", "last hidden", "all but first"
 SLIPS = [Slip(name, form, where) for name in FORMS for form in FORMS[name] for where in PLACES]
 
 

@@ -1,5 +1,7 @@
 """Starting the servers and driving Chromium; shared by the browser tests and the benchmarks."""
 
+import asyncio
+import io
 import os
 import re
 import shutil
@@ -7,13 +9,17 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import nbformat
+import numpy as np
 import psutil
+from PIL import Image
 from playwright.sync_api import expect
 
 CHROMIUM = next(
@@ -177,3 +183,65 @@ class Screen:
 
     def card(self, name):
         return self.root.locator(f".bl-card-{name}").last
+
+    def pick(self, problem):
+        self.press("Problem", exact=False)
+        self.root.get_by_role("dialog").get_by_role("button", name=re.compile(f"^{problem}")).click()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path()
+
+    def colours(self, card):
+        """How many blue and how many orange pixels a picture really has."""
+        self.page.wait_for_timeout(300)
+        image = self.card(card).locator(".bqplot.figure, .bl-network").screenshot()
+        red, _, blue = np.asarray(Image.open(io.BytesIO(image)).convert("RGB"), dtype=int).T
+        return int(np.sum(blue > red + 40)), int(np.sum(red > blue + 40))
+
+
+@contextmanager
+def bad_network(url, delay=0.0):
+    """A relay on loopback in front of our own server, which can lag or be cut."""
+    target, relay = urlsplit(url).port, SimpleNamespace(up=True, writers=set())
+    loop = asyncio.new_event_loop()
+
+    async def carry(reader, writer):
+        parcels = asyncio.Queue()
+
+        async def deliver():
+            while parcel := await parcels.get():
+                await asyncio.sleep(parcel[0] - loop.time())
+                if not writer.is_closing():
+                    writer.write(parcel[1])
+            writer.close()
+
+        delivering = asyncio.create_task(deliver())
+        with suppress(OSError):
+            while data := await reader.read(1 << 16):
+                parcels.put_nowait((loop.time() + delay, data))
+        parcels.put_nowait(None)
+        await delivering
+
+    async def accept(reader, writer):
+        if not relay.up:
+            return writer.close()
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", target)
+        relay.writers |= {writer, far_writer}
+        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+
+    def cut():
+        relay.up = False
+        loop.call_soon_threadsafe(lambda: [writer.transport.abort() for writer in relay.writers])
+
+    server = loop.run_until_complete(asyncio.start_server(accept, "127.0.0.1", 0))
+    relay.url, relay.cut = url.replace(str(target), str(server.sockets[0].getsockname()[1])), cut
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    try:
+        yield relay
+    finally:
+        cut()
+        time.sleep(0.1 + delay)
+        loop.call_soon_threadsafe(server.close)
+        loop.call_soon_threadsafe(loop.stop)

@@ -91,7 +91,7 @@ class Chart(Picture):
         self.axes = {
             "x": bq.Axis(scale=self.scales["x"], label_offset="30px", **style),
             "y": bq.Axis(
-                scale=self.scales["y"], label_offset="35px", orientation="vertical", **style
+                scale=self.scales["y"], label_offset="35px", side="left", **style
             ),
         }
         self.figure = bq.Figure(

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run lessons test lint test-hosting benchmarks
+
+run: .venv/.app
+	$(BIN)/backprop-lab $(ARGS)
+
+lessons: .venv/.app
+	$(BIN)/backprop-lab lessons $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Fresh installs, Binder's build and a JupyterHub. The hub's proxy and axe-core come from npm.
+test-hosting: .venv/.test .venv/.hosting
+	npm install --silent --prefix .venv/npm configurable-http-proxy axe-core
+	$(BIN)/pytest -m hosting $(ARGS)
+
+benchmarks: .venv/.test .venv/.benchmark
+	$(BIN)/python benchmarks/run_all.py $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.%: pyproject.toml $(wildcard backprop_lab/cli/template/*) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter-out app,$*),[$*])'
+	touch $@

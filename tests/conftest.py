@@ -1,0 +1,28 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skip for want of a program, except in CI, which must have them all."""
+
+    def found(*names):
+        path = next(filter(None, map(shutil.which, names)), None)
+        if not path:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on the PATH")
+        return path
+
+    return found
+
+
+@pytest.fixture
+def same():
+    """Bit for bit, for two sequences of matrices."""
+    return lambda a, b: len(a) == len(b) and all(map(np.array_equal, a, b))

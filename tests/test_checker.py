@@ -1,0 +1,182 @@
+"""The wrong rules here are written afresh, as a student would, by altering one line of a right one."""
+
+from collections import Counter
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import backprop_lab as bl
+from backprop_lab.teaching.slips import SLIPS, slipped
+
+STUDENTS = """
+def sig(z): return 1 / (1 + np.exp(-z))
+def bias(a): return np.c_[a, np.ones(len(a))]
+def rule(weights, patterns, targets, eta, alpha, last):
+    acts = [patterns]
+    for w in weights:
+        acts.append(sig(bias(acts[-1]) @ w))
+    o = acts[-1]
+    e = targets - o
+    d = e * o * (1 - o)
+    out = []
+    for k in reversed(range(len(weights))):
+        g = bias(acts[k]).T @ d
+        dw = eta * g + alpha * last[k]
+        out.insert(0, dw)
+        h = acts[k]
+        d = d @ weights[k][:-1].T * h * (1 - h)
+    return out
+"""
+
+
+def student(*edits):
+    source = STUDENTS
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    exec(source, names := {"np": np})
+    return names["rule"]
+
+
+EDITS = [
+    ("sign", "targets - o", "o - targets"),
+    ("sign", "out.insert(0, dw)", "out.insert(0, -dw)"),
+    ("sign", "h * (1 - h)", "h * (h - 1)"),
+    ("missing-slope", "e * o * (1 - o)", "e"),
+    ("missing-slope", " * h * (1 - h)", ""),
+    ("slope-of-wrong-argument", "h = acts[k]", "h = sig(acts[k])"),
+    ("slope-of-wrong-argument", "e * o * (1 - o)", "e * sig(o) * (1 - sig(o))"),
+    ("updated-weights", "weights[k][:-1]", "(weights[k] + dw)[:-1]"),
+    ("updated-weights", "weights[k][:-1]", "(weights[k] + eta * g)[:-1]"),
+    ("bias-not-learning", "out.insert", "dw[-1] = 0; out.insert"),
+    ("bias-not-learning", "dw = eta", "g[-1] *= k > 0; dw = eta"),
+    ("wrong-bias-row", "[:-1].T", "[1:].T"),
+    ("wrong-bias-row", "np.c_[a, np.ones(len(a))]", "np.c_[np.ones(len(a)), a]"),
+    ("error-not-delta", "d = d @ weights[k][:-1].T * h", "e = e @ weights[k][:-1].T; d = e * h"),
+    ("error-not-delta", "d = d @", "d = (e if k == len(weights) - 1 else d) @"),
+    ("mean-not-sum", "eta * g", "eta * g / len(patterns)"),
+    ("mean-not-sum", "e = targets - o", "e = (targets - o) / o.size"),
+    ("factor-two", "e = targets - o", "e = 2 * (targets - o)"),
+    ("factor-two", "eta * g", "eta * g / 2"),
+    ("no-momentum", " + alpha * last[k]", ""),
+    ("no-momentum", "alpha * last[k]", "alpha * last[k] * (k == 0)"),
+    ("returns-weights", "out.insert(0, dw)", "out.insert(0, weights[k] + dw)"),
+    ("shape", "out.insert(0, dw)", "out.append(dw)"),
+    ("shape", "out.insert(0, dw)", "out.insert(0, dw[:-1])"),
+    ("shape", "return out", "return out[0]"),
+    ("changes-its-arguments", "h = acts[k]", "h = acts[k]; last[k] = dw"),
+    ("changes-its-arguments", "e = targets - o", "targets -= o; e = targets"),
+]
+
+
+@pytest.mark.parametrize(("name", "old", "new"), EDITS)
+def test_a_mistake_is_named(name, old, new):
+    verdict = bl.check(student((old, new)))
+    assert not verdict and verdict.mistakes == (name,) and "@" not in verdict.message
+
+
+@pytest.mark.parametrize("pair", [(0, 19), (4, 7), (15, 17), (9, 11), (3, 21)])
+def test_two_mistakes_are_both_named(pair):
+    verdict = bl.check(student(*(EDITS[k][1:] for k in pair)))
+    assert set(verdict.mistakes) == {EDITS[k][0] for k in pair}
+
+
+def test_no_known_slip_is_given_anothers_name():
+    for slip in SLIPS:
+        verdict = bl.check(partial(slipped, [slip]))
+        assert verdict or verdict.mistake == slip.name, slip
+    assert all(bl.check(rule).mistake == name for name, rule in bl.mistakes.ALL.items())
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("return out", "return out"), ("return out", "return tuple(dw.tolist() for dw in out)"),
+     ("return out", "return (dw.astype('float32') for dw in out)"),
+     ("bias(acts[k]).T @ d", "np.einsum('pi,pj->ij', bias(acts[k]), d)"),
+     ("bias(acts[k]).T @ d", "sum(np.outer(a, b) for a, b in zip(bias(acts[k]), d))")],
+)  # fmt: skip
+def test_right_answers_in_any_style(edit):
+    verdict = bl.check(student(edit))
+    assert verdict and verdict.mistake is None
+
+
+@pytest.mark.parametrize(
+    ("edit", "first"),
+    [(("eta * g", "1.01 * eta * g"), "dw2"), (("h * (1 - h)", "h"), "dw1"), (("eta * g", "g * np.nan"), "dw2"),
+     (("eta * g", "(1 - alpha) * eta * g"), "dw2"), (("out.insert(0, dw)", "out.insert(0, 0 * dw)"), "dw2")],
+)  # fmt: skip
+def test_an_unknown_mistake_gets_no_guess_but_the_first_matrix_that_differs(edit, first):
+    verdict = bl.check(student(edit))
+    assert not verdict and verdict.mistake is None and verdict.compared[0] == first
+    assert f"The right {first}" in verdict._repr_html_()
+
+
+def test_a_rule_for_one_hidden_layer():
+    unpacks = ("acts = [patterns]", "acts = [patterns]; w1, w2 = weights")
+    assert bl.check(student(unpacks), hidden_layers=1)
+    assert not (verdict := bl.check(student(unpacks))) and "hidden_layers=1" in verdict.message
+    assert bl.check(student(unpacks, EDITS[7][1:])).mistake == "updated-weights"
+
+
+def test_an_exception_points_at_the_learners_line():
+    def rule(weights, patterns, targets, eta, alpha, last_changes):
+        return [np.dot(patterns, weights[0])]
+
+    verdict = bl.check(rule)
+    assert not verdict and verdict.mistake is None
+    assert "return [np.dot(patterns, weights[0])]" in verdict.message and "ValueError" in verdict.message
+
+
+def untouched(*_):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize("blank", [untouched, lambda *_: None, lambda *_: ..., lambda *_: [..., ...]])
+@pytest.mark.parametrize("check", ["check", "check_sigmoid", "check_forward", "check_output_deltas", "check_hidden_deltas"])
+def test_not_attempted(check, blank):
+    verdict = getattr(bl, check)(blank)
+    assert not verdict and "not attempted yet" in verdict.message and verdict.mistake is None
+
+
+def test_the_smaller_checks():
+    def sig(z):
+        return 1 / (1 + np.exp(-z))
+
+    def forward(weights, patterns, rows=(slice(-1), -1)):
+        acts = [patterns]
+        for w in weights:
+            acts.append(sig(acts[-1] @ w[rows[0]] + w[rows[1]]))
+        return acts
+
+    assert bl.check_sigmoid(sig) and bl.check_sigmoid(lambda z: sig(-z)).mistake == "sign"
+    assert bl.check_forward(forward)
+    assert bl.check_forward(partial(forward, rows=(slice(1, None), 0))).mistake == "wrong-bias-row"
+    assert bl.check_output_deltas(lambda o, t: (t - o) * o * (1 - o))
+    assert bl.check_output_deltas(lambda o, t: t - o).mistake == "missing-slope"
+    assert bl.check_hidden_deltas(lambda h, w, d: d @ w[:-1].T * h * (1 - h))
+    assert bl.check_hidden_deltas(lambda h, w, d: d @ w.T).mistake == "shape"
+
+
+def test_training_with_a_rule():
+    net, xor = bl.Network.random([2, 2, 1]), bl.dataset("xor")
+    assert bl.train(net, xor, rule=student()).sse == pytest.approx(bl.train(net, xor).sse)
+    assert bl.train(net, xor, rule=bl.mistakes.changes_its_arguments).epochs == 504
+    lab = bl.Lab(rule=bl.mistakes.factor_two)
+    assert lab.step.dw1 == pytest.approx(2 * lab.sheet.matrix("true", 0))
+
+
+def test_moons_draws_favour_the_first_patterns():
+    steps = bl.steps(bl.Network.random([2, 2, 1]), bl.dataset("xor"), batch_size=1, rule=bl.mistakes.moon_as_printed)
+    seen = Counter(int(step.batch.rows[0]) for step in islice(steps, 8000))
+    assert [seen[k] / 2000 for k in range(4)] == pytest.approx([2.08, 1.08, 0.58, 0.25], abs=0.06)
+
+
+def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
+    xor, options = bl.dataset("xor"), {"eta": 0.5, "alpha": 0.9, "batch_size": 1, "seed": 8}
+    options["rule"] = bl.mistakes.moon_selection
+    run = bl.train(bl.Network.random([2, 2, 1], seed=8, weight_range=(0, 1)), xor, max_epochs=100, **options)
+    lab = bl.Lab(weight_range=(0, 1), **options)
+    lab.advance(100)
+    assert run.sse.min() < 0.01 < run.network.sse(xor) and run.outcome != "solved" and lab.epoch == 100

@@ -1,0 +1,195 @@
+import time
+import tracemalloc
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import backprop_lab as bl
+from backprop_lab.model import history
+from backprop_lab.model.comparing import changes_made, legend
+
+
+@pytest.mark.parametrize("name", ["xor", "circle", "iris", "sine-boundary"])
+def test_the_lab_makes_the_run_that_train_makes_however_it_is_paused(name, same):
+    lab, data = bl.Lab(name, seed=4, goal=None), bl.dataset(name)
+    for move in (lambda: lab.advance(3), lambda: lab.forward("batch"), lambda: lab.advance(12 - lab.epoch)):
+        move()
+    s = lab.settings
+    net = bl.Network.random(lab.network.sizes, seed=4, weight_range=s.weight_range, activation=s.activation, output=s.output)
+    run = bl.train(net, data, eta=s.eta, alpha=s.alpha, batch_size=s.batch_size, loss=s.loss, seed=4, max_epochs=12, goal=None)
+    assert same(lab.network.weights, run.network.weights) and np.array_equal(lab.sse, run.sse)
+    assert np.array_equal(lab.test_sse, run.test_sse)
+
+
+def test_eta_and_alpha_act_from_the_next_update_and_keep_the_momentum(same):
+    lab = bl.Lab()
+    lab.advance(10)
+    before = list(islice(bl.steps(bl.Network.random([2, 2, 1]), bl.dataset("xor")), 10))[-1]
+    lab.eta, lab.alpha = 0.25, 0.5
+    step = lab.step
+    assert same(step.weights, before.new_weights)
+    assert step.dw1 == pytest.approx(0.25 * step.patterns.T @ step.deltas_hid + 0.5 * before.dw1)
+    assert changes_made(lab.history) == [(10, "η 0.25, α 0.5")]
+
+
+def test_hidden_units_restart_from_the_same_seed_and_leave_a_ghost(same):
+    lab = bl.Lab(seed=5)
+    lab.advance(20)
+    lab.play()
+    lab.hidden = 3
+    assert lab.running and lab.epoch == 0 and lab.ghosts[-1].epochs == 20
+    assert same(lab.network.weights, bl.Network.random([2, 3, 1], seed=5).weights)
+    assert legend([lab.history, *lab.ghosts]) == ["hidden 3", "hidden 2"]
+
+
+def test_reset_returns_to_the_start_and_new_weights_do_not(same):
+    lab = bl.Lab()
+    start = lab.network.weights
+    lab.advance(9)
+    lab.reset()
+    assert lab.epoch == 0 and same(lab.network.weights, start)
+    lab.new_weights()
+    assert not same(lab.network.weights, start)
+
+
+def run_until_it_stops(lab):
+    lab.play(hurry=True)
+    while lab.running:
+        lab.tick(0.01)
+    return lab.epoch, lab.outcome
+
+
+def test_it_stops_at_the_goal_and_the_limit_and_can_go_on():
+    lab = bl.Lab(max_epochs=300)
+    assert run_until_it_stops(lab) == (300, "out of epochs")
+    assert run_until_it_stops(lab) == (504, "solved")
+    assert run_until_it_stops(lab) == (600, "solved")
+
+
+def test_speed_is_in_epochs_a_second(monkeypatch):
+    lab, clock = bl.Lab("circle", speed=10), [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    lab.play()
+    for clock[0] in np.arange(1, 41) / 20:
+        lab.tick(1)
+    assert lab.epoch == 20
+
+
+MOVES = st.one_of(
+    st.tuples(st.just("advance"), st.integers(1, 9)),
+    st.tuples(st.just("batch"), st.none()),
+    st.tuples(st.sampled_from(["eta", "alpha", "edit"]), st.floats(0.01, 0.95)),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(MOVES, max_size=14), st.sampled_from([None, 1, 3]))
+def test_any_moment_comes_back_exactly_through_changes_and_edits(moves, batch_size):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(history, "MOST_CHECKPOINTS", 4)
+        lab, seen = bl.Lab(batch_size=batch_size, goal=None), {}
+        for move, value in [("advance", 1), *moves]:
+            if move == "advance":
+                lab.advance(value)
+            elif move == "batch":
+                lab.forward("batch")
+            elif move == "edit":
+                lab.set_weight("w1", 1, 0, value)
+            else:
+                setattr(lab, move, value)
+            seen[lab.state.done] = lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()
+    for done in sorted(seen, key=lambda d: d % 3):
+        lab.go_to(done)
+        assert (lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()) == seen[done]
+    assert not lab.ghosts
+
+
+def test_training_on_from_the_past_keeps_the_future_as_a_ghost():
+    lab = bl.Lab()
+    lab.advance(100)
+    old = lab.sse.copy()
+    lab.seek(40)
+    lab.eta = 3
+    lab.advance(10)
+    assert lab.epoch == 50 and np.array_equal(lab.sse[:41], old[:41]) and lab.sse[-1] != old[49]
+    lab.return_to(lab.ghosts[0])
+    assert np.array_equal(lab.sse, old) and lab.eta == 1 and lab.ghosts[0].epochs == 50
+
+
+def test_a_pin_does_not_move_on_with_the_run():
+    lab = bl.Lab()
+    lab.advance(30)
+    lab.pin()
+    lab.advance(30)
+    lab.return_to(lab.pins[0])
+    lab.advance(1)
+    assert (lab.epoch, lab.pins[0].epochs) == (31, 30)
+
+
+def test_memory_grows_by_little_more_than_the_curve():
+    lab = bl.Lab(goal=None)
+    lab.advance(8192)  # by now the checkpoints are as many as they will ever be
+    tracemalloc.start()
+    lab.advance(8192)
+    used = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert used < 3_000_000 and len(lab.history.checkpoints) <= history.MOST_CHECKPOINTS
+
+
+def test_weights_typed_at_the_start_become_the_start():
+    lab = bl.Lab()
+    lab.set_weight("w2", "bias", "y1", 0.6)
+    lab.advance(5)
+    lab.reset()
+    assert lab.step.w2[2, 0] == 0.6
+
+
+def test_phases_go_forwards_and_back_across_updates():
+    lab, path = bl.Lab(hidden=(2, 2)), []
+    for _ in range(14):
+        lab.forward("phase")
+        path.append((lab.epoch, lab.phase))
+    assert path == [*((0, k) for k in range(12)), (1, 0), (1, 1)]
+    assert not lab.is_veiled("activation", 0) and lab.is_veiled("net", 1)
+    for place in reversed(path[:-1]):
+        lab.back("phase")
+        assert (lab.epoch, lab.phase) == place
+
+
+def test_guessing_hides_a_result_for_one_move():
+    lab = bl.Lab()
+    lab.forward("guess")
+    assert lab.is_veiled("net", 0)
+    lab.forward("guess")
+    assert not lab.is_veiled("net", 0) and lab.is_veiled("activation", 0)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"eta": -1}, {"alpha": 1}, {"hidden": 10**6}, {"hidden": (128,) * 3}, {"output": "softmax"}, {"etta": 1},
+     {"weights": [[[1], [1]]]}, {"seed": 0.5}, {"speed": "fast"}, {"noise": 0.1}, {"rule": 3}],
+)  # fmt: skip
+def test_a_refused_setting_loses_nothing(changes):
+    lab = bl.Lab()
+    lab.advance(7)
+    before = lab.now
+    with pytest.raises(ValueError):
+        lab.configure(**changes)
+    assert lab.now is before
+
+
+def test_settings_can_be_observed():
+    lab, heard = bl.Lab(), []
+    lab.observe(lambda change: heard.append(change.new), "eta")
+    lab.eta = 0.5
+    assert heard == [0.5]
+
+
+def test_raw_iris_learns_under_the_plain_defaults():
+    iris = bl.dataset("iris", held_out=0)
+    lab = bl.Lab(bl.Dataset(iris.patterns, iris.targets))
+    lab.advance(1000)
+    assert lab.network.accuracy(lab.data) > 0.95 and lab.diagnosis is None
