@@ -72,8 +72,7 @@ def open_lessons(
         f"--LabApp.default_url=/lab/tree/{START}",
         "--ServerApp.ip=127.0.0.1",
         # Neither news nor updates are fetched: a classroom may have no network.
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        f"--LabApp.app_settings_dir={PACKAGE / 'cli' / 'lab_settings'}",
     ]
     arguments += [] if port is None else [f"--port={port}", "--ServerApp.port_retries=0"]
     arguments += ["--no-browser"] * no_browser

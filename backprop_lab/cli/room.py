@@ -4,9 +4,11 @@ import asyncio
 import time
 from typing import Any
 
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado.web import authenticated
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
 from voila.tornado.handler import TornadoVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 GRACE = 75  # seconds for which a kernel waits for a lost connection to come back
 
@@ -26,8 +28,8 @@ class Room:
         self.leaving: set[str] = set()
 
     def guard(self, handlers: list[Any]) -> list[Any]:
-        """Voilà's routes, with ours in place of two of them."""
-        ours = {TornadoVoilaHandler: Enter, VoilaShutdownKernelHandler: Leave}
+        """Voilà's routes, with ours in place of three of them."""
+        ours = {TornadoVoilaHandler: Enter, VoilaKernelWebsocketHandler: Talk, VoilaShutdownKernelHandler: Leave}
         Enter.room = Leave.room = self
         return [(route, ours.get(handler, handler), *rest) for route, handler, *rest in handlers]
 
@@ -73,6 +75,16 @@ class Enter(TornadoVoilaHandler):
                 self.write(html)
                 self.flush()
         return None
+
+
+class Talk(KernelWebsocketHandler):
+    """Jupyter's own socket. Voilà's misreads the older of the two wire formats, and in doing so
+    eats all the server's memory; it exists only to hide source code, which is no secret here.
+    """
+
+    async def open(self, kernel_id: str) -> None:
+        self.set_nodelay(True)  # or the small messages of a frame wait to be sent together
+        await super().open(kernel_id)
 
 
 class Leave(VoilaShutdownKernelHandler):

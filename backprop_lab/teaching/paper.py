@@ -27,8 +27,8 @@ from ..model.text import read_number
 
 MODES = ("practice", "hand-in")
 PARTS = [  # title, formula, kinds of question
-    ("1. Forward", "net_j = Σ_i o_i w_ij ,   o_j = 1 / (1 + exp(−net_j))", ("net", "activation")),
-    ("2. Backward", "e = t − o ,   δ = e o (1 − o) ,   δ_j = δ w_j o_j (1 − o_j)", ("error", "delta")),
+    ("1. Forward", "net_j = Σ_i o_i w_ij\no_j = 1 / (1 + exp(−net_j))", ("net", "activation")),
+    ("2. Backward", "error: e = t − o\noutput delta: δ = e o (1 − o)\nhidden delta: δ_j = δ w_j o_j (1 − o_j)", ("error", "delta")),
     ("3. Weight changes", "Δw_ij = η o_i δ_j", ("change",)),
 ]
 SLIPS = {

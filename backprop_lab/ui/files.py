@@ -54,10 +54,13 @@ class Files(Panel):
         text = self.lab.export(kind)
         return EXPORTS[kind][0], text
 
+    def is_fresh(self) -> bool:
+        return self.lab.state is not self._kept.state or self.lab.setup is not self._kept.setup
+
     def keep(self) -> dict[str, str] | None:
         """Nothing until the user has changed something, or a new tab would replace their work."""
         now, data = self.lab.now, self.lab.data
-        if now is self._kept or self.lab.rule:
+        if not self.is_fresh() or self.lab.rule:
             return None
         self._kept = now
         self.draw()
@@ -73,4 +76,4 @@ class Files(Panel):
 
     def draw(self) -> None:
         # `fresh` turns true once after each `keep`, so an idle page sends nothing.
-        self.widget.state = {"limit": saving.MOST_BYTES, "fresh": self.lab.now is not self._kept}
+        self.widget.state = {"limit": saving.MOST_BYTES, "fresh": self.is_fresh()}

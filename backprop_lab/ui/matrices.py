@@ -111,11 +111,15 @@ class Matrices(Panel):
                 *change,
             ]
         added = [sign("→", f"+ w{k + 1}"), m("new", k, result=True)]
+        if self.bench.lecture:  # in large type the two halves must take turns
+            if added[1]["lit"]:
+                return [m("weight", k), sign("+"), change[-1], EQUALS, added[1]]
+            added = []
         name = self.lab.sheet.name
         code = f"{name('sending', k)}.T @ {name('delta', k)}" + " - λw" * bool(options.weight_decay)
         return [
             eta,
-            m("downhill", k) | {"code": code},
+            m("downhill", k) | {"code": None if self.bench.lecture else code},
             alpha,
             m("last", k),
             EQUALS,

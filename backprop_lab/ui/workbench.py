@@ -166,7 +166,8 @@ class Workbench(Bench):
         else:
             tabs = {"tabs": list(TABS), "chosen": self.tab, "note": self.update_note()}
             self.tabs.state = {} if self.only else tabs
-        return [*self.fixed, *shown]
+        # The status goes last: once it says Solved, all else on the screen agrees.
+        return [*shown, *reversed(self.fixed)]
 
     def update_note(self) -> str:
         if self.tab != "Matrices":

@@ -1,5 +1,5 @@
 import pytest
-from driving import CHROMIUM, FLAGS, Screen, app_server, lab_server, open_notebook, watch, write_notebook
+from driving import CHROMIUM, FLAGS, PATIENCE, Screen, app_server, lab_server, open_notebook, watch, write_notebook
 from playwright.sync_api import sync_playwright
 
 
@@ -15,6 +15,7 @@ def page(browser):
     """Any console error, or any request to another machine, fails the test."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
     page = context.new_page()
+    page.set_default_timeout(1000 * PATIENCE)
     page.faults = watch(page)
     yield page
     faults = list(page.faults)

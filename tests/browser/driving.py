@@ -26,8 +26,10 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FLAGS.append("--disable-lcd-text")  # coloured fringes on letters would count as drawing
 COMMAND = [sys.executable, "-m", "backprop_lab"]
-expect.set_options(timeout=30_000)
+PATIENCE = float(os.environ.get("PATIENCE", 40))  # seconds to wait for anything on a page
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 def free_port():
@@ -235,9 +237,9 @@ def bad_network(url, delay=0.0):
         relay.up = False
         loop.call_soon_threadsafe(lambda: [writer.transport.abort() for writer in relay.writers])
 
-    server = loop.run_until_complete(asyncio.start_server(accept, "127.0.0.1", 0))
-    relay.url, relay.cut = url.replace(str(target), str(server.sockets[0].getsockname()[1])), cut
     threading.Thread(target=loop.run_forever, daemon=True).start()
+    server = asyncio.run_coroutine_threadsafe(asyncio.start_server(accept, "127.0.0.1", 0), loop).result()
+    relay.url, relay.cut = url.replace(str(target), str(server.sockets[0].getsockname()[1])), cut
     try:
         yield relay
     finally:

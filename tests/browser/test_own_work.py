@@ -74,21 +74,22 @@ def test_two_files_pasting_typing_and_clicking(app):
 
 
 def test_save_open_and_export(screen):
-    for _ in range(3):
-        screen.press("Step")
+    screen.choose("Speed", "full speed")
+    screen.press("Train")
+    expect(screen.status).to_contain_text("Solved")
     screen.press("Save & share")
     saved = screen.download("Save")
-    assert bl.Lab.load(saved).epoch == 3
+    assert bl.Lab.load(saved).epoch == 504
     assert screen.download("NumPy script").read_text() == bl.Lab.load(saved).export("numpy")
     picture = np.asarray(Image.open(screen.download("Decision surface")).convert("RGB"), dtype=int)
-    assert np.mean(picture[..., 2] > picture[..., 0] + 5) > 0.3  # the bitmap is in it
+    assert np.mean(picture[..., 2] > picture[..., 0] + 40) > 0.1  # the bitmap is in it
     upload(screen, broken=saved.read_bytes()[:99])
     expect(screen.strip).to_contain_text("damaged")
-    assert screen.epoch == 3
+    assert screen.epoch == 504
     screen.press("Reset")
     screen.press("Save & share")
     upload(screen, good=saved.read_bytes())
-    expect(screen.status).to_contain_text("Epoch 3 ")
+    expect(screen.status).to_contain_text("Epoch 504 ")
 
 
 def test_a_link_restores_the_settings_and_controls_without_the_token(app, page):

@@ -18,14 +18,14 @@ def assert_shows(screen, step):
 def test_training_to_the_goal_shows_the_cores_numbers_and_draws_the_charts(screen):
     lab = bl.Lab()
     assert_shows(screen, lab.step)
-    assert screen.colours("error")[0] == 0
+    assert screen.colours("error")[0] < 400  # only the goal line
     screen.choose("Speed", "200 epochs/s")
     screen.press("Train")
     expect(screen.status).to_have_text("Epoch 504 · SSE 0.0100 · Solved")
     expect(screen.button("Train")).to_be_visible()
     lab.advance(504)
     assert_shows(screen, lab.step)
-    assert screen.colours("error")[0] > 500
+    assert screen.colours("error")[0] > 900
     assert min(screen.colours("surface")) > 5000 and min(screen.colours("network")) > 300
     screen.press("Train")
     screen.wait_for_epoch(520)

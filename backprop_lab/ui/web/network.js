@@ -11,7 +11,7 @@ function view({ layers, weights, moving, chosen, summary }, ui) {
   const width = ui.element.clientWidth || 400, height = ui.element.clientHeight || 180;
   const top = layers.length - 1, room = width - 130;
   const large = ui.element.closest(".bl-lecture") ? 1.45 : 1;
-  const radius = Math.min(19 * large, height / layers.length / 3, ...layers.map(({ units }) => room / units.length / 2.4));
+  const radius = Math.min(19 * large, height / layers.length / 2.7, ...layers.map(({ units }) => room / units.length / 2.4));
   const y = (k) => height - radius - 3 - (k * (height - 2 * radius - 6)) / top;
   const x = (k, i) => {
     const n = layers[k].units.length;
@@ -39,8 +39,8 @@ function view({ layers, weights, moving, chosen, summary }, ui) {
       h("g", { class: classes({ "bl-unit": true, lit: moving?.units === k, chosen: String(cell) === String(chosen) }), transform: `translate(${x(k, i)} ${y(k)})`, onclick: () => ui.ask("select", cell) },
         h("circle", { r: radius, class: "bl-ground" }),
         h("circle", { r: radius, fill: tint(shade, 0.45) }),
-        radius >= 10 && h("text", { y: radius >= 17 * large ? -6 * large : 0 }, layer.showing === "delta" && radius >= 17 * large ? `δ ${name}` : name),
-        radius >= 17 * large && h("text", { y: 6 * large, class: "bl-value" }, value == null ? "?" : short(value)),
+        radius >= 10 && h("text", { y: radius >= 16 * large ? -6 * large : 0 }, layer.showing === "delta" && radius >= 16 * large ? `δ ${name}` : name),
+        radius >= 16 * large && h("text", { y: 6 * large, class: "bl-value" }, value == null ? "?" : short(value)),
         h("title", {}, `${name}: ${value == null ? "not worked out yet" : short(value)}`))),
     k < top && h("g", { class: "bl-bias", transform: `translate(${width - 24} ${y(k)})` },
       h("rect", { x: -23, y: -9, width: 46, height: 18, rx: 4 }), h("text", {}, "bias 1")),

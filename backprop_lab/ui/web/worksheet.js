@@ -1,7 +1,7 @@
 // One update by hand. The answers live in the browser's storage; Python only sets and marks.
 
 const answersKey = (state, student) => `backprop-lab:worksheet:${state.mode}:${state.sheet}:${student}`;
-const VERDICTS = { right: "✓ right", follows: "✓ follows from your earlier answer", wrong: "✗ not yet", unreadable: "? not a number" };
+const VERDICTS = { right: "✓ right", follows: "✓ follows on", wrong: "✗ not yet", unreadable: "? not a number" };
 
 async function begin(name, ui) {
   const state = ui.model.get("state");
