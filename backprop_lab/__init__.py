@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from .teaching import mistakes
     from .teaching.checker import check
     from .teaching.exercises import exercise
-    from .teaching.pieces import check_forward, check_hidden_deltas, check_output_deltas, check_sigmoid
+    from .teaching.pieces import (
+        check_forward,
+        check_hidden_deltas,
+        check_output_deltas,
+        check_sigmoid,
+    )
     from .ui.app import app
     from .ui.lab import Lab
     from .ui.worksheet import Worksheet
@@ -51,9 +56,9 @@ __all__ = [
     "check_hidden_deltas",
     "check_output_deltas",
     "check_sigmoid",
+    "dataset",
     "exercise",
     "mistakes",
-    "dataset",
     "read_table",
     "scene",
     "steps",

@@ -11,7 +11,12 @@ import backprop_lab as bl
 def xor_starts():
     result = bl.sweep([2, 2, 1], bl.dataset("xor"), seed=range(10_000))
     median = np.median(result.epochs[result.solved])
-    report("XOR starts solved, of 10,000", 100 * result.solved.mean(), "%", detail=f"median {median:g} epochs")
+    report(
+        "XOR starts solved, of 10,000",
+        100 * result.solved.mean(),
+        "%",
+        detail=f"median {median:g} epochs",
+    )
 
 
 def fahlmans_encoder():

@@ -10,7 +10,9 @@ def test_at_least_18_of_20_seeds_reach_the_goal(name):
     lab = bl.Lab(name)
     names = "eta", "alpha", "goal", "batch_size", "loss", "activation", "output", "weight_range"
     options = {n: getattr(lab.settings, n) for n in names}
-    assert bl.sweep(lab.network.sizes, bl.dataset(name), seed=range(20), **options).solved.sum() >= 18
+    assert (
+        bl.sweep(lab.network.sizes, bl.dataset(name), seed=range(20), **options).solved.sum() >= 18
+    )
 
 
 @pytest.mark.parametrize(("name", "least"), [("iris", 0.93), ("digits", 0.95)])

@@ -126,15 +126,23 @@ def test_an_exception_points_at_the_learners_line():
 
     verdict = bl.check(rule)
     assert not verdict and verdict.mistake is None
-    assert "return [np.dot(patterns, weights[0])]" in verdict.message and "ValueError" in verdict.message
+    assert (
+        "return [np.dot(patterns, weights[0])]" in verdict.message
+        and "ValueError" in verdict.message
+    )
 
 
 def untouched(*_):
     raise NotImplementedError
 
 
-@pytest.mark.parametrize("blank", [untouched, lambda *_: None, lambda *_: ..., lambda *_: [..., ...]])
-@pytest.mark.parametrize("check", ["check", "check_sigmoid", "check_forward", "check_output_deltas", "check_hidden_deltas"])
+@pytest.mark.parametrize(
+    "blank", [untouched, lambda *_: None, lambda *_: ..., lambda *_: [..., ...]]
+)
+@pytest.mark.parametrize(
+    "check",
+    ["check", "check_sigmoid", "check_forward", "check_output_deltas", "check_hidden_deltas"],
+)
 def test_not_attempted(check, blank):
     verdict = getattr(bl, check)(blank)
     assert not verdict and "not attempted yet" in verdict.message and verdict.mistake is None
@@ -168,7 +176,12 @@ def test_training_with_a_rule():
 
 
 def test_moons_draws_favour_the_first_patterns():
-    steps = bl.steps(bl.Network.random([2, 2, 1]), bl.dataset("xor"), batch_size=1, rule=bl.mistakes.moon_as_printed)
+    steps = bl.steps(
+        bl.Network.random([2, 2, 1]),
+        bl.dataset("xor"),
+        batch_size=1,
+        rule=bl.mistakes.moon_as_printed,
+    )
     seen = Counter(int(step.batch.rows[0]) for step in islice(steps, 8000))
     assert [seen[k] / 2000 for k in range(4)] == pytest.approx([2.08, 1.08, 0.58, 0.25], abs=0.06)
 
@@ -176,7 +189,11 @@ def test_moons_draws_favour_the_first_patterns():
 def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
     xor, options = bl.dataset("xor"), {"eta": 0.5, "alpha": 0.9, "batch_size": 1, "seed": 8}
     options["rule"] = bl.mistakes.moon_selection
-    run = bl.train(bl.Network.random([2, 2, 1], seed=8, weight_range=(0, 1)), xor, max_epochs=100, **options)
+    run = bl.train(
+        bl.Network.random([2, 2, 1], seed=8, weight_range=(0, 1)), xor, max_epochs=100, **options
+    )
     lab = bl.Lab(weight_range=(0, 1), **options)
     lab.advance(100)
-    assert run.sse.min() < 0.01 < run.network.sse(xor) and run.outcome != "solved" and lab.epoch == 100
+    assert (
+        run.sse.min() < 0.01 < run.network.sse(xor) and run.outcome != "solved" and lab.epoch == 100
+    )

@@ -11,10 +11,15 @@ def test_train_reports_as_raizadas_program_does(capsys):
     printed = capsys.readouterr().out
     run = bl.train(bl.Network.random([2, 2, 1]), bl.dataset("xor"))
     assert f" Epoch 50 SSE {run.sse[49]:.5g}\n Epoch 100 SSE" in printed
-    assert "Solved after 504 epochs" in printed and f"{run.network.predict([0, 1])[0, 0]:.3f}" in printed
+    assert (
+        "Solved after 504 epochs" in printed
+        and f"{run.network.predict([0, 1])[0, 0]:.3f}" in printed
+    )
 
 
-@pytest.mark.parametrize(("flags", "outcome"), [([], "solved"), (["--output", "linear", "--eta", "99"], "diverged")])
+@pytest.mark.parametrize(
+    ("flags", "outcome"), [([], "solved"), (["--output", "linear", "--eta", "99"], "diverged")]
+)
 def test_json_is_strict_json(capsys, flags, outcome):
     main(["train", "xor", "--json", *flags])
     result = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)

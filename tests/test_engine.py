@@ -165,7 +165,10 @@ def test_scaling_is_fitted_on_the_training_part_and_used_by_predict():
         (lambda: bl.steps(NET, XOR, order=[0, 1]), "for each epoch"),
         (lambda: bl.steps(NET, bl.Dataset([[0, 0]], [2])), "can only reach 0 to 1"),
         (lambda: bl.steps(bl.Network.random([2, 1], output="softmax"), XOR), "add up to 1"),
-        (lambda: bl.train(bl.Network.random([2, 1], output="tanh"), XOR, loss="cross_entropy"), "not tanh"),
+        (
+            lambda: bl.train(bl.Network.random([2, 1], output="tanh"), XOR, loss="cross_entropy"),
+            "not tanh",
+        ),
         (lambda: bl.train(NET, XOR, max_epochs=0), "max_epochs"),
         (lambda: bl.train(NET, XOR, rule=lambda *_: [np.zeros(2), 0]), "shapes"),
         (lambda: bl.train(XOR, NET), "Network and then a Dataset"),

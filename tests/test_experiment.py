@@ -15,11 +15,31 @@ from backprop_lab.model.comparing import changes_made, legend
 @pytest.mark.parametrize("name", ["xor", "circle", "iris", "sine-boundary"])
 def test_the_lab_makes_the_run_that_train_makes_however_it_is_paused(name, same):
     lab, data = bl.Lab(name, seed=4, goal=None), bl.dataset(name)
-    for move in (lambda: lab.advance(3), lambda: lab.forward("batch"), lambda: lab.advance(12 - lab.epoch)):
+    for move in (
+        lambda: lab.advance(3),
+        lambda: lab.forward("batch"),
+        lambda: lab.advance(12 - lab.epoch),
+    ):
         move()
     s = lab.settings
-    net = bl.Network.random(lab.network.sizes, seed=4, weight_range=s.weight_range, activation=s.activation, output=s.output)
-    run = bl.train(net, data, eta=s.eta, alpha=s.alpha, batch_size=s.batch_size, loss=s.loss, seed=4, max_epochs=12, goal=None)
+    net = bl.Network.random(
+        lab.network.sizes,
+        seed=4,
+        weight_range=s.weight_range,
+        activation=s.activation,
+        output=s.output,
+    )
+    run = bl.train(
+        net,
+        data,
+        eta=s.eta,
+        alpha=s.alpha,
+        batch_size=s.batch_size,
+        loss=s.loss,
+        seed=4,
+        max_epochs=12,
+        goal=None,
+    )
     assert same(lab.network.weights, run.network.weights) and np.array_equal(lab.sse, run.sse)
     assert np.array_equal(lab.test_sse, run.test_sse)
 
@@ -100,10 +120,17 @@ def test_any_moment_comes_back_exactly_through_changes_and_edits(moves, batch_si
                 lab.set_weight("w1", 1, 0, value)
             else:
                 setattr(lab, move, value)
-            seen[lab.state.done] = lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()
+            seen[lab.state.done] = (
+                lab.step.dw1.tobytes(),
+                lab.step.w2.tobytes(),
+                lab.eta,
+                lab.sse.tobytes(),
+            )
     for done in sorted(seen, key=lambda d: d % 3):
         lab.go_to(done)
-        assert (lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()) == seen[done]
+        assert (lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()) == seen[
+            done
+        ]
     assert not lab.ghosts
 
 

@@ -23,13 +23,20 @@ def on_a_calculator(term):
 @pytest.mark.parametrize(("activation", "output", "loss"), MIXES)
 @settings(max_examples=6)
 @given(draw=st.data(), decay=st.sampled_from([0, 0.1]), batch=st.sampled_from([None, 1, 8]))
-def test_the_terms_and_the_numpy_line_both_give_the_cell(activation, output, loss, draw, decay, batch):
+def test_the_terms_and_the_numpy_line_both_give_the_cell(
+    activation, output, loss, draw, decay, batch
+):
     sizes, data = draw.draw(problems(output))
     units = {"activation": activation, "output": output, "loss": loss, "hidden": sizes[1:-1]}
     lab = bl.Lab(data, **units, eta=0.01, alpha=0.7, weight_decay=decay, batch_size=batch)
     lab.advance(2)
     sheet, rng = lab.sheet, np.random.default_rng(0)
-    present = [(kind, k) for kind in BY_PATTERN + BY_WEIGHT for k in range(sheet.depth) if sheet.has(kind, k)]
+    present = [
+        (kind, k)
+        for kind in BY_PATTERN + BY_WEIGHT
+        for k in range(sheet.depth)
+        if sheet.has(kind, k)
+    ]
     names = {sheet.name(*each): sheet.matrix(*each) for each in present}
     names |= vars(backprop) | {"eta": 0.01, "alpha": 0.7, "decay": decay}
     for kind, k in present:
@@ -50,13 +57,19 @@ def test_a_weight_change_shows_each_pattern_and_the_momentum_apart():
     lab = bl.Lab()
     lab.advance(3)
     found = lab.explain("dw2", "h1", "y1")
-    assert [t.label for t in found.terms] == [*(f"pattern {a} {b}" for a in "01" for b in "01"), "momentum"]
+    assert [t.label for t in found.terms] == [
+        *(f"pattern {a} {b}" for a in "01" for b in "01"),
+        "momentum",
+    ]
     assert found.terms[-1].value == 0.8 * lab.step.dw2_last[0, 0]
     assert "<sub>pj</sub>" in found._repr_html_()
 
 
 def test_a_long_sum_says_what_it_leaves_out():
-    assert bl.Lab("circle", batch_size=None).explain("dw1").terms[-2].label == "246 other patterns, added up"
+    assert (
+        bl.Lab("circle", batch_size=None).explain("dw1").terms[-2].label
+        == "246 other patterns, added up"
+    )
 
 
 def test_sources_lead_back_to_the_inputs():

@@ -20,7 +20,11 @@ LESSONS = sorted(NOTEBOOKS.glob("0[1-8]*.ipynb"))
 def run_cell(source, names):
     *statements, last = ast.parse("".join(source)).body
     exec(compile(ast.Module(statements, []), "cell", "exec"), names)
-    return eval(ast.unparse(last), names) if isinstance(last, ast.Expr) else exec(ast.unparse(last), names)
+    return (
+        eval(ast.unparse(last), names)
+        if isinstance(last, ast.Expr)
+        else exec(ast.unparse(last), names)
+    )
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
@@ -40,7 +44,9 @@ def test_each_blank_fails_and_each_solution_passes(lesson):
 
 
 @pytest.mark.parametrize("number", EXERCISES)
-@pytest.mark.parametrize("answer", [-7.5, "words", [1, 1], [1, 1, 1], [1] * 6, lambda *a: a[0], np.nan])
+@pytest.mark.parametrize(
+    "answer", [-7.5, "words", [1, 1], [1, 1, 1], [1] * 6, lambda *a: a[0], np.nan]
+)
 def test_a_wrong_answer_gets_a_verdict_and_never_a_traceback(number, answer):
     verdict = bl.exercise(number, answer)
     assert not verdict and len(verdict.message) > 8

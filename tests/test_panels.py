@@ -27,9 +27,19 @@ def everything():
 CASES = {name: {"dataset": name} for name in PROBLEMS} | {name: bl.scene(name) for name in SCENES}
 CASES |= {
     "one of everything": {"dataset": bl.Dataset([[3.0]], [[3.0]]), "hidden": 1},
-    "zeros": {"dataset": bl.Dataset([[0, 0]], [[0]]), "weight_range": 0, "output": "linear", "goal": 0},
+    "zeros": {
+        "dataset": bl.Dataset([[0, 0]], [[0]]),
+        "weight_range": 0,
+        "output": "linear",
+        "goal": 0,
+    },
     "explodes at once": {"dataset": "wave", "eta": 1e99, "activation": "relu", "hidden": (3, 3, 3)},
-    "huge weights": {"dataset": "hills", "weight_range": 1e90, "activation": "linear", "hidden": (2, 2, 2)},
+    "huge weights": {
+        "dataset": "hills",
+        "weight_range": 1e90,
+        "activation": "linear",
+        "hidden": (2, 2, 2),
+    },
     "a rule": {"dataset": "xor", "rule": bl.mistakes.sign},
 }
 
@@ -39,7 +49,11 @@ def test_every_panel_draws(everything, case):
     lab, benches = everything
     lab.open(**CASES[case])
     moves = [bool, lambda: lab.advance(40), lambda: lab.select(Cell("change", 0, 0, 0))]
-    for move in [*moves, lambda: lab.go_to(0, 4), lambda: lab.study("starts", max_epochs=2, compare=False) if not lab.rule else None]:
+    for move in [
+        *moves,
+        lambda: lab.go_to(0, 4),
+        lambda: lab.study("starts", max_epochs=2, compare=False) if not lab.rule else None,
+    ]:
         move()
         for bench in benches:
             bench.draw()
@@ -88,11 +102,15 @@ def test_the_pictures_numbers():
     lab = bl.Lab()
     lab.advance(600)
     w1, w2 = (w.copy() for w in lab.network.weights)
-    heights = pictures.error_slice(lab.now, [(0, 0, 0), (1, 2, 0)], [np.array([1.0, 2.0]), np.array([3.0])])
+    heights = pictures.error_slice(
+        lab.now, [(0, 0, 0), (1, 2, 0)], [np.array([1.0, 2.0]), np.array([3.0])]
+    )
     w1[0, 0], w2[2, 0] = 2, 3
     assert heights[0, 1] == pytest.approx(bl.Network([w1, w2]).sse(lab.data))
     line = pictures.dividing_line(lab.network, [(0, 1), (0, 1)])
     assert bl.Network(lab.network.weights[1:]).predict(line) == pytest.approx(0.5)
     assert pictures.confusion(lab.network, lab.data).tolist() == [[2, 0], [0, 2]]
     gradient = lab.step.patterns.T @ lab.step.deltas_hid
-    assert pictures.gradient_sizes(lab.history, lab.network.weights)[0] == pytest.approx(np.sqrt(np.mean(gradient**2)))
+    assert pictures.gradient_sizes(lab.history, lab.network.weights)[0] == pytest.approx(
+        np.sqrt(np.mean(gradient**2))
+    )

@@ -31,12 +31,16 @@ def meddled(dataset="xor", **settings):
 
 def own_data():
     rng = np.random.default_rng(0)
-    return bl.Dataset(rng.normal(50, 9, (30, 2)), rng.normal(size=30), name=NASTY[1], input_names=NASTY)
+    return bl.Dataset(
+        rng.normal(50, 9, (30, 2)), rng.normal(size=30), name=NASTY[1], input_names=NASTY
+    )
 
 
 LABS = {
     "xor": meddled,
-    "circle": lambda: meddled("circle", extras="sines", hidden=(3, 2), weight_decay=0.01, noise=0.2),
+    "circle": lambda: meddled(
+        "circle", extras="sines", hidden=(3, 2), weight_decay=0.01, noise=0.2
+    ),
     "iris": lambda: meddled("iris", activation="relu"),
     "softmax": lambda: meddled("three-classes", loss="sse", hidden=0),
     "own": lambda: meddled(own_data(), scale=True, scale_targets=True, held_out=0.2, batch_size=7),
@@ -49,9 +53,15 @@ def test_an_opened_file_goes_on_bit_for_bit_and_rewinds(name, tmp_path, same):
     lab.save(tmp_path / "run.json")
     opened = bl.Lab.load(tmp_path / "run.json")
     assert opened.data.input_names == lab.data.input_names
-    for move in (lambda each: each.advance(5), lambda each: each.seek(5), lambda each: each.reset()):
+    for move in (
+        lambda each: each.advance(5),
+        lambda each: each.seek(5),
+        lambda each: each.reset(),
+    ):
         move(lab), move(opened)
-        assert same(lab.step.new_weights, opened.step.new_weights) and np.array_equal(lab.sse, opened.sse)
+        assert same(lab.step.new_weights, opened.step.new_weights) and np.array_equal(
+            lab.sse, opened.sse
+        )
 
 
 def test_a_file_saved_while_looking_back_keeps_the_future(tmp_path):
@@ -132,16 +142,35 @@ def followed(address):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_a_link_restores_every_setting(name):
-    for changes in ({}, {"seed": 3, "eta": 1 / 3, "hidden": (3, 2), "goal": None, "batch_size": None, "weight_range": (0, 2)}):
+    for changes in (
+        {},
+        {
+            "seed": 3,
+            "eta": 1 / 3,
+            "hidden": (3, 2),
+            "goal": None,
+            "batch_size": None,
+            "weight_range": (0, 2),
+        },
+    ):
         lab = bl.Lab(name, **changes)
         setup, complaints = followed(lab.link())
-        assert not complaints and setup.source == name and not setup.settings.differences(lab.settings)
+        assert (
+            not complaints and setup.source == name and not setup.settings.differences(lab.settings)
+        )
 
 
 def test_the_documented_address():
     query = "?dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&goal=none&speed=max"
     s = followed(query)[0].settings
-    assert (s.hidden, s.batch_size, s.eta, s.alpha, s.goal, s.speed) == ((4, 2), 10, 0.03, 0, None, "max")
+    assert (s.hidden, s.batch_size, s.eta, s.alpha, s.goal, s.speed) == (
+        (4, 2),
+        10,
+        0.03,
+        0,
+        None,
+        "max",
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,8 +187,12 @@ def test_a_link_made_on_binder_launches_afresh_with_no_token(monkeypatch):
     monkeypatch.setenv("BINDER_LAUNCH_HOST", "https://mybinder.org/")
     monkeypatch.setenv("BINDER_REQUEST", "v2/gh/someone/lab/HEAD")
     monkeypatch.setenv("QUERY_STRING", "token=SECRET&dataset=moons")
-    address = bl.app().lab.link("https://hub.example.org/user/private/voila/render/notebooks/app.ipynb")
-    assert address.startswith("https://mybinder.org/v2/gh/someone/lab/HEAD?urlpath=voila%2Frender%2F")
+    address = bl.app().lab.link(
+        "https://hub.example.org/user/private/voila/render/notebooks/app.ipynb"
+    )
+    assert address.startswith(
+        "https://mybinder.org/v2/gh/someone/lab/HEAD?urlpath=voila%2Frender%2F"
+    )
     assert "SECRET" not in address and "private" not in address
     assert followed(parse_qs(urlsplit(address).query)["urlpath"][0])[0].source == "moons"
 
@@ -182,11 +215,15 @@ def test_an_exported_script_repeats_the_run(name, kind, tmp_path, need):
     path.write_text(lab.export(kind) + ending)
     printed = subprocess.run([*command, path], capture_output=True, text=True, check=True).stdout
     numbers = np.array(printed.split("RESULT")[1].split(), dtype=float)
-    assert numbers == pytest.approx([*lab.network.weights[0].ravel(), *lab.sse], rel=1e-9, abs=1e-12)
+    assert numbers == pytest.approx(
+        [*lab.network.weights[0].ravel(), *lab.sse], rel=1e-9, abs=1e-12
+    )
 
 
 def test_csv_exports_are_exact_and_names_stay_text():
     lab = LABS["own"]()
-    curve, weights = (list(csv.DictReader(io.StringIO(lab.export(kind)))) for kind in ("curve", "weights"))
+    curve, weights = (
+        list(csv.DictReader(io.StringIO(lab.export(kind)))) for kind in ("curve", "weights")
+    )
     assert [float(row["held_out_sse"]) for row in curve] == lab.test_sse.tolist()
     assert weights[0]["from"] == "'" + NASTY[0] and float(weights[0]["weight"]) == lab.step.w1[0, 0]

@@ -17,7 +17,9 @@ def assert_like_single_runs(sizes, data, eta, alpha, seed, units=None, every=1, 
         net = bl.Network.random(sizes, seed=seed[k], **units)
         run = bl.train(net, data, eta=eta[i], alpha=alpha[j], seed=seed[k], **options)
         assert result.outcome[i, j, k] == run.outcome
-        assert result.epochs[i, j, k] == (run.epochs if run.outcome == "solved" else options["max_epochs"])
+        assert result.epochs[i, j, k] == (
+            run.epochs if run.outcome == "solved" else options["max_epochs"]
+        )
         if run.outcome != "diverged":
             assert result.sse[i, j, k] == run.sse[-1]
     return result
@@ -25,10 +27,24 @@ def assert_like_single_runs(sizes, data, eta, alpha, seed, units=None, every=1, 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), MIXES)
 @settings(max_examples=3)
-@given(draw=st.data(), batch=st.sampled_from([None, 1, 5]), decay=st.sampled_from([0, 0.01]), stall=st.sampled_from([None, 0.01]))
-def test_every_option_gives_the_single_run_bit_for_bit(activation, output, loss, draw, batch, decay, stall):
+@given(
+    draw=st.data(),
+    batch=st.sampled_from([None, 1, 5]),
+    decay=st.sampled_from([0, 0.01]),
+    stall=st.sampled_from([None, 0.01]),
+)
+def test_every_option_gives_the_single_run_bit_for_bit(
+    activation, output, loss, draw, batch, decay, stall
+):
     sizes, data = draw.draw(problems(output))
-    options = {"loss": loss, "batch_size": batch, "weight_decay": decay, "stall": stall, "goal": 0.3, "max_epochs": 12}
+    options = {
+        "loss": loss,
+        "batch_size": batch,
+        "weight_decay": decay,
+        "stall": stall,
+        "goal": 0.3,
+        "max_epochs": 12,
+    }
     units = {"activation": activation, "output": output, "weight_range": 0.8}
     assert_like_single_runs(sizes, data, [0.05, 0.4], [0.5], [1, 7], units, **options)
 
@@ -41,11 +57,15 @@ def test_chaotic_runs_match_too_across_chunks_and_processes():
 
 def test_a_given_order():
     order = [[0, 3, 3], [2, 1], [0, 1, 2, 3]] * 4
-    assert_like_single_runs([2, 2, 1], XOR, [0.5, 9], [0.5], [0, 1], order=order, batch_size=2, goal=0.55, max_epochs=12)
+    assert_like_single_runs(
+        [2, 2, 1], XOR, [0.5, 9], [0.5], [0, 1], order=order, batch_size=2, goal=0.55, max_epochs=12
+    )
 
 
 def test_a_diverging_run_leaves_the_others_untouched():
-    result = assert_like_single_runs([2, 4, 1], XOR, [0.1, 500], [0.8], [0], {"output": "linear"}, max_epochs=900)
+    result = assert_like_single_runs(
+        [2, 4, 1], XOR, [0.1, 500], [0.8], [0], {"output": "linear"}, max_epochs=900
+    )
     assert result.outcome.ravel().tolist() == ["solved", "diverged"]
 
 
@@ -82,7 +102,11 @@ def test_a_visited_run_ends_as_the_study_said(settings, kind, options):
     study = lab.study(kind, max_epochs=300, **options)
     for run in range(0, len(study.seed), len(study.seed) // 19):
         lab.visit(study, run)
-        said = OUTCOMES[study.results.outcome[run]], study.results.epochs[run], study.results.sse[run]
+        said = (
+            OUTCOMES[study.results.outcome[run]],
+            study.results.epochs[run],
+            study.results.sse[run],
+        )
         assert (lab.outcome, lab.epoch, lab.sse[-1]) == said
 
 

@@ -70,21 +70,32 @@ def test_files_as_people_save_them(read, way):
     assert data.targets.argmax(axis=1).tolist() == [1, 0, 1, 2]
 
 
-@pytest.mark.parametrize("text", ["1,2,a\n3,4,b\n5,6,a\n", "1 2 a\n3 4 b\n5 6 a", "1,0 2,0 a\n3,0 4,0 b\n5,0 6,0 a"])
+@pytest.mark.parametrize(
+    "text", ["1,2,a\n3,4,b\n5,6,a\n", "1 2 a\n3 4 b\n5 6 a", "1,0 2,0 a\n3,0 4,0 b\n5,0 6,0 a"]
+)
 def test_no_header(read, text):
     assert read(text, target=2).patterns.tolist() == [[1, 2], [3, 4], [5, 6]]
 
 
 def test_matlabs_two_files(tmp_path):
-    (tmp_path / "x").write_text("   5.5000000e+01  -6.9500000e-01\n   4.1000000e+01   8.1500000e+01\n")
+    (tmp_path / "x").write_text(
+        "   5.5000000e+01  -6.9500000e-01\n   4.1000000e+01   8.1500000e+01\n"
+    )
     (tmp_path / "y").write_text("   1.0000000e+00\n   0.0000000e+00\n")
     data = bl.read_table(tmp_path / "x", target_file=tmp_path / "y")
-    assert data.patterns.tolist() == [[55, -0.695], [41, 81.5]] and data.targets.tolist() == [[1], [0]]
+    assert data.patterns.tolist() == [[55, -0.695], [41, 81.5]] and data.targets.tolist() == [
+        [1],
+        [0],
+    ]
 
 
 def test_text_inputs_are_one_hot_and_numbers_can_be_classes(read):
     data = read(CLEAN, target="weight", inputs=["KIND"], classes=True)
-    assert data.input_names == ("Kind=a", "Kind=b", "Kind=né") and data.patterns[0].tolist() == [0, 1, 0]
+    assert data.input_names == ("Kind=a", "Kind=b", "Kind=né") and data.patterns[0].tolist() == [
+        0,
+        1,
+        0,
+    ]
     assert data.classes == ["10", "20", "30", "45"]
 
 
@@ -128,7 +139,11 @@ def test_a_first_try_learns_however_the_columns_are_sized(kind):
     rng = np.random.default_rng(1)
     x = rng.normal(size=(400, 3))
     score = x[:, 0] - x[:, 1] + 0.5 * x[:, 2] ** 2
-    targets = {"classes": np.eye(3)[np.digitize(score, [-0.5, 1.5])], "yes or no": score > 0, "amounts": 9e4 * score}
+    targets = {
+        "classes": np.eye(3)[np.digitize(score, [-0.5, 1.5])],
+        "yes or no": score > 0,
+        "amounts": 9e4 * score,
+    }
     data = bl.Dataset(x * [1e-3, 1, 1e5] + [0, 2000, 0], targets[kind])
     lab = bl.Lab(data, **bl.suggest(data))
     lab.advance(lab.max_epochs)

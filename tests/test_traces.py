@@ -8,11 +8,15 @@ import pytest
 
 import backprop_lab as bl
 
-TRACES = {p.stem: json.loads(p.read_text()) for p in (Path(__file__).parent / "traces").glob("*.json")}
+TRACES = {
+    p.stem: json.loads(p.read_text()) for p in (Path(__file__).parent / "traces").glob("*.json")
+}
 
 
 def arguments(trace):
-    net = bl.Network(trace["weights"], activation=trace["activation"], output=trace["output_activation"])
+    net = bl.Network(
+        trace["weights"], activation=trace["activation"], output=trace["output_activation"]
+    )
     options = {name: trace[name] for name in ("eta", "alpha", "batch_size", "loss", "order")}
     if trace["batch_size"] and not trace["order"]:
         options["order"] = [range(len(trace["inputs"]))] * trace["epochs"]
@@ -32,7 +36,9 @@ def test_whole_run(name):
         np.testing.assert_allclose(ours, theirs, **near)
 
 
-@pytest.mark.parametrize("name", sorted(n for n, t in TRACES.items() if "first_step" in t["expect"]))
+@pytest.mark.parametrize(
+    "name", sorted(n for n, t in TRACES.items() if "first_step" in t["expect"])
+)
 def test_raizadas_names(name):
     net, data, options = arguments(TRACES[name])
     steps = bl.steps(net, data, **options)

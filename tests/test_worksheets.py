@@ -106,7 +106,11 @@ def test_marking_a_folder(tmp_path, capsys):
 
     assert main(["mark", str(tmp_path)]) == 0
     rows = csv.DictReader((tmp_path / "marks-2.csv").read_text("utf-8-sig").splitlines())
-    assert {r["student"]: r["mark"] for r in rows} == {"'007": "0", "'=HYPERLINK(1)": "18", "Zoë": "19"}
+    assert {r["student"]: r["mark"] for r in rows} == {
+        "'007": "0",
+        "'=HYPERLINK(1)": "18",
+        "Zoë": "19",
+    }
     assert "sign,1" in (tmp_path / "marks-2-tally.csv").read_text()
     assert (tmp_path / "marks.csv").read_text() == "my notes"
     printed = capsys.readouterr().out

@@ -38,7 +38,9 @@ def mark_folder(folder: str, output: str | None, sheet: str | None) -> None:
 
     scores = [script.score for script in marking.scripts]
     out_of = len(marking.scripts[0].marks)
-    print(f"Marked {count(len(scores), 'student')}: mean {sum(scores) / len(scores):.1f} of {out_of}.")
+    print(
+        f"Marked {count(len(scores), 'student')}: mean {sum(scores) / len(scores):.1f} of {out_of}."
+    )
     for mistake, students in marking.tally():
         print(f"  {mistake}: {count(students, 'student')}")
     print(f"Wrote {marks} and {tally}.")

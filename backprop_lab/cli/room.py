@@ -29,7 +29,11 @@ class Room:
 
     def guard(self, handlers: list[Any]) -> list[Any]:
         """Voilà's routes, with ours in place of three of them."""
-        ours = {TornadoVoilaHandler: Enter, VoilaKernelWebsocketHandler: Talk, VoilaShutdownKernelHandler: Leave}
+        ours = {
+            TornadoVoilaHandler: Enter,
+            VoilaKernelWebsocketHandler: Talk,
+            VoilaShutdownKernelHandler: Leave,
+        }
         Enter.room = Leave.room = self
         return [(route, ours.get(handler, handler), *rest) for route, handler, *rest in handlers]
 

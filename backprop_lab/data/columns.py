@@ -133,9 +133,7 @@ class Column:
             return [f"{value:.15g}" for value in values], which
         which, distinct = pd.factorize(np.array(self.cells, dtype=object)[rows])
         spelling: dict[str, str] = {}
-        texts = [
-            spelling.setdefault(essence(t), t) for t in map(tidy, distinct)
-        ]
+        texts = [spelling.setdefault(essence(t), t) for t in map(tidy, distinct)]
         names = sorted(set(texts))
         place = {name: k for k, name in enumerate(names)}
         return names, np.array([place[text] for text in texts])[which]

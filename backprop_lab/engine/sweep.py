@@ -110,7 +110,14 @@ def sweep(
     def job(runs: np.ndarray) -> tuple[Any, ...]:
         i, j, k = np.unravel_index(runs, shape)
         each = checked._replace(eta=etas[i], alpha=alphas[j])
-        return Results(len(runs), goal, max_epochs, stall), model.sizes, seeds[k], ends, schedule, each
+        return (
+            Results(len(runs), goal, max_epochs, stall),
+            model.sizes,
+            seeds[k],
+            ends,
+            schedule,
+            each,
+        )
 
     _share_out(job, results, stack_size(model.sizes, schedule))
     found = results.epochs, results.sse, OUTCOMES[results.outcome]

@@ -186,7 +186,9 @@ def oscillating(case: Case) -> Diagnosis | None:
     hopping = case.now.per_epoch == 1 and dw @ last < -0.8 * (dw @ dw) < -0.01
     if not jumpy and not (hopping and np.abs(dw).max() > 0.3):
         return None
-    evidence = f"each update moves a weight by {number(np.abs(dw).max(), 2)}, and the next moves it back"
+    evidence = (
+        f"each update moves a weight by {number(np.abs(dw).max(), 2)}, and the next moves it back"
+    )
     if jumpy:
         evidence = (
             f"the SSE jumps about between {number(recent.min(), 3)} and {number(recent.max(), 3)}"

@@ -98,7 +98,10 @@ class Experiment(Configurable):
 
     def is_veiled(self, kind: str, layer: int) -> bool:
         """Has the walk through the update not yet come to this matrix?"""
-        return self.phase is not None and ready_at(kind, layer, self.sheet.depth) > self.phase - self.guessing / 2
+        return (
+            self.phase is not None
+            and ready_at(kind, layer, self.sheet.depth) > self.phase - self.guessing / 2
+        )
 
     def explain(self, matrix: str, row: int | str = 0, column: int | str = 0) -> Explanation:
         """Where a number came from: `explain("dw1", 0, 1)` or `explain("dw1", "x1", "h2")`."""
@@ -144,7 +147,14 @@ class Experiment(Configurable):
         cell = self.sheet.find(matrix, row, column)
         if cell.kind != "weight":
             raise ValueError(f"Only weights can be set; {matrix} is worked out from them.")
-        edits = ((cell.layer, cell.row, cell.column, checks.number(value, "weight", low=-checks.LARGEST)),)
+        edits = (
+            (
+                cell.layer,
+                cell.row,
+                cell.column,
+                checks.number(value, "weight", low=-checks.LARGEST),
+            ),
+        )
         if self.state.done:
             self._change(Change(self.state.eta, self.state.alpha, edits))
         else:

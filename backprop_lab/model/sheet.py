@@ -110,7 +110,9 @@ class Sheet:
     @cached_property
     def _is_truth_table(self) -> bool:
         patterns = self.data.patterns
-        return bool(patterns.shape[1] <= 6 and len(patterns) <= 64 and np.isin(patterns, (0, 1)).all())
+        return bool(
+            patterns.shape[1] <= 6 and len(patterns) <= 64 and np.isin(patterns, (0, 1)).all()
+        )
 
     def pattern_label(self, row: int) -> str:
         """For a row of the batch."""

@@ -11,7 +11,9 @@ LISTS = ("hidden", "weight_range", "extras")
 def read_number(text: str) -> float:
     """With a decimal point or a decimal comma, and either kind of minus sign."""
     plain = text.strip().replace("−", "-").replace(",", ".")
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", plain) or math.isinf(float(plain)):
+    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", plain) or math.isinf(
+        float(plain)
+    ):
         raise ValueError(f"“{text[:40]}” is not a number.")
     return float(plain)
 

@@ -48,8 +48,12 @@ def trials(hidden_layers: int) -> list[Trial]:
         weights = [rng.uniform(-1.5, 1.5, (a + 1, b)) for a, b in zip(sizes, sizes[1:])]
         last = [rng.uniform(-0.05, 0.05, w.shape) for w in weights]
         patterns, targets = rng.uniform(-1, 2, (n, inputs)), rng.uniform(0, 1, (n, outputs))
-        step = backpropagate(weights, last, Batch(1, np.arange(n), patterns, targets, True), Options(eta, alpha))
-        made.append(Trial(sizes, (weights, patterns, targets, eta, alpha, last), step.weight_changes))
+        step = backpropagate(
+            weights, last, Batch(1, np.arange(n), patterns, targets, True), Options(eta, alpha)
+        )
+        made.append(
+            Trial(sizes, (weights, patterns, targets, eta, alpha, last), step.weight_changes)
+        )
     return made
 
 
@@ -58,7 +62,9 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
 
     It is tried with one, two and three hidden layers, or with only `hidden_layers` of them.
     """
-    depths = [1, 2, 3] if hidden_layers is None else [checks.whole(hidden_layers, "hidden_layers", 0, 8)]
+    depths = (
+        [1, 2, 3] if hidden_layers is None else [checks.whole(hidden_layers, "hidden_layers", 0, 8)]
+    )
     seen: list[tuple[Trial, list[Matrix]]] = []
     altered: set[str] = set()
     stopped = None
@@ -101,10 +107,17 @@ def _changes(rule: Rule, trial: Trial, altered: set[str]) -> list[Matrix]:
     listed = isinstance(answer, list | tuple) or getattr(answer, "dtype", None) == np.dtype(object)
     if not listed or len(answer) != len(shapes):
         got = f"{len(answer)} things" if listed else f"one {type(answer).__name__}"
-        raise Rejected(f"Return a list with one matrix for each of the {len(shapes)} layers, not {got}.", "shape")
+        raise Rejected(
+            f"Return a list with one matrix for each of the {len(shapes)} layers, not {got}.",
+            "shape",
+        )
     if [getattr(dw, "shape", None) for dw in answer] == shapes[::-1] != shapes:
-        raise Rejected("The shapes are right but in reverse order. Which layer comes first?", "shape")
-    return [as_matrix(dw, f"The change to w{k}", s) for k, (dw, s) in enumerate(zip(answer, shapes), 1)]
+        raise Rejected(
+            "The shapes are right but in reverse order. Which layer comes first?", "shape"
+        )
+    return [
+        as_matrix(dw, f"The change to w{k}", s) for k, (dw, s) in enumerate(zip(answer, shapes), 1)
+    ]
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -120,7 +133,9 @@ def _slips_behind(seen: list[tuple[Trial, list[Matrix]]]) -> list[str]:
         return [
             [slip.name for slip in slips]
             for slips in candidates
-            if all(all(map(agree, theirs, slipped(slips, *trial.arguments))) for trial, theirs in seen)
+            if all(
+                all(map(agree, theirs, slipped(slips, *trial.arguments))) for trial, theirs in seen
+            )
         ]
 
     common = [slip for slip in SLIPS if slip.where in ("all", "output", "hidden")]
@@ -134,7 +149,9 @@ def _first_difference(trial: Trial, theirs: list[Matrix]) -> Verdict:
     k = max(k for k, right in enumerate(trial.right) if not agree(theirs[k], right))
     hint = "Check the forward pass and the output deltas first: every layer depends on them."
     if k < len(theirs) - 1:
-        hint = f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
+        hint = (
+            f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
+        )
     if not np.isfinite(theirs[k]).all():
         hint = "It holds NaN or infinity: look for a division by zero, or a logarithm."
     shape = "-".join(map(str, trial.sizes))

@@ -39,7 +39,9 @@ def a_number(right: Callable[[], float], hint: str) -> Exercise:
             return Verdict(False, "The answer should be one number, without quotation marks.")
         if close(float(value), right()):
             return Verdict(True, "Right.")
-        return Verdict(False, "Not yet. " + ("Check the sign." if close(-float(value), right()) else hint))
+        return Verdict(
+            False, "Not yet. " + ("Check the sign." if close(-float(value), right()) else hint)
+        )
 
     return judged
 
@@ -51,14 +53,18 @@ def tried(worked: Any, report: str, hint: str) -> Verdict:
 def a_nand_unit(answer: Any) -> Verdict:
     out = Network([as_matrix(answer, "The list", (3,))[:, None]]).predict(XOR.patterns).ravel()
     worked = np.abs(out - [1, 1, 1, 0]).max() < 0.1
-    return tried(worked, f"the outputs are {out.round(2)}.", "Each must be within 0.1 of 1, 1, 1, 0.")
+    return tried(
+        worked, f"the outputs are {out.round(2)}.", "Each must be within 0.1 of 1, 1, 1, 0."
+    )
 
 
 def xor_from_or_and_and(answer: Any) -> Verdict:
     w1 = [[10, 10], [10, 10], [-5, -15]]
     out = Network([w1, as_matrix(answer, "The list", (3,))[:, None]]).predict(XOR.patterns).ravel()
     worked = np.abs(out - [0, 1, 1, 0]).max() < 0.1
-    return tried(worked, f"the outputs are {out.round(2)}.", "Each must be within 0.1 of 0, 1, 1, 0.")
+    return tried(
+        worked, f"the outputs are {out.round(2)}.", "Each must be within 0.1 of 0, 1, 1, 0."
+    )
 
 
 def the_matrix_line(function: Any) -> Verdict:
@@ -73,14 +79,20 @@ def quick_settings(answer: Any) -> Verdict:
     eta, alpha = as_matrix(answer, "The pair", (2,))
     run = train(START, XOR, eta=eta, alpha=alpha, max_epochs=2000)
     worked = run.outcome == "solved" and run.epochs < 100
-    return tried(worked, f"that ends {run.outcome}, at epoch {run.epochs}.", "Look at the map's brightest parts.")
+    return tried(
+        worked,
+        f"that ends {run.outcome}, at epoch {run.epochs}.",
+        "Look at the map's brightest parts.",
+    )
 
 
 def an_unlucky_seed(answer: Any) -> Verdict:
     run = train(Network.random([2, 2, 1], seed=answer), XOR, max_epochs=2000)
     worked = run.outcome != "solved" and answer != 11
     report = f"seed {answer} ends with an SSE of {run.sse[-1]:.3f}."
-    return tried(worked, report, "Find one other than 11: click an orange curve, and read its seed.")
+    return tried(
+        worked, report, "Find one other than 11: click an orange curve, and read its seed."
+    )
 
 
 def broken_symmetry(answer: Any) -> Verdict:
@@ -90,7 +102,11 @@ def broken_symmetry(answer: Any) -> Verdict:
     if np.count_nonzero(w1 != 0.5) > 1:
         return Verdict(False, "Change just one of the six numbers; the rest stay 0.5.")
     run = train(Network([w1, np.full((3, 1), 0.5)]), XOR)
-    return tried(run.outcome == "solved", f"that ends {run.outcome}, at epoch {run.epochs}.", "Make the columns differ more.")
+    return tried(
+        run.outcome == "solved",
+        f"that ends {run.outcome}, at epoch {run.epochs}.",
+        "Make the columns differ more.",
+    )
 
 
 def hidden_activities(function: Any) -> Verdict:
@@ -107,19 +123,28 @@ def mirror_weights(answer: Any) -> Verdict:
     for row in np.flatnonzero(zero != data.targets.ravel())[:1]:
         bits = data.patterns[row].astype(int)
         return Verdict(False, f"Not yet: for {bits} the sum {'is' if zero[row] else 'is not'} 0.")
-    return Verdict(True, "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56.")
+    return Verdict(
+        True, "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56."
+    )
 
 
 def moons_layout(function: Any) -> Verdict:
     net = Network.random([3, 2])
     w = net.weights[0].copy()
-    return judge(function, [w], "matrix", net.to_moon()[0], [("Now move the bias to the front.", w.T)])
+    return judge(
+        function, [w], "matrix", net.to_moon()[0], [("Now move the bias to the front.", w.T)]
+    )
 
 
 def the_mystery(answer: Any) -> Verdict:
     name = checks.choice(answer, "mistake", mistakes.ALL)
     worked = name == check(mistakes.mystery(3)).mistake
-    return Verdict(worked, "Right." if worked else "Not yet. Divide its changes by the true ones, and count the patterns.")
+    return Verdict(
+        worked,
+        "Right."
+        if worked
+        else "Not yet. Divide its changes by the true ones, and count the patterns.",
+    )
 
 
 def standardised(function: Any) -> Verdict:
@@ -127,8 +152,14 @@ def standardised(function: Any) -> Verdict:
     training, test = rng.normal([5, 900], [1, 80], (20, 2)), rng.normal([6, 800], [2, 50], (6, 2))
     right = (test - training.mean(axis=0)) / training.std(axis=0)
     known = [
-        ("You have used the test set's own figures. Would a single new flower have any?", (test - test.mean(axis=0)) / test.std(axis=0)),
-        ("Each column needs its own mean and spread: see the axis argument.", (test - training.mean()) / training.std()),
+        (
+            "You have used the test set's own figures. Would a single new flower have any?",
+            (test - test.mean(axis=0)) / test.std(axis=0),
+        ),
+        (
+            "Each column needs its own mean and spread: see the axis argument.",
+            (test - training.mean()) / training.std(),
+        ),
     ]
     return judge(function, [training, test], "scaled test set", right, known)
 
@@ -136,14 +167,18 @@ def standardised(function: Any) -> Verdict:
 def _noisy_run(decay: float) -> tuple[Run, Dataset]:
     data = dataset("moons", noise=0.6, held_out=0.88)
     net = Network.random([2, 24, 1], activation="tanh")
-    run = train(net, data, eta=0.01, loss="cross_entropy", weight_decay=decay, goal=None, max_epochs=3000)
+    run = train(
+        net, data, eta=0.01, loss="cross_entropy", weight_decay=decay, goal=None, max_epochs=3000
+    )
     return run, data.test or data
 
 
 def enough_decay(answer: Any) -> Verdict:
     run, test = _noisy_run(answer)
     sse = run.network.sse(test)
-    return tried(sse < 62, f"the held-out SSE ends at {sse:.1f}.", "Try values a factor of 3 apart.")
+    return tried(
+        sse < 62, f"the held-out SSE ends at {sse:.1f}.", "Try values a factor of 3 apart."
+    )
 
 
 def where_to_stop(function: Any) -> Verdict:
@@ -154,24 +189,40 @@ def where_to_stop(function: Any) -> Verdict:
 
 
 EXERCISES: dict[str, Exercise] = {
-    "1.1": a_number(lambda: count_weights([2, 3, 1]), "Does every hidden and output unit have its bias weight?"),
+    "1.1": a_number(
+        lambda: count_weights([2, 3, 1]), "Does every hidden and output unit have its bias weight?"
+    ),
     "1.2": a_nand_unit,
     "1.3": xor_from_or_and_and,
-    "2.1": a_number(lambda: BY_HAND.hid_act[0, 1], "Use the second column of w1, bias and all, and then the sigmoid."),
-    "2.2": a_number(lambda: BY_HAND.deltas_hid[0, 1], "Three factors: the delta above, the weight up to it, and h2's own slope."),
+    "2.1": a_number(
+        lambda: BY_HAND.hid_act[0, 1],
+        "Use the second column of w1, bias and all, and then the sigmoid.",
+    ),
+    "2.2": a_number(
+        lambda: BY_HAND.deltas_hid[0, 1],
+        "Three factors: the delta above, the weight up to it, and h2's own slope.",
+    ),
     "2.3": a_number(lambda: BY_HAND.dw1[2, 1], "What does the bias unit send? And remember η."),
     "2.4": the_matrix_line,
     "4.1": a_number(lambda: sum(0.9**k for k in range(999)), "Add up 1 + α + α² + …"),
     "4.2": a_number(lambda: (1 - 0.5) / (1 - 0.8), "Make η / (1 − α) the same for both."),
     "4.3": quick_settings,
     "5.1": broken_symmetry,
-    "5.2": a_number(lambda: float(SLOPE["sigmoid"](sigmoid(np.array(5.0)))), "First the activity o, then o (1 − o)."),
+    "5.2": a_number(
+        lambda: float(SLOPE["sigmoid"](sigmoid(np.array(5.0)))),
+        "First the activity o, then o (1 − o).",
+    ),
     "5.3": an_unlucky_seed,
     "6.1": hidden_activities,
-    "6.2": a_number(lambda: np.log2(16), "How many patterns can n units that are on or off tell apart?"),
+    "6.2": a_number(
+        lambda: np.log2(16), "How many patterns can n units that are on or off tell apart?"
+    ),
     "6.3": mirror_weights,
     "7.1": moons_layout,
-    "7.2": a_number(lambda: float(SLOPE["sigmoid"](np.array(0.5))) ** 4, "What is the sigmoid's steepest slope? It comes in once a layer."),
+    "7.2": a_number(
+        lambda: float(SLOPE["sigmoid"](np.array(0.5))) ** 4,
+        "What is the sigmoid's steepest slope? It comes in once a layer.",
+    ),
     "7.3": the_mystery,
     "8.1": standardised,
     "8.2": where_to_stop,

@@ -61,13 +61,19 @@ class Marking:
         for script in self.scripts:
             slips = " ".join(dict.fromkeys(mark.slip for mark in script.marks if mark.slip))
             earned = (mark.earned for mark in script.marks)
-            rows.append([script.paper.student, script.score, len(keys), slips, script.file, *earned])
+            rows.append(
+                [script.paper.student, script.score, len(keys), slips, script.file, *earned]
+            )
         return rows
 
     def tally(self) -> list[tuple[str, int]]:
         """How many students made each mistake."""
         kinds = (
-            {m.slip or ("other" if m.verdict == "wrong" else m.verdict) for m in s.marks if not m.earned}
+            {
+                m.slip or ("other" if m.verdict == "wrong" else m.verdict)
+                for m in s.marks
+                if not m.earned
+            }
             for s in self.scripts
         )
         return Counter(kind for made in kinds for kind in sorted(made)).most_common()

@@ -28,7 +28,11 @@ from ..model.text import read_number
 MODES = ("practice", "hand-in")
 PARTS = [  # title, formula, kinds of question
     ("1. Forward", "net_j = Σ_i o_i w_ij\no_j = 1 / (1 + exp(−net_j))", ("net", "activation")),
-    ("2. Backward", "error: e = t − o\noutput delta: δ = e o (1 − o)\nhidden delta: δ_j = δ w_j o_j (1 − o_j)", ("error", "delta")),
+    (
+        "2. Backward",
+        "error: e = t − o\noutput delta: δ = e o (1 − o)\nhidden delta: δ_j = δ w_j o_j (1 − o_j)",
+        ("error", "delta"),
+    ),
     ("3. Weight changes", "Δw_ij = η o_i δ_j", ("change",)),
 ]
 SLIPS = {
@@ -87,15 +91,31 @@ class Paper:
     def __init__(self, student: str, sheet: str = "1", mode: str = "hand-in") -> None:
         self.student, self.sheet = tidy_name(student, "student"), tidy_name(sheet, "sheet")
         # Practice has other numbers than the paper to hand in, or it would give that one away.
-        identity = [self.student.casefold(), self.sheet.casefold(), checks.choice(mode, "mode", MODES)]
+        identity = [
+            self.student.casefold(),
+            self.sheet.casefold(),
+            checks.choice(mode, "mode", MODES),
+        ]
         for attempt in count():
             self._draw(hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest())
             # With tiny values, a slip could not be told from rounding.
             step = self.working.step
-            if np.abs(step.deltas[0]).min() > 0.008 and np.abs(np.hstack(step.net_inputs)).min() > 0.15:
+            if (
+                np.abs(step.deltas[0]).min() > 0.008
+                and np.abs(np.hstack(step.net_inputs)).min() > 0.15
+            ):
                 break
-        cells = [Cell(kind, k, 0, j) for k in (0, 1) for kind in ("net", "activation") for j in range(2 - k)]
-        cells += [Cell("error", 1, 0, 0), Cell("delta", 1, 0, 0), *(Cell("delta", 0, 0, j) for j in (0, 1))]
+        cells = [
+            Cell(kind, k, 0, j)
+            for k in (0, 1)
+            for kind in ("net", "activation")
+            for j in range(2 - k)
+        ]
+        cells += [
+            Cell("error", 1, 0, 0),
+            Cell("delta", 1, 0, 0),
+            *(Cell("delta", 0, 0, j) for j in (0, 1)),
+        ]
         cells += [Cell("change", k, i, j) for k in (1, 0) for j in range(2 - k) for i in range(3)]
         self.questions = [self._question(cell) for cell in cells]
 
@@ -105,7 +125,9 @@ class Paper:
         self.pattern = [[0.5, 1.5, 2.0][dice[9] % 3], [-1.5, -0.5, 0.8][dice[10] % 3]]
         self.target, self.eta = float(dice[11] % 2), [0.4, 0.6, 3.0][dice[12] % 3]
         data = Dataset([self.pattern], [self.target])
-        self.working = Sheet(next(steps(Network([self.w1, self.w2]), data, eta=self.eta, alpha=0)), data)
+        self.working = Sheet(
+            next(steps(Network([self.w1, self.w2]), data, eta=self.eta, alpha=0)), data
+        )
 
     def _question(self, cell: Cell) -> Question:
         unit = self.working.units[cell.layer + 1][cell.column]
@@ -136,12 +158,21 @@ class Paper:
             except ValueError:
                 marks.append(Mark(key, "unreadable" if text else "blank"))
             else:
-                marks.append(self._judge(key, answer, self.working.value(cell), follows, slips, marks))
+                marks.append(
+                    self._judge(key, answer, self.working.value(cell), follows, slips, marks)
+                )
             values[cell.kind, cell.layer, cell.column] = answer
         return marks
 
     @staticmethod
-    def _judge(key: str, answer: float, right: float, follows: float, slips: list[tuple[str, float]], earlier: list[Mark]) -> Mark:
+    def _judge(
+        key: str,
+        answer: float,
+        right: float,
+        follows: float,
+        slips: list[tuple[str, float]],
+        earlier: list[Mark],
+    ) -> Mark:
         if close(answer, right):
             return Mark(key, "right")
         if abs(answer) > 0.00011 and close(answer, follows):  # a row of zeros follows from nothing
@@ -164,7 +195,10 @@ class Paper:
             return sending() @ w[:, j], [("forgot-bias", sending()[:2] @ w[:2, j])]
         if kind == "activation":
             net: Any = own("net", k, j)
-            return float(sigmoid(net)), [("no-sigmoid", net), ("sigmoid-sign", float(sigmoid(-net)))]
+            return float(sigmoid(net)), [
+                ("no-sigmoid", net),
+                ("sigmoid-sign", float(sigmoid(-net))),
+            ]
         if kind == "error":
             e = self.target - own("activation", 1, 0)
             return e, [("squared-error", e * e), ("squared-error", e * e / 2)]
@@ -172,16 +206,24 @@ class Paper:
             pull = sending()[i] * own("delta", k, j)
             change = self.eta * pull
             alone = self.eta * own("delta", k, j)
-            return change, [("missing-rate", pull), ("missing-activity", alone), ("returns-weights", w[i, j] + change)]
+            return change, [
+                ("missing-rate", pull),
+                ("missing-activity", alone),
+                ("returns-weights", w[i, j] + change),
+            ]
 
         o: Any = own("activation", k, j)
         blame = own("error", 1, 0) if k else own("delta", 1, 0) * self.w2[j, 0]
         slope = o * (1 - o)
         slips = [("missing-slope", blame)]
-        slips += [("slope-of-wrong-argument", blame * x * (1 - x)) for x in (sigmoid(o), own("net", k, j))]
+        slips += [
+            ("slope-of-wrong-argument", blame * x * (1 - x)) for x in (sigmoid(o), own("net", k, j))
+        ]
         if not k:
             above = own("delta", 1, 0)
             slips.append(("error-not-delta", own("error", 1, 0) * self.w2[j, 0] * slope))
-            slips.append(("updated-weights", above * (self.w2[j, 0] + self.eta * o * above) * slope))
+            slips.append(
+                ("updated-weights", above * (self.w2[j, 0] + self.eta * o * above) * slope)
+            )
             slips.append(("missing-weight", above * slope))
         return blame * slope, slips

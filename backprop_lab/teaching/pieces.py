@@ -16,7 +16,9 @@ Function = Callable[..., Any]
 Known = Sequence[tuple[str, Matrix]]  # a mistake's name or a hint, and what it would give
 
 
-def judge(function: Function, arguments: Sequence[Any], name: str, right: Matrix, known: Known) -> Verdict:
+def judge(
+    function: Function, arguments: Sequence[Any], name: str, right: Matrix, known: Known
+) -> Verdict:
     given = deepcopy(arguments)
     try:
         theirs = as_matrix(call(function, *given), f"Your {name}", right.shape)
@@ -29,7 +31,9 @@ def judge(function: Function, arguments: Sequence[Any], name: str, right: Matrix
     for mistake, values in known:
         if agree(theirs, values):
             return Verdict(False, HINTS.get(mistake, mistake), (mistake,) * (mistake in HINTS))
-    return Verdict(False, "Not yet. Work one of these out by hand, and compare.", (), (name, theirs, right))
+    return Verdict(
+        False, "Not yet. Work one of these out by hand, and compare.", (), (name, theirs, right)
+    )
 
 
 def _worked() -> tuple[list[Matrix], Matrix, list[Matrix], list[Matrix]]:
@@ -43,7 +47,10 @@ def _worked() -> tuple[list[Matrix], Matrix, list[Matrix], list[Matrix]]:
 def check_sigmoid(function: Function) -> Verdict:
     """`sigmoid(net)`, for a whole matrix at once."""
     net = np.array([[-4.0, -1.0, 0.0], [0.5, 2.0, 6.0]])
-    known = [("sign", sigmoid(-net)), ("Check your brackets: what is 1 divided by?", 1 + np.exp(-net))]
+    known = [
+        ("sign", sigmoid(-net)),
+        ("Check your brackets: what is 1 divided by?", 1 + np.exp(-net)),
+    ]
     verdict = judge(function, [net], "sigmoid", sigmoid(net), known)
     if verdict.mistake == "sign":
         return Verdict(False, "Yours falls as the net input rises. Should it?", ("sign",))
@@ -59,16 +66,28 @@ def check_forward(function: Function) -> Verdict:
             answer = call(function, deepcopy(weights), patterns[:5].copy())
             if not isinstance(answer, list | tuple) or len(answer) != len(right):
                 wanted = f"{len(right)} matrices for {len(weights)} layers of weights"
-                raise Rejected(f"Return a list of {wanted}: the patterns, then each layer's activations.", "shape")
-            theirs = [as_matrix(a, f"activations[{k}]", r.shape) for k, (a, r) in enumerate(zip(answer, right))]
+                raise Rejected(
+                    f"Return a list of {wanted}: the patterns, then each layer's activations.",
+                    "shape",
+                )
+            theirs = [
+                as_matrix(a, f"activations[{k}]", r.shape)
+                for k, (a, r) in enumerate(zip(answer, right))
+            ]
         except Rejected as rejection:
             return rejection.verdict
         for k in (k for k in range(len(right)) if not agree(theirs[k], right[k])):
             below, w = right[k - 1], weights[k - 1]
             known = k and [
                 ("wrong-bias-row", sigmoid(below @ w[1:] + w[0])),
-                ("One row of each weight matrix goes unused. What is it for?", sigmoid(below @ w[:-1])),
-                ("These are net inputs. What does a unit do with its net input?", below @ w[:-1] + w[-1]),
+                (
+                    "One row of each weight matrix goes unused. What is it for?",
+                    sigmoid(below @ w[:-1]),
+                ),
+                (
+                    "These are net inputs. What does a unit do with its net input?",
+                    below @ w[:-1] + w[-1],
+                ),
             ]
             return judge(theirs[k].copy, [], f"activations[{k}]", right[k], known or [])
     return Verdict(True, "Right: your forward pass matches, with one hidden layer and with two.")
@@ -90,11 +109,16 @@ def _slope_slips(blame: Matrix, a: Matrix) -> Known:
 def check_output_deltas(function: Function) -> Verdict:
     """`output_deltas(outputs, targets)`: a delta for each pattern and output unit."""
     _, targets, (*_, out), deltas = _worked()
-    return judge(function, [out, targets], "deltas_out", deltas[-1], _slope_slips(targets - out, out))
+    return judge(
+        function, [out, targets], "deltas_out", deltas[-1], _slope_slips(targets - out, out)
+    )
 
 
 def check_hidden_deltas(function: Function) -> Verdict:
     """`hidden_deltas(hidden, w_above, deltas_above)`. `w_above` has its bias row; `hidden` no bias."""
     (_, w), _, (_, hidden, _), (right, above) = _worked()
-    known = [*_slope_slips(above @ w[:-1].T, hidden), ("wrong-bias-row", above @ w[1:].T * hidden * (1 - hidden))]
+    known = [
+        *_slope_slips(above @ w[:-1].T, hidden),
+        ("wrong-bias-row", above @ w[1:].T * hidden * (1 - hidden)),
+    ]
     return judge(function, [hidden, w, above], "deltas_hid", right, known)

@@ -16,7 +16,9 @@ class Slip(NamedTuple):
 
     def hits(self, layer: int, top: int) -> bool:
         places = {"output": layer == top, "hidden": layer < top, "first": layer == 0}
-        return (places | {"all": True, "last hidden": layer == top - 1, "all but first": layer > 0})[self.where]
+        return (
+            places | {"all": True, "last hidden": layer == top - 1, "all but first": layer > 0}
+        )[self.where]
 
 
 FORMS = {  # the first form of each is the commonest
@@ -25,9 +27,23 @@ FORMS = {  # the first form of each is the commonest
     "slope-of-wrong-argument": ["sigmoid twice", "net input"],
     "updated-weights": ["with momentum", "without momentum"],
     "bias-not-learning": ["frozen", "only momentum"],
-    "wrong-bias-row": ["backward", "throughout", "gradient", "ones first", "forward", "forward and backward"],
+    "wrong-bias-row": [
+        "backward",
+        "throughout",
+        "gradient",
+        "ones first",
+        "forward",
+        "forward and backward",
+    ],
     "error-not-delta": ["passed down"],
-    "mean-not-sum": ["patterns", "patterns and outputs", "bias only", "all but bias", "each delta", "whole change"],
+    "mean-not-sum": [
+        "patterns",
+        "patterns and outputs",
+        "bias only",
+        "all but bias",
+        "each delta",
+        "whole change",
+    ],
     "factor-two": ["doubled", "halved", "each delta"],
     "no-momentum": ["dropped"],
     "returns-weights": ["new weights", "old weights"],
@@ -73,15 +89,21 @@ def slipped(
         step *= {"doubled": 2, "halved": 0.5}.get(slip("factor-two", ""), 1)
         step *= -1 if slip("sign") == "gradient" else 1
         mean = slip("mean-not-sum", "")
-        step[:-1] /= {"patterns": n, "all but bias": n, "patterns and outputs": targets.size}.get(mean, 1)
-        step[-1] /= {"patterns": n, "bias only": n, "patterns and outputs": targets.size}.get(mean, 1)
+        step[:-1] /= {"patterns": n, "all but bias": n, "patterns and outputs": targets.size}.get(
+            mean, 1
+        )
+        step[-1] /= {"patterns": n, "bias only": n, "patterns and outputs": targets.size}.get(
+            mean, 1
+        )
         step[-1] *= 0 if slip("bias-not-learning") else 1
 
         carried = 0 if slip("no-momentum") else -alpha if slip("sign") == "momentum" else alpha
         dw = step + carried * last_changes[k]
         dw *= (-1 if slip("sign") == "whole change" else 1) / (n if mean == "whole change" else 1)
         dw[-1] *= 0 if slip("bias-not-learning") == "frozen" else 1
-        changes.append({"new weights": w + dw, "old weights": w}.get(slip("returns-weights", ""), dw))
+        changes.append(
+            {"new weights": w + dw, "old weights": w}.get(slip("returns-weights", ""), dw)
+        )
 
         if early := slip("updated-weights"):
             w = w + (dw if early == "with momentum" else step)

@@ -50,7 +50,9 @@ class Verdict:
         tables = ""
         if self.compared:
             name, theirs, right = self.compared
-            tables = display.table(f"Your {name}", theirs) + display.table(f"The right {name}", right)
+            tables = display.table(f"Your {name}", theirs) + display.table(
+                f"The right {name}", right
+            )
         title = "✓ " if self.right else "✗ " if self.attempted else "○ "
         return (
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
@@ -96,7 +98,9 @@ def _located(error: Exception, function: Any, arguments: Sequence[Any]) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith(PACKAGE)
     ]
-    own = [(code, line) for code, line in frames if "-packages" not in code.co_filename] or frames[:1]
+    own = [(code, line) for code, line in frames if "-packages" not in code.co_filename] or frames[
+        :1
+    ]
     if not own:
         return f"The function could not be called with {display.count(len(arguments), 'argument')}. {what}"
     code, line = own[-1]

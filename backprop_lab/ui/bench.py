@@ -14,7 +14,7 @@ from .piece import Panel, Piece
 if TYPE_CHECKING:
     from .lab import Lab
 
-SLICE = 0.02  # seconds of work between two frames
+SHORTEST, LONGEST = 0.02, 0.05  # seconds of work between two frames
 
 
 class Bench(VBox):
@@ -48,10 +48,12 @@ class Bench(VBox):
         if not self._acting:
             self.clock.state = {"awake": True}
 
-    def tick(self) -> float:
+    def tick(self, painting: float = 0.0) -> float:
         """Returns the time that a frame takes here, by which the browser paces itself."""
         began = time.monotonic()
-        self.lab.tick(SLICE)
+        # While a slow browser paints one frame, there is time for more work on the next.
+        seconds = min(max(SHORTEST, 0.7 * painting), LONGEST)
+        self.lab.tick(seconds if self.lab.running else LONGEST)
         return time.monotonic() - began + self._last_draw
 
     def act(self, action: Callable[[], Any], *, by_user: bool = True) -> Any:

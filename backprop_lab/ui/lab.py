@@ -13,7 +13,13 @@ class Lab(Laboratory):
     Settings left out are those that suit the problem; docs/api.md lists them all.
     """
 
-    def show(self, *panels: str, controls: Sequence[str] | None = None, by: str = "epoch", lecture: bool = False) -> Any:
+    def show(
+        self,
+        *panels: str,
+        controls: Sequence[str] | None = None,
+        by: str = "epoch",
+        lecture: bool = False,
+    ) -> Any:
         """A view with only these panels and controls. `by` is how far Step goes."""
         from .workbench import Workbench  # the widgets load only when something is shown
 

@@ -44,7 +44,7 @@ class Matrices(Panel):
     def page(self) -> range:
         """Only these rows of a long batch are sent, so its length does not slow the frame."""
         total = len(self.lab.step.error)
-        size = total if total <= 10 else 5
+        size = total if total <= 8 or len(self.lab.data) <= 10 else 5
         first = min(self.lab.pattern, total - 1) // size * size
         return range(first, min(first + size, total))
 
@@ -146,7 +146,9 @@ class Matrices(Panel):
             "Update": [self.update(k) for k in layers],
         }
         if self.bench.lecture:  # room for one equation, in large type
-            lit = {t: [e for e in items if any(i.get("lit") for i in e)] for t, items in bands.items()}
+            lit = {
+                t: [e for e in items if any(i.get("lit") for i in e)] for t, items in bands.items()
+            }
             weights = [m("weight", k) for k in layers]
             whole = {"Now": [weights, [m("target", top), m("activation", top)]]}
             bands = {title: items for title, items in lit.items() if items} or whole

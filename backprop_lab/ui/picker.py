@@ -70,7 +70,9 @@ class Picker(Panel):
 class Scenes(Panel):
     def __init__(self, bench: "Bench") -> None:
         super().__init__(bench)
-        self.widget = Piece(bench, "scenes", open=self.open, lecture=lambda: bench.set_lecture(True))
+        self.widget = Piece(
+            bench, "scenes", open=self.open, lecture=lambda: bench.set_lecture(True)
+        )
 
     def open(self, name: str) -> None:
         self.lab.open(**scene(name))

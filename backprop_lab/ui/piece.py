@@ -27,12 +27,14 @@ class Piece(anywidget.AnyWidget):
     state = Dict().tag(sync=True)
     numbers = Bytes().tag(sync=True)
 
-    def __init__(
-        self, bench: Any, *scripts: str, **actions: Callable[..., Any]
-    ) -> None:
+    def __init__(self, bench: Any, *scripts: str, **actions: Callable[..., Any]) -> None:
         code = "\n".join(web_file(f"{name}.js") for name in ("common", *scripts))
         # Every screen has one clock, so that is the piece that brings the style sheet.
-        super().__init__(_esm=code, _css=web_file("style.css") if scripts[0] == "clock" else "", _dom_classes=[f"bl-{scripts[0]}"])
+        super().__init__(
+            _esm=code,
+            _css=web_file("style.css") if scripts[0] == "clock" else "",
+            _dom_classes=[f"bl-{scripts[0]}"],
+        )
         self.bench, self.actions = bench, actions
         self.on_msg(self._answer)
 

@@ -75,7 +75,12 @@ class Workbench(Bench):
     """With no panels named, the whole screen. Each panel is built when it is first seen."""
 
     def __init__(
-        self, lab: "Lab", panels: Sequence[str], controls: Sequence[str] | None, by: str, lecture: bool
+        self,
+        lab: "Lab",
+        panels: Sequence[str],
+        controls: Sequence[str] | None,
+        by: str,
+        lecture: bool,
     ) -> None:
         self.only = [checks.choice(name, "panel", PANELS) for name in dict.fromkeys(panels)]
         wanted = (
@@ -99,7 +104,13 @@ class Workbench(Bench):
 
         self.upper = HBox(_dom_classes=["bl-pictures", *["bl-roomy"] * bool(self.only)])
         self.lower = HBox(_dom_classes=["bl-pictures", "bl-tall"])
-        self.tabs = Piece(self, "tabs", choose=self.choose, toggle=self.toggle, leave=lambda: self.set_lecture(False))
+        self.tabs = Piece(
+            self,
+            "tabs",
+            choose=self.choose,
+            toggle=self.toggle,
+            leave=lambda: self.set_lecture(False),
+        )
         self.children = [
             self.clock,
             HBox([panel.widget for panel in first], _dom_classes=["bl-row"]),
@@ -121,7 +132,9 @@ class Workbench(Bench):
 
     def toggle(self, name: str) -> None:
         """Three pictures fit on a projector, so a fourth takes the place of the first."""
-        names = [n for n in self.only if n != name] + [checks.choice(name, "panel", PANELS)] * (name not in self.only)
+        names = [n for n in self.only if n != name] + [checks.choice(name, "panel", PANELS)] * (
+            name not in self.only
+        )
         crowded = [n for n in names if n != "matrices"][:-3]
         self.only = [n for n in names if n not in crowded] or self.only
 

@@ -58,7 +58,9 @@ class Worksheet(VBox):
                 {
                     "title": title,
                     "formula": formula,
-                    "questions": [{"key": q.key, "label": q.label} for q in paper.questions if q.kind in kinds],
+                    "questions": [
+                        {"key": q.key, "label": q.label} for q in paper.questions if q.kind in kinds
+                    ],
                 }
                 for title, formula, kinds in PARTS
             ],
@@ -76,7 +78,9 @@ class Worksheet(VBox):
         paper = self.paper(student)
         unread = sum(m.verdict in ("blank", "unreadable") for m in paper.mark(answers))
         name = re.sub(r"\W+", "-", f"worksheet {paper.sheet} {paper.student}").strip("-") + ".json"
-        note = f"Saved as {name}." + f" Blank or not a number: {count(unread, 'answer')}." * bool(unread)
+        note = f"Saved as {name}." + f" Blank or not a number: {count(unread, 'answer')}." * bool(
+            unread
+        )
         return {"name": name, "text": handing_in.to_text(paper, answers), "note": note}
 
     def __repr__(self) -> str:

@@ -1,5 +1,15 @@
 import pytest
-from driving import CHROMIUM, FLAGS, PATIENCE, Screen, app_server, lab_server, open_notebook, watch, write_notebook
+from driving import (
+    CHROMIUM,
+    FLAGS,
+    PATIENCE,
+    Screen,
+    app_server,
+    lab_server,
+    open_notebook,
+    watch,
+    write_notebook,
+)
 from playwright.sync_api import sync_playwright
 
 

@@ -188,7 +188,9 @@ class Screen:
 
     def pick(self, problem):
         self.press("Problem", exact=False)
-        self.root.get_by_role("dialog").get_by_role("button", name=re.compile(f"^{problem}")).click()
+        self.root.get_by_role("dialog").get_by_role(
+            "button", name=re.compile(f"^{problem}")
+        ).click()
 
     def download(self, name):
         with self.page.expect_download() as download:
@@ -238,7 +240,9 @@ def bad_network(url, delay=0.0):
         loop.call_soon_threadsafe(lambda: [writer.transport.abort() for writer in relay.writers])
 
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    server = asyncio.run_coroutine_threadsafe(asyncio.start_server(accept, "127.0.0.1", 0), loop).result()
+    server = asyncio.run_coroutine_threadsafe(
+        asyncio.start_server(accept, "127.0.0.1", 0), loop
+    ).result()
     relay.url, relay.cut = url.replace(str(target), str(server.sockets[0].getsockname()[1])), cut
     try:
         yield relay

@@ -18,7 +18,9 @@ class Student:
         self.kernel = re.search(r'"kernelId": "([\w-]+)"', page)[1]
         parts, self.session = urlsplit(url), uuid.uuid4().hex
         address = f"ws://{parts.netloc}/api/kernels/{self.kernel}/channels?session_id={self.session}&{parts.query}"
-        self.socket = await websocket_connect(HTTPRequest(address, request_timeout=240, connect_timeout=240))
+        self.socket = await websocket_connect(
+            HTTPRequest(address, request_timeout=240, connect_timeout=240)
+        )
         self.states, self.waiting, self.heard = {}, {}, asyncio.Event()
         self.listener = asyncio.create_task(self.listen())
         control = uuid.uuid4().hex
@@ -29,8 +31,18 @@ class Student:
         return self
 
     def send(self, kind, content, metadata=None):
-        header = {"msg_id": uuid.uuid4().hex, "msg_type": kind, "session": self.session, "version": "5.3"}
-        message = {"header": header, "parent_header": {}, "metadata": metadata or {}, "content": content}
+        header = {
+            "msg_id": uuid.uuid4().hex,
+            "msg_type": kind,
+            "session": self.session,
+            "version": "5.3",
+        }
+        message = {
+            "header": header,
+            "parent_header": {},
+            "metadata": metadata or {},
+            "content": content,
+        }
         self.socket.write_message(json.dumps(message | {"channel": "shell"}))
 
     async def listen(self):
@@ -57,7 +69,10 @@ class Student:
     async def ask(self, piece, action, *values):
         request = {"id": uuid.uuid4().hex, "action": action, "values": values}
         answer = self.waiting[request["id"]] = asyncio.get_running_loop().create_future()
-        self.send("comm_msg", {"comm_id": self.comm(piece), "data": {"method": "custom", "content": request}})
+        self.send(
+            "comm_msg",
+            {"comm_id": self.comm(piece), "data": {"method": "custom", "content": request}},
+        )
         return await asyncio.wait_for(answer, 60)
 
     async def watch(self, seconds):
@@ -79,7 +94,9 @@ class Student:
                 under_way.add(asyncio.create_task(tick()))
                 await asyncio.sleep(min(gap, end - time.monotonic()))
             else:
-                await asyncio.wait(under_way, timeout=end - time.monotonic(), return_when="FIRST_COMPLETED")
+                await asyncio.wait(
+                    under_way, timeout=end - time.monotonic(), return_when="FIRST_COMPLETED"
+                )
         return frames
 
     def leave(self):

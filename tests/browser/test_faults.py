@@ -11,7 +11,10 @@ from playwright.sync_api import expect
 
 def count_ticks(page):
     ticks = []
-    page.on("websocket", lambda ws: ws.on("framesent", lambda frame: ticks.extend([1] * ('"tick"' in str(frame)))))
+    page.on(
+        "websocket",
+        lambda ws: ws.on("framesent", lambda frame: ticks.extend([1] * ('"tick"' in str(frame)))),
+    )
     return ticks
 
 
@@ -31,7 +34,9 @@ def test_nothing_is_asked_of_the_kernel_when_paused_or_hidden(app, page):
     assert_quiet(page, ticks)
     screen.press("Train")
     # A hidden tab gets no animation frames. Headless Chromium never hides one, so they are held back.
-    page.evaluate("() => { window.held = []; window.real = requestAnimationFrame; window.requestAnimationFrame = (f) => held.push(f); }")
+    page.evaluate(
+        "() => { window.held = []; window.real = requestAnimationFrame; window.requestAnimationFrame = (f) => held.push(f); }"
+    )
     page.wait_for_timeout(3000)
     assert_quiet(page, ticks)
     hidden_at = screen.epoch
@@ -62,7 +67,9 @@ def test_a_cut_connection_is_told_and_training_goes_on_when_it_is_back(page, voi
         expect(page.get_by_role("alert")).to_have_count(0, timeout=70_000)
         screen.wait_for_epoch(cut_at + 20)
         screen.pause()
-        page.faults[:] = [fault for fault in page.faults if not re.search("WebSocket|net::|fetch", fault)]
+        page.faults[:] = [
+            fault for fault in page.faults if not re.search("WebSocket|net::|fetch", fault)
+        ]
         page.close()
 
 
@@ -104,7 +111,9 @@ def test_200_random_changes_during_training(app, page):
         lambda: screen.slider("Learning rate").fill(str(rng.randrange(44))),
         lambda: screen.slider("Momentum").fill(str(rng.randrange(100))),
         lambda: screen.slider("Hidden units").fill(str(rng.randrange(33))),
-        lambda: screen.choose("Hidden activation", rng.choice(["sigmoid", "tanh", "relu", "linear"])),
+        lambda: screen.choose(
+            "Hidden activation", rng.choice(["sigmoid", "tanh", "relu", "linear"])
+        ),
         lambda: screen.choose("Output activation", rng.choice(["sigmoid", "linear", "softmax"])),
         lambda: screen.choose("Loss", rng.choice(["SSE", "cross-entropy"])),
         lambda: screen.type("Batch size", rng.choice(["1", "3", "all", "-1"])),

@@ -34,7 +34,17 @@ def repository(tmp_path_factory, need):
             shutil.copy(ROOT / name, folder / name)
     sh("git", "init", "-b", "main", cwd=folder)
     sh("git", "add", ".", cwd=folder)
-    sh("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", "All", cwd=folder)
+    sh(
+        "git",
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.org",
+        "commit",
+        "-m",
+        "All",
+        cwd=folder,
+    )
     return folder
 
 
@@ -71,7 +81,14 @@ def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_pat
         page.goto(server.url + "?dataset=iris")
         solve(Screen(page))
         page.goto("about:blank")
-    command = [fresh / "backprop-lab", "lessons", "--solutions", "--no-browser", "--port", str(free_port())]
+    command = [
+        fresh / "backprop-lab",
+        "lessons",
+        "--solutions",
+        "--no-browser",
+        "--port",
+        str(free_port()),
+    ]
     with running(command, r"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\n)") as server:
         page.set_viewport_size({"width": 1500, "height": 1800})
         page.goto(server.url)
@@ -80,8 +97,23 @@ def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_pat
 
 
 def test_what_repo2docker_would_build(repository):
-    recipe = sh(sys.executable, "-m", "repo2docker", "--no-build", "--debug", "--user-name", "jovyan", "--user-id", "1000", repository)
-    for step in ("environment.py-3.11", 'install --no-cache-dir -r "binder/requirements.txt"', "./binder/postBuild"):
+    recipe = sh(
+        sys.executable,
+        "-m",
+        "repo2docker",
+        "--no-build",
+        "--debug",
+        "--user-name",
+        "jovyan",
+        "--user-id",
+        "1000",
+        repository,
+    )
+    for step in (
+        "environment for python=3.11",
+        'install --no-cache-dir -r "binder/requirements.txt"',
+        "./binder/postBuild",
+    ):
         assert step in recipe
 
 
@@ -90,12 +122,23 @@ def test_both_binder_links(fresh, repository, page, tmp_path):
     path = f"{fresh}{os.pathsep}{os.environ['PATH']}"
     sh(fresh / "pip", "uninstall", "-y", "backprop-lab")
     sh(home / "binder/postBuild", cwd=home, env=os.environ | {"PATH": path})
-    links = [unquote(part.split()[0]) for part in (ROOT / "README.md").read_text().split("?urlpath=")[1:]]
+    links = [
+        unquote(part.split()[0]) for part in (ROOT / "README.md").read_text().split("?urlpath=")[1:]
+    ]
     app, lessons = sorted(links, reverse=True)
     port, prefix = free_port(), "/binder/jupyter/user/someone-lab-x1/"
-    command = [fresh / "jupyter-lab", "--ip=127.0.0.1", f"--port={port}", "--no-browser", "--allow-root"]
+    command = [
+        fresh / "jupyter-lab",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--no-browser",
+        "--allow-root",
+    ]
     command += [f"--ServerApp.base_url={prefix}", "--IdentityProvider.token=SECRET"]
-    binder = {"BINDER_LAUNCH_HOST": "https://mybinder.org/", "BINDER_REQUEST": "v2/gh/someone/lab/HEAD"}
+    binder = {
+        "BINDER_LAUNCH_HOST": "https://mybinder.org/",
+        "BINDER_REQUEST": "v2/gh/someone/lab/HEAD",
+    }
     with running(command, "is running at", cwd=home, PATH=path, **binder):
         base = f"http://127.0.0.1:{port}{prefix}"
         page.goto(f"{base}{app}?dataset=moons&token=SECRET")
@@ -103,7 +146,10 @@ def test_both_binder_links(fresh, repository, page, tmp_path):
         screen.press("Save & share")
         screen.press("Copy link")
         link = screen.root.get_by_label("Link", exact=True).input_value()
-        assert link.startswith("https://mybinder.org/v2/gh/someone/lab/HEAD?urlpath=") and "SECRET" not in link
+        assert (
+            link.startswith("https://mybinder.org/v2/gh/someone/lab/HEAD?urlpath=")
+            and "SECRET" not in link
+        )
         assert not page.faults
         page.set_viewport_size({"width": 1500, "height": 1800})
         page.goto(f"{base}{lessons}?token=SECRET")
@@ -125,24 +171,36 @@ c.JupyterHub.bind_url, c.JupyterHub.hub_bind_url = "http://127.0.0.1:{port}", "h
 c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{proxy_port}"
 """
     )
-    path = os.pathsep.join([str(Path(sys.executable).parent), str(NPM / ".bin"), os.environ["PATH"]])
+    path = os.pathsep.join(
+        [str(Path(sys.executable).parent), str(NPM / ".bin"), os.environ["PATH"]]
+    )
     with running([sys.executable, "-m", "jupyterhub", "-f", config], "is now running", PATH=path):
         hub, pages = f"http://127.0.0.1:{port}", []
-        pull = {"repo": f"file://{repository}", "branch": "main", "urlpath": "lab/tree/backprop_lab/notebooks/00-start-here.ipynb"}
+        pull = {
+            "repo": f"file://{repository}",
+            "branch": "main",
+            "urlpath": "lab/tree/backprop_lab/notebooks/00-start-here.ipynb",
+        }
         for name in ("ada", "bo"):
-            pages.append(page := browser.new_context(viewport={"width": 1500, "height": 1800}).new_page())
+            pages.append(
+                page := browser.new_context(viewport={"width": 1500, "height": 1800}).new_page()
+            )
             page.goto(f"{hub}/hub/user-redirect/git-pull?{urlencode(pull)}")
             page.get_by_label("Username").fill(name)
             page.get_by_role("button", name="Sign in").click()
             page.wait_for_url("**/lab/**", timeout=120_000)
             assert (tmp_path / name / "backprop_lab/notebooks/01-watch-xor-learn.ipynb").exists()
         run_start_page(pages[0])
-        pages[1].goto(f"{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb?dataset=and")
+        pages[1].goto(
+            f"{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb?dataset=and"
+        )
         solve(screen := Screen(pages[1]))
         screen.press("Save & share")
         screen.press("Copy link")
         link = screen.root.get_by_label("Link", exact=True).input_value()
-        assert link.startswith(f"{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb?dataset=and")
+        assert link.startswith(
+            f"{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb?dataset=and"
+        )
         assert pages[1].request.get(f"{hub}/user/ada/api/contents").status == 403
         for page in pages:
             page.context.close()
@@ -154,7 +212,11 @@ def test_axe_finds_nothing_serious(scheme, app, page, voila):
         page.wait_for_timeout(400)
         page.evaluate((NPM / "axe-core/axe.min.js").read_text())
         found = page.evaluate("axe.run('.bl')")["violations"]
-        serious = [(v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"]) for v in found if v["impact"] in ("serious", "critical")]
+        serious = [
+            (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"])
+            for v in found
+            if v["impact"] in ("serious", "critical")
+        ]
         assert not serious, json.dumps(serious, indent=1)
 
     page.emulate_media(color_scheme=scheme)
@@ -192,7 +254,9 @@ def test_the_main_path_in_firefox(voila, need, tmp_path):
         firefox.navigate(f"{voila.url}?speed=200")
 
         def shows(selector, text):
-            Wait(firefox, 60).until(lambda _: text in firefox.find_element(By.CSS_SELECTOR, selector).text)
+            Wait(firefox, 60).until(
+                lambda _: text in firefox.find_element(By.CSS_SELECTOR, selector).text
+            )
 
         firefox.find_element(By.CSS_SELECTOR, ".bl-train").click()
         shows("[role=status]", "Epoch 504 · SSE 0.0100 · Solved")

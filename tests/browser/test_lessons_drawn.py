@@ -15,7 +15,9 @@ def test_every_widget_and_formula_is_drawn(lesson, page, jupyterlab):
     prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
     formulas = len(re.findall(r"\$\$.+?\$\$|\$.+?\$", prose, flags=re.S))
 
-    page.set_viewport_size({"width": 1280, "height": 14000})  # JupyterLab draws only what is in view
+    page.set_viewport_size(
+        {"width": 1280, "height": 14000}
+    )  # JupyterLab draws only what is in view
     open_notebook(page, jupyterlab, lesson)
     expect(page.locator(".bl")).to_have_count(widgets, timeout=90_000)
     expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=90_000)
@@ -26,4 +28,6 @@ def test_every_widget_and_formula_is_drawn(lesson, page, jupyterlab):
             expect(chart.locator("g.mark").first).to_be_attached()
             assert chart.bounding_box()["height"] > 120
     expect(page.locator(".jp-MarkdownCell mjx-container")).to_have_count(formulas)
-    expect(page.locator("mjx-merror, [data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    expect(
+        page.locator("mjx-merror, [data-mime-type='application/vnd.jupyter.stderr']")
+    ).to_have_count(0)

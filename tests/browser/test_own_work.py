@@ -14,11 +14,16 @@ from backprop_lab.teaching.handing_in import read_script
 from backprop_lab.teaching.paper import Paper
 
 MARKUP = "<img src=x onerror=alert(1)>"
-TABLE = f"{MARKUP};age;size\n" + "".join(f"{1000 * k};{k % 7},5;{'big' if k > 50 else '<b>small'}\n" for k in range(100))
+TABLE = f"{MARKUP};age;size\n" + "".join(
+    f"{1000 * k};{k % 7},5;{'big' if k > 50 else '<b>small'}\n" for k in range(100)
+)
 
 
 def upload(screen, **files):
-    files = [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    files = [
+        {"name": name, "mimeType": "text/plain", "buffer": content}
+        for name, content in files.items()
+    ]
     screen.root.locator("input[type=file]").set_input_files(files)
 
 
@@ -133,4 +138,11 @@ def test_a_hand_in_worksheet_gives_only_a_file(page, voila):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert read_script(download.value.path(), "").score == 19
-    assert set(json.loads(download.value.path().read_text())) == {"format", "version", "student", "sheet", "saved", "answers"}
+    assert set(json.loads(download.value.path().read_text())) == {
+        "format",
+        "version",
+        "student",
+        "sheet",
+        "saved",
+        "answers",
+    }

@@ -49,7 +49,9 @@ def test_a_class_needs_the_token_runs_no_code_and_fills_the_room(tmp_path):
             status, page = await asyncio.to_thread(fetch, server.url)
             assert status == 503 and "The room is full" in page
 
-            light.send("execute_request", {"code": f"open(r'{tmp_path}/ran', 'w')", "silent": False})
+            light.send(
+                "execute_request", {"code": f"open(r'{tmp_path}/ran', 'w')", "silent": False}
+            )
             await heavy.ask("picker", "open", "digits")
             await heavy.ask("transport", "speed", "max")
             await heavy.ask("transport", "play")
@@ -84,7 +86,9 @@ class Kernels:
         del self.connections[name]
 
 
-@pytest.mark.parametrize(("wait", "left"), [(5, {"reader", "cut_off", "stayed"}), (100, {"reader", "stayed"})])
+@pytest.mark.parametrize(
+    ("wait", "left"), [(5, {"reader", "cut_off", "stayed"}), (100, {"reader", "stayed"})]
+)
 def test_who_keeps_a_kernel(wait, left, monkeypatch):
     kernels, seats = Kernels(reader=1, cut_off=0, closed=0, stayed=1), room.Room(9)
     seats.leaving = {"closed", "stayed"}

@@ -42,7 +42,9 @@ def test_each_slider_acts_in_mid_run(screen):
     screen.wait_for_epoch(screen.epoch + 5)
     screen.pause()
     downhill, last, change = (np.array(screen.numbers(n)) for n in ("downhill2", "dw2_last", "dw2"))
-    assert change == pytest.approx(0.7 * downhill + 0.5 * last, abs=0.08 * np.abs([downhill, last]).max())
+    assert change == pytest.approx(
+        0.7 * downhill + 0.5 * last, abs=0.08 * np.abs([downhill, last]).max()
+    )
 
     screen.press("Train")
     screen.slider("Hidden units").fill("5")
@@ -123,7 +125,11 @@ def test_the_pictures_of_what_is_learnt(screen):
     screen.choose("Speed", "full speed")
     screen.press("Train")
     expect(screen.status).to_contain_text("Solved")
-    for tab, cards in (("Hidden units", "units hidden"), ("Error surface", "landscape gradients"), ("Outputs", "outputs confusion")):
+    for tab, cards in (
+        ("Hidden units", "units hidden"),
+        ("Error surface", "landscape gradients"),
+        ("Outputs", "outputs confusion"),
+    ):
         screen.tab(tab)
         for card in cards.split():
             expect(screen.card(card).locator(".axis").first).to_be_attached()
@@ -151,7 +157,9 @@ def test_big_matrices_are_heat_maps_with_values_on_hover(app):
     screen = app("dataset=digits")
     screen.matrix("w2").locator("canvas").hover(position={"x": 1, "y": 1})
     tip = screen.matrix("w2").locator(".bl-heat-map").get_attribute("data-tip")
-    assert float(tip.replace("−", "-").removeprefix("h1, y1:")) == pytest.approx(bl.Lab("digits").step.w2[0, 0], **ON_SCREEN)
+    assert float(tip.replace("−", "-").removeprefix("h1, y1:")) == pytest.approx(
+        bl.Lab("digits").step.w2[0, 0], **ON_SCREEN
+    )
     screen.press("Later patterns")
     expect(screen.root).to_contain_text("Rows 6–10 of the 32")
 
@@ -181,11 +189,15 @@ def test_a_hundred_starts_and_a_click_on_the_map(app):
     expect(card.get_by_role("button", name="Cancel")).to_be_visible()
     expect(card.get_by_role("button", name="Draw the map")).to_be_visible()
     study = bl.Lab(seed=11).study("map")
-    run = next(k for k in np.flatnonzero(study.solved) if study.column[k] > 50 and study.row[k] > 20)
+    run = next(
+        k for k in np.flatnonzero(study.solved) if study.column[k] > 50 and study.row[k] > 20
+    )
     box = card.locator("image").bounding_box()
     across, up = (study.column[run] + 0.5) / 64, (study.row[run] + 0.5) / 64
     screen.page.mouse.click(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"])
-    expect(screen.status).to_have_text(re.compile(f"Epoch {study.results.epochs[run]} · .* · Solved"))
+    expect(screen.status).to_have_text(
+        re.compile(f"Epoch {study.results.epochs[run]} · .* · Solved")
+    )
 
     starts = screen.card("mapofstarts")
     starts.get_by_role("button", name="Draw the map").click()
@@ -196,12 +208,19 @@ def test_a_hundred_starts_and_a_click_on_the_map(app):
 def test_a_learners_rule_is_set_against_the_true_one(notebook):
     screen = notebook("bl.Lab(rule=bl.mistakes.factor_two).show('matrices', controls=[])")
     expect(screen.root).to_contain_text("differs")
-    assert np.array(screen.numbers("dw2")) == pytest.approx(2 * np.array(screen.numbers("true_dw2")), **ON_SCREEN)
+    assert np.array(screen.numbers("dw2")) == pytest.approx(
+        2 * np.array(screen.numbers("true_dw2")), **ON_SCREEN
+    )
     expect(screen.root.get_by_role("slider")).to_have_count(0)
 
 
 def test_two_views_of_one_lab_and_a_second_lab(notebook, page):
-    first = notebook("lab = bl.Lab()\nlab.show('error')", "lab.show('network')", "bl.Lab('and').show('error')", "lab.advance(7)")
+    first = notebook(
+        "lab = bl.Lab()\nlab.show('error')",
+        "lab.show('network')",
+        "bl.Lab('and').show('error')",
+        "lab.advance(7)",
+    )
     second, other = Screen(page, 1), Screen(page, 2)
     expect(first.status).to_contain_text("Epoch 7 ")
     first.press("Train")

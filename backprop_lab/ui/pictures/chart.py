@@ -90,9 +90,7 @@ class Chart(Picture):
         style = {"grid_lines": "none", "tick_format": "g"}
         self.axes = {
             "x": bq.Axis(scale=self.scales["x"], label_offset="30px", **style),
-            "y": bq.Axis(
-                scale=self.scales["y"], label_offset="35px", side="left", **style
-            ),
+            "y": bq.Axis(scale=self.scales["y"], label_offset="35px", side="left", **style),
         }
         self.figure = bq.Figure(
             axes=list(self.axes.values()),
@@ -119,8 +117,19 @@ class Chart(Picture):
         # bqplot looks a label up by JavaScript's spelling of the value: "1", never "1.0".
         labels = {np.format_float_positional(v + 0.0, trim="-"): text for v, text in ticks.items()}
         # It also reads new labels only when the format changes, so two harmless ones take turns.
-        spec = axis.tick_format if labels == axis.tick_labels else "g" * (axis.tick_format != "g") or "~g"
-        put(axis, tick_labels=labels, tick_format=spec, tick_values=list(ticks), label=label, visible=bool(ticks))
+        spec = (
+            axis.tick_format
+            if labels == axis.tick_labels
+            else "g" * (axis.tick_format != "g") or "~g"
+        )
+        put(
+            axis,
+            tick_labels=labels,
+            tick_format=spec,
+            tick_values=list(ticks),
+            label=label,
+            visible=bool(ticks),
+        )
 
     def add(self, kind: Any, **style: Any) -> Any:
         mark = kind(scales=self.scales, **{"x": [], "y": [], **style})

@@ -96,7 +96,9 @@ class Error(Chart):
                 if k < len(runs):
                     put(line, colors=[colours[k]], opacities=[min(0.9, 0.7 * 0.6 ** (k - pins))])
         own, *labels = legend([self.lab.history, *runs])
-        keys: list[dict[str, Any]] = [{"colour": ACCENT, "shape": "line", "label": own or "now"}] * bool(runs)
+        keys: list[dict[str, Any]] = [
+            {"colour": ACCENT, "shape": "line", "label": own or "now"}
+        ] * bool(runs)
         for k, label in enumerate(labels):
             label = label or f"{'pinned' if k < pins else 'ghost'}, {runs[k].epochs:,} epochs"
             keys.append(

@@ -3,19 +3,21 @@
 
 function start(ui) {
   let alive = true, scheduled = false, inFlight = 0, nextAt = 0;
-  let gap = 22, roundTrip = 0, quickest = Infinity; // milliseconds
+  let gap = 22, roundTrip = 0, quickest = Infinity, painting = 0, lastFrame = 0; // milliseconds
 
   async function tick(now) {
     scheduled = false;
     if (!alive || !ui.model.get("state").awake) return;
     schedule();
+    painting += (Math.min(now - lastFrame, 100) - painting) / 8;
+    lastFrame = now;
     // Several ticks under way hide a long round trip. If the trip is growing, they are queueing.
     const room = roundTrip > quickest + 150 ? 1 : 4;
     if (now < nextAt || inFlight >= room || ui.silent) return;
     nextAt = Math.max(nextAt + gap, now + gap / 2);
     inFlight += 1;
     const sent = performance.now();
-    const busy = await ui.ask("tick");
+    const busy = await ui.ask("tick", painting / 1000);
     inFlight -= 1;
     roundTrip = performance.now() - sent;
     quickest = Math.min(quickest, roundTrip);

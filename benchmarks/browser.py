@@ -1,0 +1,182 @@
+"""The app in headless Chromium, on loopback. Latencies run from the event to the painted frame."""
+
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from measure import report
+from playwright.sync_api import expect, sync_playwright
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
+import driving
+from driving import Screen
+
+# Animation frames in which the status differs from the frame before: frames really painted.
+FRAMES = """async (seconds) => {
+  const status = document.querySelector('.bl-status'), epoch = () => Number(status.textContent.split(' ')[1]);
+  const began = performance.now(), first = epoch();
+  let frames = 0, last = status.textContent;
+  while (performance.now() - began < 1000 * seconds) {
+    await new Promise(requestAnimationFrame);
+    frames += status.textContent !== last;
+    last = status.textContent;
+  }
+  return [frames / seconds, (epoch() - first) / seconds];
+}"""
+LATENCY = """async ([act, done]) => {
+  const $ = (selector) => document.querySelector(selector), began = performance.now();
+  const press = (name) => [...document.querySelectorAll('.bl button')].find((b) => b.textContent === name).click();
+  const slide = (name, value) => {
+    const slider = $(`input[type=range][aria-label^="${name}"]`);
+    slider.value = value;
+    slider.dispatchEvent(new Event('input'));
+  };
+  eval(act);
+  do await new Promise(requestAnimationFrame); while (!eval(done));
+  await new Promise(setTimeout);
+  return performance.now() - began;
+}"""
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=driving.CHROMIUM, args=driving.FLAGS)
+        yield browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+
+
+def visit(page, url):
+    page.goto(url)
+    screen = Screen(page)
+    page.wait_for_timeout(2500)  # for the last page's kernel to be let go
+    return screen
+
+
+def first_paint(page, url):
+    times = []
+    for _ in range(4):
+        page.goto("about:blank")
+        page.wait_for_timeout(2500)
+        page.goto(url, wait_until="commit")
+        drawn = "document.querySelector('.bl-matrix td') && document.querySelector('.bl-card-surface image')"
+        times.append(page.wait_for_function(f"({drawn}) && performance.now()").json_value() / 1000)
+    report("First paint, empty cache", times[0], "s", at_most=3)
+    report("First paint, later visits", statistics.median(times[1:]), "s", at_most=3)
+
+
+def frame_rate(page, url, what, query, least_frames=None, least_epochs=None):
+    screen = visit(page, f"{url}?goal=none&max_epochs=none&{query}")
+    screen.press("Train")
+    page.wait_for_timeout(700)
+    frames, epochs = page.evaluate(FRAMES, 4)
+    detail = "" if least_epochs else f"{epochs:,.0f} epochs/s"
+    report(what, frames, "frames/s", at_least=least_frames, detail=detail)
+    if least_epochs:
+        report(what, epochs, "epochs/s", at_least=least_epochs)
+    return screen
+
+
+def latencies(page, what, most):
+    def timed(act, done):
+        page.wait_for_timeout(250)
+        return page.evaluate(LATENCY, [act, done])
+
+    times = {"Slider to paint": [], "Pause": [], "Click to explanation": []}
+    for k in range(7):
+        shown = f"[...document.querySelectorAll('.bl-sign')].some((s) => s.textContent === '+ α0.{71 + k}')"
+        times["Slider to paint"].append(timed(f"slide('Momentum', {71 + k})", shown))
+        click = "$('[data-name=dw2] :is(tbody td, canvas)').click()"
+        times["Click to explanation"].append(timed(click, "$('.bl-sum')"))
+        timed("press('Close')", "!$('.bl-sum')")
+        times["Pause"].append(timed("press('Pause')", "$('.bl-train').textContent === 'Train'"))
+        timed("press('Train')", "$('.bl-train').textContent === 'Pause'")
+    for (name, values), limit in zip(times.items(), most):
+        detail = f"worst of 7: {max(values):.0f} ms"
+        report(f"{name}, {what}", statistics.median(values), "ms", at_most=limit, detail=detail)
+
+
+def idle(page, what, kernel):
+    page.wait_for_timeout(1000)
+    report(f"Kernel CPU {what}", kernel.cpu_percent(2), "%", at_most=1)
+
+
+def own_table(page, url, megabytes):
+    rows = np.random.default_rng(0).normal(size=(int(megabytes * 1e6 / 76), 10))
+    text = "\n".join(",".join(f"{v:.4f}" for v in row) for row in rows)
+    screen = visit(page, url)
+    screen.pick("Upload")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "table.csv")).write_text(text)
+        screen.root.locator("input[type=file]").wait_for(state="attached")
+        began = time.monotonic()
+        screen.root.locator("input[type=file]").set_input_files(path)
+        page.wait_for_function("document.querySelector('.bl-sheet')")
+    report(f"Preview of a {megabytes:g} MB table", time.monotonic() - began, "s", at_most=2)
+
+
+def digits_and_map(page, url):
+    visit(page, f"{url}?dataset=digits").tab("Outputs")
+    accurate = r"Number(/([\d.]+)% of held/.exec($('.bl-card-confusion').textContent)[1]) >= 95"
+    report(
+        "Digits to 95% held out",
+        page.evaluate(LATENCY, ["press('Train')", accurate]) / 1000,
+        "s",
+        at_most=5,
+    )
+    visit(page, url).tab("Maps")
+    # The caption's summary counts the solved runs, and is sent after the picture.
+    drawn = "/^[1-9]/.test($('.bl-card-ratemap .bl-unseen').textContent)"
+    first = page.evaluate(LATENCY, ["press('Draw the map')", drawn])
+    rest = page.evaluate(LATENCY, ["", "!$('.bl-card-ratemap').textContent.includes('Cancel')"])
+    report("η–α map: first picture", first / 1000, "s", at_most=0.5)
+    report("η–α map: all 4,096 runs", (first + rest) / 1000, "s", at_most=3)
+
+
+def in_jupyterlab(page):
+    with tempfile.TemporaryDirectory() as folder, driving.lab_server(folder) as server:
+        driving.write_notebook(Path(folder, "speed.ipynb"), "bl.Lab(goal=None)")
+        driving.open_notebook(page, server, "speed.ipynb")
+        (screen := Screen(page)).press("Train")
+        report("XOR in JupyterLab", page.evaluate(FRAMES, 4)[0], "frames/s", at_least=30)
+        driving.menu(page, "Run", "Run All Cells")
+        expect(screen.status).to_contain_text("Epoch 0 ")
+        idle(page, "after the cell is run again", kernel := server.kernels()[0])
+        screen.press("Train")
+        page.goto("about:blank")
+        idle(page, "after the tab closes", kernel)
+
+
+def main():
+    with chromium() as page:
+        with driving.app_server() as server:
+            url = server.url
+            first_paint(page, url)
+            screen = frame_rate(page, url, "XOR, usual speed", "", 30)
+            latencies(page, "XOR", (100, 150, 150))
+            screen.pause()
+            idle(page, "when paused", kernel := server.kernels()[-1])
+            report("Kernel memory", kernel.memory_info().rss / 1e6, "MB", at_most=150)
+            frame_rate(page, url, "XOR, full speed", "speed=max", 20)
+            frame_rate(page, url, "XOR, 20 hidden units", "hidden=20", 20)
+            circle = (
+                "dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&speed=max"
+            )
+            frame_rate(page, url, "Circle 2-4-2-1, full speed", circle, 15, 300)
+            frame_rate(page, url, "Digits, full speed", "dataset=digits&speed=max")
+            latencies(page, "digits at full speed", (None, None, None))
+            with driving.bad_network(url, delay=0.075) as slow:
+                frame_rate(page, slow.url, "XOR over a 150 ms round trip", "", 15)
+                page.goto("about:blank")
+            for megabytes in (0.5, 5):
+                own_table(page, url, megabytes)
+            digits_and_map(page, url)
+            page.goto("about:blank")
+        in_jupyterlab(page)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""The other features, through Python and the terminal, at the usual size and at ten times it."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from measure import best_times, report, seconds
+
+import backprop_lab as bl
+from backprop_lab.teaching.handing_in import to_text
+from backprop_lab.teaching.paper import Paper
+
+SCIKIT_LEARN = """
+from sklearn.neural_network import MLPRegressor
+MLPRegressor(hidden_layer_sizes=(2,), activation='logistic', solver="sgd",
+    max_iter=504, n_iter_no_change=504).fit(
+    [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])"""
+
+
+def command(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def rewinding(folder):
+    for epochs in (100_000, 1_000_000):
+        lab, before = bl.Lab(goal=None), psutil.Process().memory_info().rss
+        lab.advance(epochs)
+        grown = (psutil.Process().memory_info().rss - before) / 1e6
+        report(f"Memory for {epochs:,} XOR epochs", grown, "MB", at_most=100)
+        worst = max(
+            seconds(lab.seek, e) for e in np.random.default_rng(0).integers(epochs, size=40)
+        )
+        report(f"Seek in {epochs:,} epochs, worst of 40", 1000 * worst, "ms", at_most=100)
+    for epochs in (1000, 10_000):
+        (lab := bl.Lab(goal=None)).advance(epochs)
+        report(f"Save {epochs:,} epochs", 1000 * seconds(lab.save, folder / "run.json"), "ms")
+        report(f"Open {epochs:,} epochs", 1000 * seconds(bl.Lab.load, folder / "run.json"), "ms")
+    for name in ("xor", "digits"):
+        lab = bl.Lab(name)
+        report(f"Explain a change, {name}", 1000 * seconds(lab.explain, "dw1"), "ms")
+        report(f"Export a script, {name}", 1000 * seconds(lab.export, "numpy"), "ms")
+
+
+def tables(folder):
+    for rows in (6_600, 66_000):
+        path = folder / "table.csv"
+        pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 10)).round(4)).add_prefix(
+            "c"
+        ).to_csv(path, index=False)
+        ours, theirs = best_times([lambda p: bl.read_table(p, target=-1), pd.read_csv], path)
+        size = f"{path.stat().st_size / 1e6:.1f} MB"
+        detail = f"ours {ours:.2f} s; pandas is told the layout"
+        report(f"read_table, {size}", theirs / ours, "× pandas.read_csv", at_least=2, detail=detail)
+        report(
+            f"Terminal: train on {size}",
+            seconds(command, "-m", "backprop_lab", "train", path, "--target", "c9"),
+            "s",
+        )
+
+
+def teaching(folder):
+    report("check, a known mistake", 1000 * seconds(bl.check, bl.mistakes.sign), "ms")
+    unknown = seconds(bl.check, lambda *given: [1.1 * dw for dw in bl.mistakes.correct(*given)])
+    report("check, an unknown mistake", 1000 * unknown, "ms")
+    for files in (400, 4000):
+        (place := folder / str(files)).mkdir()
+        for paper in map(Paper, map(str, range(files))):
+            answers = {question.key: "0.25" for question in paper.questions}
+            (place / f"{paper.student}.json").write_text(to_text(paper, answers))
+        took = seconds(command, "-m", "backprop_lab", "mark", place)
+        report(f"Terminal: mark {files:,} files", took, "s", at_most=5 if files == 400 else None)
+
+
+def terminal():
+    jobs = [
+        lambda: command("-m", "backprop_lab", "train", "xor"),
+        lambda: command("-c", SCIKIT_LEARN),
+    ]
+    ours, theirs = best_times(jobs)
+    report(
+        "Terminal: train xor",
+        theirs / ours,
+        "× a scikit-learn script",
+        at_least=2,
+        detail=f"ours {ours:.2f} s",
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (rewinding, tables, teaching):
+            part(Path(scratch))
+    terminal()

@@ -1,0 +1,11 @@
+"""Runs every benchmark, or those named, each in a process of its own. Prints Markdown tables."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ALL = ["training", "sweeps", "published", "features", "browser", "classroom", "endurance"]
+
+for name in sys.argv[1:] or ALL:
+    print(f"\n## {name}\n\n| What | Measured | Aim | |\n| --- | --- | --- | --- |", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
