@@ -17,7 +17,8 @@ from driving import Screen
 
 # Animation frames in which the status differs from the frame before: frames really painted.
 FRAMES = """async (seconds) => {
-  const status = document.querySelector('.bl-status'), epoch = () => Number(status.textContent.split(' ')[1]);
+  const status = document.querySelector('.bl-status');
+  const epoch = () => Number(status.textContent.split(' ')[1]);
   const began = performance.now(), first = epoch();
   let frames = 0, last = status.textContent;
   while (performance.now() - began < 1000 * seconds) {
@@ -29,7 +30,8 @@ FRAMES = """async (seconds) => {
 }"""
 LATENCY = """async ([act, done]) => {
   const $ = (selector) => document.querySelector(selector), began = performance.now();
-  const press = (name) => [...document.querySelectorAll('.bl button')].find((b) => b.textContent === name).click();
+  const press = (name) =>
+    [...document.querySelectorAll('.bl button')].find((b) => b.textContent === name).click();
   const slide = (name, value) => {
     const slider = $(`input[type=range][aria-label^="${name}"]`);
     slider.value = value;
@@ -62,7 +64,10 @@ def first_paint(page, url):
         page.goto("about:blank")
         page.wait_for_timeout(2500)
         page.goto(url, wait_until="commit")
-        drawn = "document.querySelector('.bl-matrix td') && document.querySelector('.bl-card-surface image')"
+        drawn = (
+            "document.querySelector('.bl-matrix td') && "
+            "document.querySelector('.bl-card-surface image')"
+        )
         times.append(page.wait_for_function(f"({drawn}) && performance.now()").json_value() / 1000)
     report("First paint, empty cache", times[0], "s", at_most=3)
     report("First paint, later visits", statistics.median(times[1:]), "s", at_most=3)
@@ -87,7 +92,10 @@ def latencies(page, what, most):
 
     times = {"Slider to paint": [], "Pause": [], "Click to explanation": []}
     for k in range(7):
-        shown = f"[...document.querySelectorAll('.bl-sign')].some((s) => s.textContent === '+ α0.{71 + k}')"
+        shown = (
+            "[...document.querySelectorAll('.bl-sign')].some((s) "
+            f"=> s.textContent === '+ α0.{71 + k}')"
+        )
         times["Slider to paint"].append(timed(f"slide('Momentum', {71 + k})", shown))
         click = "$('[data-name=dw2] :is(tbody td, canvas)').click()"
         times["Click to explanation"].append(timed(click, "$('.bl-sum')"))

@@ -1,4 +1,4 @@
-"""The wrong rules here are written afresh, as a student would, by altering one line of a right one."""
+"""The wrong rules here are written afresh, as a student would: by spoiling a right one."""
 
 from collections import Counter
 from functools import partial
@@ -92,11 +92,14 @@ def test_no_known_slip_is_given_anothers_name():
 
 @pytest.mark.parametrize(
     "edit",
-    [("return out", "return out"), ("return out", "return tuple(dw.tolist() for dw in out)"),
-     ("return out", "return (dw.astype('float32') for dw in out)"),
-     ("bias(acts[k]).T @ d", "np.einsum('pi,pj->ij', bias(acts[k]), d)"),
-     ("bias(acts[k]).T @ d", "sum(np.outer(a, b) for a, b in zip(bias(acts[k]), d))")],
-)  # fmt: skip
+    [
+        ("return out", "return out"),
+        ("return out", "return tuple(dw.tolist() for dw in out)"),
+        ("return out", "return (dw.astype('float32') for dw in out)"),
+        ("bias(acts[k]).T @ d", "np.einsum('pi,pj->ij', bias(acts[k]), d)"),
+        ("bias(acts[k]).T @ d", "sum(np.outer(a, b) for a, b in zip(bias(acts[k]), d))"),
+    ],
+)
 def test_right_answers_in_any_style(edit):
     verdict = bl.check(student(edit))
     assert verdict and verdict.mistake is None
@@ -104,9 +107,14 @@ def test_right_answers_in_any_style(edit):
 
 @pytest.mark.parametrize(
     ("edit", "first"),
-    [(("eta * g", "1.01 * eta * g"), "dw2"), (("h * (1 - h)", "h"), "dw1"), (("eta * g", "g * np.nan"), "dw2"),
-     (("eta * g", "(1 - alpha) * eta * g"), "dw2"), (("out.insert(0, dw)", "out.insert(0, 0 * dw)"), "dw2")],
-)  # fmt: skip
+    [
+        (("eta * g", "1.01 * eta * g"), "dw2"),
+        (("h * (1 - h)", "h"), "dw1"),
+        (("eta * g", "g * np.nan"), "dw2"),
+        (("eta * g", "(1 - alpha) * eta * g"), "dw2"),
+        (("out.insert(0, dw)", "out.insert(0, 0 * dw)"), "dw2"),
+    ],
+)
 def test_an_unknown_mistake_gets_no_guess_but_the_first_matrix_that_differs(edit, first):
     verdict = bl.check(student(edit))
     assert not verdict and verdict.mistake is None and verdict.compared[0] == first
@@ -197,3 +205,17 @@ def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
     assert (
         run.sse.min() < 0.01 < run.network.sse(xor) and run.outcome != "solved" and lab.epoch == 100
     )
+
+
+@pytest.mark.parametrize(
+    ("edit", "hint"),
+    [
+        (("eta * g", "g"), "what η multiplies"),
+        (("eta * g + alpha * last[k]", "eta * (g + alpha * last[k])"), "what η multiplies"),
+        (("bias(acts[k]).T", "bias(acts[k])"), "as many columns"),
+        (("np.exp(-z)", "np.e ^ -z"), "not ^"),
+    ],
+)
+def test_other_common_slips_get_a_hint_but_no_name(edit, hint):
+    verdict = bl.check(student(edit))
+    assert not verdict and verdict.mistake is None and hint in verdict.message

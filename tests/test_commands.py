@@ -38,9 +38,13 @@ def test_training_on_a_file_says_what_it_chose_and_left_out(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["train", "xorr"], "no file or problem"), (["train", "xor", "--alpha", "2"], "momentum"),
-     (["train", ".", "--target", "0"], "Could not read"), (["mark", "nowhere"], "no folder")],
-)  # fmt: skip
+    [
+        (["train", "xorr"], "no file or problem"),
+        (["train", "xor", "--alpha", "2"], "momentum"),
+        (["train", ".", "--target", "0"], "Could not read"),
+        (["mark", "nowhere"], "no folder"),
+    ],
+)
 def test_a_fault_is_one_line(arguments, cause, capsys):
     assert main(arguments) == 2
     assert cause in (error := capsys.readouterr().err) and error.count("\n") == 1

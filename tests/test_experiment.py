@@ -196,9 +196,20 @@ def test_guessing_hides_a_result_for_one_move():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"eta": -1}, {"alpha": 1}, {"hidden": 10**6}, {"hidden": (128,) * 3}, {"output": "softmax"}, {"etta": 1},
-     {"weights": [[[1], [1]]]}, {"seed": 0.5}, {"speed": "fast"}, {"noise": 0.1}, {"rule": 3}],
-)  # fmt: skip
+    [
+        {"eta": -1},
+        {"alpha": 1},
+        {"hidden": 10**6},
+        {"hidden": (128,) * 3},
+        {"output": "softmax"},
+        {"etta": 1},
+        {"weights": [[[1], [1]]]},
+        {"seed": 0.5},
+        {"speed": "fast"},
+        {"noise": 0.1},
+        {"rule": 3},
+    ],
+)
 def test_a_refused_setting_loses_nothing(changes):
     lab = bl.Lab()
     lab.advance(7)
@@ -220,3 +231,23 @@ def test_raw_iris_learns_under_the_plain_defaults():
     lab = bl.Lab(bl.Dataset(iris.patterns, iris.targets))
     lab.advance(1000)
     assert lab.network.accuracy(lab.data) > 0.95 and lab.diagnosis is None
+
+
+def test_typed_weights_and_own_data_are_not_lost_to_a_stray_click():
+    lab = bl.Lab(own := bl.Dataset([[0, 1]], [1]))
+    lab.set_weight("w1", 0, 0, 7)
+    lab.set_weight("w1", 1, 0, 8)
+    lab.hidden = 3
+    lab.open("iris")
+    assert [ghost.setup.source for ghost in lab.ghosts] == [own, own]
+    lab.return_to(lab.ghosts[0])
+    assert lab.step.w1[:2, 0].tolist() == [7, 8]
+
+
+def test_spoiling_a_solved_network_unsolves_it():
+    lab = bl.Lab()
+    lab.advance(600)
+    lab.set_weight("w1", 0, 0, -3)
+    assert lab.outcome is None and lab.now.latest_sse == lab.step.sse > 0.5
+    epoch, outcome = run_until_it_stops(lab)
+    assert lab.now.latest_sse == lab.sse[-1] and (outcome == "solved") == (epoch < 10_000)

@@ -83,5 +83,5 @@ def test_sources_lead_back_to_the_inputs():
 
 @pytest.mark.parametrize("address", [("dw9", 0, 0), ("dw1", 3, 0), ("dw1", "x7", 0)])
 def test_a_cell_that_is_not_there_is_refused(address):
-    with pytest.raises(ValueError, match="Choose from|from 0 to 2"):
+    with pytest.raises(ValueError, match=r"Choose from|from 0 to 2"):
         bl.Lab().explain(*address)

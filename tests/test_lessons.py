@@ -83,3 +83,9 @@ def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, mo
         exec(example, names)
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+
+
+def test_fair_variations_are_accepted_and_rounding_is_called_rounding():
+    assert bl.exercise("7.3", "Mean_not sum")
+    assert bl.exercise("8.1", lambda a, b: (b - a.mean(0)) / a.std(0, ddof=1))
+    assert "decimal places" in bl.exercise("2.2", -0.015).message

@@ -161,7 +161,8 @@ def test_a_link_restores_every_setting(name):
 
 
 def test_the_documented_address():
-    query = "?dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&goal=none&speed=max"
+    query = "?dataset=circle&hidden=4,2&activation=tanh"
+    query += "&batch_size=10&eta=0.03&alpha=0&goal=none&speed=max"
     s = followed(query)[0].settings
     assert (s.hidden, s.batch_size, s.eta, s.alpha, s.goal, s.speed) == (
         (4, 2),
@@ -174,9 +175,23 @@ def test_the_documented_address():
 
 
 @pytest.mark.parametrize(
-    "bad", ["eta=fast", "hidden=9999", "dataset=/etc/passwd", "colour=red", "rule=os.system", "weights=[[[",
-            "output=softmax", "panels=x", "controls=x", "scene=x", "worksheet=x", "weights=7", "seed=1e999"],
-)  # fmt: skip
+    "bad",
+    [
+        "eta=fast",
+        "hidden=9999",
+        "dataset=/etc/passwd",
+        "colour=red",
+        "rule=os.system",
+        "weights=[[[",
+        "output=softmax",
+        "panels=x",
+        "controls=x",
+        "scene=x",
+        "worksheet=x",
+        "weights=7",
+        "seed=1e999",
+    ],
+)
 def test_a_bad_parameter_gives_a_message_and_a_live_page(bad):
     bench = bl.app(f"token=SECRET&{bad}")
     assert "ignored" in bench.strip.widget.state["text"] and "SECRET" not in bench.notice

@@ -84,9 +84,14 @@ def test_the_frame_has_a_row_for_each_run():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"seed": range(10**12)}, "1,000,000"), ({"eta": []}, "empty"), ({"eta": [1, -1]}, "learning rate"),
-     ({"rule": bl.mistakes.sign}, "rule"), ({"alpha": "high"}, "momentum")],
-)  # fmt: skip
+    [
+        ({"seed": range(10**12)}, "1,000,000"),
+        ({"eta": []}, "empty"),
+        ({"eta": [1, -1]}, "learning rate"),
+        ({"rule": bl.mistakes.sign}, "rule"),
+        ({"alpha": "high"}, "momentum"),
+    ],
+)
 def test_refusals(options, cause):
     with pytest.raises(ValueError, match=cause):
         bl.sweep([2, 2, 1], XOR, **options)
@@ -94,9 +99,13 @@ def test_refusals(options, cause):
 
 @pytest.mark.parametrize(
     ("settings", "kind", "options"),
-    [({"eta": 7, "alpha": 0.9}, "start-map", {}), ({}, "map", {"tries": 3}), ({"dataset": "handbook-xor"}, "map", {}),
-     ({"batch_size": 1, "goal": None}, "starts", {})],
-)  # fmt: skip
+    [
+        ({"eta": 7, "alpha": 0.9}, "start-map", {}),
+        ({}, "map", {"tries": 3}),
+        ({"dataset": "handbook-xor"}, "map", {}),
+        ({"batch_size": 1, "goal": None}, "starts", {}),
+    ],
+)
 def test_a_visited_run_ends_as_the_study_said(settings, kind, options):
     lab = bl.Lab(**settings)
     study = lab.study(kind, max_epochs=300, **options)

@@ -114,6 +114,11 @@ def test_marking_a_folder(tmp_path, capsys):
     assert "sign,1" in (tmp_path / "marks-2-tally.csv").read_text()
     assert (tmp_path / "marks.csv").read_text() == "my notes"
     printed = capsys.readouterr().out
-    for line in ("old.json: A duplicate", "other.json: It answers", "newer.json: The file was saved by a newer",
-                 "broken.json: The file is damaged", "code.py: The file is damaged, or is not"):  # fmt: skip
+    for line in (
+        "old.json: A duplicate",
+        "other.json: It answers",
+        "newer.json: The file was saved by a newer",
+        "broken.json: The file is damaged",
+        "code.py: The file is damaged, or is not",
+    ):
         assert line in printed

@@ -29,7 +29,8 @@ def source_of(problem: str, header: str | None, **reading: Any) -> Source:
                 f"{problem} comes with its own inputs and target; only a file needs them chosen."
             )
         raise ValueError(
-            f"There is no file or problem called {problem}. The problems are: {', '.join(PROBLEMS)}."
+            f"There is no file or problem called {problem}. "
+            f"The problems are: {', '.join(PROBLEMS)}."
         )
     from ..data.table import read_table  # pandas is slow to load
 

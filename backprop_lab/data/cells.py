@@ -83,7 +83,7 @@ class TooLarge(ValueError):
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """The reader fills in the whole rectangle of a sheet, so one far-off cell could eat all memory."""
+    """The reader fills in a sheet's whole rectangle, so one far-off cell could eat all memory."""
     if sum(item.file_size for item in archive.infolist()) > 80_000_000:
         raise TooLarge("The workbook is too large: the limit is 80 MB unpacked. Save it as CSV.")
     for name in archive.namelist():

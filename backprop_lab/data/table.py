@@ -158,7 +158,8 @@ class Table:
             if column.numeric and not classes:
                 for k in column.words[:1]:
                     raise ValueError(
-                        f"Row {self.lines[k]}, column “{column.name}” has “{column.cells[k][:40]}”, "
+                        f"Row {self.lines[k]}, column “{column.name}” "
+                        f"has “{column.cells[k][:40]}”, "
                         "which is not a plain number. Correct it, or leave the cell empty."
                     )
                 names.append(column.name)
@@ -190,7 +191,7 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
 ) -> Dataset:
-    """A Dataset, unscaled, from a CSV, TSV, whitespace or .xlsx file. `.notes` says what was left out.
+    """A Dataset, unscaled, from a CSV, TSV, whitespace or .xlsx file. See its `.notes`.
 
     Columns go by name or by position from 0. `classes=True` takes a numeric target as classes.
     `target_file` gives the targets in a second file. `header` and `decimal` settle a doubtful file.

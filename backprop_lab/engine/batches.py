@@ -49,7 +49,7 @@ class Schedule:
 
     @property
     def may_skip_patterns(self) -> bool:
-        """Under a rule's own draws, an epoch's error can be low because the hard ones were missed."""
+        """Under a rule's own draws, an epoch's error can be low for missing the hard ones."""
         return self.shuffle is not np.argsort and self.order is None and self.per_epoch > 1
 
     def batches(self, done: int = 0) -> Iterator[Batch]:

@@ -21,6 +21,10 @@ def describe(name: str, value: Any) -> str:
             return f"hidden {'-'.join(map(str, value)) or 0}"
         case "weight_range":
             return f"start {value[0]:g} to {value[1]:g}"
+        case "loss":
+            return "SSE" if value == "sse" else "cross-entropy"
+        case "activation":
+            return value
         case "extras":
             return "+".join(value) or "no extra inputs"
     if isinstance(value, bool):

@@ -147,14 +147,8 @@ class Experiment(Configurable):
         cell = self.sheet.find(matrix, row, column)
         if cell.kind != "weight":
             raise ValueError(f"Only weights can be set; {matrix} is worked out from them.")
-        edits = (
-            (
-                cell.layer,
-                cell.row,
-                cell.column,
-                checks.number(value, "weight", low=-checks.LARGEST),
-            ),
-        )
+        value = checks.number(value, "weight", low=-checks.LARGEST)
+        edits = ((cell.layer, cell.row, cell.column, value),)
         if self.state.done:
             self._change(Change(self.state.eta, self.state.alpha, edits))
         else:
@@ -182,8 +176,10 @@ class Experiment(Configurable):
         same_shape = history.setup.start.sizes == self.setup.start.sizes
         phase = self.phase if same_shape and not self.state.done and not state.done else None
         self.ghosts = [kept for kept in self.ghosts if kept is not history]
+        if history.setup.source != self.setup.source:
+            self.selected, self.pattern = None, 0
         if ghost:
-            self._leave_ghost()
+            self._leave_ghost(history.setup)
         self._show(moment, phase)
         self._aim()
 
@@ -322,12 +318,16 @@ class Experiment(Configurable):
         """The past is about to take another course, so its old future becomes a ghost."""
         if self.state.done == self.history.end.done:
             return self.history
-        self._leave_ghost()
+        self._leave_ghost(self.setup)
         return self.history.up_to(self.state)
 
-    def _leave_ghost(self) -> None:
+    def _leave_ghost(self, successor: Setup) -> None:
+        """Typed weights and one's own data are worth keeping even before any training."""
+        source = self.setup.source
+        typed = self.settings.weights and not successor.settings.weights
+        own_data = not isinstance(source, str) and source is not successor.source
         pinned = any(pin.end is self.history.end for pin in self.pins)
-        if self.history.epochs and not pinned:
+        if (self.history.epochs or typed or own_data) and not pinned:
             self.ghosts = [*self.ghosts, self.history][-MOST_GHOSTS:]
 
     def _show(self, moment: Moment, phase: int | None = None) -> None:

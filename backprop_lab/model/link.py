@@ -22,7 +22,7 @@ def to_query(source: Any, settings: Settings, **view: str) -> str:
         raise ValueError("Your own data do not fit in a link. Save the file and send that instead.")
     if settings.rule:
         raise ValueError("A link holds no code, so it cannot carry your own rule.")
-    # Whatever is not Raizada's is spelt out, so the link keeps its meaning if the catalogue changes.
+    # Whatever is not Raizada's is spelt out, so that the link outlasts changes to the catalogue.
     wanted = {
         *ALWAYS,
         *settings.differences(Settings()),

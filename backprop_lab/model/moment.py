@@ -45,9 +45,20 @@ class Moment:
         return self.history.test_sse.values[: self.epoch]
 
     @property
+    def is_fresh(self) -> bool:
+        """No epoch has yet measured these weights: they are the start, or were just typed in."""
+        since = range(self.epoch * self.per_epoch, self.state.done + 1)
+        changes = self.history.changes.items()
+        return not self.epoch or any(done in since and change.edits for done, change in changes)
+
+    @property
+    def latest_sse(self) -> float:
+        return self.network.sse(self.data) if self.is_fresh else self.sse[-1]
+
+    @property
     def at_goal(self) -> bool:
         goal = self.settings.goal
-        if goal is None or not self.epoch:
+        if goal is None or self.is_fresh:
             return False
         return self.history.meets(goal, self.sse[-1], self.state.weights)
 

@@ -16,18 +16,48 @@ from .slips import SLIPS, Slip, slipped
 from .verdict import Rejected, Verdict, agree, as_matrix, call
 
 HINTS = {
-    "sign": "Something points the wrong way. Which way is the error, and are changes added or taken off?",
-    "missing-slope": "A unit's delta is more than the blame that reaches it. How much does its activity move when its net input does?",
-    "slope-of-wrong-argument": "Your slope has the right form but is given the wrong quantity. Has that quantity been through the sigmoid already, or not?",
-    "updated-weights": "The blame travels down through weights that differ from those the signal came up through. When do yours change?",
-    "bias-not-learning": "Look at the last row of your changes. What does the bias unit send, and should its weights learn?",
-    "wrong-bias-row": "The bias is not where your code looks for it. Which row of a weight matrix belongs to the bias unit here?",
-    "error-not-delta": "Look at what you send down to the layer below. Has it been through the upper units' slopes?",
-    "mean-not-sum": "Your steps shrink as the batch grows. How should the patterns' contributions be combined?",
-    "factor-two": "Your steps are out by a constant factor. Which quantity exactly are we descending?",
+    "sign": (
+        "Something points the wrong way. Which way is the error? Is each term, momentum too, "
+        "added or taken off?"
+    ),
+    "missing-slope": (
+        "A unit's delta is more than the blame that reaches it. "
+        "How much does its activity move when its net input does?"
+    ),
+    "slope-of-wrong-argument": (
+        "Your slope has the right form but is given the wrong quantity. "
+        "Has that quantity been through the sigmoid already, or not?"
+    ),
+    "updated-weights": (
+        "The blame travels down through weights that differ from "
+        "those the signal came up through. When do yours change?"
+    ),
+    "bias-not-learning": (
+        "Look at the last row of your changes. "
+        "What does the bias unit send, and should its weights learn?"
+    ),
+    "wrong-bias-row": (
+        "The bias is not where your code looks for it. "
+        "Which row of a weight matrix belongs to the bias unit here?"
+    ),
+    "error-not-delta": (
+        "Look at what you send down to the layer below. "
+        "Has it been through the upper units' slopes?"
+    ),
+    "mean-not-sum": (
+        "Your steps shrink as the batch grows. How should the patterns' contributions be combined?"
+    ),
+    "factor-two": (
+        "Your steps are out by a constant factor. Which quantity exactly are we descending?"
+    ),
     "no-momentum": "This would be right if α were 0. Which of the arguments have you not used?",
-    "returns-weights": "Your numbers are about the size of the weights. What is the rule asked to return?",
-    "changes-its-arguments": "The function alters what it is given, and its caller still needs that. Look for += or an assignment into an argument.",
+    "returns-weights": (
+        "Your numbers are about the size of the weights. What is the rule asked to return?"
+    ),
+    "changes-its-arguments": (
+        "The function alters what it is given, and its caller still needs that. "
+        "Look for += or an assignment into an argument."
+    ),
 }
 ARGUMENTS = "weights", "patterns", "targets", "eta", "alpha", "last_changes"
 
@@ -106,7 +136,7 @@ def _changes(rule: Rule, trial: Trial, altered: set[str]) -> list[Matrix]:
     shapes = [dw.shape for dw in trial.right]
     listed = isinstance(answer, list | tuple) or getattr(answer, "dtype", None) == np.dtype(object)
     if not listed or len(answer) != len(shapes):
-        got = f"{len(answer)} things" if listed else f"one {type(answer).__name__}"
+        got = f"a list of {len(answer)}" if listed else f"one {type(answer).__name__}"
         raise Rejected(
             f"Return a list with one matrix for each of the {len(shapes)} layers, not {got}.",
             "shape",
@@ -152,8 +182,15 @@ def _first_difference(trial: Trial, theirs: list[Matrix]) -> Verdict:
         hint = (
             f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
         )
+    weights, patterns, targets, eta, alpha, last = trial.arguments
+    for rates in ((1, alpha), (eta, eta * alpha), (eta * (1 - alpha), alpha), (alpha, eta)):
+        if agree(theirs[k], slipped([], weights, patterns, targets, rates[0], rates[1], last)[k]):
+            hint = "The gradient is right, so look at just what η multiplies, and what α does."
     if not np.isfinite(theirs[k]).all():
         hint = "It holds NaN or infinity: look for a division by zero, or a logarithm."
     shape = "-".join(map(str, trial.sizes))
-    message = f"On a {shape} network the first matrix that differs, from the output down, is dw{k + 1}. {hint}"
+    message = (
+        f"On a {shape} network the first matrix that "
+        f"differs, from the output down, is dw{k + 1}. {hint}"
+    )
     return Verdict(False, message, compared=(f"dw{k + 1}", theirs[k], trial.right[k]))

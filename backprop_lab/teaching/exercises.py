@@ -1,5 +1,6 @@
 """The lessons' exercises. Each answer is tried out or compared with what the engine works out."""
 
+import re
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
@@ -37,17 +38,26 @@ def a_number(right: Callable[[], float], hint: str) -> Exercise:
         value = answer.item() if isinstance(answer, np.ndarray) and answer.size == 1 else answer
         if not isinstance(value, Real):
             return Verdict(False, "The answer should be one number, without quotation marks.")
-        if close(float(value), right()):
+        given, wanted = float(value), right()
+        if close(given, wanted):
             return Verdict(True, "Right.")
-        return Verdict(
-            False, "Not yet. " + ("Check the sign." if close(-float(value), right()) else hint)
-        )
+        if close(-given, wanted):
+            return Verdict(False, "Not yet. Check the sign.")
+        if given and abs(given - wanted) <= 0.005 and abs(given - wanted) < 0.35 * abs(wanted):
+            return Verdict(False, "Close. Give four decimal places, and keep them as you go.")
+        return Verdict(False, f"Not yet. {hint}")
 
     return judged
 
 
 def tried(worked: Any, report: str, hint: str) -> Verdict:
     return Verdict(bool(worked), f"Right: {report}" if worked else f"Not yet: {report} {hint}")
+
+
+def ending(run: Run) -> str:
+    if run.outcome == "solved":
+        return f"it is solved after {run.epochs:,} epochs."
+    return f"it is still unsolved after {run.epochs:,} epochs."
 
 
 def a_nand_unit(answer: Any) -> Verdict:
@@ -81,18 +91,16 @@ def quick_settings(answer: Any) -> Verdict:
     worked = run.outcome == "solved" and run.epochs < 100
     return tried(
         worked,
-        f"that ends {run.outcome}, at epoch {run.epochs}.",
-        "Look at the map's brightest parts.",
+        ending(run),
+        "It must take fewer than 100: see the map's brightest parts.",
     )
 
 
 def an_unlucky_seed(answer: Any) -> Verdict:
     run = train(Network.random([2, 2, 1], seed=answer), XOR, max_epochs=2000)
     worked = run.outcome != "solved" and answer != 11
-    report = f"seed {answer} ends with an SSE of {run.sse[-1]:.3f}."
-    return tried(
-        worked, report, "Find one other than 11: click an orange curve, and read its seed."
-    )
+    report = f"from seed {answer}, {ending(run)}"
+    return tried(worked, report, "Find a seed, other than 11, that gets stuck.")
 
 
 def broken_symmetry(answer: Any) -> Verdict:
@@ -104,7 +112,7 @@ def broken_symmetry(answer: Any) -> Verdict:
     run = train(Network([w1, np.full((3, 1), 0.5)]), XOR)
     return tried(
         run.outcome == "solved",
-        f"that ends {run.outcome}, at epoch {run.epochs}.",
+        ending(run),
         "Make the columns differ more.",
     )
 
@@ -122,7 +130,12 @@ def mirror_weights(answer: Any) -> Verdict:
     zero = np.abs(data.patterns @ as_matrix(answer, "The list", (6,))) < 1e-9
     for row in np.flatnonzero(zero != data.targets.ravel())[:1]:
         bits = data.patterns[row].astype(int)
-        return Verdict(False, f"Not yet: for {bits} the sum {'is' if zero[row] else 'is not'} 0.")
+        fault = (
+            "is not symmetric, but its sum is 0"
+            if zero[row]
+            else "is symmetric, but its sum is not 0"
+        )
+        return Verdict(False, f"Not yet: {bits} {fault}.")
     return Verdict(
         True, "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56."
     )
@@ -137,13 +150,11 @@ def moons_layout(function: Any) -> Verdict:
 
 
 def the_mystery(answer: Any) -> Verdict:
-    name = checks.choice(answer, "mistake", mistakes.ALL)
+    name = checks.choice(re.sub("[_ ]", "-", str(answer).strip().lower()), "mistake", mistakes.ALL)
     worked = name == check(mistakes.mystery(3)).mistake
     return Verdict(
         worked,
-        "Right."
-        if worked
-        else "Not yet. Divide its changes by the true ones, and count the patterns.",
+        "Right." if worked else "Not yet. Divide its changes by the true ones, cell by cell.",
     )
 
 
@@ -161,7 +172,9 @@ def standardised(function: Any) -> Verdict:
             (test - training.mean()) / training.std(),
         ),
     ]
-    return judge(function, [training, test], "scaled test set", right, known)
+    sample_form = right * np.sqrt(19 / 20)  # dividing by n − 1, as pandas does, is as good
+    verdict = judge(function, [training, test], "scaled test set", right, known)
+    return judge(function, [training, test], "scaled test set", sample_form, []) or verdict
 
 
 def _noisy_run(decay: float) -> tuple[Run, Dataset]:
@@ -182,9 +195,14 @@ def enough_decay(answer: Any) -> Verdict:
 
 
 def where_to_stop(function: Any) -> Verdict:
-    for curve, epoch in (([9.0, 7, 4, 5, 8], 3), ([5.0, 6, 3, 4, 2, 7], 5)):
+    for curve, epoch in (([9.5, 7, 4.5, 5, 8], 3), ([5, 6, 3, 4, 2.5, 7], 5)):
         if not np.array_equal(answer := call(function, np.array(curve)), epoch):
-            return Verdict(False, f"Not yet: for {curve} you gave {answer}. Epochs count from 1.")
+            hint = (
+                "Which epoch has that SSE?"
+                if np.array_equal(answer, min(curve))
+                else "Epochs count from 1."
+            )
+            return Verdict(False, f"Not yet: for {np.array(curve)} you gave {answer}. {hint}")
     return Verdict(True, "Right.")
 
 

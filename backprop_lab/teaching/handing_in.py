@@ -97,7 +97,10 @@ def mark_files(folder: Path, files: list[Path], sheet: str | None = None) -> Mar
         if script.paper.sheet.casefold() != wanted:
             why = f"It answers worksheet “{script.paper.sheet}”, not “{wanted}”."
         elif (kept := latest.setdefault(student.casefold(), script)) is not script:
-            why = f"A duplicate for {student}, scoring {script.score}. The latest, {kept.file}, was marked."
+            why = (
+                f"A duplicate for {student}, scoring {script.score}. "
+                f"The latest, {kept.file}, was marked."
+            )
         else:
             continue
         marking.set_aside.append((script.file, why))

@@ -11,10 +11,10 @@ from ..engine.step import Rule
 from .slips import FORMS, Slip, slipped
 
 
-def _named(name: str, rule: Callable[..., list[Matrix]]) -> Any:
+def _named(name: str, rule: Rule) -> Any:
     def named(
         weights: Any, patterns: Matrix, targets: Matrix, eta: float, alpha: float, last_changes: Any
-    ) -> list[Matrix]:
+    ) -> Any:
         return rule(weights, patterns, targets, eta, alpha, last_changes)
 
     named.__name__ = named.__qualname__ = name

@@ -46,8 +46,12 @@ SLIPS = {
     "error-not-delta": "What comes down from the output unit is its delta.",
     "updated-weights": "Use the weights as they were before this update.",
     "missing-weight": "The blame has to travel down a link to get here.",
-    "missing-rate": "One of the three factors is missing: the one that sets the length of the step.",
-    "missing-activity": "One of the three factors is missing: the one that the sending unit supplies.",
+    "missing-rate": (
+        "One of the three factors is missing: the one that sets the length of the step."
+    ),
+    "missing-activity": (
+        "One of the three factors is missing: the one that the sending unit supplies."
+    ),
     "returns-weights": "That is the new weight. This asks for the change.",
     "rounding": "Very close. Keep four decimal places as you go.",
 }
@@ -192,7 +196,8 @@ class Paper:
             return [*([own("activation", 0, m) for m in (0, 1)] if k else self.pattern), 1.0]
 
         if kind == "net":
-            return sending() @ w[:, j], [("forgot-bias", sending()[:2] @ w[:2, j])]
+            terms = w[:, j] * np.array(sending())
+            return terms.sum(), [("forgot-bias", terms[:2].sum())]
         if kind == "activation":
             net: Any = own("net", k, j)
             return float(sigmoid(net)), [

@@ -58,7 +58,7 @@ def check_sigmoid(function: Function) -> Verdict:
 
 
 def check_forward(function: Function) -> Verdict:
-    """`forward(weights, patterns)` gives a list: the patterns, then each layer's activations."""
+    """`forward(weights, patterns)` gives a list: the patterns, then each layer's activities."""
     for depth in (1, 2):
         weights, patterns, *_ = trials(depth)[0].arguments
         right = forward(weights, patterns[:5], "sigmoid", "sigmoid")[2]
@@ -67,11 +67,11 @@ def check_forward(function: Function) -> Verdict:
             if not isinstance(answer, list | tuple) or len(answer) != len(right):
                 wanted = f"{len(right)} matrices for {len(weights)} layers of weights"
                 raise Rejected(
-                    f"Return a list of {wanted}: the patterns, then each layer's activations.",
+                    f"Return a list of {wanted}: the patterns, then each layer's activities.",
                     "shape",
                 )
             theirs = [
-                as_matrix(a, f"activations[{k}]", r.shape)
+                as_matrix(a, f"activities[{k}]", r.shape)
                 for k, (a, r) in enumerate(zip(answer, right))
             ]
         except Rejected as rejection:
@@ -89,7 +89,7 @@ def check_forward(function: Function) -> Verdict:
                     below @ w[:-1] + w[-1],
                 ),
             ]
-            return judge(theirs[k].copy, [], f"activations[{k}]", right[k], known or [])
+            return judge(theirs[k].copy, [], f"activities[{k}]", right[k], known or [])
     return Verdict(True, "Right: your forward pass matches, with one hidden layer and with two.")
 
 
@@ -115,7 +115,7 @@ def check_output_deltas(function: Function) -> Verdict:
 
 
 def check_hidden_deltas(function: Function) -> Verdict:
-    """`hidden_deltas(hidden, w_above, deltas_above)`. `w_above` has its bias row; `hidden` no bias."""
+    """`hidden_deltas(hidden, w_above, deltas_above)`. Only `w_above` includes the bias."""
     (_, w), _, (_, hidden, _), (right, above) = _worked()
     known = [
         *_slope_slips(above @ w[:-1].T, hidden),

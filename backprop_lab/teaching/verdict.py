@@ -15,6 +15,13 @@ from ..engine.matrices import Matrix
 
 PACKAGE = str(Path(__file__).parent.parent)
 NOT_ATTEMPTED = "This is not attempted yet."
+NUMPY_SLIPS = {  # a sign in numpy's message, and what it usually means
+    "matmul": "In a @ b, a needs as many columns as b has rows. Is a .T or a bias column missing?",
+    "not aligned": "In a product, the first needs as many columns as the second has rows.",
+    "broadcast": "*, + and - need matching shapes. Should this be @, or does an @ need brackets?",
+    "arrays can be converted": "Functions from math take one number. numpy's take a matrix.",
+    "bitwise_xor": "In Python a power is written **, not ^.",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -92,7 +99,8 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _located(error: Exception, function: Any, arguments: Sequence[Any]) -> str:
-    what = f"{type(error).__name__}: {error}"
+    what = f"{type(error).__name__}: {str(error).split(', with gufunc')[0]}"
+    what += "".join([f"\n{hint}" for sign, hint in NUMPY_SLIPS.items() if sign in str(error)][:1])
     frames = [
         (frame.f_code, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -102,17 +110,25 @@ def _located(error: Exception, function: Any, arguments: Sequence[Any]) -> str:
         :1
     ]
     if not own:
-        return f"The function could not be called with {display.count(len(arguments), 'argument')}. {what}"
+        return (
+            "The function could not be called with "
+            f"{display.count(len(arguments), 'argument')}. {what}"
+        )
     code, line = own[-1]
     source = linecache.getline(code.co_filename, line).strip()
     shapes = ", ".join(_shape(argument) for argument in arguments)
-    return f"{code.co_name} stopped at line {line}:\n    {source}\n{what}\nIt had been given: {shapes}."
+    return (
+        f"{code.co_name} stopped at line {line}:\n    "
+        f"{source}\n{what}\nIt had been given: {shapes}."
+    )
 
 
 def _shape(argument: Any) -> str:
     if isinstance(argument, list):
         return f"[{', '.join(map(_shape, argument))}]"
-    return "×".join(map(str, argument.shape)) if isinstance(argument, np.ndarray) else str(argument)
+    if isinstance(argument, np.ndarray):
+        return f"an array of {'×'.join(map(str, argument.shape))}"
+    return str(argument)
 
 
 def as_matrix(answer: Any, name: str, shape: tuple[int, ...]) -> Matrix:

@@ -66,7 +66,7 @@ class Transport(Panel):
 
 
 def status(lab: Any, outcome: str | None) -> str:
-    sse = lab.sse[-1] if lab.epoch else lab.network.sse(lab.data)
+    sse = lab.now.latest_sse
     shown = f"{sse:.4f}" if 0.001 <= sse < 100 else f"{sse:.1f}" if 1 < sse < 1e5 else f"{sse:.2e}"
     parts = [f"Epoch {lab.epoch}", f"SSE {shown if np.isfinite(sse) else 'too big'}"]
     return " · ".join([*parts, outcome.capitalize()] if outcome else parts)
@@ -108,7 +108,7 @@ class Sliders(Panel):
 YES_NO = [("false", "no"), ("true", "yes")]
 EXTRAS = ("squares", "product", "sines", "squares,product", "squares,product,sines")
 FIELDS: dict[str, tuple[str, str, Any]] = {
-    "hidden": ("Hidden layers", "Units in each, such as 4,2", None),
+    "hidden": ("Units in each layer", "4,2 is two hidden layers", None),
     "activation": ("Hidden activation", "The hidden units' curve", checks.HIDDEN_UNITS),
     "output": ("Output activation", "It must reach the targets", checks.OUTPUT_UNITS),
     "loss": ("Loss", "What training lowers", [("sse", "SSE"), ("cross_entropy", "cross-entropy")]),
@@ -123,7 +123,7 @@ FIELDS: dict[str, tuple[str, str, Any]] = {
     "scale_targets": ("Scale targets", "For a linear output", YES_NO),
     "extras": ("Extra inputs", "Worked out from x1 and x2", ("none", *EXTRAS)),
     "noise": ("Noise", "Scatter added to the points", None),
-    "data_seed": ("Data seed", "Picks the points and the split", None),
+    "data_seed": ("Data seed", "Picks points and split", None),
 }
 
 

@@ -22,7 +22,7 @@ def sign(text: str, under: str = "", hint: str = "") -> Item:
 
 
 TIMES = sign("×", hint="Matrix product")
-EACH = sign("⊙", hint="Multiply each number by the one in the same place")
+EACH = sign("⊙", "each", hint="Multiply each number by the one in the same place")
 EQUALS, MINUS = sign("="), sign("−")
 
 

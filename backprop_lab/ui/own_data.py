@@ -86,7 +86,10 @@ class OwnData:
         )
         self.data = None
         self.preview = {
-            "title": f"{table.name}: {count(len(table.lines), 'row')}, {count(len(table.columns), 'column')}",
+            "title": (
+                f"{table.name}: {count(len(table.lines), 'row')}, "
+                f"{count(len(table.columns), 'column')}"
+            ),
             "columns": [
                 {"name": c.name, "kind": "numbers" if c.numeric else "text", "role": role}
                 | {"cells": [_as_read(c, row) for row in range(min(SHOWN_ROWS, len(c.cells)))]}
@@ -105,7 +108,10 @@ class OwnData:
                 if data.classes
                 else count(data.targets.shape[1], "output")
             )
-            sizes = f"{count(len(data), 'pattern')}, {count(data.patterns.shape[1], 'input')}, {answers}."
+            sizes = (
+                f"{count(len(data), 'pattern')}, "
+                f"{count(data.patterns.shape[1], 'input')}, {answers}."
+            )
             self.preview["notes"] = [*data.notes, sizes, in_words(suggest(data))]
             self.data = data
 

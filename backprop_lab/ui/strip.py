@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING, Any
 
-from ..engine.display import count, number
+from ..engine.display import number
 from ..model.diagnosis import Diagnosis
 from ..model.explain import explain
 from ..model.explanation import Number, written
@@ -35,9 +35,9 @@ def say(tone: str, title: str, text: str, *buttons: tuple[str, str, bool]) -> St
 
 
 class Strip(Panel):
-    def __init__(self, bench: "Bench", *, always: bool) -> None:
+    def __init__(self, bench: "Bench", *, always: bool, guided: bool) -> None:
         super().__init__(bench)
-        lab, self.always = self.lab, always
+        lab, self.always, self.guided = self.lab, always, guided
         self._diagnosis: Diagnosis | None = None
         self._diagnosed: tuple[Any, float] = None, 0.0
         self.widget = Piece(
@@ -100,14 +100,14 @@ class Strip(Panel):
             return say("", "Training", self.bench.prompt or f"Drag the sliders as it runs. {ask}")
         if lab.outcome == "solved":
             text = f"The SSE is within the goal of {lab.goal:g}. {ask} Press Train to go on."
-            return say("good", f"Solved after {count(lab.epoch, 'epoch')}", text)
+            return say("good", "Solved", text)
         if lab.epoch == MOST_EPOCHS:
             return say("", "That is as long as a run can be", "Press Reset to start again.")
         if lab.outcome:
             return say("", "Stopped at the epoch limit", f"Press Train to go on. {ask}")
         if lab.state.done:
             return say("", "Paused", f"{ask} Step by phase to follow one update, move by move.")
-        text = f"{ask} Step by phase to follow one update, move by move."
+        text = f"{ask} New here? Guide & scenes shows you around." if self.guided else ask
         return say("", "Press Train to watch the network learn", self.bench.prompt or text)
 
     def explanation(self, cell: Cell) -> State:

@@ -99,7 +99,9 @@ class Workbench(Bench):
         second: list[Panel] = [Sliders(self, [name for name in SLIDERS if has(name)])]
         menus = {"settings": Settings, "scenes": Scenes, "files": Files}
         second += [make(self) for name, make in menus.items() if has(name)]
-        self.strip = Strip(self, always=not self.only or "matrices" in self.only)
+        self.strip = Strip(
+            self, always=not self.only or "matrices" in self.only, guided=has("scenes")
+        )
         self.fixed = [*first, *second, self.strip]
 
         self.upper = HBox(_dom_classes=["bl-pictures", *["bl-roomy"] * bool(self.only)])

@@ -33,9 +33,11 @@ def test_nothing_is_asked_of_the_kernel_when_paused_or_hidden(app, page):
     screen.pause()
     assert_quiet(page, ticks)
     screen.press("Train")
-    # A hidden tab gets no animation frames. Headless Chromium never hides one, so they are held back.
+    # A hidden tab gets no animation frames. Headless Chromium hides none, so we hold them back.
     page.evaluate(
-        "() => { window.held = []; window.real = requestAnimationFrame; window.requestAnimationFrame = (f) => held.push(f); }"
+        "() => "
+        "{ window.held = []; window.real = requestAnimationFrame; "
+        "window.requestAnimationFrame = (f) => held.push(f); }"
     )
     page.wait_for_timeout(3000)
     assert_quiet(page, ticks)
@@ -117,7 +119,7 @@ def test_200_random_changes_during_training(app, page):
         lambda: screen.choose("Output activation", rng.choice(["sigmoid", "linear", "softmax"])),
         lambda: screen.choose("Loss", rng.choice(["SSE", "cross-entropy"])),
         lambda: screen.type("Batch size", rng.choice(["1", "3", "all", "-1"])),
-        lambda: screen.type("Hidden layers", rng.choice(["3,2", "4,4,4", "0"])),
+        lambda: screen.type("Units in each layer", rng.choice(["3,2", "4,4,4", "0"])),
         lambda: screen.tab(rng.choice(["Matrices", "Hidden units", "Error surface", "Outputs"])),
         lambda: press(rng.choice(["New weights", "Log scale", "Pin this run", "Step", "Back"])),
         *[lambda: press("Train", "Pause")] * 2,

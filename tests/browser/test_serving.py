@@ -30,8 +30,14 @@ def in_a_loop(coroutine):
 def test_the_app_serves_no_files_and_answers_to_no_other_name(tmp_path):
     (tmp_path / "private.png").write_text("PRIVATE")
     with running([*COMMAND, "--port", "0", "--no-browser"], cwd=tmp_path) as server:
-        for path in ("private.png", "voila/files/private.png", "voila/files/app.ipynb", "api/contents",
-                     "voila/files/solutions/01-watch-xor-learn.txt", "voila/render/00-start-here.ipynb"):  # fmt: skip
+        for path in (
+            "private.png",
+            "voila/files/private.png",
+            "voila/files/app.ipynb",
+            "api/contents",
+            "voila/files/solutions/01-watch-xor-learn.txt",
+            "voila/render/00-start-here.ipynb",
+        ):
             assert fetch(server.url + path)[0] in (403, 404), path
         assert fetch(server.url, Host="rebound.example")[0] == 403
         assert not server.kernels()

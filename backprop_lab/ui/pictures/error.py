@@ -50,13 +50,16 @@ class Error(Chart):
         self.words = self.labels(INK, 10, x_offset=3, y_offset=6)
         self.others: list[Any] = []  # lines for pins and ghosts, made when first needed
         self._others_drawn: Any = None
-        self.timeline = Piece(
-            bench, "timeline", seek=lambda e: lab.seek(min(e, lab.history.epochs))
-        )
+        self.timeline = Piece(bench, "timeline", seek=self.seek)
         self.widget.children = [*self.widget.children, self.timeline]
 
     def toggle(self) -> None:
         self.log = not self.log
+
+    def seek(self, epoch: int) -> None:
+        """The far end of the timeline is the very last update, even in mid-epoch."""
+        history = self.lab.history
+        self.lab.go_to(history.end.done if epoch >= history.epochs else epoch * self.lab.per_epoch)
 
     def runs(self) -> list[History]:
         """The pins and ghosts of the present problem. Curves of other problems do not compare."""

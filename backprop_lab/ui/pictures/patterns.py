@@ -14,7 +14,9 @@ MOST_DOTS = 300
 
 def middle_and_reach(data: Dataset) -> tuple[float, float]:
     low, high = data.targets[:, 0].min(), data.targets[:, 0].max()
-    return (high + low) / 2, (high - low) / 2 or 1.0
+    if low == high:  # a lone value gives no range, so take the one from 0 to 1, or to it
+        low, high = min(low, 0), max(high, 1)
+    return (high + low) / 2, (high - low) / 2
 
 
 def dot_colours(data: Dataset, rows: np.ndarray) -> list[str]:

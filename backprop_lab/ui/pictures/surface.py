@@ -34,7 +34,11 @@ class Surface(Chart):
                 rows = pictures.sample(part, MOST_DOTS)
                 x, y = np.hstack([part.patterns, part.targets])[rows, :2].T
                 put(mark, x=x, y=y, colors=[QUIET] if flat else dot_colours(part, rows))
-        put(self.patterns, default_size=260 if few else 20, stroke=INK if few else "var(--ground)")
+        put(
+            self.patterns,
+            default_size=260 if few else 90 if len(data) <= 40 else 20,
+            stroke=INK if len(data) <= 40 else "var(--ground)",
+        )
         x, y = data.patterns.T if few else ([], [])
         put(self.targets, x=x, y=y, text=[str(k) for k in data.labels] if few else [])  # type: ignore[union-attr]
         self.ends = pictures.plane(data) + [pictures.padded(data.targets[:, 0], 0.15)] * flat

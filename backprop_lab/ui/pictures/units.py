@@ -9,6 +9,7 @@ from ...engine.display import BLUE, VERMILION
 from ...engine.matrices import Matrix
 from ...model import pictures
 from .chart import Chart, put, signed
+from .patterns import accuracy_note
 
 if TYPE_CHECKING:
     from ..bench import Bench
@@ -89,5 +90,5 @@ class Images(Tiles):
         names = [f"{data.classes[k]}{' ✗' * int(k != t)}" for k, t in zip(answers, truth)]
         self.tile(tiles.reshape(-1, *data.image_shape)[:, ::-1], names)
         summary = f"{np.sum(answers == truth)} of these {len(truth)} are read rightly."
-        note = "held-out patterns" if self.lab.data.test else ""
+        note = accuracy_note(self.lab)
         return self.describe(title, summary, legend=keys("right", "wrong"), note=note)
