@@ -55,12 +55,13 @@ def compare(name, sizes, side, seeds, epochs):
     def theirs():
         answers["theirs"] = np.asarray(compiled(weights, etas, alphas))
 
-    first = seconds(theirs)
+    first, cold = seconds(theirs), seconds(ours)
     mine, later = best_times([ours, theirs], rounds=3 if len(etas) < 10_000 else 1)
     assert np.mean(answers["ours"] == answers["theirs"]) > 0.6  # the rest is chaos
     what = f"sweep {name} {'-'.join(map(str, sizes))}, {len(etas):,} runs"
     if (name, side, seeds) == ("xor", 64, 1):
         report(what, mine, "s", at_most=1)
+        report(f"{what}, starting the workers too", cold, "s", at_most=1)
     detail = f"ours {mine:.2f} s, JAX {first:.2f} s"
     report(what, first / mine, "× JAX's first call", at_least=2, detail=detail)
     report(what, later / mine, "× JAX, compiled", at_least=1, detail=f"JAX {later:.2f} s")

@@ -23,6 +23,7 @@ class Bench(VBox):
         self.lab = lab
         self.notice = ""  # why the last request was refused
         self.lecture = False
+        self.by = "epoch"  # how far Step goes
         self.prompt = ""  # what a scene asks the learner to try
         self.clock = Piece(self, "clock", tick=self.tick, ping=bool)
         self._drawn: int | None = None

@@ -25,9 +25,9 @@ def typed(panel: Panel, name: str, text: str) -> None:
 
 
 class Transport(Panel):
-    def __init__(self, bench: "Bench", *, speed: bool, new_weights: bool, by: str) -> None:
+    def __init__(self, bench: "Bench", *, speed: bool, new_weights: bool) -> None:
         super().__init__(bench)
-        lab, self.by, self.has_speed, self.has_new_weights = self.lab, by, speed, new_weights
+        lab, self.has_speed, self.has_new_weights = self.lab, speed, new_weights
         self.widget = Piece(
             bench,
             "transport",
@@ -35,20 +35,20 @@ class Transport(Panel):
             pause=lab.pause,
             reset=lab.reset,
             new_weights=lab.new_weights,
-            forward=lambda: lab.forward(self.by),
-            back=lambda: lab.back(self.by),
-            by=partial(setattr, self, "by"),
+            forward=lambda: lab.forward(self.bench.by),
+            back=lambda: lab.back(self.bench.by),
+            by=partial(setattr, bench, "by"),
             speed=partial(typed, self, "speed"),
         )
 
     def draw(self) -> None:
         lab, outcome = self.lab, self.lab.outcome
         sizes = [("phase", "by phase"), ("epoch", "by epoch")]
-        sizes += [("guess", "ask, then show")] * (self.bench.lecture or self.by == "guess")
+        sizes += [("guess", "ask, then show")] * (self.bench.lecture or self.bench.by == "guess")
         if lab.per_epoch > 1:
             sizes.insert(1, ("batch", "by pattern" if lab.batch_size == 1 else "by batch"))
-        elif self.by == "batch":
-            self.by = "epoch"
+        elif self.bench.by == "batch":
+            self.bench.by = "epoch"
         numbers = sorted({*SPEEDS, lab.speed} - {"max"})
         speeds = [(f"{n:g}", f"{n:,g} epoch{'s' * (n != 1)}/s") for n in numbers]
         if outcome == "out of epochs" and lab.running:
@@ -57,7 +57,7 @@ class Transport(Panel):
             "running": lab.running,
             "status": status(lab, outcome),
             "tone": "good" if outcome == "solved" else "bad" if outcome else "",
-            "by": self.by,
+            "by": self.bench.by,
             "sizes": sizes,
             "speed": to_text("speed", lab.speed),
             "speeds": self.has_speed and [*speeds, ("max", "full speed")],

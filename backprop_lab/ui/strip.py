@@ -108,7 +108,10 @@ class Strip(Panel):
         if lab.state.done:
             return say("", "Paused", f"{ask} Step by phase to follow one update, move by move.")
         text = f"{ask} New here? Guide & scenes shows you around." if self.guided else ask
-        return say("", "Press Train to watch the network learn", self.bench.prompt or text)
+        title = "Press Train to watch the network learn"
+        if self.bench.by != "epoch":
+            title = "Press Step to follow one update"
+        return say("", title, self.bench.prompt or text)
 
     def explanation(self, cell: Cell) -> State:
         found = explain(self.lab.sheet, cell)

@@ -90,10 +90,10 @@ class Workbench(Bench):
         checks.choice(by, "step size", MOVES)
         super().__init__(lab)
         self.built: dict[str, Panel] = {}
-        self.tab = "Matrices"
+        self.tab, self.by = "Matrices", by
 
         has = self.controls.__contains__
-        self.transport = Transport(self, speed=has("speed"), new_weights=has("new_weights"), by=by)
+        self.transport = Transport(self, speed=has("speed"), new_weights=has("new_weights"))
         first: list[Panel] = [Picker(self)] if has("problem") else []
         first.append(self.transport)
         second: list[Panel] = [Sliders(self, [name for name in SLIDERS if has(name)])]
@@ -128,7 +128,7 @@ class Workbench(Bench):
         self.act(bool)
 
     def set_lecture(self, on: bool) -> None:
-        self.lecture, self.transport.by = on, "guess" if on else "epoch"
+        self.lecture, self.by = on, "guess" if on else "epoch"
         self.only = list(self._chosen or LECTURE * on)
         (self.add_class if on else self.remove_class)("bl-lecture")
 
@@ -144,7 +144,7 @@ class Workbench(Bench):
         self.tab = checks.choice(tab, "tab", TABS)
 
     def set_scene(self, scene: Scene) -> None:
-        self.prompt, self.tab, self.transport.by = scene.prompt, scene.tab, scene.by
+        self.prompt, self.tab, self.by = scene.prompt, scene.tab, scene.by
 
     def view_query(self) -> dict[str, str]:
         view = {"panels": ",".join(self.only)} if self.only else {}

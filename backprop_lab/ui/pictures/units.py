@@ -83,7 +83,7 @@ class Images(Tiles):
         data, title = self.lab.data.test or self.lab.data, "Patterns, and the network's answers"
         if not data.image_shape or not data.classes:
             return self.blank(title, "These patterns are not pictures.")
-        rows = pictures.sample(data, 18)
+        rows = pictures.sample(data, 24)
         patterns, truth = data.patterns[rows], np.asarray(data.labels)[rows]
         answers = self.lab.network.classify(patterns)
         tiles = patterns * np.where(answers == truth, 1, -1)[:, None] / (patterns.max() or 1)
