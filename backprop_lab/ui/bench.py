@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .lab import Lab
 
 SHORTEST, LONGEST = 0.02, 0.05  # seconds of work between two frames
+SLOW_FRAME = 0.033
 
 
 class Bench(VBox):
@@ -28,7 +29,7 @@ class Bench(VBox):
         self.clock = Piece(self, "clock", tick=self.tick, ping=bool)
         self._drawn: int | None = None
         self._acting = False
-        self._last_draw = 0.0
+        self._last_draw = self._painting = 0.0
         lab.observe(self.wake, "revision")
 
     def visible(self) -> list[Panel]:
@@ -52,6 +53,7 @@ class Bench(VBox):
     def tick(self, painting: float = 0.0) -> float:
         """Returns the time that a frame takes here, by which the browser paces itself."""
         began = time.monotonic()
+        self._painting = painting
         # While a slow browser paints one frame, there is time for more work on the next.
         seconds = min(max(SHORTEST, 0.7 * painting), LONGEST)
         self.lab.tick(seconds if self.lab.running else LONGEST)
@@ -83,7 +85,9 @@ class Bench(VBox):
             start = time.monotonic()
             if everything or not busy or start >= panel.rest_until:
                 panel.draw()
-                panel.rest_until = start + 6 * (time.monotonic() - start)
+                slow_browser = panel.hard_to_paint and self._painting > SLOW_FRAME
+                rest = 2.5 * self._painting if slow_browser else 0.0
+                panel.rest_until = start + max(rest, 6 * (time.monotonic() - start))
         self._last_draw = time.monotonic() - began
 
     def _report(self, error: Exception, *, stop: bool) -> None:

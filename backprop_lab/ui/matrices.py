@@ -27,6 +27,8 @@ EQUALS, MINUS = sign("="), sign("−")
 
 
 class Matrices(Panel):
+    hard_to_paint = True
+
     def __init__(self, bench: "Bench") -> None:
         super().__init__(bench)
         self.widget = Piece(

@@ -54,6 +54,7 @@ class Panel:
 
     widget: Any
     rest_until = 0.0  # a costly panel sits out some frames while training runs
+    hard_to_paint = False  # the cost is the browser's
 
     def __init__(self, bench: "Bench") -> None:
         self.bench, self.lab = bench, bench.lab
