@@ -44,3 +44,11 @@ def test_every_problem_is_solved_from_the_default_seed_with_no_alarm(name):
         lab.advance(10)
         assert lab.diagnosis is None
     assert lab.outcome == "solved"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_huge_inputs_are_named_even_while_the_error_crawls_down(seed):
+    xor = bl.dataset("xor")
+    lab = bl.Lab(bl.Dataset(xor.patterns * 1000, xor.targets), seed=seed)
+    lab.advance(1500)
+    assert lab.diagnosis.name == "unscaled-inputs"

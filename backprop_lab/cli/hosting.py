@@ -119,7 +119,7 @@ def open_app(port: int | None = None, no_browser: bool = False) -> None:
     print(f"backprop_lab is at {address}\nPress Ctrl+C to stop.", flush=True)
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    run(sockets, Room(20), token="", local=True)
+    run(sockets, Room(50), token="", local=True)
 
 
 def serve_class(

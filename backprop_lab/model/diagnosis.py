@@ -107,12 +107,14 @@ def overfitting(case: Case) -> Diagnosis | None:
 
 
 def unscaled_inputs(case: Case) -> Diagnosis | None:
-    if case.largest_input() <= 10 or not case.failing(10):
+    # With really huge inputs, crawling is evidence enough.
+    size = case.largest_input()
+    if size <= 10 or not case.failing(10, left=0.95 if size < 100 else 0.7):
         return None
     column = int(np.abs(case.activations[0]).mean(axis=0).argmax())
     name = (*case.data.input_names, *case.data.scaling.extra_names)[column]
     message = (
-        f"The input “{name}” is typically {number(case.largest_input(), 3)} in size, but the "
+        f"The input “{name}” is typically {number(size, 3)} in size, but the "
         "starting weights suit inputs of about 1. The net inputs are so large that learning stalls."
     )
     changes = {"scale": True}

@@ -4,6 +4,8 @@ from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
+
 from ..engine import checks
 from ..engine.matrices import Layers
 from ..engine.scaling import EXTRAS
@@ -74,7 +76,7 @@ NAMES = [field.name for field in fields(Settings)]
 
 
 def _hidden(value: Any) -> tuple[int, ...]:
-    sizes = list(value) if isinstance(value, tuple | list) else [value]
+    sizes = list(value) if isinstance(value, tuple | list) else np.atleast_1d(value).tolist()
     if sizes == [0]:
         return ()
     if len(sizes) > MOST_LAYERS:
