@@ -25,7 +25,10 @@ def test_every_widget_and_formula_is_drawn(lesson, page, jupyterlab):
         expect(bench.get_by_role("status").or_(bench.get_by_label("Your name"))).to_be_visible()
         expect(bench.get_by_role("button", name="Pause")).to_have_count(0)
         for chart in bench.locator(".bl-card:not(.bl-blank) .bqplot.figure").all():
-            expect(chart.locator("path.line, image").first).to_be_attached()
+            # Before any training, the error chart has only its axes.
+            untrained = chart.evaluate("chart => chart.closest('.bl-card-error') !== null")
+            drawn = ".tick" if untrained else "path.line, path.dot, image"
+            expect(chart.locator(drawn).first).to_be_attached()
             assert chart.bounding_box()["height"] > 120
     expect(page.locator(".jp-MarkdownCell mjx-container")).to_have_count(formulas)
     expect(
