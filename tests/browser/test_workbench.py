@@ -37,6 +37,7 @@ def test_each_slider_acts_in_mid_run(screen):
     screen.press("Train")
     screen.wait_for_epoch(5)
     screen.slider("Learning rate").press("ArrowLeft")
+    expect(screen.root.get_by_role("textbox", name="Learning rate")).to_have_value("0.7")
     screen.slider("Momentum").fill("50")
     expect(screen.card("error")).to_contain_text("α 0.5")
     screen.wait_for_epoch(screen.epoch + 5)

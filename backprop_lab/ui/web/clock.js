@@ -39,11 +39,22 @@ function start(ui) {
     }
   }
 
+  // Keep the focus, and the keys, from going to the notebook around us. JupyterLab's shortcuts
+  // stand aside only if the focused element itself asks them to.
+  function onEnter({ target }) {
+    const bench = ui.element.closest(".bl");
+    if (!bench?.contains(target)) return;
+    bench.tabIndex = -1;
+    target.dataset.lmSuppressShortcuts = "true";
+  }
+
+  for (const type of ["pointerdown", "focusin"]) window.addEventListener(type, onEnter, true);
   ui.model.on("change:state", schedule);
   document.addEventListener("bl-link", onLink);
   schedule();
   return () => {
     alive = false;
+    for (const type of ["pointerdown", "focusin"]) window.removeEventListener(type, onEnter, true);
     document.removeEventListener("bl-link", onLink);
   };
 }

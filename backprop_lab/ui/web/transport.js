@@ -14,19 +14,8 @@ function start(ui) {
     event.stopPropagation();
     event.repeat ? ui.askLatest(STEP_KEYS[event.key]) : ui.ask(STEP_KEYS[event.key]);
   };
-  // Keep the focus, and the keys, from going to the notebook around the workbench.
-  const onPointer = (event) => {
-    const bench = ui.element.closest(".bl");
-    if (!bench?.contains(event.target)) return;
-    bench.tabIndex = -1;
-    bench.dataset.lmSuppressShortcuts = "true";
-  };
   window.addEventListener("keydown", onKey, true);
-  for (const type of ["pointerdown", "focusin"]) window.addEventListener(type, onPointer, true);
-  return () => {
-    window.removeEventListener("keydown", onKey, true);
-    for (const type of ["pointerdown", "focusin"]) window.removeEventListener(type, onPointer, true);
-  };
+  return () => window.removeEventListener("keydown", onKey, true);
 }
 
 function view(state, ui) {
