@@ -143,6 +143,15 @@ def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, options: Options) -
     return total
 
 
+def meets_goal(
+    goal: float, epoch_sse: float, weights: Layers, schedule: Schedule, options: Options
+) -> bool:
+    """If the epoch may have missed some patterns, the whole set must meet the goal too."""
+    if epoch_sse <= goal and schedule.may_skip_patterns:
+        return sse_of(weights, schedule.inputs, schedule.targets, options) <= goal
+    return epoch_sse <= goal
+
+
 def mean_length(error: Matrix) -> Any:
     """Moon's measure: the length of each pattern's error, averaged over the patterns."""
     lengths = np.abs(error[..., 0]) if error.shape[-1] == 1 else np.sqrt(np.vecdot(error, error))
@@ -214,7 +223,7 @@ def train(
         if on_epoch:
             on_epoch(len(sse), total)
 
-        if total <= goal and (score <= goal or not schedule.may_skip_patterns):
+        if meets_goal(goal, total, weights, schedule, checked):
             outcome = "solved"
         elif stall and len(sse) > 1 and has_stalled(mean_error[-1], mean_error[-2], stall):
             outcome = "stalled"

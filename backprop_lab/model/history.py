@@ -14,7 +14,7 @@ import numpy as np
 from ..engine.backprop import descend
 from ..engine.matrices import Layers, Matrix, read_only, zeros_like
 from ..engine.step import Step
-from ..engine.training import is_finite, sse_of
+from ..engine.training import is_finite, meets_goal, sse_of
 from .settings import MOST_EPOCHS
 from .setup import Setup
 
@@ -89,10 +89,7 @@ class History:
         return len(self.sse.values)
 
     def meets(self, goal: float, epoch_sse: float, weights: Layers) -> bool:
-        schedule = self.setup.schedule
-        if epoch_sse <= goal and schedule.may_skip_patterns:
-            return sse_of(weights, schedule.inputs, schedule.targets, self.setup.options) <= goal
-        return epoch_sse <= goal
+        return meets_goal(goal, epoch_sse, weights, self.setup.schedule, self.setup.options)
 
     def step_from(self, state: State) -> Step:
         """The update that comes next."""

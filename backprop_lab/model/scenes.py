@@ -58,8 +58,8 @@ SCENES = {
         FAILURES, "Stuck", "The usual settings, but an unlucky start. Train past epoch 1,000.",
         {"seed": 11, "speed": 200}),
     "symmetry": Scene(
-        FAILURES, "Identical hidden units", "Every weight starts at 0.5. "
-"Train, and compare h1 with h2.",
+        FAILURES, "Identical hidden units",
+        "Every weight starts at 0.5. Train, and compare h1 with h2.",
         {"weight_range": (0.5, 0.5)}),
     "saturated": Scene(
         FAILURES, "Saturated units", "The weights start huge. Train, and look at the slopes.",
@@ -68,8 +68,8 @@ SCENES = {
         FAILURES, "Dead ReLU units", "The weights all start negative. Train, and watch the deltas.",
         {"activation": "relu", "hidden": 4, "weight_range": (-1, -0.1)}),
     "oscillating": Scene(
-        FAILURES, "Oscillating", "With cross-entropy, η = 8 is far too high. "
-"Train, and watch the surface flip.",
+        FAILURES, "Oscillating",
+        "With cross-entropy, η = 8 is far too high. Train, and watch the surface flip.",
         {"loss": "cross_entropy", "eta": 8.0, "alpha": 0.0, "speed": 10}),
     "diverged": Scene(
         FAILURES, "Blowing up", "A linear output has no ceiling. Train, and watch the weights.",
@@ -81,8 +81,8 @@ SCENES = {
         FAILURES, "No hidden layer", "Can one straight line part XOR's patterns? Train and see.",
         {"hidden": 0}),
     "overfitting": Scene(
-        FAILURES, "Overfitting", "A big network, and a few noisy points. "
-"Train, and watch both curves.",
+        FAILURES, "Overfitting",
+        "A big network, and a few noisy points. Train, and watch both curves.",
         {"dataset": "moons", "noise": 0.6, "held_out": 0.88, "hidden": 24, "loss": "cross_entropy",
          "eta": 0.02, "goal": None, "speed": 200, "max_epochs": 2000}),
 }

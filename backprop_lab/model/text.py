@@ -5,15 +5,14 @@ import re
 from typing import Any
 
 WORDS = {"none": None, "all": None, "true": True, "yes": True, "false": False, "no": False}
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 LISTS = ("hidden", "weight_range", "extras")
 
 
 def read_number(text: str) -> float:
     """With a decimal point or a decimal comma, and either kind of minus sign."""
     plain = text.strip().replace("−", "-").replace(",", ".")
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", plain) or math.isinf(
-        float(plain)
-    ):
+    if not NUMBER.fullmatch(plain) or math.isinf(float(plain)):
         raise ValueError(f"“{text[:40]}” is not a number.")
     return float(plain)
 
