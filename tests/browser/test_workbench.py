@@ -257,3 +257,18 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(app, page, width):
     screen = app()
     screen.press("More settings")
     assert screen.root.evaluate("bench => bench.scrollWidth") <= width
+
+
+def test_ticks_that_appear_later_have_their_labels(app):
+    screen = app("speed=max")
+    screen.press("Train")
+    expect(screen.status).to_contain_text("Solved")
+    screen.press("Log scale")
+    screen.tab("Maps")
+    screen.button("Draw the map").first.click()
+    for card, ticks in (
+        ("error", "0 200 400 600 0.001 0.01 0.1 1 10"),
+        ("ratemap", "0.1 1 10 0 0.2 0.4 0.6 0.8 1"),
+    ):
+        screen.page.wait_for_timeout(500)
+        expect(screen.card(card).locator(".tick")).to_have_text(ticks.split())

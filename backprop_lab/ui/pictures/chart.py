@@ -112,24 +112,13 @@ class Chart(Picture):
         if not high - low > 1e-12 * abs(high) or not math.isfinite(high - low):
             low, high = 0, 1
         ticks = round_ticks(low, high) if ticks is None else ticks
-        put(self.scales[name], min=float(low), max=float(high))
         axis = self.axes[name]
         # bqplot looks a label up by JavaScript's spelling of the value: "1", never "1.0".
         labels = {np.format_float_positional(v + 0.0, trim="-"): text for v, text in ticks.items()}
-        # It also reads new labels only when the format changes, so two harmless ones take turns.
-        spec = (
-            axis.tick_format
-            if labels == axis.tick_labels
-            else "g" * (axis.tick_format != "g") or "~g"
-        )
-        put(
-            axis,
-            tick_labels=labels,
-            tick_format=spec,
-            tick_values=list(ticks),
-            label=label,
-            visible=bool(ticks),
-        )
+        # They go first, and alone: bqplot redraws moved ticks later, with the labels it had then.
+        axis.tick_labels = labels
+        put(self.scales[name], min=float(low), max=float(high))
+        put(axis, tick_values=list(ticks), label=label, visible=bool(ticks))
 
     def add(self, kind: Any, **style: Any) -> Any:
         mark = kind(scales=self.scales, **{"x": [], "y": [], **style})
