@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run lessons test lint format test-hosting benchmarks
+.PHONY: run lessons test lint format test-slow test-hosting benchmarks animation
 
 run: .venv/.app
 	$(BIN)/backprop-lab $(ARGS)
@@ -11,6 +11,9 @@ lessons: .venv/.app
 
 test: .venv/.test
 	$(BIN)/pytest $(ARGS)
+
+test-slow: .venv/.test
+	$(BIN)/pytest -m slow $(ARGS)
 
 lint: .venv/.test node_modules/.installed
 	$(BIN)/ruff check .
@@ -30,6 +33,9 @@ test-hosting: .venv/.test .venv/.hosting
 
 benchmarks: .venv/.test .venv/.benchmark
 	$(BIN)/python benchmarks/run_all.py $(ARGS)
+
+animation: .venv/.test
+	$(BIN)/python docs/make_animation.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -246,10 +246,13 @@ class Lab(Declarations, HasTraits):
         self,
         *panels: str,
         controls: Sequence[str] | None = None,
-        by: str = "epoch",
+        by: str | None = None,
         lecture: bool = False,
     ) -> "Workbench":
-        """A view with only these panels and controls. `by` is how far Step goes."""
+        """A view with only these panels and controls. `by` is how far Step goes.
+
+        By default that is a phase in the whole workbench, and an epoch with chosen panels.
+        """
         from .ui.widgets.workbench import Workbench, new_viewer  # the widgets are slow to load
 
         return Workbench(new_viewer(self._experiment, panels, controls, by, lecture), self._lock)

@@ -35,7 +35,7 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     controls = _listed(given.pop("controls", None), "control", CONTROLS, complaints)
     plan, about_settings = link.plan_from(given)
     complaints += about_settings
-    viewer = new_viewer(Experiment(plan), panels or (), controls, "epoch", lecture)
+    viewer = new_viewer(Experiment(plan), panels or (), controls, None, lecture)
     if given.get("scene") in SCENES:
         viewer.view = viewer.view.for_scene(SCENES[given["scene"]])
     if complaints:

@@ -15,9 +15,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 import driving
 from driving import Screen
 
+CIRCLE = "dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&speed=max"
+
 # Animation frames in which the status differs from the frame before: frames really painted.
 FRAMES = """async (seconds) => {
-  const status = document.querySelector('.bl-status');
+  const status = document.querySelector('.bl [role=status]');
   const epoch = () => Number(status.textContent.split(' ')[1]);
   const began = performance.now(), first = epoch();
   let frames = 0, last = status.textContent;
@@ -58,17 +60,17 @@ def visit(page, url):
     return screen
 
 
+def time_to_first_paint(page, url):
+    page.goto("about:blank")
+    page.wait_for_timeout(2500)
+    page.goto(url, wait_until="commit")
+    parts = [".bl-matrix td", ".bl-card-surface :is(image, canvas)", ".bl-card-error .tick"]
+    drawn = " && ".join(f"document.querySelector('{part}')" for part in parts)
+    return page.wait_for_function(f"({drawn}) && performance.now()").json_value() / 1000
+
+
 def first_paint(page, url):
-    times = []
-    for _ in range(4):
-        page.goto("about:blank")
-        page.wait_for_timeout(2500)
-        page.goto(url, wait_until="commit")
-        drawn = (
-            "document.querySelector('.bl-matrix td') && "
-            "document.querySelector('.bl-card-surface image')"
-        )
-        times.append(page.wait_for_function(f"({drawn}) && performance.now()").json_value() / 1000)
+    times = [time_to_first_paint(page, url) for _ in range(4)]
     report("First paint, empty cache", times[0], "s", at_most=3)
     report("First paint, later visits", statistics.median(times[1:]), "s", at_most=3)
 
@@ -92,12 +94,9 @@ def latencies(page, what, most):
 
     times = {"Slider to paint": [], "Pause": [], "Click to explanation": []}
     for k in range(7):
-        shown = (
-            "[...document.querySelectorAll('.bl-sign')].some((s) "
-            f"=> s.textContent === '+ α0.{71 + k}')"
-        )
+        shown = f"$('input[type=text][aria-label^=Momentum]').value === '0.{71 + k}'"
         times["Slider to paint"].append(timed(f"slide('Momentum', {71 + k})", shown))
-        click = "$('[data-name=dw2] :is(tbody td, canvas)').click()"
+        click = "$('[data-name=deltas_out] tbody td').click()"
         times["Click to explanation"].append(timed(click, "$('.bl-sum')"))
         timed("press('Close')", "!$('.bl-sum')")
         times["Pause"].append(timed("press('Pause')", "$('.bl-train').textContent === 'Train'"))
@@ -127,15 +126,15 @@ def own_table(page, url, megabytes):
 
 
 def digits_and_map(page, url):
-    visit(page, f"{url}?dataset=digits").tab("Outputs")
-    accurate = r"Number(/([\d.]+)% of held/.exec($('.bl-card-confusion').textContent)[1]) >= 95"
+    visit(page, f"{url}?dataset=digits")
+    accurate = r"Number(/([\d.]+)% held/.exec($('.bl-card-images').textContent)[1]) >= 95"
     report(
         "Digits to 95% held out",
         page.evaluate(LATENCY, ["press('Train')", accurate]) / 1000,
         "s",
         at_most=5,
     )
-    visit(page, url).tab("Maps")
+    visit(page, url).turn_to("Maps")
     # The caption's summary counts the solved runs, and is sent after the picture.
     drawn = "/^[1-9]/.test($('.bl-card-map .bl-unseen').textContent)"
     first = page.evaluate(LATENCY, ["press('Draw the map')", drawn])
@@ -170,10 +169,7 @@ def main():
             report("Kernel memory", kernel.memory_info().rss / 1e6, "MB", at_most=150)
             frame_rate(page, url, "XOR, full speed", "speed=max", 20)
             frame_rate(page, url, "XOR, 20 hidden units", "hidden=20", 20)
-            circle = (
-                "dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&speed=max"
-            )
-            frame_rate(page, url, "Circle 2-4-2-1, full speed", circle, 15, 300)
+            frame_rate(page, url, "Circle 2-4-2-1, full speed", CIRCLE, 15, 300)
             frame_rate(page, url, "Digits, full speed", "dataset=digits&speed=max")
             latencies(page, "digits at full speed", (None, None, None))
             with driving.bad_network(url, delay=0.075) as slow:

@@ -26,9 +26,8 @@ async def one_student(student, rng, pauses, rates):
         began = time.monotonic()
         await student.ask("transport", "pause")
         pauses.append(time.monotonic() - began)
-        assert (
-            not student.state("transport")["running"] and student.state("strip")["tone"] != "error"
-        )
+        tones = [line["tone"] for line in student.state("strip")["lines"]]
+        assert not student.state("transport")["running"] and "error" not in tones
 
 
 async def the_class(server, seated):

@@ -12,6 +12,7 @@ ALL = [
     "opening",
     "browser",
     "classroom",
+    "release",
     "endurance",
 ]
 

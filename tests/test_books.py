@@ -35,7 +35,7 @@ def test_the_first_update_gives_the_books_figures(name):
 
 def test_mazurs_scene_gives_his_figures_and_shows_his_loss():
     lab, his = bl.Lab(**bl.scene("by-hand"), goal=None), BOOKS["mazur"]["expect"]
-    assert sent(lab.show(), "transport")["status"] == "Epoch 0 · ½ SSE 0.2984"
+    assert sent(lab.show(), "status")["text"] == "Epoch 0 · ½ SSE 0.2984"
     assert_near(lab.step.new_weights, his["new_weights"], "mazur")
     lab.advance(10_000)
     printed = [his["loss_at_start"], his["loss_after_1"], his["loss_after_9999"]]
@@ -45,14 +45,14 @@ def test_mazurs_scene_gives_his_figures_and_shows_his_loss():
 def test_the_status_after_an_update_is_what_the_errors_on_show_add_up_to():
     lab = bl.Lab("mazur")
     lab.advance(1)
-    assert sent(lab.show(), "transport")["status"] == "Epoch 1 · SSE 0.5609"
+    assert sent(lab.show(), "status")["text"] == "Epoch 1 · SSE 0.5609"
 
 
 def test_ngs_costs_are_in_the_status():
     lab = bl.Lab("flower")
     for epoch, cost in BOOKS["flower"]["expect"]["loss_after_so_many_updates"].items():
         lab.advance(int(epoch) - lab.epoch)
-        status = sent(lab.show("error"), "transport")["status"]
+        status = sent(lab.show("error"), "status")["text"]
         assert status == f"Epoch {epoch} · Mean cross-entropy {cost:.6f}"
 
 

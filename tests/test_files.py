@@ -16,7 +16,7 @@ from runs import (
     saved,
     version_1_of,
 )
-from viewing import run_frames, sent
+from viewing import run_frames, said, sent
 
 import backprop_lab as bl
 from backprop_lab.experiment import timeline
@@ -121,7 +121,7 @@ def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel()
         page.answer("receive", [0, encoded])
         page.answer("open_file", ["id", MOST_BYTES])
         page.answer("tick", [0])
-        assert sent(page, "strip")["title"].startswith("Opening… ")
+        assert said(page)["title"].startswith("Opening… ")
         if cancel:
             page.answer("cancel", ["opening"])
         run_frames(page)
@@ -141,8 +141,8 @@ def test_version_1s_weights_win_where_another_machine_rounded_otherwise():
 def test_a_file_is_solved_only_if_its_own_weights_are():
     lab = from_another_machine()
     view = lab.show()
-    assert lab.outcome is None and "rounds differently" in sent(view, "strip")["text"]
-    assert sent(view, "transport")["status"] == f"Epoch 504 · SSE {lab.network.sse(lab.data):.4f}"
+    assert lab.outcome is None and "rounds differently" in said(view)["text"]
+    assert sent(view, "status")["text"] == f"Epoch 504 · SSE {lab.network.sse(lab.data):.4f}"
 
 
 def test_version_1s_weights_are_not_lost_where_its_run_blows_up_here(same):
@@ -151,7 +151,7 @@ def test_version_1s_weights_are_not_lost_where_its_run_blows_up_here(same):
     content = version_1_of(lab)
     again = opened(resealed(content, settings=content["settings"] | {"eta": 500}))
     assert same(again.network.weights, lab.network.weights)
-    assert "had reached at epoch 200" in sent(again.show(), "strip")["text"]
+    assert "had reached at epoch 200" in said(again.show())["text"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -192,7 +192,7 @@ def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
     before, view = lab.snapshot, lab.show("error")
     view.answer("receive", [0, base64.b64encode(raw if isinstance(raw, bytes) else raw.encode())])
     view.answer("open_file", ["id", MOST_BYTES])
-    assert lab.snapshot is before and sent(view, "strip")["tone"] == "error"
+    assert lab.snapshot is before and said(view)["tone"] == "error"
     view.close()
 
 

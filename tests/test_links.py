@@ -3,7 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pytest
 from runs import meddled, own_data, sample
-from viewing import sent
+from viewing import said, sent
 
 import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
@@ -12,9 +12,10 @@ from backprop_lab.formats import link
 
 def after(epochs, query):
     page = bl.app(query)
+    page.answer("set_step_size", ["epoch"])
     for _ in range(epochs):
         page.answer("forward", [])
-    assert sent(page, "strip")["tone"] != "error"
+    assert said(page)["tone"] != "error"
     return page.viewer.snapshot
 
 
@@ -90,8 +91,8 @@ def test_the_documented_address():
 )
 def test_a_bad_parameter_gives_a_message_and_a_live_page(bad):
     page = bl.app(f"token=SECRET&{bad}")
-    assert "ignored" in sent(page, "strip")["text"] and "SECRET" not in sent(page, "strip")["text"]
-    assert sent(page, "transport")["status"].startswith("Epoch 0")
+    assert "ignored" in said(page)["text"] and "SECRET" not in said(page)["text"]
+    assert sent(page, "status")["text"].startswith("Epoch 0")
 
 
 def test_a_link_made_on_binder_launches_afresh_with_no_token(monkeypatch):

@@ -10,11 +10,14 @@ import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.engine.display import number
 from backprop_lab.engine.network import Place
+from backprop_lab.experiment.narration import narrate
 from backprop_lab.experiment.studies import StudyOptions
 from backprop_lab.ui.panels import controls, maps, starts
 from backprop_lab.ui.panels.axes import round_ticks
 from backprop_lab.ui.panels.confusion import confusion
 from backprop_lab.ui.panels.error import ErrorChart
+from backprop_lab.ui.panels.explanation import explanation
+from backprop_lab.ui.panels.fitted_curve import fitted_curve
 from backprop_lab.ui.panels.gradients import Gradients
 from backprop_lab.ui.panels.hidden import hidden_space
 from backprop_lab.ui.panels.landscape import Landscape
@@ -22,7 +25,7 @@ from backprop_lab.ui.panels.matrices import matrices
 from backprop_lab.ui.panels.network import network
 from backprop_lab.ui.panels.outputs import outputs
 from backprop_lab.ui.panels.strip import Strip
-from backprop_lab.ui.panels.surface import Surface
+from backprop_lab.ui.panels.surface import surface
 from backprop_lab.ui.panels.traces import Traces
 from backprop_lab.ui.panels.units import images, units
 from backprop_lab.working.cell import Cell
@@ -38,15 +41,23 @@ def labels(chart):
     return [key["label"] for key in chart.caption["legend"]]
 
 
+ALL = {"page": "Work it out", "show_all": True}
+
+
+def items_of(state):
+    return [i for band in state["bands"] for eq in band["equations"] for i in eq if "kind" in i]
+
+
 def tables(lab, **view):
-    """Each matrix on show by its name: how it is described, and its numbers."""
-    state, numbers = described(matrices, lab, **view)
-    found = {}
-    for item in (
-        i for band in state["bands"] for eq in band["equations"] for i in eq if "kind" in i
-    ):
+    """Each matrix on show by its name: how it is described, and its numbers as they are written."""
+    state, found = described(matrices, lab, **view or ALL), {}
+    for item in items_of(state):
         shape = len(item["rows"]), len(item["columns"])
-        found[item["name"]] = item, numbers[item["offset"] :][: np.prod(shape)].reshape(shape)
+        values = np.frombuffer(state["numbers"], count=np.prod(shape), offset=8 * item["offset"])
+        found[item["name"]] = (
+            item,
+            values.reshape(shape).T if item["turned"] else values.reshape(shape),
+        )
     return found
 
 
@@ -57,13 +68,16 @@ def test_every_problems_matrices_diagram_and_curves_hold_its_own_numbers(name):
     for matrix, values in step.matrices.items():
         assert np.array_equal(shown[matrix][1], values[: len(shown[matrix][1])]), matrix
 
-    diagram = described(network, lab)
-    for layer, activations in zip(diagram["layers"], step.activations, strict=True):
-        assert [unit["value"] for unit in layer["units"]] == list(
-            activations[0, : len(layer["units"])]
-        )
-    for links, w in zip(diagram["weights"], step.weights, strict=True):
-        assert (links[0][0], links[-1][0]) == (w[0, 0], w[-1, 0])
+    for matrix, (_, corner) in tables(lab, page="Watch").items():
+        rows, columns = corner.shape
+        assert np.array_equal(corner, lab.variables[matrix][:rows, :columns]), matrix
+
+    diagram = described(network, lab).state
+    layers, values = diagram["layers"], np.frombuffer(diagram["values"])
+    drawn = [each[0, : len(layer["names"])] for each, layer in zip(step.activations, layers)]
+    assert np.array_equal(values, np.concatenate(drawn))
+    linked = [w.ravel() for w, layer in zip(step.weights, layers[1:]) if layer["has_links"]]
+    assert np.array_equal(np.frombuffer(diagram["weights"]), np.concatenate([[], *linked]))
 
     chart = described(ErrorChart(), lab)
     curve, patterns = chart.marks["curve"], len(lab.data) if lab.data.test else 1
@@ -83,9 +97,11 @@ def test_each_number_on_show_is_the_cell_that_a_click_on_it_would_choose(
     for name, (item, values) in tables(lab).items():
         assert np.array_equal(values, eval(name, lab.variables))
         for (i, j), value in np.ndenumerate(values.T if item["turned"] else values):
-            cell = Cell(item["kind"], item["layer"], item["cell_rows"][i], item["cell_columns"][j])
+            cell = Cell(item["kind"], item["layer"], item["rows"][i], item["columns"][j])
             assert lab.snapshot.working.value(cell) == value
-        assert biases == "learn" or "bias" not in str([item["rows"], item["columns"], name])
+        assert biases == "learn" or "bias" not in str(
+            [item["row_labels"], item["column_labels"], name]
+        )
 
 
 def test_the_curve_and_the_status_show_the_loss_in_use_and_switch_to_sse_or_accuracy():
@@ -108,7 +124,7 @@ def test_the_curve_and_the_status_show_the_loss_in_use_and_switch_to_sse_or_accu
     for measure, (status, *ends) in expected.items():
         lab.measure = measure
         marks = described(chart, lab).marks
-        assert described(controls.transport, lab)["status"] == f"Epoch 10 · {status}"
+        assert described(controls.status, lab)["text"] == f"Epoch 10 · {status}"
         assert [marks["curve"].y[-1], marks["held out"].y[-1]] == pytest.approx(ends)
 
 
@@ -133,7 +149,7 @@ def test_a_long_batch_sends_the_page_with_the_chosen_pattern():
     lab = bl.Lab("digits", batch_size=None)
     inside(lab).show_pattern(7)
     item, values = tables(lab)["out_act"]
-    assert (item["cell_rows"], item["shape"]) == ([5, 6, 7, 8, 9], "1348×10")
+    assert (item["rows"], item["shape"]) == ([5, 6, 7, 8, 9], "1348×10")
     assert np.array_equal(values, lab.step.out_act[5:10])
 
 
@@ -141,8 +157,7 @@ def test_a_walk_lights_one_result_at_a_time_and_veils_those_to_come():
     lab, lit = bl.Lab(), []
     for _ in range(9):
         lab.forward("phase")
-        state = described(matrices, lab)[0]
-        items = [i for band in state["bands"] for eq in band["equations"] for i in eq]
+        items = items_of(described(matrices, lab, **ALL))
         lit.append([item["name"] for item in items if item.get("lit")])
         veiled = {item["name"] for item in items if item.get("veiled")}
         assert not veiled & {name for names in lit for name in names}
@@ -156,25 +171,61 @@ def test_a_walk_lights_one_result_at_a_time_and_veils_those_to_come():
 def test_a_lecture_that_asks_for_nielsens_gradient_shows_what_it_is_made_of():
     lab = bl.Lab(notation="nielsen")
     inside(lab).go_to(0, 7, guessing=True)
-    shown = tables(lab, lecture_panels=("matrices",))
+    shown = tables(lab, page="Work it out")
     assert shown["dW1"][0]["veiled"] and not shown["delta1"][0]["veiled"]
     assert shown["delta1"][1] @ shown["a0.T"][1] == pytest.approx(shown["dW1"][1])
 
 
-def test_the_surface_has_the_colour_of_the_answer_under_each_pattern():
+def plane_of(state):
+    """The inputs at each point of the surface, from its ticks."""
+    axes = []
+    for axis in state["backdrop"]["axes"]:
+        at, values = zip(*((at, float(text.replace("−", "-"))) for at, text in axis["ticks"]))
+        axes.append(np.polyval(np.polyfit(at, values, 1), np.linspace(0, 1, 41)))
+    return np.column_stack([each.ravel() for each in np.meshgrid(*axes)])
+
+
+@pytest.mark.parametrize("name", ["xor", "moons", "three-classes"])
+def test_the_surface_has_equal_axes_the_networks_answers_and_the_hidden_units_lines(name):
+    lab = trained(name, 450 if name == "xor" else 20, scale=True)
+    state = described(surface, lab).state
+    points = plane_of(state)
+    assert np.ptp(points[:, 0]) == pytest.approx(np.ptp(points[:, 1]))
+    assert np.array_equal(np.frombuffer(state["answers"], np.uint8), lab.network.classify(points))
+    corners, w = lab.data.scaling.inputs(points[[0, 40, -41, -1]]), lab.network.weights[0]
+    net_inputs = np.frombuffer(state["net_inputs"], "<f4").reshape(-1, 4).T
+    assert net_inputs == pytest.approx(corners @ w[:-1] + w[-1], abs=1e-4)
+
+
+def test_each_unit_shows_its_own_response_and_the_datas_own_names():
     lab = trained(epochs=600)
-    bitmap = described(Surface(), lab).marks["surface"]
-    for (x, y), target in zip(lab.data.patterns, lab.data.labels):
-        column, row = (
-            int(48 * (v - lo) / (hi - lo)) for v, (lo, hi) in ((x, bitmap.x), (y, bitmap.y))
-        )
-        red, _, blue, opacity = bitmap.pixels[row, column]
-        assert (blue > red) == (target == 1) and opacity > 100
+    tiles = np.frombuffer(described(network, lab).state["tiles"], np.int8).reshape(5, 21, 21)
+    points = plane_of(described(surface, lab).state).reshape(41, 41, 2)[::-2, ::2].reshape(-1, 2)
+    activities = np.hstack(lab.network.activations(points)[1:]).T.reshape(3, 21, 21)
+    assert (tiles[2:] / 127 + 1) / 2 == pytest.approx(activities, abs=0.005)
+    first, *_, last = described(network, bl.Lab("iris")).state["layers"]
+    assert (first["own_names"][0], last["own_names"][2]) == ("sepal length", "virginica")
+
+
+def test_the_narration_follows_xor_from_its_plateau_to_its_finish():
+    lab, titles = bl.Lab(), []
+    while not lab.outcome:
+        lab.advance(3)
+        titles.append(described(Strip(), lab)["lines"][0]["title"])
+    story = list(dict.fromkeys(titles))
+    assert story[:3] == ["Starting", "On a plateau", "Off the plateau"]
+    assert story[-2:] == ["Fine-tuning", "Solved"]
+    sizes = []
+    for epoch in (225, 250):
+        lab.seek(epoch)
+        sizes.append(np.linalg.norm(lab.network.weights[0][:, 1]))
+    growth = f"into h2 are growing: from {sizes[0]:.3g} to {sizes[1]:.3g} in size since epoch 225"
+    assert growth in narrate(lab.snapshot).text
 
 
 def test_the_fitted_curve_and_the_outputs_are_the_networks():
     lab = trained("wave")
-    curve = described(Surface(), lab).marks["curve"]
+    curve = described(fitted_curve, lab).marks["curve"]
     assert np.array_equal(curve.y, lab.network.predict(curve.x).ravel())
     dots = described(outputs, lab).marks["training"]
     assert np.array_equal(dots.x, lab.data.targets.ravel())
@@ -192,9 +243,9 @@ def test_hidden_space_has_the_activities_and_the_line_where_the_output_is_a_half
 
 
 def test_each_unit_and_each_digit_gets_a_named_tile():
-    assert described(units, bl.Lab(hidden=(2, 1))).marks["names"].texts == ["h1", "h2", "h3"]
+    assert described(units, bl.Lab(hidden=(2, 1))).state["names"] == ["h1", "h2", "h3"]
     chart = described(images, trained("digits", 1))
-    wrong = sum("✗" in name for name in chart.marks["names"].texts)
+    wrong = sum("✗" in name for name in chart.state["names"])
     assert chart.caption["summary"] == f"{24 - wrong} of these 24 are read rightly."
 
 
@@ -204,15 +255,14 @@ def test_the_confusion_matrix_counts_the_held_out_patterns_and_says_which_accura
     counts = chart.marks["counts"]
     for x, y, text in zip(counts.x, counts.y, counts.texts):
         answer, truth = (
-            test.classes.index(axis.ticks[at]) for axis, at in ((chart.x, x), (chart.y, y))
+            [name[:3] for name in test.classes].index(axis.ticks[at][:3])
+            for axis, at in ((chart.x, x), (chart.y, y))
         )
         assert int(text) == np.sum(
             (lab.network.classify(test.patterns) == answer) & (test.labels == truth)
         )
     held_out, training = (lab.network.accuracy(part) for part in (test, lab.data))
-    assert (
-        chart.caption["note"] == f"accuracy: {held_out:.1%} of held-out, {training:.1%} of training"
-    )
+    assert chart.caption["note"] == f"right: {held_out:.1%} held out, {training:.1%} training"
     assert sum(map(int, counts.texts)) == len(test)
 
 
@@ -251,11 +301,11 @@ def test_the_legend_names_the_rates_that_each_run_has_and_no_label_twice():
     ]
 
 
-def test_the_strip_explains_the_chosen_number_and_the_status_names_the_outcome():
+def test_the_chosen_number_is_explained_and_the_status_names_the_outcome():
     lab = trained(epochs=600)
-    assert described(controls.transport, lab)["status"] == "Epoch 504 · SSE 0.0099 · Solved"
+    assert described(controls.status, lab)["text"] == "Epoch 504 · SSE 0.0099 · Solved"
     inside(lab).select(Cell("delta", 0, 1, 0))
-    shown = described(Strip(), lab)["explanation"]
+    shown = described(explanation, lab)["found"]
     assert shown["title"] == "Delta of h1, pattern 0 1"
     assert shown["value"] == number(lab.step.deltas_hid[1, 0])
 
@@ -319,10 +369,10 @@ def test_chosen_numbers_are_plotted_over_the_epochs(batch_size):
         return described(Traces(), lab, traces=view.viewer.view.traces)
 
     view.answer("select", [["activation", 0, 1, 0]])
-    chart = press(sent(view, "strip")["button"])
+    chart = press(sent(view, "explanation")["buttons"][0])
     chart = press(chart.caption["controls"][0])  # the rest of the layer: Mitchell's plot
     view.answer("select", [["weight", 1, 2, 5]])
-    chart = press(sent(view, "strip")["button"])
+    chart = press(sent(view, "explanation")["buttons"][0])
     assert labels(chart) == [
         *(f"Activity of h{j}, pattern #{pattern + 1}" for j in (1, 2, 3)),
         "Weight h3 → y6",

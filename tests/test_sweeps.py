@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,6 +8,7 @@ from setups import MIXES, problems
 from viewing import inside
 
 import backprop_lab as bl
+from backprop_lab.engine import sharing, workers
 from backprop_lab.experiment.studies import StudyOptions, wilsons_interval
 
 XOR = bl.dataset("xor")
@@ -133,3 +136,29 @@ def test_a_map_is_whole_but_coarse_early_on_and_can_be_cancelled():
 
 def test_wilsons_interval():
     assert wilsons_interval(0.81, 100) == pytest.approx((0.7222, 0.8749), abs=1e-4)
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_a_study_gives_the_same_runs_when_a_second_process_shares_it_or_dies(monkeypatch, kill):
+    def study():
+        return bl.Lab("circle", max_epochs=150).study("starts", compare=False).results
+
+    monkeypatch.setattr(workers, "processors", lambda: 1)
+    alone, given, give = study(), [], workers.Helper.give
+
+    def watched_give(helper, job, stack, *others):
+        given.append(len(stack.runs))
+        give(helper, *([os._exit, 1] if kill else [job, stack, *others]))
+
+    def start_and_wait(helper, start=workers.Helper._start):
+        start(helper)
+        helper.wait(60)
+
+    monkeypatch.setattr(workers, "processors", lambda: 2)
+    monkeypatch.setattr(sharing, "ALONE", 0)
+    monkeypatch.setattr(workers.Helper, "give", watched_give)
+    monkeypatch.setattr(workers.Helper, "_start", start_and_wait)
+    shared = study()
+    assert given[0] == 50 and shared.finished == 100
+    for name in ("outcome", "epochs", "sse", "curves"):
+        np.testing.assert_array_equal(getattr(shared, name), getattr(alone, name))

@@ -7,6 +7,7 @@ import json
 import random
 import re
 import weakref
+from unittest.mock import patch
 
 import bqplot
 import ipywidgets
@@ -14,13 +15,13 @@ import numpy as np
 import pytest
 from ipywidgets.widgets.widget import _instances
 from PIL import Image
-from viewing import inside, run_frames, sent
+from viewing import inside, run_frames, said, sent
 
 import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.experiment.job import JobState
 from backprop_lab.experiment.scenes import SCENES
-from backprop_lab.ui.layout import TABS
+from backprop_lab.ui.layout import PAGES
 from backprop_lab.ui.panels.study import time_left
 from backprop_lab.ui.widgets.closing import widgets_in
 from backprop_lab.ui.widgets.figure import to_png
@@ -31,7 +32,7 @@ from backprop_lab.ui.widgets.web import WebWidget
 @pytest.fixture(scope="module")
 def everything():
     lab = bl.Lab()
-    views = [lab.show(*PANELS), lab.show(lecture=True)]
+    views = [lab.show(*PANELS[:-1]), lab.show(lecture=True), lab.show("network", "matrices")]
     yield lab, views
     for view in views:
         view.close()
@@ -66,6 +67,11 @@ CASES |= {
 }
 
 
+def as_json(state):
+    plain = {key: value for key, value in state.items() if not isinstance(value, bytes)}
+    return json.dumps(plain, allow_nan=False)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_whatever_the_run_the_page_gets_only_what_it_can_draw(everything, case):
     lab, views = everything
@@ -81,10 +87,10 @@ def test_whatever_the_run_the_page_gets_only_what_it_can_draw(everything, case):
         for view in views:
             view.answer("ping", [])
             assert not view.viewer.view.notice
-            assert sent(view, "transport")["status"].startswith(f"Epoch {lab.epoch} ")
+            assert sent(view, "status")["text"].startswith(f"Epoch {lab.epoch} ")
         for widget in widgets_in(views):
             if isinstance(widget, WebWidget):
-                assert not re.search(r"\b(nan|inf)\b", json.dumps(widget.state, allow_nan=False))
+                assert not re.search(r"\b(nan|inf)\b", as_json(widget.state))
             elif isinstance(widget, bqplot.LinearScale) and widget.min is not None:
                 assert -np.inf < widget.min < widget.max < np.inf
 
@@ -101,7 +107,7 @@ def test_frames_and_restarts_make_no_new_widgets():
         for _ in range(60):
             lab.configure(hidden=rng.randrange(6), seed=rng.randrange(9))
             lab.advance(3)
-            view.answer("choose_tab", [rng.choice(list(TABS))])
+            view.answer("choose_page", [rng.choice(list(PAGES))])
         return len(_instances)
 
     assert play(random.Random(0)) == play(random.Random(0)) and not view.viewer.view.notice
@@ -110,7 +116,7 @@ def test_frames_and_restarts_make_no_new_widgets():
 def test_a_closed_view_is_freed_with_all_its_widgets():
     lab, before = bl.Lab(), set(_instances)
     view = lab.show()
-    for request in (["forward"], ["reset"], *(["choose_tab", tab] for tab in TABS), ["clear"]):
+    for request in (["forward"], ["reset"], *(["choose_page", page] for page in PAGES), ["clear"]):
         view.answer(request[0], request[1:])
     sheet = bl.Worksheet()
     views = [weakref.ref(view), weakref.ref(sheet)]
@@ -136,7 +142,8 @@ def test_two_views_agree_after_next_pattern_but_keep_their_own_controls():
     first.answer(button["request"][0], button["request"][1:])
     first.answer("set_step_size", ["phase"])
     run_frames(second)
-    assert sent(first, "caption")["note"] == sent(second, "caption")["note"] == "given pattern 0 1"
+    note = "Each square is what a unit answers. Values are for pattern 0 1."
+    assert sent(first, "caption")["note"] == sent(second, "caption")["note"] == note
     assert (sent(first, "transport")["by"], sent(second, "transport")["by"]) == ("phase", "epoch")
     assert not sent(first, "clock")["awake"]  # or the two would wake each other for ever
 
@@ -146,7 +153,7 @@ def test_a_request_acts_on_what_it_names_though_the_run_has_moved_on():
     lab.advance(100)
     view = lab.show("error")
     view.answer("ping", [])
-    remedy, *values = json.loads(json.dumps(sent(view, "strip")["button"]["request"]))
+    remedy, *values = json.loads(json.dumps(said(view)["button"]["request"]))
     lab.set_weight("w1", 0, 0, 3)  # the diagnosis is no longer true
     view.answer(remedy, values)
     lab.advance(1000)
@@ -166,10 +173,10 @@ def test_a_rule_that_fails_in_mid_run_pauses_and_shows_its_line():
     view = (lab := bl.Lab(rule=rule)).show()
     view.answer("play", [])
     run_frames(view)
-    assert "Your rule failed at its line" in sent(view, "strip")["text"]
+    assert "Your rule failed at its line" in said(view)["text"]
     assert not lab.running and not sent(view, "transport")["running"]
     view.answer("reset", [])
-    assert sent(view, "strip")["tone"] != "error"
+    assert said(view)["tone"] != "error"
 
 
 def test_a_setting_can_be_linked_to_a_widget_both_ways():
@@ -246,3 +253,73 @@ def test_other_sizes_are_tried_only_on_request_and_a_study_says_how_long_is_left
     job = JobState().after_a_turn(0.1, 0, 0.9).after_a_turn(0.2, 1, 2)
     assert time_left(job) == ": up to 10 s more"
     assert job.after_a_turn(0.25, 600, 600.1).seconds_left < 10  # ten minutes out of sight
+
+
+def replies(view, action, *values):
+    """The messages that a request brings, each with the kind of widget that sends it."""
+    (clock,) = [w for w in widgets_in(view) if "bl-clock" in getattr(w, "_dom_classes", ())]
+    messages = []
+    with patch.object(ipywidgets.Widget, "_send", lambda *call, **_: messages.append(call)):
+        clock._reply(clock, {"id": 1, "action": action, "values": values}, [])
+    return [(type(widget), message) for widget, message, *_ in messages]
+
+
+def test_a_frame_is_one_message_and_the_curve_and_has_only_what_changed_and_is_seen():
+    view = (lab := bl.Lab()).show()
+    view.answer("choose_page", ["Hidden units"])
+    view.answer("choose_page", ["Watch"])
+    for _ in range(2):
+        lab.advance(5)
+        *curves, (_, reply) = replies(view, "ping")
+    assert {kind for kind, _ in curves} <= {bqplot.Lines, bqplot.Scatter} and len(curves) == 2
+    changed = {
+        _instances[update["widget"]]._dom_classes[0]: {*update["values"], *update["buffers"]}
+        for update in reply["content"]["updates"]
+    }
+    assert changed["bl-matrices"] == {"numbers"} and changed["bl-status"] == {"text"}
+    assert changed["bl-network"] == {"values", "weights", "tiles"} and "bl-mosaic" not in changed
+    assert replies(view, "ping")[0][1]["content"]["updates"] == []
+    again = replies(view, "show_again")[0][1]["content"]["updates"]
+    assert any("bands" in update["values"] for update in again)
+
+
+def test_step_leads_to_the_equation_and_a_click_explains_a_number_where_it_stands():
+    view = (lab := bl.Lab()).show()
+
+    def equation():
+        return lab.snapshot.equation[-1].name
+
+    view.answer("select", [["delta", 0, 1, 0]])
+    assert sent(view, "tabs")["chosen"] == "Watch"
+    view.answer("follow", [["delta", 0, 1, 0]])
+    assert (sent(view, "tabs")["chosen"], equation()) == ("Work it out", "deltas_hid")
+    view.answer("select", [["delta", 1, 1, 0]])
+    assert equation() == "deltas_hid"
+    view.answer("follow", [["delta", 1, 1, 0]])
+    assert equation() == "deltas_out"
+    view.answer("forward", [])  # on from there
+    assert (equation(), lab.snapshot.focus.phase) == ("deltas_hid", 6)
+    view.answer("choose_tab", ["Watch"])
+    view.answer("forward", [])
+    assert (sent(view, "tabs")["chosen"], equation(), lab.epoch) == ("Work it out", "dw1", 0)
+
+
+def test_a_chosen_number_hides_neither_a_diagnosis_nor_a_prompt():
+    view = (lab := bl.Lab()).show()
+    view.answer("open_scene", ["symmetry"])
+    lab.advance(100)
+    for how in ("select", "follow"):
+        view.answer(how, [["weight", 0, 0, 0]])
+        prompt, diagnosis = sent(view, "strip")["lines"][:2]
+        assert prompt["text"] == SCENES["symmetry"].prompt
+        assert diagnosis["text"] == lab.diagnosis.message
+        assert sent(view, "explanation")["found"]["title"] == "Weight x1 → h1"
+
+
+def test_the_arrow_keys_move_over_a_map_cell_by_cell():
+    view = (lab := bl.Lab()).show("map")
+    study = lab.study("map", max_epochs=5)
+    lab.visit(study, 64 * 10 + 62)
+    for move in ([1, 0], [1, 0], [0, -1]):  # the second is at the edge
+        view.answer("move_on_map", ["map", *move])
+    assert (lab.eta, lab.alpha) == (study.eta[64 * 9 + 63], study.alpha[64 * 9 + 63])

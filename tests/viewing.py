@@ -28,6 +28,11 @@ def sent(workbench, script):
     return widget.state
 
 
+def said(workbench):
+    """The strip's main line."""
+    return next(line for line in sent(workbench, "strip")["lines"] if line["tone"] != "prompt")
+
+
 def run_frames(workbench):
     """For as long as the page would ask for them."""
     while sent(workbench, "clock")["awake"]:

@@ -1,6 +1,7 @@
 """The commands that serve the app: to oneself, or to a class."""
 
 import ipaddress
+import os
 import socket
 import threading
 import webbrowser
@@ -97,4 +98,6 @@ def serve_class(
     if room.size < students:
         print(f"This system allows too few open files for {students} students.")
     print(f"The room holds {room.size} students. Press Ctrl+C to stop.", flush=True)
+    # The class keeps the processors busy, and a helper for each study would only take memory.
+    os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
     run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)

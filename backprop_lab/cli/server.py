@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import socket
+import sys
 import tempfile
 
 import zmq
@@ -13,6 +14,7 @@ from jupyter_server.auth.logout import LogoutHandler
 from tornado.httpserver import HTTPServer
 from tornado.ioloop import IOLoop, PeriodicCallback
 from tornado.routing import URLSpec
+from tornado.web import GZipContentEncoding
 from traitlets.config import Config
 from voila.app import Voila
 from voila.shutdown_kernel_handler import VoilaShutdownKernelHandler
@@ -41,8 +43,13 @@ class OwnKernel(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         spec = super().get_kernel_spec(kernel_name)
-        spec.argv = [*spec.argv, "--log-level=ERROR", "--HistoryManager.enabled=False"]
+        spec.argv = [sys.executable, "-m", "backprop_lab.cli.kernel", "-f", "{connection_file}"]
+        spec.argv += ["--log-level=ERROR", "--HistoryManager.enabled=False"]
         return spec
+
+
+class QuickGzip(GZipContentEncoding):
+    GZIP_LEVEL = 1  # the usual 6 saves a little more, and takes three times as long
 
 
 class Server(Voila):
@@ -63,6 +70,7 @@ class Server(Voila):
         # Not among the tornado_settings below, of which traitlets would hand over a copy.
         self.app.settings["room"] = self.room
         self.app.settings["jinja2_env"] = NOTICES  # where Jupyter's handlers look for error.html
+        self.app.add_transform(QuickGzip)
         # ZeroMQ has a limit of its own, which would stop a large room. A student needs five.
         context = self.kernel_manager.context
         context.set(zmq.MAX_SOCKETS, context.get(zmq.MAX_SOCKETS) + 5 * self.room.size)

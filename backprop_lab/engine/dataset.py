@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import checks, display
 from .keywords import LabKeywords
-from .matrices import Indices, Matrix, read_only
+from .matrices import Indices, Matrix, is_binary, read_only
 from .scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
 
 
@@ -74,7 +74,7 @@ class Dataset:
     @property
     def labels(self) -> Indices | None:
         """Each pattern's class as a number, or None if the targets are not classes."""
-        binary = np.isin(self.targets, (0, 1)).all()
+        binary = is_binary(self.targets)
         if self.targets.shape[1] == 1:
             return self.targets[:, 0].astype(np.intp) if binary else None
         one_hot = binary and (self.targets.sum(axis=1) == 1).all()

@@ -71,6 +71,10 @@ def are_equal(ours: Layers, theirs: Layers) -> bool:
     return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
 
 
+def is_binary(matrix: Matrix) -> bool:
+    return bool(((matrix == 0) | (matrix == 1)).all())
+
+
 def read_only(matrix: Matrix) -> Matrix:
     matrix.setflags(write=False)
     return matrix

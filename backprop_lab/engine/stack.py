@@ -4,7 +4,8 @@ numpy multiplies each network's matrices in a stack just as it would alone. So e
 the run that `train` makes, bit for bit, even where training is chaotic.
 """
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,6 +37,18 @@ class Results:
     def ended(self, outcome: str) -> Flags:
         flags: Flags = self.outcome == outcome
         return flags
+
+    def only(self, runs: Indices) -> "Results":
+        """A copy for these runs alone, none of which has ended."""
+        part = copy.copy(self)
+        part.outcome, part.epochs = self.outcome[runs], self.epochs[runs]
+        part.sse, part.curves, part.finished = self.sse[runs], self.curves[runs], 0
+        return part
+
+    def fill_in(self, runs: Indices, part: "Results") -> None:
+        self.outcome[runs], self.epochs[runs] = part.outcome, part.epochs
+        self.sse[runs], self.curves[runs] = part.sse, part.curves
+        self.finished += part.finished
 
 
 @dataclass(frozen=True)
@@ -95,14 +108,22 @@ def new_stack(
 
 
 def train_stack(
-    stack: Stack, schedule: Schedule, method: Method, results: Results
-) -> Iterator[None]:
-    """Fill in the results, yielding after each update so that the caller can rest or stop."""
-    while len(stack.runs):
+    stack: Stack,
+    schedule: Schedule,
+    method: Method,
+    results: Results,
+    should_stop: Callable[[], bool] | None = None,
+) -> Iterator[Stack]:
+    """Fill in the results, until every run has ended or `should_stop` says so after an epoch.
+
+    It yields after each update, so that the caller can rest. What it yields last is what is left.
+    """
+    stopping = False
+    while len(stack.runs) and not stopping:
         going = np.ones(len(stack.runs), dtype=bool)
         still_going, last_sse = len(going), results.sse[stack.runs]
         for progress in _reports(stack, schedule, method, results.stops):
-            yield
+            yield stack
             if progress.epoch_sse is not None and progress.step.epoch in results.watched:
                 column = results.watched[progress.step.epoch]
                 results.curves[stack.runs[going], column] = np.asarray(progress.epoch_sse)[going]
@@ -112,10 +133,12 @@ def train_stack(
                 still_going -= len(progress.outcomes)
             if progress.epoch_sse is not None:
                 last_sse = np.asarray(progress.epoch_sse)
-                if still_going < 0.95 * len(going):
+                stopping = should_stop is not None and should_stop()
+                if stopping or still_going < 0.95 * len(going):
                     break  # worth rebuilding the stack without the finished runs
         results.sse[stack.runs[going]] = last_sse[going]
         stack = stack.only(going, progress.state)
+    yield stack
 
 
 def _reports(stack: Stack, schedule: Schedule, method: Method, stops: Stops) -> Iterator[Progress]:

@@ -162,9 +162,7 @@ def _fill_in(results: Results, job: Callable[[Indices], Callable[[], Results]], 
     chunks = [np.arange(k, n, count) for k in range(count)]
     with tqdm(total=n, unit=" runs", delay=2, leave=False) as bar:
         for part, runs in zip(share_out(map(job, chunks), workers), chunks):
-            results.outcome[runs] = part.outcome
-            results.epochs[runs] = part.epochs
-            results.sse[runs] = part.sse
+            results.fill_in(runs, part)
             bar.update(len(runs))
 
 

@@ -10,6 +10,7 @@ from ..engine.dataset import Dataset
 from ..engine.loop import State
 from ..engine.stopping import Stops
 from ..working.cell import Cell
+from ..working.equations import FIRST_EQUATION, Board, EquationPlace
 from ..working.forward import WEIGHT
 from ..working.phases import phases
 from .comparisons import Comparisons
@@ -102,7 +103,9 @@ class Experiment:
     def reset(self) -> None:
         """Back to the same starting weights, under the present settings."""
         self.pause()
-        self._focus(replace(self.snapshot.focus, phase=None, guessing=False))
+        self._focus(
+            replace(self.snapshot.focus, phase=None, guessing=False, equation=FIRST_EQUATION)
+        )
         self._start(Plan.of(self.snapshot.plan.source, self.snapshot.settings))
 
     def new_weights(self) -> None:
@@ -146,7 +149,7 @@ class Experiment:
         if not same_shape or now.state.updates or state.updates:
             focus = replace(focus, phase=None, guessing=False)
         if not same_source(timeline.plan.source, now.plan.source):
-            focus = replace(focus, selected=None, pattern=0)
+            focus = replace(focus, selected=None, pattern=0, equation=FIRST_EQUATION)
         comparisons = now.comparisons.without_ghost(timeline)
         if ghost and is_worth_keeping(now.timeline, timeline.plan):
             comparisons = comparisons.with_ghost(now.timeline)
@@ -239,7 +242,7 @@ class Experiment:
         timeline.passing = False
         focus = replace(self.snapshot.focus, phase=phase, guessing=guessing)
         if phase is not None:
-            focus = replace(focus, selected=None)  # so that the strip tells of the phase
+            focus = replace(focus, selected=None, equation=EquationPlace(phase))
         try:
             timeline.extend(updates)
         finally:
@@ -286,13 +289,30 @@ class Experiment:
 
     def select(self, cell: Cell | None) -> None:
         """Have this number explained."""
-        working, focus = self.snapshot.working, self.snapshot.focus
-        if cell is None or not working.holds(cell):
-            self._focus(replace(focus, selected=None))
-        elif working.quantities[cell.kind].by_pattern:
-            self._focus(replace(focus, selected=cell, pattern=cell.row))
+        now = self.snapshot
+        if cell is None or not now.working.holds(cell):
+            self._focus(replace(now.focus, selected=None))
         else:
-            self._focus(replace(focus, selected=cell))
+            self._explain(cell, Board(now.working).nearest_place(cell, now.equation_place))
+
+    def follow(self, cell: Cell) -> None:
+        """Have it explained beside the equation that gives it."""
+        if self.snapshot.working.holds(cell):
+            self._explain(cell, Board(self.snapshot.working).place_of(cell))
+
+    def _explain(self, cell: Cell, equation: EquationPlace) -> None:
+        focus = replace(self.snapshot.focus, selected=cell, equation=equation)
+        if self.snapshot.working.quantities[cell.kind].by_pattern:
+            focus = replace(focus, pattern=cell.row)
+        self._focus(focus)
+
+    def show_phase(self, phase: int) -> None:
+        """Its equation. A walk through the update goes there too."""
+        checks.whole(phase, "phase", 0, self._last_phase())
+        focus = replace(self.snapshot.focus, selected=None, equation=EquationPlace(phase))
+        if focus.phase is not None:
+            focus = replace(focus, phase=phase, guessing=False)
+        self._focus(focus)
 
     def show_pattern(self, row: int) -> None:
         self._focus(replace(self.snapshot.focus, pattern=checks.whole(row, "pattern's row")))

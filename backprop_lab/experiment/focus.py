@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from ..working.cell import Cell
+from ..working.equations import FIRST_EQUATION, EquationPlace
 from ..working.phases import phase_of
 from ..working.working import Quantity, Working
 
 MOVES = ("guess", "phase", "batch", "epoch")  # how far Step can go
+BY_PHASE = ("guess", "phase")
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Focus:
     guessing: bool = False  # that phase's result is still hidden
     selected: Cell | None = None  # the number being explained
     pattern: int = 0  # the row of the batch that is on show
+    equation: EquationPlace = FIRST_EQUATION  # where only one is on show
 
     def veils(self, working: Working, quantity: Quantity, layer: int) -> bool:
         """Has the walk not yet come to this matrix?"""

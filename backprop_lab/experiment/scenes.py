@@ -19,8 +19,8 @@ class Scene:
     title: str
     prompt: str  # what to do, and what to look for
     keywords: SceneKeywords
-    tab: str = "Matrices"
-    by: str = "epoch"  # how far Step goes
+    page: str = "Watch"
+    by: str | None = None  # how far Step goes, if that matters
 
 
 def iris_in_micrometres() -> Dataset:
@@ -41,8 +41,8 @@ LESSONS, FAILURES = "From the lessons", "Ways to fail"
 SCENES = {
     "by-hand": Scene(
         LESSONS, "One update by hand",
-        "Press Step. Work out each number before you reveal it, and click it to check.",
-        {"dataset": "mazur", "biases": "fixed", "measure": "loss"}, by="phase"),
+        "Press Step for each phase. Work out the other numbers, and click them to check.",
+        {"dataset": "mazur", "biases": "fixed", "measure": "loss"}, "Work it out", "phase"),
     "no-momentum": Scene(
         LESSONS, "Without momentum",
         "Train, and while the curve is flat drag momentum α up to 0.9.",

@@ -14,8 +14,10 @@ from ..engine.network import Network
 from ..engine.step import Step
 from ..engine.stopping import Epoch, Outcome, Stops, blown_up, must_stay_finite, outcomes_after
 from ..working.cell import Cell
+from ..working.equations import FIRST_EQUATION, Board, Equation, EquationPlace, result_of
 from ..working.explanation import Explanation
 from ..working.notation import NOTATIONS
+from ..working.phases import phases
 from ..working.quantities import set_out
 from ..working.working import Quantity, Working
 from .comparisons import Comparisons
@@ -106,6 +108,27 @@ class Snapshot:
     @cached_property
     def explanation(self) -> Explanation | None:
         return self.working.explain(self.selected) if self.selected else None
+
+    @property
+    def equation_place(self) -> EquationPlace:
+        """The one in focus, if this network has so many phases."""
+        place = self.focus.equation
+        return place if place.phase < len(phases(len(self.state.weights))) else FIRST_EQUATION
+
+    @cached_property
+    def equation(self) -> Equation:
+        return Board(self.working).at(self.equation_place)
+
+    @cached_property
+    def example(self) -> Explanation:
+        """For a number that the equation gives: of the pattern on show, or the first not 0."""
+        result = result_of(self.equation)
+        if result.quantity.by_pattern:
+            cell = result.cell(0, 0)._replace(row=self.pattern)
+        else:
+            first = int(np.argmax(self.working.values(result) != 0))
+            cell = result.cell(*divmod(first, result.shape[1]))
+        return self.working.explain(cell)
 
     @property
     def pattern(self) -> int:

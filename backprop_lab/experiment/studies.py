@@ -1,6 +1,7 @@
 """Studies: the present experiment run many times over, with one or two things varied."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -10,7 +11,8 @@ from ..engine import checks
 from ..engine.display import count
 from ..engine.matrices import Flags, Indices, Integers, Layers, Matrix
 from ..engine.network import Place, count_weights
-from ..engine.stack import UNFINISHED, Results, new_stack, stack_size, stacked_starts, train_stack
+from ..engine.sharing import SharedTraining
+from ..engine.stack import UNFINISHED, Results, Stack, new_stack, stack_size, stacked_starts
 from ..engine.stopping import Outcome, Stops
 from .fitting import usual_goal
 from .plan import Plan
@@ -22,6 +24,7 @@ STARTS = 100
 COMPARING = "comparing"  # the job that tries the starts with other sizes of layer
 LONGEST_STUDY = 100_000  # epochs
 Range = tuple[float, float]
+Point = tuple[float, float]  # across, and up
 
 
 @dataclass(frozen=True)
@@ -75,21 +78,18 @@ class Study:
     def passes(self) -> list[Indices]:
         return [np.arange(len(self.seed))]
 
-    def work(self) -> Iterator[float]:
-        """Yields the share done, very often. Runs that end early make it an underestimate."""
-        runs_before = 0
+    def stacks(self) -> Iterator[Stack]:
         schedule, method = self.plan.schedule, self.plan.method
         size = stack_size(self.plan.start.sizes, schedule)
         for runs in self.passes():
             for part in np.array_split(runs, math.ceil(len(runs) / size)):
                 rates = self.eta[part], self.alpha[part]
-                stack = new_stack(
-                    part, self.starts(part), *rates, self.seed[part], schedule, method
-                )
-                most_updates = self.results.max_epochs * schedule.per_epoch
-                for updates, _ in enumerate(train_stack(stack, schedule, method, self.results), 1):
-                    yield (runs_before + len(part) * updates / most_updates) / len(self.seed)
-                runs_before += len(part)
+                yield new_stack(part, self.starts(part), *rates, self.seed[part], schedule, method)
+
+    def work(self) -> Iterator[float]:
+        """Yields the share done, very often. Runs that end early make it an underestimate."""
+        plan = self.plan
+        return SharedTraining(self.stacks(), plan.schedule, plan.method, self.results).work()
 
     def plan_of(self, run: int) -> Plan:
         """That run, ready for the workbench."""
@@ -202,7 +202,7 @@ class Starts(Study):
                 yield (k + done) / len(waiting)
 
 
-class Map(Study):
+class Map(Study, ABC):
     """A square of cells, each with `tries` runs. It is filled coarsely first, then finely."""
 
     ends: tuple[Range, Range]  # across, and up
@@ -248,12 +248,28 @@ class Map(Study):
             shown = np.where(finer >= 0, finer, shown)
         return shown
 
-    def run_at(self, across: float, up: float) -> int | None:
-        """The run that is shown at a point of the axes."""
+    @abstractmethod
+    def point_of(self, plan: Plan) -> Point:
+        """Where a run with this plan lies on the axes."""
+
+    def cell_at(self, point: Point) -> tuple[int, int]:
+        """The nearest column and row."""
         column, row = (
             int(np.clip((value - low) / (high - low) * self.side, 0, self.side - 1))
-            for value, (low, high) in zip((across, up), self.ends)
+            for value, (low, high) in zip(point, self.ends)
         )
+        return column, row
+
+    def run_at(self, across: float, up: float) -> int | None:
+        """The run that is shown at a point of the axes."""
+        return self._run_in(*self.cell_at((across, up)))
+
+    def run_beside(self, plan: Plan, across: int, up: int) -> int | None:
+        """The run that is shown so many cells from this one."""
+        column, row = self.cell_at(self.point_of(plan))
+        return self._run_in(*np.clip([column + across, row + up], 0, self.side - 1))
+
+    def _run_in(self, column: int, row: int) -> int | None:
         run = int(self.shown()[row, column])
         return run if run >= 0 else None
 
@@ -273,6 +289,9 @@ class RateMap(Map):
         alphas = centres(self.ends[1], self.side).round(3)
         self.eta, self.alpha = etas[self.column], alphas[self.row]
 
+    def point_of(self, plan: Plan) -> Point:
+        return math.log10(max(plan.settings.eta, 1e-30)), plan.settings.alpha
+
 
 class StartMap(Map):
     """Two starting weights, each moved either way from where it is (Kolen and Pollack, 1990)."""
@@ -285,6 +304,11 @@ class StartMap(Map):
         reach = checks.number(options.reach, "reach of the map", 1e-9, 1e4)
         across, up = (place.within(plan.start.weights) for place in self.chosen)
         self.ends = (across - reach, across + reach), (up - reach, up + reach)
+
+    def point_of(self, plan: Plan) -> Point:
+        start = plan.start if plan.start.sizes == self.plan.start.sizes else self.plan.start
+        across, up = (place.within(start.weights) for place in self.chosen)
+        return across, up
 
     def starts(self, runs: Indices) -> Layers:
         stack = super().starts(runs)

@@ -29,8 +29,9 @@ class View:
     kept: Kept
     controls: tuple[str, ...]
     panels: tuple[str, ...] = ()  # none stands for the whole workbench, with its tabs
-    lecture_panels: tuple[str, ...] | None = None  # in place of those, during a lecture
-    tab: str = "Matrices"
+    page: str = "Watch"
+    show_all: bool | None = None  # the equations, if the user has said
+    lecture: bool = False
     by: str = "epoch"  # how far Step goes
     prompt: str = ""  # what a scene asks the learner to try
     notice: str = ""  # why the last request was refused
@@ -46,12 +47,7 @@ class View:
     upload: Upload = field(default_factory=Upload)
 
     def for_scene(self, scene: Scene) -> "View":
-        return replace(self, prompt=scene.prompt, tab=scene.tab, by=scene.by)
-
-    @property
-    def lecture(self) -> bool:
-        return self.lecture_panels is not None
-
-    @property
-    def chosen_panels(self) -> tuple[str, ...]:
-        return self.lecture_panels or self.panels
+        by = self.by
+        if scene.by and not self.lecture:  # a lecture goes on asking before it shows
+            by = scene.by
+        return replace(self, prompt=scene.prompt, page=scene.page, by=by)

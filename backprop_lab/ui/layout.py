@@ -1,49 +1,89 @@
 """Which panels go where."""
 
+from enum import StrEnum, auto
+from typing import NamedTuple
+
 from ..engine.dataset import Dataset
+from ..experiment.focus import BY_PHASE
+from ..experiment.snapshot import Snapshot
 from ..experiment.view import View
 
 SLIDERS = ("eta", "alpha", "hidden")
 CONTROLS = ("problem", "new_weights", "speed", *SLIDERS, "settings", "scenes", "files")
-OVER_TIME = "Over time"
-TABS = {
-    "Matrices": ["matrices"],
-    OVER_TIME: ["traces", "matrices"],
-    "Hidden units": ["units", "hidden"],
-    "Error surface": ["landscape", "gradients"],
-    "Outputs": ["outputs", "confusion"],
-    "Many starts": ["starts", "histogram", "by-hidden"],
-    "Maps": ["map", "start-map"],
+ANSWERS = "answers"  # stands for whichever picture of the answers suits the data
+
+
+class Numbers(StrEnum):
+    """How the matrices are set out."""
+
+    NONE = auto()
+    ROW = auto()  # the main ones
+    ONE = auto()  # equation
+    ALL = auto()
+
+
+class Page(NamedTuple):
+    tab: str
+    pictures: tuple[str, ...]
+    numbers: Numbers = Numbers.NONE
+
+
+WATCH, WORK_IT_OUT, OVER_TIME = "Watch", "Work it out", "Over time"
+PAGES = {
+    WATCH: Page(WATCH, ("network", ANSWERS, "error"), Numbers.ROW),
+    WORK_IT_OUT: Page(WORK_IT_OUT, ("network", "error"), Numbers.ONE),
+    "Hidden units": Page("Inside", ("units", "hidden", "error")),
+    "Error surface": Page("Inside", ("landscape", "gradients", "error")),
+    OVER_TIME: Page("Inside", ("traces",), Numbers.ROW),
+    "Many starts": Page("Many runs", ("starts", "histogram", "by-hidden")),
+    "Maps": Page("Many runs", ("map", "start-map", "error")),
+    "Scores": Page("Scores", (ANSWERS, "outputs", "confusion")),
 }
-LECTURE = ("network", "surface", "error", "matrices")
-ON_OFFER_IN_A_LECTURE = {
-    "network": "Network",
-    "surface": "Surface",
-    "error": "Curve",
-    "hidden": "Hidden space",
-    "landscape": "Error surface",
-    "gradients": "Gradients",
-    "traces": OVER_TIME,
-    "starts": "100 starts",
-    "map": "η–α map",
-    "matrices": "Equations",
-}
+TABS = list(dict.fromkeys(page.tab for page in PAGES.values()))
 
 
-def rows(data: Dataset, view: View) -> tuple[list[str], list[str]]:
-    """The panels of the upper row, and of the lower one."""
-    chosen = view.chosen_panels
-    if chosen:
-        pictures = [name for name in chosen if name != "matrices"]
-        return pictures, ["matrices"] if "matrices" in chosen else []
-    lower = list(TABS[view.tab])
-    if "confusion" in lower and data.labels is None:
-        lower.remove("confusion")
-    return ["network", picture_of_the_answers(data), "error"], lower
+def pages_under(tab: str) -> list[str]:
+    return [name for name, page in PAGES.items() if page.tab == tab]
 
 
-def picture_of_the_answers(data: Dataset) -> str:
-    if data.patterns.shape[1] <= 2:
+def numbers_on_show(now: Snapshot, view: View) -> Numbers:
+    if not view.panels:
+        numbers = PAGES[view.page].numbers
+    elif "matrices" not in view.panels:
+        numbers = Numbers.NONE
+    elif view.lecture and now.focus.phase is None:
+        numbers = Numbers.ROW
+    elif view.by in BY_PHASE or now.focus.phase is not None:
+        numbers = Numbers.ONE
+    else:
+        numbers = Numbers.ALL
+    if view.show_all is None or numbers not in (Numbers.ONE, Numbers.ALL):
+        return numbers
+    return Numbers.ALL if view.show_all else Numbers.ONE
+
+
+def pictures_on_show(now: Snapshot, view: View) -> list[str]:
+    numbers, data = numbers_on_show(now, view), now.data
+    if numbers is Numbers.ALL and (not view.panels or now.focus.phase is not None):
+        return []  # so that Step, the equations and the explanation are in view together
+    if view.panels:
+        names = [name for name in view.panels if name != "matrices"]
+    else:
+        names = list(PAGES[view.page].pictures)
+        if "confusion" in names and data.labels is None:
+            names.remove("confusion")
+    names = list(dict.fromkeys(suited(name, data) for name in names))
+    return names[:2] if numbers is Numbers.ONE else names
+
+
+def suited(name: str, data: Dataset) -> str:
+    """A surface needs two inputs. Other data get the nearest thing that they have."""
+    inputs = data.patterns.shape[1]
+    if name not in (ANSWERS, "surface"):
+        return name
+    if inputs == 1:
+        return "fitted-curve"
+    if inputs == 2:
         return "surface"
     if data.image_shape:
         return "images"

@@ -29,3 +29,17 @@ def sentence(working: Working, phase: Phase) -> str:
     quantity = working.quantities[phase.kind]
     assert quantity.sentence, "every quantity that has a phase has a sentence"
     return quantity.sentence(working, phase.layer or 0)
+
+
+def short_title(working: Working, phase: Phase) -> str:
+    """A word or two."""
+    at_the_top = phase.layer == working.top
+    titles = {
+        NET.kind: "Net input",
+        ACTIVATION.kind: "Output" if at_the_top else "Hidden",
+        ERROR.kind: "Error",
+        DELTA.kind: "Output deltas" if at_the_top else "Hidden deltas",
+        CHANGE.kind: "Changes" if working.shows_changes else "Gradients",
+        NEW_WEIGHT.kind: "Update",
+    }
+    return titles[phase.kind]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.dataset import Dataset
-from ..engine.matrices import Matrix
+from ..engine.matrices import Matrix, is_binary
 from ..engine.network import unit_names, weight_label
 from ..engine.step import Step, layer_name, sender_name
 from .cell import Cell
@@ -106,6 +106,10 @@ class Block(NamedTuple):
             name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned
         )
 
+    def holds(self, cell: Cell) -> bool:
+        is_ours = (cell.kind, cell.layer) == (self.quantity.kind, self.layer)
+        return is_ours and cell.row in self.rows and cell.column in self.columns
+
     def cell(self, row: int, column: int) -> Cell:
         """The one that is written in this row and column."""
         if self.turned:
@@ -147,8 +151,7 @@ class Working:
             return False
         if not quantity.exists(self, cell.layer):
             return False
-        blocks = self.blocks(quantity, cell.layer)
-        return any(cell.row in block.rows and cell.column in block.columns for block in blocks)
+        return any(block.holds(cell) for block in self.blocks(quantity, cell.layer))
 
     def value(self, cell: Cell) -> float:
         matrix = self.matrix(self.quantities[cell.kind], cell.layer)
@@ -212,7 +215,7 @@ class Working:
     def labels(self, block: Block) -> tuple[list[str], list[str]]:
         """Of its rows and its columns, as they are written."""
         rows = [self._row_label(block.quantity, block.layer, row) for row in block.rows]
-        names = self._column_labels(block.quantity, block.layer)
+        names = self.column_labels(block.quantity, block.layer)
         columns = [names[column] for column in block.columns]
         return (columns, rows) if block.turned else (rows, columns)
 
@@ -253,7 +256,7 @@ class Working:
             heading = quantity.downhill_heading or heading
         if not quantity.by_pattern:
             return f"{heading} {weight_label(self.sizes, cell.layer, cell.row, cell.column)}"
-        unit = self._column_labels(quantity, cell.layer)[cell.column]
+        unit = self.column_labels(quantity, cell.layer)[cell.column]
         return f"{heading} {unit}, pattern {self.pattern_label(cell.row)}"
 
     def unit_in_words(self, layer: int) -> str:
@@ -278,12 +281,12 @@ class Working:
     @cached_property
     def _is_truth_table(self) -> bool:
         rows, columns = self.data.patterns.shape
-        return rows <= 64 and columns <= 6 and bool(np.isin(self.data.patterns, (0, 1)).all())
+        return rows <= 64 and columns <= 6 and is_binary(self.data.patterns)
 
     def _row_label(self, quantity: Quantity, layer: int, row: int) -> str:
         return self.pattern_label(row) if quantity.by_pattern else self.senders(layer)[row]
 
-    def _column_labels(self, quantity: Quantity, layer: int) -> list[str]:
+    def column_labels(self, quantity: Quantity, layer: int) -> list[str]:
         if quantity.axes is Axes.PATTERNS_BY_SENDERS:
             return self.senders(layer)
         return self.unit_names[layer + 1]

@@ -22,6 +22,8 @@ import psutil
 from PIL import Image
 from playwright.sync_api import expect
 
+from backprop_lab.ui.layout import PAGES
+
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
@@ -51,7 +53,8 @@ class Server:
         found = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                found += [child] * ("ipykernel_launcher" in child.cmdline())
+                if {"ipykernel_launcher", "backprop_lab.cli.kernel"} & set(child.cmdline()):
+                    found.append(child)
         return found
 
 
@@ -78,8 +81,8 @@ def running(command, pattern=r"http://127\.0\.0\.1:\d+/\S*(?=\n)", cwd=None, **e
                     each.kill()
 
 
-def app_server():
-    return running([*COMMAND, "--port", "0", "--no-browser"])
+def app_server(**environment):
+    return running([*COMMAND, "--port", "0", "--no-browser"], **environment)
 
 
 def lab_server(folder):
@@ -156,6 +159,7 @@ class Screen:
         self.page, self.root = page, page.locator(".bl").nth(number)
         self.status = self.root.get_by_role("status")
         self.strip = self.root.locator(".bl-strip")
+        self.explanation = self.root.get_by_role("region", name="Explanation")
         expect(self.status).to_contain_text("Epoch")
 
     def button(self, name, exact=True):
@@ -163,6 +167,15 @@ class Screen:
 
     def press(self, name, exact=True):
         self.button(name, exact).click()
+
+    def step_an_epoch(self):
+        self.choose("Size of a move", "by epoch")
+        self.press("Step")
+
+    def restore(self, label):
+        menu = self.root.get_by_label("Experiment to restore")
+        menu.select_option(menu.locator("option", has_text=f"{label} (").get_attribute("value"))
+        self.press("Restore it")
 
     def pause(self):
         self.press("Pause")
@@ -175,6 +188,33 @@ class Screen:
         tab = self.root.get_by_role("tab", name=name)
         tab.click()
         expect(tab).to_have_attribute("aria-selected", "true")
+
+    def pill(self, name):
+        pill = self.root.locator(".bl-bar").get_by_role("button", name=name)
+        pill.click()
+        expect(pill).to_have_attribute("aria-pressed", "true")
+
+    def turn_to(self, page):
+        self.tab(PAGES[page].tab)
+        if page != PAGES[page].tab:
+            self.pill(page)
+
+    def show_all(self):
+        self.tab("Work it out")
+        self.pill("Show all")
+
+    def scene(self, title):
+        self.press("Guide & scenes")
+        self.root.get_by_role("dialog").get_by_text(title, exact=True).click()
+
+    def train_for_a_moment(self):
+        self.choose("Speed", "full speed")
+        self.press("Train")
+        expect(self.status).not_to_have_text(re.compile("^Epoch 0 [^D]*$"))
+        self.page.wait_for_timeout(400)
+        # The run may end by itself, and then the same button would start it again.
+        self.root.evaluate("bench => bench.querySelector('.bl-train:has([d^=\"M2 1h\"])')?.click()")
+        expect(self.button("Train")).to_be_visible()
 
     def slider(self, name):
         return self.root.get_by_role("slider", name=name)
@@ -207,7 +247,7 @@ class Screen:
         ]
 
     def card(self, name):
-        return self.root.locator(f".bl-card-{name}").last
+        return self.root.locator(f":not(.bl-hidden) > .bl-card-{name}")
 
     def pick(self, problem):
         self.press("Problem", exact=False)
@@ -223,7 +263,11 @@ class Screen:
     def colours(self, card):
         """How many blue and how many orange pixels a picture really has."""
         self.page.wait_for_timeout(300)
-        image = self.card(card).locator(".bqplot.figure, .bl-network").screenshot()
+        image = (
+            self.card(card)
+            .locator(".bqplot.figure, .bl-network, .bl-surface, .bl-mosaic")
+            .screenshot()
+        )
         red, _, blue = np.asarray(Image.open(io.BytesIO(image)).convert("RGB"), dtype=int).T
         return int(np.sum(blue > red + 40)), int(np.sum(red > blue + 40))
 

@@ -61,9 +61,13 @@ class Student:
             if data.get("method") == "update_states":
                 self.states = {comm: each["state"] for comm, each in data["states"].items()}
                 self.heard.set()
+            elif "target_name" in content:  # a new widget
+                self.states[content["comm_id"]] = data["state"]
             elif data.get("method") == "update":
                 self.states.setdefault(content["comm_id"], {}).update(data["state"])
             elif data.get("method") == "custom":
+                for update in data["content"]["updates"]:
+                    self.states[update["widget"]]["state"].update(update["values"])
                 self.waiting.pop(data["content"]["id"]).set_result(data["content"]["result"])
 
     def comm(self, piece):
@@ -83,20 +87,21 @@ class Student:
 
     async def watch(self, seconds):
         """Asks for frames by the rule of clock.js, and returns how many came."""
-        end, quickest, trip, gap = time.monotonic() + seconds, 9.0, 0.0, 0.022
+        end, quickest, queueing, gap = time.monotonic() + seconds, 9.0, False, 0.016
         under_way, frames = set(), 0
 
         async def tick():
-            nonlocal quickest, trip, gap, frames
+            nonlocal quickest, queueing, gap, frames
             sent = time.monotonic()
             busy = await self.ask("clock", "tick")
             trip, frames = time.monotonic() - sent, frames + 1
-            quickest = min(quickest, trip)
-            gap = max(0.022, 1.1 * busy, 1.5 * trip * (trip > quickest + 0.15))
+            quickest = min(quickest, max(0, trip - busy))
+            queueing = trip - busy > quickest + 0.15
+            gap = max(0.016, 0.9 * busy, 1.5 * trip * queueing)
 
         while time.monotonic() < end:
             under_way = {task for task in under_way if not task.done() or task.result()}
-            if len(under_way) < (1 if trip > quickest + 0.15 else 4):
+            if len(under_way) < (1 if queueing else min(2 + quickest // gap, 8)):
                 under_way.add(asyncio.create_task(tick()))
                 await asyncio.sleep(min(gap, end - time.monotonic()))
             else:

@@ -66,8 +66,8 @@ def test_han_and_kambers_example_is_typed_from_nothing_and_read_in_each_notation
             np.testing.assert_allclose(screen.numbers(name), figures, rtol=0, atol=5.5e-4)
 
     screen.cell("new_b1", 1, 0).click()
-    expect(screen.strip).to_contain_text("New weight bias → h2")
-    expect(screen.strip).to_contain_text("new_b1 = b1 - eta * db1")
+    expect(screen.explanation).to_contain_text("New weight bias → h2")
+    expect(screen.explanation).to_contain_text("new_b1 = b1 - eta * db1")
     screen.choose("Decimals", "9")
     expect(screen.cell("new_b1", 1, 0)).to_have_text(re.compile(r"^0\.1941\d{5}$"))
 
@@ -103,9 +103,9 @@ def test_a_half_typed_example_outlasts_a_change_of_mind_and_a_reload(app):
 def test_the_keys_and_a_typed_weight_follow_the_matrix_as_it_is_written(app):
     screen = app("notation=moon")
     screen.cell("W1", 1, 0).click()
-    expect(screen.strip).to_contain_text("Weight bias → h2")
+    expect(screen.explanation).to_contain_text("Weight bias → h2")
     screen.matrix("W1").locator("table").press("ArrowRight")
-    expect(screen.strip).to_contain_text("Weight x1 → h2")
+    expect(screen.explanation).to_contain_text("Weight x1 → h2")
     screen.page.keyboard.type("7\n")
     expect(screen.cell("W1", 1, 1)).to_have_text("7")
 

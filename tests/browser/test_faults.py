@@ -79,12 +79,12 @@ def test_a_killed_kernel_is_told_and_the_experiment_comes_back(page):
     with app_server() as server:
         page.goto(f"{server.url}?dataset=moons")
         screen = Screen(page)
-        screen.press("Step")
-        screen.press("Step")
+        screen.step_an_epoch()
+        screen.step_an_epoch()
         wait_until_kept(page, "epoch 2")
         before = screen.status.inner_text()
         server.kernels()[0].kill()
-        screen.press("Step")
+        screen.step_an_epoch()
         expect(page.get_by_role("alert")).to_contain_text("reload the page")
         page.faults.clear()
         page.reload()
@@ -120,8 +120,8 @@ def test_200_random_changes_during_training(app, page):
         lambda: screen.choose("Loss", rng.choice(["SSE", "cross-entropy"])),
         lambda: screen.type("Batch size", rng.choice(["1", "3", "all", "-1"])),
         lambda: screen.type("Units in each layer", rng.choice(["3,2", "4,4,4", "0"])),
-        lambda: screen.tab(rng.choice(["Matrices", "Hidden units", "Error surface", "Outputs"])),
-        lambda: press(rng.choice(["New weights", "Log scale", "Pin this run", "Step", "Back"])),
+        lambda: screen.turn_to(rng.choice(["Watch", "Hidden units", "Error surface", "Scores"])),
+        lambda: press(rng.choice(["New weights", "Log", "Pin this run", "Step", "Back"])),
         *[lambda: press("Train", "Pause")] * 2,
     ]
     for _ in range(200):

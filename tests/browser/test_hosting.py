@@ -15,6 +15,8 @@ import nbformat
 import pytest
 from driving import COMMAND, Screen, free_port, menu, running
 from playwright.sync_api import expect
+
+from backprop_lab.ui.layout import PAGES
 from test_serving import check_leaving
 
 pytestmark = [pytest.mark.hosting, pytest.mark.timeout(1500)]
@@ -331,9 +333,11 @@ def test_axe_finds_nothing_serious(scheme, app, page, voila):
         screen.press(button)
         audit()
         page.keyboard.press("Escape")
-    for tab in ("Hidden units", "Error surface", "Outputs", "Many starts", "Maps"):
-        screen.tab(tab)
+    for name in PAGES:
+        screen.turn_to(name)
         audit()
+    screen.show_all()
+    audit()
     for query in ("dataset=digits", "lecture=yes"):
         app(query)
         audit()
@@ -366,7 +370,7 @@ def test_the_main_path_in_firefox(voila, need, tmp_path):
         firefox.find_element(By.CSS_SELECTOR, ".bl-train").click()
         shows("[role=status]", "Epoch 504 · SSE 0.0099 · Solved")
         firefox.find_element(By.CSS_SELECTOR, "[data-name=dw1] tbody td").click()
-        shows(".bl-strip", "momentum term")
+        shows(".bl-explanation", "Change to x1 → h1")
         lines = firefox.find_elements(By.CSS_SELECTOR, ".bl-card-error path.line")
         assert max(line.rect["width"] for line in lines) > 200
         (tmp_path / "firefox.png").write_bytes(firefox.screenshot(format="binary"))

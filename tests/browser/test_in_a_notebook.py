@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 def test_the_notebooks_shortcuts_work_after_a_click(notebook, page, jupyterlab, request):
     screen = notebook("lab = bl.Lab()\nlab.show('error')", "print('ran', lab.epoch)")
-    screen.press("Step")
+    screen.step_an_epoch()
     expect(screen.status).to_contain_text("Epoch 1 ")
     page.keyboard.press("ArrowRight")
     expect(screen.status).to_contain_text("Epoch 2 ")

@@ -22,7 +22,7 @@ def test_quick_edits_over_a_slow_network_each_reach_their_own_weight(page, voila
         page.goto(network.url)
         screen = Screen(page)
         screen.cell("w1", 0, 0).click()
-        expect(screen.strip).to_contain_text("Weight x1 → h1")
+        expect(screen.explanation).to_contain_text("Weight x1 → h1")
         screen.cell("w1", 1, 1).click()
         page.keyboard.type("0.75\n", delay=70)
         page.keyboard.press("ArrowDown")
@@ -49,7 +49,7 @@ def test_escape_and_close_cancel_an_edit(screen):
                 re.compile("^0.13")
             )
         screen.press("Close")
-        expect(screen.strip).not_to_contain_text("Weight x1")
+        expect(screen.explanation).not_to_contain_text("Weight x1")
     screen.cell("w2", 0, 0).click()
     screen.type("Weight", "5")
     expect(screen.cell("w2", 0, 0)).to_have_text("5")
@@ -91,10 +91,10 @@ def solved_and_kept(screen):
 def test_the_kept_copy_stays_until_its_offer_is_answered(app, page):
     solved_and_kept(app("speed=max"))
     screen = app()
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "epoch 1")
     screen = app()
-    screen.press("Restore it: XOR, epoch 504")
+    screen.restore("XOR, epoch 504")
     expect(screen.status).to_contain_text("Epoch 504")
     offer = screen.root.get_by_role("region", name="Your last experiment")
     expect(offer).to_have_text(re.compile("still here: XOR, epoch 1Restore"))
@@ -111,23 +111,23 @@ def copies_offered(screen):
 
 def test_a_restored_copy_leaves_the_work_that_it_replaces(app, page):
     solved_and_kept(app("speed=max"))
-    app("dataset=and").press("Step")
+    app("dataset=and").step_an_epoch()
     wait_until_kept(page, "AND, epoch 1")
     screen = app()
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "XOR, epoch 1")
-    screen.press("Step")  # too late for the regular copy
-    screen.press("Restore it: XOR, epoch 504")
+    screen.step_an_epoch()  # too late for the regular copy
+    screen.restore("XOR, epoch 504")
     expect(screen.status).to_contain_text("Epoch 504")
     expect(screen.button("Restore it")).to_be_visible()  # only one is left on offer
     screen.press("Restore it")
     expect(screen.button("Problem AND")).to_be_visible()
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "AND, epoch 2")
     expect(screen.button("Restore it")).to_have_count(0)
     screen = app()
     assert copies_offered(screen) == ["AND, epoch 2", "XOR, epoch 2", "XOR, epoch 504"]
-    screen.press("Restore it: XOR, epoch 2")
+    screen.restore("XOR, epoch 2")
     expect(screen.status).to_contain_text("Epoch 2 ")
 
 
@@ -140,21 +140,21 @@ def test_an_opened_file_leaves_the_work_that_it_replaces_and_a_bad_one_adds_no_c
     screen.pick("Edit a truth table")
     screen.root.get_by_label("Row 1, target y1").fill("0.5")
     screen.press("Use these data")
-    screen.press("Step")
+    screen.step_an_epoch()
     screen.press("Save & share")
     saved = screen.download("Save").read_bytes()
     screen.press("Close")
-    screen.press("Step")
+    screen.step_an_epoch()
     open_file(saved[:99])
     expect(screen.strip).to_contain_text("damaged")
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "epoch 3")
     open_file(saved)  # its data are those that Python has sent already
     expect(screen.status).to_contain_text("Epoch 1 ")
     wait_until_kept(page, "epoch 1")
     screen = app()
     assert copies_offered(screen) == ["Your table, epoch 1", "Your table, epoch 3"]
-    screen.press("Restore it: Your table, epoch 1")
+    screen.restore("Your table, epoch 1")
     expect(screen.status).to_contain_text("Epoch 1 ")
     assert screen.numbers("desired_out") == [[0.5], [1], [1], [0]]
 
@@ -180,7 +180,7 @@ def test_the_largest_upload_is_kept_through_a_reload(app, page):
     screen.choose("Use of column 29", "target")
     screen.press("Use these data")
     expect(screen.button("Problem big")).to_be_visible()
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "big, epoch 1")
     status = screen.status.inner_text()
     screen = app()
@@ -194,7 +194,7 @@ def test_the_largest_upload_is_kept_through_a_reload(app, page):
 def test_work_that_the_browser_will_not_keep_is_asked_about_and_can_be_saved(app, page):
     page.add_init_script("indexedDB.open = () => { throw new DOMException('', 'SecurityError'); }")
     screen = app()
-    screen.press("Step")
+    screen.step_an_epoch()
     expect(page.locator("[data-unkept]")).to_have_count(1)
     with page.expect_event("dialog") as asked:
         page.once("dialog", lambda dialog: dialog.dismiss())
@@ -254,7 +254,7 @@ def test_a_drawing_can_be_added_to_even_after_a_reload(app, page):
     expect(screen.card("network")).to_contain_text("2-3-1")
     screen.cell("w2", 0, 0).click()
     page.keyboard.type("0.75\n")
-    screen.press("Step")
+    screen.step_an_epoch()
     wait_until_kept(page, "Your points, epoch 1")
     screen = app()
     screen.press("Restore it")

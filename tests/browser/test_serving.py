@@ -57,7 +57,7 @@ def enter(page, url):
 
 def assert_works(screen):
     epoch = screen.epoch
-    screen.press("Step")
+    screen.step_an_epoch()
     expect(screen.status).to_contain_text(f"Epoch {epoch + 1} ")
 
 

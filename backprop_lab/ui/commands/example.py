@@ -11,7 +11,7 @@ from ...experiment import example
 from ...experiment.example import Fault, Shape, Texts
 from ...experiment.fitting import usual_settings
 from ...experiment.pasting import pasted_at
-from ..layout import TABS
+from ..layout import WORK_IT_OUT
 from ..panels.settings_menu import FieldState, field
 from ..viewer import Viewer
 
@@ -92,8 +92,8 @@ def use_example(viewer: Viewer, texts: Texts) -> Answer:
     except ValueError as error:
         return Answer(fault=str(error))
     viewer.experiment.configure({"notation": given["notation"]})  # so that it is remembered
-    prompt = "The matrices show your example's first update. Click a number to see its working."
-    viewer.view = replace(viewer.view, prompt=prompt, tab=next(iter(TABS)))
+    prompt = "This is your example's first update. Press Step, or click a number."
+    viewer.view = replace(viewer.view, prompt=prompt, page=WORK_IT_OUT)
     return Answer(fault="")
 
 

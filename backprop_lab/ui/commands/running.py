@@ -6,12 +6,13 @@ from dataclasses import replace
 from ...engine import checks
 from ...engine.losses import LOSSES, SSE
 from ...engine.units import UNITS
+from ...experiment.focus import BY_PHASE
 from ...experiment.scenes import SCENES, source_and_settings
 from ...experiment.settings import SETTINGS
 from ...experiment.studies import COMPARING, Map, Starts, StudyOptions
 from ...experiment.text import read_number
 from ...working.cell import Cell
-from ..layout import SLIDERS
+from ..layout import SLIDERS, WORK_IT_OUT, Numbers, numbers_on_show
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
 
@@ -39,11 +40,29 @@ def new_weights(viewer: Viewer) -> None:
 
 
 def forward(viewer: Viewer) -> None:
-    viewer.experiment.forward(viewer.view.by)
+    now, by = viewer.snapshot, viewer.view.by
+    phase = now.equation_place.phase
+    is_reading = numbers_on_show(now, viewer.view) is Numbers.ONE and now.focus.phase is None
+    if by in BY_PHASE and is_reading and phase > 0:  # the walk sets out from the equation on show
+        viewer.experiment.go_to(now.state.updates, phase)
+    viewer.experiment.forward(by)
+    turn_to_the_walk(viewer)
 
 
 def back(viewer: Viewer) -> None:
     viewer.experiment.back(viewer.view.by)
+    turn_to_the_walk(viewer)
+
+
+def turn_to_the_walk(viewer: Viewer) -> None:
+    if viewer.snapshot.focus.phase is not None:
+        viewer.view = replace(viewer.view, page=WORK_IT_OUT)
+
+
+def choose_phase(viewer: Viewer, phase: int) -> None:
+    viewer.experiment.show_phase(phase)
+    if numbers_on_show(viewer.snapshot, viewer.view) is Numbers.ALL:
+        viewer.view = replace(viewer.view, show_all=False)
 
 
 def seek(viewer: Viewer, epoch: int) -> None:
@@ -83,6 +102,11 @@ def slide(viewer: Viewer, name: str, value: float, in_mid_drag: bool) -> None:
 
 def select(viewer: Viewer, address: Address | None) -> None:
     viewer.experiment.select(Cell(*address) if address else None)
+
+
+def follow(viewer: Viewer, address: Address) -> None:
+    viewer.experiment.follow(Cell(*address))
+    viewer.view = replace(viewer.view, page=WORK_IT_OUT)
 
 
 def show_pattern(viewer: Viewer, row: int) -> None:
@@ -151,8 +175,8 @@ def cancel(viewer: Viewer, job: str) -> None:
     viewer.experiment.cancel(job)
 
 
-def visit_start(viewer: Viewer, run: int) -> None:
-    viewer.experiment.visit(viewer.snapshot.studies["starts"], run)
+def visit_start(viewer: Viewer, run: int | str) -> None:
+    viewer.experiment.visit(viewer.snapshot.studies["starts"], int(run))
 
 
 def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
@@ -162,9 +186,19 @@ def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
         viewer.experiment.visit(study, run)
 
 
+def move_on_map(viewer: Viewer, kind: str, across: int, up: int) -> None:
+    """By so many cells from the present run."""
+    study = viewer.snapshot.studies[kind]
+    run = study.run_beside(viewer.snapshot.plan, across, up) if isinstance(study, Map) else None
+    if run is not None:
+        viewer.experiment.visit(study, run)
+
+
 COMMANDS: Sequence[Callable[..., object]] = [
     *(play, pause, come_into_sight, reset, new_weights, forward, back, seek, unveil),
-    *(type_setting, switch_input, slide, select, show_pattern, set_weight, remedy),
+    *(type_setting, switch_input, slide, select, follow, choose_phase),
+    *(show_pattern, set_weight, remedy),
     *(pin, clear, return_to, open_problem, open_scene),
     *(begin_study, compare_sizes, set_tries, zoom, cancel, visit_start, visit_map),
+    move_on_map,
 ]

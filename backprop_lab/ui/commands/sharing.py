@@ -113,9 +113,9 @@ def make_link(viewer: Viewer, page: str | None) -> Link:
 def view_query(view: View) -> dict[str, str]:
     """What a link needs in order to show the same panels and controls."""
     query = {}
-    if view.chosen_panels:
-        query["panels"] = ",".join(view.chosen_panels)
-    if view.chosen_panels or view.controls != CONTROLS:
+    if view.panels:
+        query["panels"] = ",".join(view.panels)
+    if view.panels or view.controls != CONTROLS:
         query["controls"] = ",".join(view.controls)
     if view.lecture:
         query["lecture"] = "yes"

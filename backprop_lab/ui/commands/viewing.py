@@ -8,12 +8,10 @@ from ...engine.network import Place
 from ...experiment.focus import MOVES
 from ...experiment.traces import MOST_TRACES, Trace
 from ...working.cell import Cell
-from ..layout import LECTURE, ON_OFFER_IN_A_LECTURE, OVER_TIME, TABS
+from ..layout import OVER_TIME, PAGES, TABS, pages_under
 from ..panels.menus import Card, problem_cards
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
-
-MOST_PICTURES_IN_A_LECTURE = 3
 
 
 def dismiss(viewer: Viewer) -> None:
@@ -25,28 +23,20 @@ def set_step_size(viewer: Viewer, by: str) -> None:
 
 
 def choose_tab(viewer: Viewer, tab: str) -> None:
-    viewer.view = replace(viewer.view, tab=checks.choice(tab, "tab", TABS))
+    if PAGES[viewer.view.page].tab != checks.choice(tab, "tab", TABS):
+        choose_page(viewer, pages_under(tab)[0])
+
+
+def choose_page(viewer: Viewer, page: str) -> None:
+    viewer.view = replace(viewer.view, page=checks.choice(page, "page", PAGES))
+
+
+def set_show_all(viewer: Viewer, on: bool) -> None:
+    viewer.view = replace(viewer.view, show_all=on)
 
 
 def set_lecture(viewer: Viewer, on: bool) -> None:
-    view = viewer.view
-    if on:
-        viewer.view = replace(view, lecture_panels=view.panels or LECTURE, by="guess")
-    else:
-        viewer.view = replace(view, lecture_panels=None, by="epoch")
-
-
-def show_panel(viewer: Viewer, name: str, shown: bool) -> None:
-    """In a lecture. When the projector is full, a new picture takes the place of the first."""
-    checks.choice(name, "panel", ON_OFFER_IN_A_LECTURE)
-    names = [other for other in viewer.view.chosen_panels if other != name]
-    if shown:
-        names.append(name)
-    pictures = [other for other in names if other != "matrices"]
-    for crowded in pictures[:-MOST_PICTURES_IN_A_LECTURE]:
-        names.remove(crowded)
-    if names:
-        viewer.view = replace(viewer.view, lecture_panels=tuple(names))
+    viewer.view = replace(viewer.view, lecture=on, by="guess" if on else "phase")
 
 
 def set_log_scale(viewer: Viewer, on: bool) -> None:
@@ -71,7 +61,7 @@ def choose_weight(viewer: Viewer, panel: str, axis: int, text: str) -> None:
 def plot(viewer: Viewer, traces: list[tuple[tuple[str, int, int, int], int | None]]) -> None:
     """These numbers, over time."""
     chosen = tuple(Trace(Cell(*address), pattern) for address, pattern in traces)
-    viewer.view = replace(viewer.view, traces=chosen[-MOST_TRACES:], tab=OVER_TIME)
+    viewer.view = replace(viewer.view, traces=chosen[-MOST_TRACES:], page=OVER_TIME)
 
 
 def catalogue(viewer: Viewer) -> list[Card]:
@@ -79,6 +69,6 @@ def catalogue(viewer: Viewer) -> list[Card]:
 
 
 COMMANDS: Sequence[Callable[..., object]] = [
-    *(dismiss, set_step_size, choose_tab, set_lecture, show_panel),
+    *(dismiss, set_step_size, choose_tab, choose_page, set_show_all, set_lecture),
     *(set_log_scale, choose_unit, choose_weight, plot, catalogue),
 ]

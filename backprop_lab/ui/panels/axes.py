@@ -48,7 +48,7 @@ def round_up(value: float) -> float:
     return next(m * power for m in (1, 1.5, 2, 3, 4, 6, 8, 10) if m * power >= value * (1 - 1e-9))
 
 
-def round_ticks(low: float, high: float, most: int = 5) -> Ticks:
+def round_ticks(low: float, high: float, most: float = 5) -> Ticks:
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     gap = next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= most + 1e-9)
     values = np.arange(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1) * gap

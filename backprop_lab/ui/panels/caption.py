@@ -30,6 +30,7 @@ def key(label: str, colour: str, shape: str = "dot", run: int | None = None) -> 
 class Caption(TypedDict, total=False):
     title: str
     switch: Control  # a drop-down that stands in the title's place
+    arrows: Control  # for the arrow keys; the move across and the move up are added
     summary: str  # for a screen reader
     warning: str
     note: str

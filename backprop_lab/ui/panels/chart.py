@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...engine.matrices import Matrix
-from .axes import Axis, Range, axis
+from .axes import Axis, Range, Ticks, axis
 from .caption import Caption, Control
 from .colours import GROUND, QUIET, Pixels
 
@@ -49,8 +49,8 @@ class Labels:
     y: ArrayLike
     texts: Sequence[str]
     colour: str = QUIET
-    size: int = 11
-    offset: tuple[int, int] | None = None  # in pixels; with none, each is centred on its point
+    offset: tuple[int, int] = (0, 0)  # in pixels, to the right and down
+    align: str = "middle"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +66,10 @@ Mark = Lines | Dots | Labels | Bitmap
 
 
 class Margins(NamedTuple):
-    top: int = 7
-    bottom: int = 34
+    top: int = 10
+    bottom: int = 44
     left: int = 46
-    right: int = 18
+    right: int = 24
 
 
 NO_AXIS = axis(0, 1, ticks={})
@@ -83,19 +83,24 @@ class Chart:
     x: Axis = NO_AXIS
     y: Axis = NO_AXIS
     margins: Margins = USUAL_MARGINS
-    aspect: float | None = None  # width to height, if that matters
     stale: bool = False  # it was made under other settings
     unfinished: bool = False  # it needs more frames, though nothing else changes
 
-    @property
-    def roomy_margins(self) -> Margins:
-        """Widened, if the upright axis's ticks would run into its label or off the edge."""
-        if not self.y.ticks:
-            return self.margins
-        needed = 10 + 7 * max(map(len, self.y.ticks.values()))
+    def roomy_margins(self, type_size: int) -> Margins:
+        """Widened, if the ticks would run into an axis's label or off the edge."""
+
+        def longest(ticks: Ticks) -> int:
+            return round(0.64 * type_size * max(map(len, ticks.values()), default=0))
+
+        left = 12 + longest(self.y.ticks)
         if self.y.label:
-            needed += 14
-        return self.margins._replace(left=max(self.margins.left, needed))
+            left += type_size + 6
+        near_the_end = self.x.high - (self.x.high - self.x.low) / 10
+        right = (
+            longest({at: text for at, text in self.x.ticks.items() if at > near_the_end}) // 2 + 2
+        )
+        usual = self.margins
+        return usual._replace(left=max(usual.left, left), right=max(usual.right, right))
 
 
 def blank(

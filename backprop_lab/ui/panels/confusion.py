@@ -1,7 +1,5 @@
 """Which classes are taken for which."""
 
-import re
-
 import numpy as np
 
 from ...experiment import measures
@@ -11,20 +9,17 @@ from .axes import axis
 from .caption import Caption
 from .chart import Bitmap, Chart, Labels, Mark, blank
 from .colours import INK, signed
-from .patterns import accuracy_note, class_names
+from .patterns import accuracy_note, class_names, shortened
+
+LETTERS_ACROSS = 21
 
 
-def shortened(names: list[str], most: int) -> list[str]:
-    """What they all begin and end with goes first, since it tells none of them apart."""
-    if max(map(len, names)) <= most:
+def abbreviated(names: list[str], most: int) -> list[str] | None:
+    """None if they could then not be told apart."""
+    if max(map(len, names)) <= max(most, 2):
         return names
-    words = [re.split(r"(?<=[ _-])", name) for name in names]
-    while all(len(each) > 1 and each[0] == words[0][0] for each in words):
-        words = [each[1:] for each in words]
-    while all(len(each) > 1 and each[-1] == words[0][-1] for each in words):
-        words = [each[:-1] for each in words]
-    kernels = ["".join(each).strip(" _-") for each in words]
-    return [name if len(name) <= most else f"{name[: most - 5]}…{name[-4:]}" for name in kernels]
+    short = [name if len(name) <= most else f"{name[: most - 1]}." for name in names]
+    return short if most >= 5 and len(set(short)) == len(names) else None
 
 
 def confusion(now: Snapshot, view: View) -> Chart:
@@ -44,8 +39,9 @@ def confusion(now: Snapshot, view: View) -> Chart:
         texts = [str(count) for count in counts[rows, columns]]
         marks["counts"] = Labels(columns + 0.5, n - rows - 0.5, texts, INK)
 
-    names = across = shortened(class_names(data), 14)
-    if n * max(map(len, names)) > 48:  # side by side they do not fit, so the rows give a key
+    names = shortened(class_names(data), 14)
+    across = abbreviated(names, LETTERS_ACROSS // n)
+    if across is None:  # side by side they do not fit, so the rows give a key
         across = [str(k + 1) for k in range(n)]
         names = [f"{name} {key}" for name, key in zip(names, across)]
     named = range(0, n, 1 + n // 13)

@@ -1,4 +1,4 @@
-"""The buttons, the status, the sliders and the tabs."""
+"""The buttons, the status and the sliders."""
 
 import math
 from collections.abc import Sequence
@@ -10,17 +10,14 @@ from ...experiment.settings import SETTINGS
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ...experiment.yardstick import BY_ACCURACY
-from ..layout import ON_OFFER_IN_A_LECTURE, SLIDERS, TABS
+from ..layout import SLIDERS
 from .caption import Options
-from .settings_menu import FieldState, field
 
 SPEEDS = (1, 3, 10, 50, 200, 1000)
 
 
 class TransportState(TypedDict):
     running: bool
-    status: str
-    tone: str
     by: str
     sizes: Options
     speed: str
@@ -29,17 +26,9 @@ class TransportState(TypedDict):
 
 
 def transport(now: Snapshot, view: View) -> TransportState:
-    outcome = now.outcome
-    if outcome is Outcome.OUT_OF_EPOCHS and now.running:
-        outcome = None  # the user has taken it past the limit
-    tone = ""
-    if outcome:
-        tone = "good" if outcome is Outcome.SOLVED else "bad"
     sizes = step_sizes(now, view)
     return TransportState(
         running=now.running,
-        status=status(now, outcome),
-        tone=tone,
         by=view.by if view.by in sizes else "epoch",
         sizes=list(sizes.items()),
         speed=now.settings.text("speed"),
@@ -48,12 +37,22 @@ def transport(now: Snapshot, view: View) -> TransportState:
     )
 
 
-def status(now: Snapshot, outcome: Outcome | None) -> str:
+class StatusState(TypedDict):
+    text: str
+    tone: str
+    running: bool
+
+
+def status(now: Snapshot, view: View) -> StatusState:
     """It measures the weights on show, so it agrees with the matrices and the pictures."""
-    parts = [f"Epoch {now.epoch}", f"{now.yardstick.title} {reading_text(now)}"]
+    outcome = now.outcome
+    if outcome is Outcome.OUT_OF_EPOCHS and now.running:
+        outcome = None  # the user has taken it past the limit
+    parts, tone = [f"Epoch {now.epoch}", f"{now.yardstick.title} {reading_text(now)}"], ""
     if outcome:
         parts.append(outcome.capitalize())
-    return " · ".join(parts)
+        tone = "good" if outcome is Outcome.SOLVED else "bad"
+    return StatusState(text=" · ".join(parts), tone=tone, running=now.running)
 
 
 def reading_text(now: Snapshot) -> str:
@@ -117,26 +116,3 @@ def slider(name: str, now: Snapshot) -> SliderState:
     at = min(range(len(stops)), key=lambda k: abs(stops[k] - value))
     text = now.settings.text(name)
     return SliderState(name=name, label=label, hint=hint, stops=stops, at=at, text=text)
-
-
-class TabsState(TypedDict, total=False):
-    tabs: list[str]
-    chosen: str
-    note: str
-    fields: list[FieldState]  # for how the matrices are written
-    panels: Options  # in a lecture, in place of the tabs
-    shown: Sequence[str]
-
-
-def tabs(now: Snapshot, view: View) -> TabsState:
-    if view.lecture:
-        return TabsState(panels=list(ON_OFFER_IN_A_LECTURE.items()), shown=view.chosen_panels)
-    if view.panels:
-        return TabsState()
-    if "matrices" not in TABS[view.tab]:
-        return TabsState(tabs=list(TABS), chosen=view.tab)
-    note, per_epoch = "The next update. Click a number to ask why.", now.timeline.per_epoch
-    if per_epoch > 1:
-        note = f"The next update, one of {per_epoch:,} in an epoch."
-    fields = [field(name, now.settings) for name in ("notation", "decimals")]
-    return TabsState(tabs=list(TABS), chosen=view.tab, note=note, fields=fields)

@@ -22,7 +22,7 @@ class Curve(NamedTuple):
     values: Matrix
 
 
-class Curves(NamedTuple):
+class RunCurves(NamedTuple):
     present: Curve  # it ends at the weights on show
     held_out: Curve | None
     future: Curve | None  # after a look back
@@ -38,7 +38,7 @@ def is_per_pattern(yardstick: Yardstick, now: Snapshot) -> bool:
     return now.data.test is not None and yardstick != BY_ACCURACY and not is_a_mean
 
 
-def error_curves(now: Snapshot, others: list[Timeline], yardstick: Yardstick) -> Curves:
+def error_curves(now: Snapshot, others: list[Timeline], yardstick: Yardstick) -> RunCurves:
     run = now.timeline
 
     def scale(run: Timeline) -> float:
@@ -57,7 +57,7 @@ def error_curves(now: Snapshot, others: list[Timeline], yardstick: Yardstick) ->
     past, at = curve(run, now.epoch), now.state.updates / run.per_epoch
     series, multiple = recorded(run, yardstick)
     goal = now.settings.goal
-    return Curves(
+    return RunCurves(
         present=Curve(np.append(past.epochs, at), np.append(past.values, value * scale(run))),
         held_out=held_out_curve(now, yardstick),
         future=curve(run, run.epochs) if now.epoch < run.epochs else None,
@@ -98,7 +98,7 @@ class AccuracyCurves:
     def __init__(self) -> None:
         self._measured = Measured(accuracies)
 
-    def __call__(self, now: Snapshot, others: list[Timeline]) -> Curves:
+    def __call__(self, now: Snapshot, others: list[Timeline]) -> RunCurves:
         run = now.timeline
         trails = [(run, trail(run, now.state, MOST_ACCURACIES))]
         whole_runs = [*others, run] if now.is_looking_back else others
@@ -107,7 +107,7 @@ class AccuracyCurves:
         known = [self._measured.so_far(states) for _, states in trails]
         pairs = [in_percent(points, each) for points, (each, _) in zip(known, trails)]
         training = [curve for curve, _ in pairs]
-        return Curves(
+        return RunCurves(
             present=training[0],
             held_out=pairs[0][1] if now.data.test else None,
             future=training[-1] if now.is_looking_back else None,

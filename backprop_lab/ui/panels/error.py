@@ -19,7 +19,7 @@ from .axes import LARGEST, Axis, axis, log_ticks, round_ticks, round_up
 from .caption import Caption, Control, Key, key
 from .chart import Chart, Dots, Labels, Lines, Margins, Mark, upright_lines
 from .colours import ACCENT, CLASSES, GOOD, GREY, INK, QUIET, WARN
-from .curves import AccuracyCurves, Curves, error_curves, is_per_pattern
+from .curves import AccuracyCurves, RunCurves, error_curves, is_per_pattern
 
 PIN_COLOURS = [CLASSES[k] for k in (3, 4, 7, 2, 8)]
 PERCENT = axis(0, 102, ticks={float(n): f"{n}%" for n in range(0, 101, 25)}, grid=True)
@@ -52,7 +52,7 @@ class ErrorChart:
             marks,
             axis(0, epochs_shown(now)),
             y,
-            Margins(bottom=20),
+            Margins(bottom=22, left=52),
             unfinished=curves.unfinished,
         )
 
@@ -70,7 +70,7 @@ def compares(run: Timeline, yardstick: Yardstick) -> bool:
 
 
 def drawn(
-    now: Snapshot, curves: Curves, runs: list[Timeline], yardstick: Yardstick, log_scale: bool
+    now: Snapshot, curves: RunCurves, runs: list[Timeline], yardstick: Yardstick, log_scale: bool
 ) -> tuple[dict[str, Mark], Axis]:
     log_scale = log_scale and yardstick != BY_ACCURACY
 
@@ -138,8 +138,8 @@ def height_axis(heights: Matrix, log_scale: bool) -> Axis:
     if log_scale:
         low, high = math.floor(heights.min() - 0.01), math.ceil(heights.max())
         return axis(low, high, ticks=log_ticks(low, high), grid=True)
-    top = round_up(max(heights.max(), 1e-12))
-    return axis(0, top, ticks=round_ticks(0, top, 4), grid=True)
+    top = 1.1 * round_up(max(heights.max(), 1e-12) / 1.1)  # XOR begins just above 1
+    return axis(0, top, ticks=round_ticks(0, top, 4.5), grid=True)
 
 
 def change_marks(run: Timeline, length: float, y: Axis) -> dict[str, Mark]:
@@ -152,19 +152,19 @@ def change_marks(run: Timeline, length: float, y: Axis) -> dict[str, Mark]:
     staggered = y.high - (y.high - y.low) * 0.11 * (np.arange(len(epochs)) % 3)
     return {
         "changes": Lines(*upright_lines(epochs, y.low, y.high), [QUIET], 1, "dotted"),
-        "words": Labels(epochs, staggered, words, INK, size=10, offset=(3, 6)),
+        "words": Labels(epochs, staggered, words, INK, offset=(3, 8), align="start"),
     }
 
 
 def caption(
-    now: Snapshot, view: View, curves: Curves, runs: list[Timeline], yardstick: Yardstick
+    now: Snapshot, view: View, curves: RunCurves, runs: list[Timeline], yardstick: Yardstick
 ) -> Caption:
     controls = [Control(label="Pin this run", request=["pin"])]
     if now.comparisons.runs:
         controls.insert(0, Control(label="Clear", request=["clear"]))
     if yardstick != BY_ACCURACY:
         request = ["set_log_scale", not view.log_scale]
-        controls.append(Control(label="Log scale", request=request, pressed=view.log_scale))
+        controls.append(Control(label="Log", request=request, pressed=view.log_scale))
     switch = Control(
         label="Measure by",
         request=["type_setting", "measure"],
@@ -175,13 +175,15 @@ def caption(
     values = curves.present.values
     if now.running:
         summary = "Training is under way."
-    elif now.epoch == 0 or curves.unfinished:
+    elif curves.unfinished:
+        summary = "It is still being measured."
+    elif now.epoch == 0:
         summary = "No epochs yet."
     else:
         summary = f"From {number(values[0])} to {number(values[-1])} in {now.epoch} epochs."
     note = curves.note
     if is_per_pattern(yardstick, now):
-        note = f"the status has the sum over {len(now.data):,}"
+        note = f"the status adds up all {len(now.data):,}"
     if now.data.test and yardstick.measure == LOSS and now.plan.method.conventions.has_penalty:
         note = "no penalty in the held-out curve"
     return Caption(
@@ -197,13 +199,13 @@ def caption(
 def long_title(yardstick: Yardstick, now: Snapshot) -> str:
     if is_per_pattern(yardstick, now):
         return f"{yardstick.title} per pattern"
-    return "Sum of squared errors (SSE)" if yardstick == BY_SSE else yardstick.title
+    return "Error (SSE)" if yardstick == BY_SSE else yardstick.title
 
 
 def run_keys(now: Snapshot, runs: list[Timeline]) -> list[Key]:
     """Runs that cannot be drawn beside this one can still be gone back to."""
     found, of_this_problem = [], others(now)
-    own, *labels = legend([now.timeline, *of_this_problem])
+    own, *labels = legend([now.timeline, *of_this_problem]) if of_this_problem else [""]
     if of_this_problem:
         found.append(key(f"now: {own}" if own else "now", ACCENT, "line"))
     elif now.data.test:
@@ -226,7 +228,7 @@ def run_keys(now: Snapshot, runs: list[Timeline]) -> list[Key]:
     return found
 
 
-def goal_keys(now: Snapshot, curves: Curves) -> list[Key]:
+def goal_keys(now: Snapshot, curves: RunCurves) -> list[Key]:
     goal = now.settings.goal
     if goal is None or curves.goal is None:
         return []

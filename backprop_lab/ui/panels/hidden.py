@@ -26,7 +26,8 @@ def hidden_space(now: Snapshot, view: View) -> Chart:
     points = activities[:, chosen]
     reach = round_up(float(np.clip(np.abs(np.nan_to_num(points)).max(), 1, 1e200)))
     lowest = max(-reach, now.network.units[-2].reach[0])
-    ends = lowest - 0.1 * reach, 1.1 * reach
+    margin = 0.16 * (reach - lowest)  # room for a name
+    ends = lowest - margin, reach + margin
 
     marks: dict[str, Mark] = {}
     legend = dot_legend(data)
@@ -38,7 +39,7 @@ def hidden_space(now: Snapshot, view: View) -> Chart:
     few = len(data) <= 16
     marks["patterns"] = Dots(x, y, dot_colours(data, rows), size=110 if few else 20)
     if few:
-        marks["names"] = Labels(x, y, uncrowded_names(now, points, reach), INK, offset=(9, 0))
+        marks["names"] = Labels(x, y, uncrowded_names(now, points, ends), INK, offset=(0, -15))
 
     controls = []
     if len(names) > 2:
@@ -63,12 +64,15 @@ def lively_units(activities: Matrix) -> list[int]:
     return [*lively_first, *lively_first][:2]
 
 
-def uncrowded_names(now: Snapshot, points: Matrix, reach: float) -> list[str]:
-    """A point on top of an earlier one goes without, so that no name is printed over another."""
-    names = []
+def uncrowded_names(now: Snapshot, points: Matrix, ends: Range) -> list[str]:
+    """A point near one that has a name goes without, so that no name is printed over another."""
+    names: list[str] = []
     for row, point in enumerate(points):
-        crowded = (np.abs(points[:row] - point) < 0.05 * reach).all(axis=1).any()
-        names.append("" if crowded else now.working.label_in_data(row))
+        name = now.working.label_in_data(row)
+        room = (ends[1] - ends[0]) * np.array([0.04 * len(name), 0.08])  # across, and up
+        named = points[np.flatnonzero([bool(each) for each in names])]
+        crowded = (np.abs(named - point) < room).all(axis=1).any()
+        names.append("" if crowded else name)
     return names
 
 

@@ -48,7 +48,8 @@ class Landscape:
             note = f"other weights as at epoch {shown.state.updates // now.timeline.per_epoch:,}"
         if not shown.finished:
             note += f"; {side}×{side} points so far"
-        least, most = number(low), number(high)
+        digits = next((n for n in range(4, 10) if number(low, n) != number(high, n)), 4)
+        least, most = number(low, digits), number(high, digits)
         caption = Caption(
             title=TITLE,
             summary=f"Over these two weights the SSE runs from {least} to {most}.",

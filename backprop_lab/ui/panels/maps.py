@@ -1,6 +1,5 @@
 """Epochs to solve over a plane: of η and α, or of two starting weights."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +33,7 @@ def rate_map(now: Snapshot, view: View) -> Chart:
     if not isinstance(study, RateMap):
         question = "Train at every learning rate and momentum. Where will it be quickest?"
         return blank(title, question, controls)
-    here = math.log10(max(now.settings.eta, 1e-30)), now.settings.alpha
+    here = study.point_of(now.plan)
     chart = replace(
         coloured(kind, study, here, Caption(title=title, controls=controls)),
         x=axis(*study.ends[0], "learning rate η", log_ticks(*study.ends[0])),
@@ -54,18 +53,13 @@ def start_map(now: Snapshot, view: View) -> Chart:
         Control(label="Zoom in", request=["zoom", 1 / 4]),
         Control(label="out", request=["zoom", 4]),
     ]
-    start = study.plan.start
-    if start.sizes == now.network.sizes:
-        start = now.plan.start
-    across, up = (place.within(start.weights) for place in study.chosen)
+    here, sizes = study.point_of(now.plan), study.plan.start.sizes
     x, y = (
-        axis(*ends, f"starting weight {weight_label(start.sizes, *place)}")
+        axis(*ends, f"starting weight {weight_label(sizes, *place)}")
         for ends, place in zip(study.ends, study.chosen)
     )
     caption = Caption(title=title, controls=[*menus, *zooms, button])
-    chart = replace(
-        coloured(kind, study, (across, up), caption), x=x, y=y, margins=Margins(left=66)
-    )
+    chart = replace(coloured(kind, study, here, caption), x=x, y=y, margins=Margins(left=66))
     stale = study.is_stale(now.settings) or study.chosen != chosen_pair(kind, now, view)
     return with_warning(chart, kind, now, stale=stale, whole=study.finished)
 
@@ -86,6 +80,10 @@ def coloured(kind: str, study: Map, here: tuple[float, float], caption: Caption)
     caption = caption.copy()
     caption["summary"] = f"{study}."
     caption["note"] = f"Epochs to reach SSE {study.goal:g}. Click to load a run."
+    caption["arrows"] = Control(
+        label=f"{caption['title']}: the arrow keys load a neighbouring run",
+        request=["move_on_map", kind],
+    )
     caption["legend"] = [
         *(key(label, colour) for label, colour in zip(labels, RAMP)),
         key(f"not solved by epoch {slowest:,}", UNSOLVED),

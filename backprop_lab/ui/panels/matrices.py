@@ -1,111 +1,104 @@
-"""The matrices of the update on show, arranged as the equations that they belong to."""
+"""The matrices of the update on show: the main ones in a row, one equation, or all of them."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TypedDict
 
-import numpy as np
-
-from ...engine.display import number
-from ...engine.matrices import Matrix, flattened
-from ...engine.parts import USUAL
+from ...engine.matrices import Matrix, flattened, is_binary
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from ...working.averages import LAST_MEAN, LAST_SQUARE, MEAN, SQUARE
-from ...working.backward import DELTA, ERROR, SLOPE, TARGET, compared, error_factor, weights_turned
+from ...working.backward import DELTA, TARGET
 from ...working.cell import Cell
-from ...working.forward import ACTIVATION, NET, SENDING, WEIGHT
-from ...working.gradient import GRADIENT, gradient_code
-from ...working.phases import phase_of
-from ...working.update import CHANGE, LAST_CHANGE, NEW_WEIGHT, TRUE_CHANGE, rate
+from ...working.equations import Board, Equation, Sign, result_of, results_in
+from ...working.forward import ACTIVATION, SENDING, WEIGHT
+from ...working.gradient import GRADIENT
+from ...working.phases import phase_of, phases
+from ...working.update import CHANGE
 from ...working.working import Block, Quantity
+from ..layout import Numbers, numbers_on_show
+from .featured import featured
 
-MOST_ROWS, MOST_COLUMNS = 9, 7  # beyond these a table becomes a heat map
+# Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.
+LARGEST_TABLES = {Numbers.ROW: (9, 8), Numbers.ONE: (17, 17), Numbers.ALL: (9, 7)}
 
 
-class Sign(TypedDict):
+class SignState(TypedDict):
     sign: str
     under: str
     hint: str
 
 
 class MatrixState(TypedDict):
+    """Its rows and columns are a Cell's, even if it is written turned."""
+
     kind: str
     layer: int
     name: str
-    code: str  # shown under the title
     title: str
     shape: str
-    rows: list[str]  # the labels of those that are sent
-    columns: list[str]
-    cell_rows: Sequence[int]  # what is sent, in the terms of a Cell
-    cell_columns: Sequence[int]
-    by_pattern: bool  # then its Cells' rows go on beyond the page
+    rows: list[int]  # those that are sent
+    columns: list[int]
+    row_labels: list[str] | None  # none if its rows are the patterns
+    column_labels: list[str]
+    size: tuple[int, int]  # of the whole
     offset: int  # where its numbers begin
-    turned: bool  # a Cell's row is written as a column
+    turned: bool
     heat: bool
+    narrow: bool  # its numbers are all 0 or 1, and will stay so
     least_scale: int  # numbers are coloured against the largest, or against this
     veiled: bool
     lit: bool
-
-
-Equation = list[MatrixState | Sign]
+    rank: int  # where room is short, the highest ranks are left out
 
 
 class Band(TypedDict):
     title: str
-    equations: list[Equation]
+    equations: list[list[MatrixState | SignState]]
 
 
-class Page(TypedDict):
+class PatternPage(TypedDict):
     first: int
     last: int
     total: int
+    present: int
+    longest_label: int
 
 
 class MatricesState(TypedDict):
+    layout: str
     bands: list[Band]
-    page: Page
+    page: PatternPage
+    patterns: list[str]  # the labels of those on the page
+    numbers: bytes
     decimals: int | None
     chosen: Cell | None
     sources: list[Cell]
 
 
-def sign(text: str, under: str = "", hint: str = "") -> Sign:
-    return Sign(sign=text, under=under, hint=hint)
-
-
-TIMES = sign("×", hint="Matrix product")
-EACH = sign("⊙", "each", hint="Multiply each number by the one in the same place")
-EQUALS, MINUS, PLUS = sign("="), sign("−"), sign("+")
-
-
-def matrices(now: Snapshot, view: View) -> tuple[MatricesState, Matrix]:
-    """The numbers go apart from the rest, which seldom changes."""
-    board = Board(now, view.lecture)
-    layers = range(now.working.depth)
-    bands = {
-        "Forward": [board.forward(k) for k in layers],
-        "Backward": [board.error(), *(board.backward(k) for k in reversed(layers))],
-        "Update": [equation for k in layers for equation in board.update(k)],
-    }
-    if view.lecture:  # room for one equation, in large type
-        lit = {title: list(filter(is_lit, equations)) for title, equations in bands.items()}
-        bands = {title: equations for title, equations in lit.items() if equations}
-        if not bands:
-            bands = {"Now": board.weights_and_outputs()}
-    state = MatricesState(
-        bands=[Band(title=title, equations=equations) for title, equations in bands.items()],
-        page=Page(first=board.page.start, last=board.page.stop, total=len(now.step.error)),
+def matrices(now: Snapshot, view: View) -> MatricesState:
+    layout, found = numbers_on_show(now, view), featured(now, view)
+    sheet = Sheet(now, layout)
+    if layout is Numbers.ROW:
+        bands = [sheet.main_row()]
+    elif layout is Numbers.ONE:
+        bands = [sheet.one_phase()]
+    else:
+        bands = sheet.all_bands()
+    patterns = [now.working.pattern_label(row) for row in sheet.page]
+    return MatricesState(
+        layout=layout,
+        bands=bands,
+        page=PatternPage(
+            first=sheet.page.start,
+            last=sheet.page.stop,
+            total=len(now.step.error),
+            present=now.pattern,
+            longest_label=len(now.working.label_in_data(len(now.data) - 1)),
+        ),
+        patterns=patterns,
+        numbers=flattened(sheet.numbers).astype("<f8").tobytes(),
         decimals=now.settings.decimals,
-        chosen=now.selected,
-        sources=now.explanation.sources if now.explanation else [],
+        chosen=found.cell if found else None,
+        sources=found.sources if found else [],
     )
-    return state, flattened(board.numbers)
-
-
-def is_lit(equation: Equation) -> bool:
-    return any(item.get("lit") for item in equation)
 
 
 def page_of(now: Snapshot) -> range:
@@ -116,176 +109,114 @@ def page_of(now: Snapshot) -> range:
     return range(first, min(first + size, total))
 
 
-class Board:
-    """Writes out equations, and gathers the numbers of each matrix that it is asked for."""
+class Sheet:
+    """Describes matrices, and gathers the numbers of each that it is asked for."""
 
-    def __init__(self, now: Snapshot, lecture: bool) -> None:
-        self.now, self.working, self.lecture = now, now.working, lecture
+    def __init__(self, now: Snapshot, layout: Numbers) -> None:
+        self.now, self.working, self.layout = now, now.working, layout
         self.page = page_of(now)
-        self.eta, self.alpha = number(now.settings.eta), number(now.settings.alpha)
         self.numbers: list[Matrix] = []
         self._offset = 0
 
-    def forward(self, k: int) -> Equation:
-        weights, *biases = self.working.blocks(WEIGHT, k)
-        equation = self.product(self.block(SENDING, k), weights)
-        for block in biases:
-            equation += [PLUS, self.given(block)]
-        squash = sign("→", self.working.method.units[k].name.replace("_", " "))
-        net, activation = self.block(NET, k), self.block(ACTIVATION, k)
-        return [*equation, EQUALS, self.result(net), squash, self.result(activation)]
+    def main_row(self) -> Band:
+        """Of a deep network, only the first layer and the last."""
+        working, top = self.working, self.working.top
+        activities = [*self.main(ACTIVATION, top, rank=0), *self.main(TARGET, top, rank=0)]
+        deltas = self.main(DELTA, top, rank=1)
+        if top > 0:
+            activities = self.main(ACTIVATION, 0, rank=3) + activities
+            deltas += self.main(DELTA, 0, rank=1)
+        moves = CHANGE if working.shows_changes else GRADIENT
+        weights, changes = [], []
+        for k in sorted({0, top}):
+            weights += self.main(WEIGHT, k, rank=0)
+            changes += self.main(moves, k, rank=2)
+        return Band(title="The next update", equations=[weights, activities, deltas, changes])
 
-    def error(self) -> Equation:
-        top = self.working.top
-        first, second = (self.given(self.block(each, top)) for each in compared(self.working))
-        return [first, MINUS, second, EQUALS, self.result(self.block(ERROR, top))]
+    def main(self, quantity: Quantity, layer: int, rank: int) -> list[MatrixState | SignState]:
+        states: list[MatrixState | SignState] = []
+        for part, block in enumerate(self.working.blocks(quantity, layer)):
+            is_bias_move = part > 0 and quantity is not WEIGHT
+            state = self.matrix(block, 3 if is_bias_move else rank)
+            if is_bias_move:
+                state["title"] = "for biases"
+            if not quantity.by_pattern and self.working.depth > 1:
+                state["title"] += " out" if layer else " in"
+            states.append(state)
+        return states
 
-    def backward(self, k: int) -> Equation:
-        working, method = self.working, self.working.method
-        if k < working.top:
-            blame = self.product(self.block(DELTA, k + 1), weights_turned(working, k + 1))
-        else:
-            factor = error_factor(working).formula.strip()
-            blame = [sign(factor)] if factor else []
-            blame.append(self.given(self.block(ERROR, k)))
-        if SLOPE.exists(working, k):
-            blame += [EACH, self.given(self.block(SLOPE, k)), EQUALS]
-        elif method.loss.cancels_slope:
-            blame.append(EQUALS)
-        else:
-            blame.append(sign("→", f"{method.units[k].name} slope"))
-        return [*blame, self.result(self.block(DELTA, k))]
-
-    def update(self, k: int) -> list[Equation]:
-        """For the weights; and then again for the biases, where they stand apart."""
+    def one_phase(self) -> Band:
+        """The equation on show comes first for room; then those like it, for other layers."""
+        phase = phases(self.working.depth)[self.now.equation_place.phase]
+        wanted = result_of(self.now.equation)
         equations = []
-        for part in range(len(self.working.blocks(WEIGHT, k))):
-            equations += self.update_of(partial(self.block, layer=k, part=part), k)
-        return equations
+        for equation in Board(self.working).of_phase(phase):
+            result = result_of(equation)
+            rank = 1 if result.quantity is wanted.quantity else 2
+            equations.append(self.equation(equation, 0 if result == wanted else rank))
+        return Band(title="This phase", equations=equations)
 
-    def update_of(self, block: Callable[[Quantity], Block], k: int) -> list[Equation]:
-        working = self.working
-        if not working.shows_changes:
-            if self.lecture and self.is_lit(block(GRADIENT)):
-                return [self.pulls(block(GRADIENT))]
-            return [self.descent(block)]
-        new_weights = self.result(block(NEW_WEIGHT))
-        if self.lecture and new_weights["lit"]:  # in large type the two halves must take turns
-            return [
-                [self.given(block(WEIGHT)), PLUS, self.given(block(CHANGE)), EQUALS, new_weights]
-            ]
+    def all_bands(self) -> list[Band]:
+        return [
+            Band(title=title, equations=[self.equation(each, 0) for each in equations])
+            for title, equations in Board(self.working).bands().items()
+        ]
 
-        equation = [*self.change(block, k), EQUALS]
-        if TRUE_CHANGE.exists(working, k):
-            true, theirs = working.values(block(TRUE_CHANGE)), working.values(block(CHANGE))
-            agrees = np.allclose(true, theirs, rtol=1e-6, atol=1e-14)
-            verdict = sign("=", "agrees") if agrees else sign("≠", "differs")
-            equation += [self.given(block(TRUE_CHANGE)), verdict]
-        equation.append(self.result(block(CHANGE)))
-        if not self.lecture:
-            equation += [sign("→", f"+ {block(WEIGHT).name}"), new_weights]
-        return [*self.averages(block, k), equation]
+    def equation(self, equation: Equation, rank: int) -> list[MatrixState | SignState]:
+        states: list[MatrixState | SignState] = []
+        for item in equation:
+            if isinstance(item, Sign):
+                states.append(SignState(sign=item.text, under=item.under, hint=item.hint))
+            else:
+                state = self.matrix(item, rank)
+                state["lit"] = self.is_lit(item, equation)
+                states.append(state)
+        return states
 
-    def pulls(self, gradient: Block) -> Equation:
-        """Where the gradient comes from, for a lecture, in which nothing else is on show."""
-        deltas, sending = self.block(DELTA, gradient.layer), self.block(SENDING, gradient.layer)
-        if self.working.stands_apart(gradient.cell(0, 0)):
-            equation: Equation = [sign("Σ", "over patterns"), self.given(deltas)]
-        else:
-            equation = self.product(sending.turned_round(sending.name), deltas)
-        is_usual = self.working.method.conventions is USUAL
-        return [*equation, EQUALS if is_usual else sign("→"), self.result(gradient)]
+    def is_lit(self, block: Block, equation: Equation) -> bool:
+        """Is it what the walk through the update has just worked out?"""
+        phase, working = self.now.focus.phase, self.working
+        if phase is None or phase_of(block.quantity, block.layer, working.depth) != phase:
+            return False
+        if block.quantity is GRADIENT and not working.shows_changes:
+            return True  # with all on show, no equation gives it
+        return block in results_in(equation)
 
-    def descent(self, block: Callable[[Quantity], Block]) -> Equation:
-        """W − η ∂L/∂W."""
-        gradient = self.gradient(block(GRADIENT))
-        gradient["lit"] = self.is_lit(block(GRADIENT))
-        equation: Equation = [self.given(block(WEIGHT)), sign("− η", self.eta), gradient]
-        if self.working.method.alpha != 0:
-            equation += [sign("+ α", self.alpha), self.given(block(LAST_CHANGE))]
-        return [*equation, EQUALS, self.result(block(NEW_WEIGHT))]
-
-    def averages(self, block: Callable[[Quantity], Block], k: int) -> list[Equation]:
-        equations: list[Equation] = []
-        if MEAN.exists(self.working, k):
-            old: Equation = [sign("α", self.alpha), self.given(block(LAST_MEAN))]
-            new: Equation = [sign("+", "(1 − α)"), self.gradient(block(GRADIENT))]
-            equations.append([*old, *new, EQUALS, self.given(block(MEAN))])
-        if SQUARE.exists(self.working, k):
-            keeps = self.working.method.optimizer.square_keeps
-            old = [sign("×", f"{keeps:g}"), self.given(block(LAST_SQUARE))]
-            new = [sign("+", f"{1 - keeps:g} ×"), self.gradient(block(GRADIENT)), sign("²", "each")]
-            equations.append([*old, *new, EQUALS, self.given(block(SQUARE))])
-        return equations
-
-    def change(self, block: Callable[[Quantity], Block], k: int) -> Equation:
-        _, eta_symbol, _ = rate(self.working)
-        equation: Equation = [sign(eta_symbol, self.eta)]
-        if MEAN.exists(self.working, k):
-            hint = "Each average is first corrected for having begun at 0"
-            divide = sign("÷ √", "corrected", hint)
-            return [*equation, self.given(block(MEAN)), divide, self.given(block(SQUARE))]
-        equation.append(self.gradient(block(GRADIENT)))
-        if SQUARE.exists(self.working, k):
-            equation += [sign("÷ √", "each"), self.given(block(SQUARE))]
-        return [*equation, sign("+ α", self.alpha), self.given(block(LAST_CHANGE))]
-
-    def gradient(self, block: Block) -> MatrixState:
-        """No equation has it as its result, so where there is room its code says what it is."""
-        state, conventions = self.given(block), self.working.method.conventions
-        is_short = conventions.biases_learn and not conventions.has_penalty
-        if is_short and not self.lecture and not self.working.stands_apart(block.cell(0, 0)):
-            state["code"] = gradient_code(self.working, block.cell(0, 0))
-        return state
-
-    def weights_and_outputs(self) -> list[Equation]:
-        working = self.working
-        blocks = [block for k in range(working.depth) for block in working.blocks(WEIGHT, k)]
-        weights: Equation = [self.given(block) for block in blocks]
-        target, output = (self.block(each, working.top) for each in (TARGET, ACTIVATION))
-        return [weights, [self.given(target), self.given(output)]]
-
-    def block(self, quantity: Quantity, layer: int, part: int = 0) -> Block:
-        return self.working.blocks(quantity, layer)[part]
-
-    def product(self, by_pattern: Block, weights: Block) -> Equation:
-        first, second = self.working.notation.in_order(by_pattern, weights)
-        return [self.given(first), TIMES, self.given(second)]
-
-    def is_lit(self, block: Block) -> bool:
-        """Is the walk through the update at its phase?"""
-        return phase_of(block.quantity, block.layer, self.working.depth) == self.now.focus.phase
-
-    def result(self, block: Block) -> MatrixState:
-        state = self.given(block)
-        state["lit"] = self.is_lit(block)
-        return state
-
-    def given(self, block: Block) -> MatrixState:
-        quantity = block.quantity
-        sent = block._replace(rows=self.page) if quantity.by_pattern else block
-        rows, columns = self.working.labels(sent)
-        offset = self._offset
-        self.numbers.append(self.working.values(sent))
-        self._offset += self.numbers[-1].size
-        # A page of patterns always fits.
-        height, width = (block._replace(rows=[]) if quantity.by_pattern else block).shape
+    def matrix(self, block: Block, rank: int) -> MatrixState:
+        quantity, (most_rows, most_columns) = block.quantity, LARGEST_TABLES[self.layout]
+        sent = block._replace(rows=self.page if quantity.by_pattern else block.rows, turned=False)
+        if self.layout is Numbers.ROW:
+            sent = sent._replace(columns=sent.columns[:most_columns])
+            if not quantity.by_pattern:
+                sent = sent._replace(rows=sent.rows[:most_rows])
+        has_many_rows = len(sent.rows) > most_rows and not quantity.by_pattern
+        senders = self.working.senders(block.layer)
+        units = self.working.column_labels(quantity, block.layer)
+        values, offset = self.working.values(sent), self._offset
+        self.numbers.append(values)
+        self._offset += values.size
         return MatrixState(
             kind=quantity.kind,
             layer=block.layer,
             name=block.name,
-            code=block.name,
             title=block.title,
             shape="×".join(map(str, block.shape)),
-            rows=rows,
-            columns=columns,
-            cell_rows=list(sent.rows),
-            cell_columns=list(sent.columns),
-            by_pattern=quantity.by_pattern,
+            rows=list(sent.rows),
+            columns=list(sent.columns),
+            row_labels=None if quantity.by_pattern else [senders[row] for row in sent.rows],
+            column_labels=[units[column] for column in sent.columns],
+            size=(len(block.rows), len(block.columns)),
             offset=offset,
             turned=block.turned,
-            heat=height > MOST_ROWS or width > MOST_COLUMNS,
+            heat=has_many_rows or len(sent.columns) > most_columns,
+            narrow=self.is_narrow(block, values),
             least_scale=0 if quantity.is_often_tiny else 1,
             veiled=self.now.is_veiled(quantity, block.layer),
             lit=False,
+            rank=rank,
         )
+
+    def is_narrow(self, block: Block, values: Matrix) -> bool:
+        is_data = block.quantity is TARGET or (block.quantity is SENDING and block.layer == 0)
+        is_all_of_it = len(self.page) == len(self.now.data)
+        return is_data and is_all_of_it and is_binary(values)

@@ -85,6 +85,7 @@ class UploadState(TypedDict):
 
 
 class PickerState(TypedDict):
+    has_brand: bool  # the product's name stands before it
     title: str
     name: str | None
     upload: UploadState
@@ -93,6 +94,7 @@ class PickerState(TypedDict):
 def picker(now: Snapshot, view: View) -> PickerState:
     source, table = now.plan.source, view.upload
     return PickerState(
+        has_brand=not view.panels,
         title=now.data.name,
         name=source if isinstance(source, str) else None,
         upload=UploadState(

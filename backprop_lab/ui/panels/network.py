@@ -1,119 +1,174 @@
-"""The network diagram, for one pattern of the batch."""
+"""The network diagram, for one pattern of the batch. Level 0 is the input."""
 
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ...engine.display import BLUE, VERMILION
-from ...engine.matrices import without_bias
-from ...engine.network import count_weights
+from ...engine.matrices import Matrix, flattened
+from ...engine.network import Place
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from ...working.backward import DELTA, ERROR
+from ...working.backward import DELTA
 from ...working.cell import Cell
-from ...working.forward import ACTIVATION, SENDING
+from ...working.explanation import Explanation
+from ...working.forward import ACTIVATION, NET, SENDING
 from ...working.phases import phase_of, phases
-from .caption import Caption, Control, key
+from ...working.working import Quantity
+from ..layout import Numbers, numbers_on_show
+from .caption import Caption, Control
+from .featured import featured, follows_an_equation
+from .patterns import shortened
+from .tiles import (
+    MOST_TILES,
+    PIXELS,
+    Tiles,
+    TileShape,
+    against_largest,
+    response_tiles,
+    weight_tiles,
+)
 
-
-class UnitState(TypedDict):
-    name: str
-    cell: Cell
-    value: float | None  # None until the walk through the update has come to it
-    shade: float  # from −1 to 1
-    off: bool
+MOST_LINKS = 200  # between two layers; more only make a smear
 
 
 class LayerState(TypedDict):
-    label: str
     size: int
-    units: list[UnitState]  # those that are drawn
-    showing: str  # the kind of their values
+    names: list[str]  # of the units that are sent
+    own_names: list[str]  # what the data call them, if anything
+    off: list[int]
+    cell: Cell  # of the first unit's value
+    tile: TileShape | None
+    is_image: bool  # then one tile stands for all its units
+    has_links: bool  # from the layer before
+    has_biases: bool  # that are sent
 
 
-class Moving(TypedDict):
-    """Which links the signal or the blame is passing along, and which units it has reached."""
+class Lit(TypedDict):
+    """What the featured number is about, and what it comes from."""
 
-    layer: int | None
-    way: str
-    units: int
+    unit: tuple[int, int] | None  # its level, and its place there
+    links: list[Place]
+    flow: str  # up or down, in a walk through the update
 
 
 class NetworkState(TypedDict):
     layers: list[LayerState]
-    weights: list[list[list[float]]]
-    has_biases: bool
-    moving: Moving | None
-    chosen: Cell | None
+    values: bytes  # of each unit that is sent; NaN until the walk has come to it
+    weights: bytes  # for each layer that has links, row after row, with the biases last
+    tiles: bytes
+    lit: Lit | None
     summary: str
 
 
-def network_caption(now: Snapshot, view: View) -> Caption:
+class Diagram(NamedTuple):
+    caption: Caption
+    state: NetworkState
+
+
+def network(now: Snapshot, view: View) -> Diagram:
+    working = now.working
+    wants_tiles = numbers_on_show(now, view) is not Numbers.ONE
+    layers, values, weights, all_tiles = [], [], [], []
+    for level in range(working.depth + 1):
+        quantity, k = shown_at(level, now, view), max(0, level - 1)
+        tiles = tiles_at(level, now, wants_tiles)
+        layer = layer_state(level, quantity, tiles, now)
+        layers.append(layer)
+        row = working.matrix(quantity, k)[now.pattern, : len(layer["names"])]
+        values.append(np.full_like(row, np.nan) if now.is_veiled(quantity, k) else finite(row))
+        if layer["has_links"]:
+            weights.append(now.state.weights[k])
+        if tiles:
+            all_tiles.append(tiles.as_bytes())
+    state = NetworkState(
+        layers=layers,
+        values=flattened(values).astype("<f8").tobytes(),
+        weights=b"".join(w.astype("<f8").tobytes() for w in weights),
+        tiles=b"".join(all_tiles),
+        lit=lit_for(featured(now, view), now),
+        summary=f"A {shape(now)} network. Its weights are in the matrices.",
+    )
+    return Diagram(caption(now, layers), state)
+
+
+def finite(values: Matrix) -> Matrix:
+    return np.where(np.isnan(values), np.inf, values)
+
+
+def shape(now: Snapshot) -> str:
+    return "-".join(map(str, now.working.sizes))
+
+
+def caption(now: Snapshot, layers: list[LayerState]) -> Caption:
     controls, patterns = [], len(now.step.error)
     if patterns > 1:
         following = (now.pattern + 1) % patterns
         controls.append(Control(label="Next pattern", request=["show_pattern", following]))
-    return Caption(
-        title=f"Network {shape(now)}",
-        controls=controls,
-        legend=[key("positive weight", BLUE, "line"), key("negative", VERMILION, "line")],
-        note=f"given pattern {now.working.pattern_label(now.pattern)}",
-    )
+    note = f"Values are for pattern {now.working.pattern_label(now.pattern)}."
+    if now.running and now.timeline.per_epoch > 1:
+        note = "Values are for one pattern."  # which is another in each frame
+    tile = layers[1]["tile"]
+    if tile and tile["kind"] == PIXELS:
+        note = "Each square shows a unit's weights."
+    elif tile:
+        note = f"Each square is what a unit answers. {note}"
+    return Caption(title=f"Network {shape(now)}", controls=controls, note=note)
 
 
-def network(now: Snapshot, view: View) -> NetworkState:
-    sizes = now.network.sizes
-    most = 32 if count_weights(sizes) <= 400 else 12  # units; more links only make a smear
-    return NetworkState(
-        layers=[layer_of_units(now, level, most) for level in range(len(sizes))],
-        weights=[
-            np.vstack([without_bias(w)[:most], w[-1:]])[:, :most].tolist() for w in now.step.weights
-        ],
-        has_biases=now.working.has_biases,
-        moving=moving(now),
-        chosen=now.selected,
-        summary=f"A {shape(now)} network. Its weights are in the matrices.",
-    )
-
-
-def shape(now: Snapshot) -> str:
-    return "-".join(map(str, now.network.sizes))
-
-
-def layer_of_units(now: Snapshot, level: int, most: int) -> LayerState:
-    """Level 0 is the input. On the way down, units show their deltas."""
-    working, phase, layer = now.working, now.focus.phase, max(0, level - 1)
+def shown_at(level: int, now: Snapshot, view: View) -> Quantity:
+    """On the way down, units show their deltas."""
     if level == 0:
-        label, quantity = "input", SENDING
-    else:
-        label, quantity = "output" if level == working.depth else "hidden", ACTIVATION
-        deltas_from = phase_of(DELTA, layer, working.depth)
-        if phase is not None and deltas_from is not None and phase >= deltas_from:
-            quantity = DELTA
-    values = np.nan_to_num(working.matrix(quantity, layer)[now.pattern])
-    scale = max(float(np.abs(values).max()), 1e-300 if quantity.is_often_tiny else 1)
-    veiled = now.is_veiled(quantity, layer)
-    units = [
-        UnitState(
-            name=name,
-            cell=quantity.at(layer, now.pattern, j),
-            value=None if veiled else value,
-            shade=0 if veiled else value / scale,
-            off=level == 0 and j in now.data.scaling.off,
-        )
-        for j, (name, value) in enumerate(zip(working.unit_names[level][:most], values.tolist()))
-    ]
-    return LayerState(label=label, size=working.sizes[level], units=units, showing=quantity.kind)
+        return SENDING
+    phase = now.equation_place.phase if follows_an_equation(now, view) else now.focus.phase
+    deltas_from = phase_of(DELTA, level - 1, now.working.depth)
+    if phase is not None and deltas_from is not None and phase >= deltas_from:
+        return DELTA
+    return ACTIVATION
 
 
-def moving(now: Snapshot) -> Moving | None:
-    if now.focus.phase is None:
+def tiles_at(level: int, now: Snapshot, wanted: bool) -> Tiles | None:
+    image_shape = now.data.image_shape
+    if image_shape and level == 0:
+        pattern = now.step.batch.patterns[now.pattern]
+        return Tiles(PIXELS, against_largest(pattern).reshape(1, *image_shape))
+    if wanted and image_shape and level == 1:
+        return weight_tiles(now)
+    if wanted and now.data.patterns.shape[1] <= 2:
+        return response_tiles(now, level)
+    return None
+
+
+def layer_state(level: int, quantity: Quantity, tiles: Tiles | None, now: Snapshot) -> LayerState:
+    working, data = now.working, now.data
+    names, size = working.unit_names[level], working.sizes[level]
+    is_image = level == 0 and data.image_shape is not None
+    own_names = {0: data.all_input_names, working.depth: data.target_names}.get(level, ())
+    if is_image or list(own_names) == names:
+        own_names = ()
+    below = working.sizes[level - 1] if level else 0
+    has_links = 0 < below * size <= MOST_LINKS and max(below, size) <= MOST_TILES
+    return LayerState(
+        size=size,
+        names=["input"] if is_image else names[:MOST_TILES],
+        own_names=shortened(own_names[:MOST_TILES], 14),
+        off=list(data.scaling.off) if level == 0 and not is_image else [],
+        cell=quantity.at(max(0, level - 1), now.pattern, 0),
+        tile=tiles.shape if tiles else None,
+        is_image=is_image,
+        has_links=has_links,
+        has_biases=has_links and working.has_biases,
+    )
+
+
+def lit_for(found: Explanation | None, now: Snapshot) -> Lit | None:
+    if found is None:
         return None
-    kind, layer = phases(now.working.depth)[now.focus.phase]
-    if layer is None:
-        return None
-    if kind == DELTA.kind:
-        return Moving(layer=layer + 1, way="down", units=layer + 1)
-    if kind == ERROR.kind:
-        return Moving(layer=None, way="up", units=layer + 1)
-    return Moving(layer=layer, way="up", units=layer + 1)
+    quantities, (kind, layer, row, column) = now.working.quantities, found.cell
+    if not quantities[kind].by_pattern:
+        return Lit(unit=None, links=[Place(layer, row, column)], flow="")
+    links = [Place(*cell[1:]) for cell in found.sources if not quantities[cell.kind].by_pattern]
+    flow = ""
+    if now.focus.phase is not None and phases(now.working.depth)[now.focus.phase] == (kind, layer):
+        flow = "up" if kind == NET.kind else "down"
+    level = layer if kind == SENDING.kind else layer + 1
+    return Lit(unit=(level, column), links=links, flow=flow)

@@ -1,13 +1,12 @@
-"""Patterns as dots, coloured by their targets, and the plane that they lie in."""
+"""Patterns as dots, coloured by their targets, and words about them."""
 
-import numpy as np
+import re
+from collections.abc import Sequence
 
 from ...engine.dataset import Dataset
 from ...engine.display import BLUE, VERMILION, number, percent
-from ...engine.matrices import Indices, Matrix
+from ...engine.matrices import Indices
 from ...experiment.snapshot import Snapshot
-from ...experiment.studies import centres
-from .axes import Range, padded
 from .caption import Key, key
 from .colours import blend, class_colour
 
@@ -19,17 +18,17 @@ def parts_of(data: Dataset) -> list[Dataset]:
     return [data, data.test] if data.test else [data]
 
 
-def plane(data: Dataset) -> list[Range]:
-    """The range of each input, with a margin."""
-    patterns = np.vstack([part.patterns for part in parts_of(data)])
-    margin = 0.25 if len(data) <= 16 else 0.06
-    return [padded(column, margin) for column in patterns.T]
-
-
-def grid(ranges: list[Range], n: int) -> Matrix:
-    """Patterns that cover one or two inputs; the first input changes fastest."""
-    axes = np.meshgrid(*(centres(ends, n) for ends in ranges))
-    return np.column_stack([values.ravel() for values in axes])
+def shortened(names: Sequence[str], most: int) -> list[str]:
+    """What they all begin and end with goes first, since it tells none of them apart."""
+    if max(map(len, names), default=0) <= most:
+        return list(names)
+    words = [re.split(r"(?<=[ _-])", name) for name in names]
+    while all(len(each) > 1 and each[0] == words[0][0] for each in words):
+        words = [each[1:] for each in words]
+    while all(len(each) > 1 and each[-1] == words[0][-1] for each in words):
+        words = [each[:-1] for each in words]
+    kernels = ["".join(each).strip(" _-") for each in words]
+    return [name if len(name) <= most else f"{name[: most - 5]}…{name[-4:]}" for name in kernels]
 
 
 def middle_and_reach(data: Dataset) -> tuple[float, float]:
@@ -61,18 +60,18 @@ def dot_legend(data: Dataset) -> list[Key]:
     elif data.targets.shape[1] == 1:
         names = ["target 0", "target 1"]
     else:
-        names = class_names(data)
+        names = shortened(class_names(data), 16)
     return [key(name, class_colour(k)) for k, name in enumerate(names[:10])]
 
 
 def accuracy_note(now: Snapshot) -> str:
     if now.data.labels is None:
         return ""
-    training = percent(now.network.accuracy(now.data))
+    training = now.network.accuracy(now.data)
     if not now.data.test:
-        return f"{training} right"
-    held_out = percent(now.network.accuracy(now.data.test))
-    return f"accuracy: {held_out} of held-out, {training} of training"
+        return f"{round(training * len(now.data)):,} of {len(now.data):,} right"
+    held_out = now.network.accuracy(now.data.test)
+    return f"right: {percent(held_out)} held out, {percent(training)} training"
 
 
 def sample_note(parts: list[Dataset], most: int = MOST_DOTS) -> str:

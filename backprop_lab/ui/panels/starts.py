@@ -19,7 +19,7 @@ COLOURS = {Outcome.SOLVED: ACCENT, UNFINISHED: GREY}  # any other end is a failu
 
 
 def curves(now: Snapshot, view: View) -> Chart:
-    title, study = "The same settings from 100 starts", last_study(KIND, now)
+    title, study = "From 100 starts", last_study(KIND, now)
     controls = [study_button(KIND, "Try 100 starts", now)]
     if not isinstance(study, Starts):
         return blank(title, "One run is an anecdote. How many of 100 will be solved?", controls)
@@ -37,11 +37,21 @@ def curves(now: Snapshot, view: View) -> Chart:
     legend = [key(solved, ACCENT, "line"), key(f"{colours.count(WARN)} not solved", WARN, "line")]
     if not study.finished:
         legend.append(key(f"{study.unfinished} unfinished", GREY, "line"))
+    controls.insert(0, start_menu(study, now))
     note = f"Solved means {study.test}. Click a curve to load it."
     caption = Caption(title=title, summary=f"{study}.", legend=legend, note=note, controls=controls)
     x, y = axis(0, epochs_worth_showing(study), "epoch"), axis(0, top, "SSE")
     chart = Chart(caption, {"curves": lines}, x, y)
     return with_warning(chart, KIND, now, stale=study.is_stale(now.settings), whole=study.finished)
+
+
+def start_menu(study: Starts, now: Snapshot) -> Control:
+    """The curves again, for the keyboard or a finger."""
+    options: list[tuple[str | int, str]] = []
+    for seed, outcome, epochs in zip(study.seed, study.results.outcome, study.results.epochs):
+        end = f"solved at {epochs:,}" if outcome == Outcome.SOLVED else outcome or "unfinished"
+        options.append((int(seed), f"{seed}: {end}"))
+    return Control(label="Seed", request=["visit_start"], options=options, value=now.settings.seed)
 
 
 def epochs_worth_showing(study: Starts) -> float:

@@ -1,112 +1,159 @@
-"""What the network answers for every input: a surface over two inputs, a curve over one."""
+"""What the network answers all over the plane of two inputs."""
+
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from ...engine.dataset import Dataset
-from ...engine.matrices import Matrix
+from ...engine.display import BLUE, VERMILION
+from ...engine.matrices import Indices, Matrix
 from ...experiment.measures import sample
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from .axes import axis, padded
-from .caption import Caption, key
-from .chart import Bitmap, Chart, Dots, Labels, Lines, Mark, blank
-from .colours import ACCENT, CLASSES, GROUND, INK, QUIET, Pixels, signed, tinted
+from .axes import Range, round_ticks
+from .caption import Caption, Key, key
+from .colours import CLASSES, QUIET
 from .patterns import (
     MOST_DOTS,
     accuracy_note,
     dot_colours,
     dot_legend,
-    grid,
     middle_and_reach,
     parts_of,
-    plane,
     sample_note,
+    shortened,
 )
+from .remembering import remembered
+from .responses import SIDE, grid_over, responses
 
-PIXELS = 48
-
-
-class Backdrop:
-    """All of the picture that depends on the data alone, and so stays from frame to frame."""
-
-    def __init__(self, data: Dataset) -> None:
-        self.data, self.is_curve = data, data.patterns.shape[1] == 1
-        self.ranges = plane(data)
-        self.grid = grid(self.ranges, 200 if self.is_curve else PIXELS)
-        if self.is_curve:
-            self.ranges.append(padded(data.targets[:, 0], 0.15))
-        names = data.input_names + data.target_names
-        self.axes = [axis(*ends, name) for ends, name in zip(self.ranges, names)]
-        self.note = sample_note(parts_of(data))
-        self.legend = dot_legend(data)
-        if self.is_curve:
-            self.legend = [key("network", ACCENT, "line"), key("targets", QUIET)]
-
-        self.marks: dict[str, Mark] = {}
-        if data.test:
-            self.marks["held out"] = Dots(*self._dots(data.test), size=14, hollow=True)
-            self.legend.append(key("held out", QUIET, "ring"))
-        labels = data.labels
-        if len(data) <= 16 and labels is not None and not data.classes and not self.is_curve:
-            x, y, colours = self._dots(data)
-            self.marks["patterns"] = Dots(x, y, colours, size=260, outline=INK)
-            self.marks["targets"] = Labels(x, y, [str(label) for label in labels], "white")
-        elif len(data) <= 40:
-            self.marks["patterns"] = Dots(*self._dots(data), size=90, outline=INK)
-        else:
-            self.marks["patterns"] = Dots(*self._dots(data), size=20, outline=GROUND)
-
-    def _dots(self, part: Dataset) -> tuple[Matrix, Matrix, list[str]]:
-        rows = sample(len(part), MOST_DOTS)
-        x, y = np.hstack([part.patterns, part.targets])[rows, :2].T
-        return x, y, [QUIET] if self.is_curve else dot_colours(part, rows)
+MOST_LINES = 12
+Point = tuple[float, float]  # from 0 to 1, across and up
 
 
-class Surface:
-    def __init__(self) -> None:
-        self._backdrop: Backdrop | None = None
-
-    def __call__(self, now: Snapshot, view: View) -> Chart:
-        data, inputs = now.data, now.data.patterns.shape[1]
-        if inputs > 2:
-            return blank("Decision surface", f"It needs two inputs, and this has {inputs}.")
-        if self._backdrop is None or self._backdrop.data is not data:
-            self._backdrop = Backdrop(data)
-        backdrop = self._backdrop
-        outputs = now.network.predict(backdrop.grid)
-        caption = Caption(legend=backdrop.legend, note=backdrop.note)
-        if backdrop.is_curve:
-            marks = {
-                **backdrop.marks,
-                "curve": Lines(backdrop.grid[:, 0], outputs[:, 0], [ACCENT], 2.5),
-            }
-            caption["title"] = "Fitted curve"
-            caption["summary"] = "The network's output along its one input, among the targets."
-        else:
-            pixels = colours_of(outputs.reshape(PIXELS, PIXELS, -1), data)
-            marks = {
-                "surface": Bitmap(pixels, backdrop.ranges[0], backdrop.ranges[1]),
-                **backdrop.marks,
-            }
-            caption["title"] = (
-                "Output over the plane" if data.labels is None else "Decision surface"
-            )
-            caption["summary"] = (
-                "The background is coloured by the network's output, the dots by their targets."
-            )
-            caption["note"] = "; ".join(
-                note for note in (accuracy_note(now), backdrop.note) if note
-            )
-        return Chart(caption, marks, backdrop.axes[0], backdrop.axes[1])
+class SurfaceAxis(TypedDict):
+    name: str
+    ticks: list[tuple[float, str]]  # from 0 to 1
 
 
-def colours_of(outputs: Matrix, data: Dataset) -> Pixels:
-    """The outputs are rows × columns × output units."""
-    if data.labels is None:
-        middle, reach = middle_and_reach(data)
-        return signed((outputs[..., 0] - middle) / reach, 0.55)
-    if outputs.shape[2] == 1:
-        return signed(2 * outputs[..., 0] - 1, 0.55)
-    ranked = np.sort(outputs)
-    lead = ranked[..., -1] - ranked[..., -2]
-    return tinted(CLASSES, outputs.argmax(axis=2), 0.55 * np.minimum(1, lead))
+class DotGroup(TypedDict):
+    colour: str
+    points: list[Point]
+    held_out: bool
+    text: str  # written on each
+
+
+class Backdrop(TypedDict):
+    """All of the picture that depends on the data alone."""
+
+    axes: list[SurfaceAxis]
+    dots: list[DotGroup]
+    dot_size: int
+    colours: list[str]  # of the answers
+    has_boundary: bool
+
+
+class SurfaceState(TypedDict):
+    """The grids are square, and run from the lowest row up."""
+
+    backdrop: Backdrop
+    answers: bytes  # at each point, the number of its colour
+    leads: bytes  # and by how much that answer leads the next, from 0 to 1
+    line_names: list[str]  # of the first hidden layer's units
+    net_inputs: bytes  # a grid for each of them: its line is where this is 0
+
+
+class Surface(NamedTuple):
+    caption: Caption
+    state: SurfaceState
+
+
+def surface(now: Snapshot, view: View) -> Surface:
+    data = now.data
+    outputs = data.scaling.outputs(responses(now).activations[-1])
+    answers, leads = answers_and_leads(outputs, data)
+    names, net_inputs = hidden_lines(now)
+    state = SurfaceState(
+        backdrop=backdrop_of(data),
+        answers=answers.astype(np.uint8).tobytes(),
+        leads=leads.astype("<f4").tobytes(),
+        line_names=names,
+        net_inputs=net_inputs.astype("<f4").tobytes(),
+    )
+    legend = legend_of(data)
+    if names:
+        legend = [*legend, key("hidden units", QUIET, "dash")]
+    title = "Its answers"
+    if data.labels is None and data.targets.shape[1] > 1:
+        title += f" for {data.target_names[0]}"
+    notes = accuracy_note(now), sample_note(parts_of(data))
+    caption = Caption(
+        title=title,
+        summary="The background is coloured by the network's output, the dots by their targets.",
+        legend=legend,
+        note="; ".join(filter(None, notes)),
+    )
+    return Surface(caption, state)
+
+
+def answers_and_leads(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
+    if data.labels is not None and outputs.shape[1] > 1:
+        ranked = np.sort(outputs)
+        return outputs.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
+    middle, reach = (0.5, 0.5) if data.labels is not None else middle_and_reach(data)
+    above = (outputs[:, 0] - middle) / reach
+    return (above > 0).astype(np.intp), np.abs(above)
+
+
+def hidden_lines(now: Snapshot) -> tuple[list[str], Matrix]:
+    layers = now.settings.layers
+    if not layers or layers[0] > MOST_LINES:
+        return [], np.empty(0)
+    # Without extra inputs a net input is flat, so its four corners are enough.
+    stride = 2 if now.data.scaling.extras else SIDE - 1
+    grids = responses(now).net_inputs[0].T.reshape(-1, SIDE, SIDE)
+    return now.working.unit_names[1], grids[:, ::stride, ::stride]
+
+
+@remembered
+def legend_of(data: Dataset) -> list[Key]:
+    legend = dot_legend(data)
+    if data.test:
+        legend.append(key("held out", QUIET, "ring"))
+    return legend
+
+
+@remembered
+def backdrop_of(data: Dataset) -> Backdrop:
+    ranges, has_classes = grid_over(data).ranges, data.labels is not None
+    is_truth_table = len(data) <= 16 and has_classes and not data.classes
+    dots = dot_groups(data, ranges, held_out=False, with_text=is_truth_table)
+    if data.test:
+        dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
+    dot_size = 11 if len(data) <= 40 else 6
+    return Backdrop(
+        axes=[surface_axis(*each) for each in zip(shortened(data.input_names, 24), ranges)],
+        dots=dots,
+        dot_size=22 if is_truth_table else dot_size,
+        colours=CLASSES if has_classes else [VERMILION, BLUE],
+        has_boundary=has_classes,
+    )
+
+
+def surface_axis(name: str, ends: Range) -> SurfaceAxis:
+    low, high = ends
+    ticks = round_ticks(low, high, 4).items()
+    return SurfaceAxis(name=name, ticks=[((at - low) / (high - low), text) for at, text in ticks])
+
+
+def dot_groups(
+    part: Dataset, ranges: list[Range], *, held_out: bool, with_text: bool
+) -> list[DotGroup]:
+    rows = sample(len(part), MOST_DOTS)
+    low, high = np.transpose(ranges)
+    points = ((part.patterns[rows] - low) / (high - low)).round(4).tolist()
+    groups: dict[str, DotGroup] = {}
+    for (x, y), colour in zip(points, dot_colours(part, rows)):
+        text = str(CLASSES.index(colour)) if with_text else ""
+        new_group = DotGroup(colour=colour, points=[], held_out=held_out, text=text)
+        groups.setdefault(colour, new_group)["points"].append((x, y))
+    return list(groups.values())

@@ -27,7 +27,7 @@ class Traces:
     def __call__(self, now: Snapshot, view: View) -> Chart:
         traces = [trace for trace in view.traces if trace.is_in(now.working)]
         if not traces:
-            return blank(TITLE, "Click any number in the matrices, and then Plot it over time.")
+            return blank(TITLE, "Click any number, and then Plot it over time.")
         if (traces, now.settings.notation) != self._wanted:
             self._wanted = traces, now.settings.notation
             self._measured = Measured(partial(values_at, traces))

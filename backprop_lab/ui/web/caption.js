@@ -11,6 +11,7 @@ import { widget } from "./widget.js";
  * @typedef {object} Caption
  * @property {string} [title]
  * @property {Control} [switch] a drop-down that stands in the title's place
+ * @property {Control} [arrows] for the arrow keys; the moves across and up are added
  * @property {string} [summary] for a screen reader
  * @property {string} [warning]
  * @property {string} [note]
@@ -36,6 +37,9 @@ import { widget } from "./widget.js";
  * @property {number | null} run the run that a click on it goes back to
  */
 
+/** @type {Record<string, [across: number, up: number] | undefined>} */
+const MOVES = { ArrowUp: [0, 1], ArrowDown: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
+
 /** @type {(state: Caption, ui: Ui) => Content} */
 function view(state, ui) {
   const { title, note, warning, summary, controls = [], legend = [] } = state;
@@ -51,11 +55,33 @@ function view(state, ui) {
       "div",
       { class: "bl-caption-head" },
       h("h2", {}, heading),
-      h("div", { class: "bl-group" }, buttons),
+      h("div", { class: "bl-group bl-wrap" }, buttons),
     ),
-    h("div", { class: "bl-legend", title: note }, keys),
+    h("div", { class: "bl-legend" }, keys),
     h("p", { class: "bl-unseen" }, summary),
+    state.arrows && arrowKeys(state.arrows, ui),
   ];
+}
+
+// A tab stop that lies over the picture.
+/** @type {(control: Control, ui: Ui) => Content} */
+function arrowKeys({ label, request }, ui) {
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const move = MOVES[event.key];
+    if (!move) return undefined;
+    event.preventDefault();
+    return event.repeat ? ui.askLatest(...request, ...move) : ui.ask(...request, ...move);
+  }
+
+  return h("div", {
+    class: "bl-arrows",
+    role: "application",
+    "aria-label": label,
+    tabindex: 0,
+    "data-arrows": true,
+    onkeydown: onKey,
+  });
 }
 
 /** @type {(control: Control, ui: Ui) => Content} */
@@ -73,7 +99,7 @@ function control(state, ui) {
 /** @type {(key: Key, ui: Ui) => Content} */
 function key({ colour, label, shape, run }, ui) {
   const content = [h("i", { class: `bl-key-${shape}`, style: `color:${colour}` }), label];
-  if (run === null) return h("span", {}, content);
+  if (run === null) return h("span", { title: label }, content);
   return button(content, () => ui.ask("return_to", run), {
     title: `Go back to this run: ${label}`,
   });

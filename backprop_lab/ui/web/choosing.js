@@ -11,12 +11,13 @@ const shared = /** @type {{ backpropLabClicks?: WeakMap<Element, Click> }} */ (w
 shared.backpropLabClicks ??= new WeakMap();
 const clicks = shared.backpropLabClicks; // by workbench
 
-/** @type {(cell: Cell | null, ui: Ui<unknown>, name?: string) => Promise<void>} */
-export async function choose(cell, ui, name = "") {
+// To follow a number is also to turn to the equation that gives it.
+/** @type {(cell: Cell | null, ui: Ui<unknown>, name?: string, how?: string) => Promise<void>} */
+export async function choose(cell, ui, name = "", how = "select") {
   const bench = ui.bench ?? ui.element;
   const click = { cell, name };
   clicks.set(bench, click);
-  await ui.ask("select", cell);
+  await ui.ask(how, cell);
   if (clicks.get(bench) === click) clicks.delete(bench);
 }
 

@@ -14,8 +14,10 @@ const local = {
   silent: false, // Python has not answered for some seconds
 };
 
+const MOST_UNDER_WAY = 8;
+
 // All times here are in milliseconds.
-const SHORTEST_GAP = 22;
+const SHORTEST_GAP = 16;
 const SIGN_OF_A_QUEUE = 150; // by which a round trip is longer than the quickest
 
 /** @type {(ui: Ui, stopped: AbortSignal) => void} */
@@ -24,7 +26,7 @@ function askForFrames(ui, stopped) {
   let inSight = false;
   let inFlight = 0;
   let queueing = false;
-  let quickest = Infinity;
+  let quickest = Infinity; // of the round trips, less the time that Python was at work
   let gap = SHORTEST_GAP;
   let nextAt = 0;
   let lastFrame = 0;
@@ -47,8 +49,9 @@ function askForFrames(ui, stopped) {
     if (!wasInSight) ui.ask("come_into_sight");
     painting += (Math.min(now - lastFrame, 100) - painting) / 8;
     lastFrame = now;
-    // Several ticks under way hide a long round trip. If the trip is growing, they are queueing.
-    const room = queueing ? 1 : 4;
+    // A second tick keeps Python at work while a frame is painted, and more hide a long round trip.
+    // If the trip is growing, they are queueing.
+    const room = queueing ? 1 : Math.min(2 + Math.floor(quickest / gap), MOST_UNDER_WAY);
     if (now < nextAt || inFlight >= room || ui.local.silent) return;
     nextAt = Math.max(nextAt + gap, now + gap / 2);
     tick();
@@ -59,11 +62,11 @@ function askForFrames(ui, stopped) {
     inFlight += 1;
     /** @type {number} */
     const busySeconds = (await ui.ask("tick", painting / 1000)) ?? 0;
+    const [busy, roundTrip] = [1000 * busySeconds, performance.now() - sent];
     inFlight -= 1;
-    const roundTrip = performance.now() - sent;
-    quickest = Math.min(quickest, roundTrip);
-    queueing = roundTrip > quickest + SIGN_OF_A_QUEUE;
-    gap = Math.max(SHORTEST_GAP, 1.1 * busySeconds * 1000, queueing ? 1.5 * roundTrip : 0);
+    quickest = Math.min(quickest, Math.max(0, roundTrip - busy));
+    queueing = roundTrip - busy > quickest + SIGN_OF_A_QUEUE;
+    gap = Math.max(SHORTEST_GAP, 0.9 * busy, queueing ? 1.5 * roundTrip : 0);
   }
 
   ui.model.on("change:state", schedule);
@@ -76,7 +79,7 @@ function onLink(event, ui) {
   const { target, detail } = /** @type {CustomEvent & { target: Element }} */ (event);
   if (target.closest(".bl") !== ui.bench) return;
   const silent = detail === "silent";
-  if (silent) ui.ask("ping");
+  if (silent) ui.ask("show_again");
   if (silent !== ui.local.silent) {
     ui.local.silent = silent;
     ui.redraw();

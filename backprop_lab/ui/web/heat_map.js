@@ -1,13 +1,13 @@
 // A matrix that is too large for a table: one pixel for each number, stretched.
 
-import { colourOf } from "./colours.js";
+import { paintShades } from "./colours.js";
 import { h } from "./html.js";
 import { short } from "./numbers.js";
 
 /** @import { Attributes, Content, On } from "./html.js" */
 /** @import { Grid, Place } from "./matrix.js" */
 
-const SIDE = 132; // the pixels that it tries to fit in
+const SIDE = 9; // in ems; the square that it tries to fit in
 
 /** @type {(value: number, least: number, most: number) => number} */
 function clamp(value, least, most) {
@@ -16,23 +16,23 @@ function clamp(value, least, most) {
 
 /** @type {(grid: Grid, handles: Attributes<HTMLElement>) => Content} */
 export function heatMap(grid, handles) {
-  const { rows, columns, values, veiled, chosen, sources } = grid;
+  const { rows, columns, valueAt, veiled, chosen, sources } = grid;
   const width = columns.length;
   const height = rows.length;
-  const cellWidth = clamp(SIDE / width, 1, 14);
-  const cellHeight = clamp(SIDE / height, 1, 16);
+  const cellWidth = Math.min(SIDE / width, 1.2);
+  const cellHeight = Math.min(SIDE / height, 1.4);
 
-  /** @type {(event: MouseEvent) => Place} */
-  function placeUnder({ offsetX, offsetY }) {
-    const row = clamp(Math.floor(offsetY / cellHeight), 0, height - 1);
-    const column = clamp(Math.floor(offsetX / cellWidth), 0, width - 1);
+  /** @type {(event: MouseEvent & On<HTMLCanvasElement>) => Place} */
+  function placeUnder({ offsetX, offsetY, currentTarget: map }) {
+    const row = clamp(Math.floor((height * offsetY) / map.clientHeight), 0, height - 1);
+    const column = clamp(Math.floor((width * offsetX) / map.clientWidth), 0, width - 1);
     return [row, column];
   }
 
   /** @param {MouseEvent & On<HTMLCanvasElement>} event */
   function showTip(event) {
     const [r, c] = placeUnder(event);
-    const value = veiled ? "?" : short(values[r * width + c], grid.decimals);
+    const value = veiled ? "?" : short(valueAt([r, c]), grid.decimals);
     const tip = `${rows[r]}, ${columns[c]}: ${value}`;
     event.currentTarget.parentElement?.setAttribute("data-tip", tip);
   }
@@ -44,10 +44,10 @@ export function heatMap(grid, handles) {
     const [top, bottom] = [Math.min(...down), Math.max(...down)];
     const [left, right] = [Math.min(...across), Math.max(...across)];
     const style = [
-      `top:${top * cellHeight}px`,
-      `left:${left * cellWidth}px`,
-      `height:${(bottom - top + 1) * cellHeight}px`,
-      `width:${(right - left + 1) * cellWidth}px`,
+      `top:${top * cellHeight}em`,
+      `left:${left * cellWidth}em`,
+      `height:${(bottom - top + 1) * cellHeight}em`,
+      `width:${(right - left + 1) * cellWidth}em`,
     ];
     return h("i", { class: name, style: style.join(";") });
   }
@@ -55,7 +55,7 @@ export function heatMap(grid, handles) {
   const canvas = h("canvas", {
     width,
     height,
-    style: `width:${width * cellWidth}px;height:${height * cellHeight}px`,
+    style: `width:${width * cellWidth}em;height:${height * cellHeight}em`,
     after: (element) => paint(element, grid),
     onmousemove: showTip,
     onclick: (event) => grid.pick(placeUnder(event)),
@@ -79,13 +79,7 @@ function firstAndLast(names) {
 }
 
 /** @type {(canvas: HTMLCanvasElement, grid: Grid) => void} */
-function paint(canvas, { rows, columns, values, scale, veiled }) {
-  const image = new ImageData(columns.length, rows.length);
-  if (!veiled) {
-    values.forEach((value, i) => {
-      image.data.set(colourOf(value), 4 * i);
-      image.data[4 * i + 3] = (255 * Math.abs(value)) / scale; // the opacity
-    });
-  }
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
+function paint(canvas, { rows, columns, valueAt, scale, veiled }) {
+  const values = rows.flatMap((row, r) => columns.map((column, c) => valueAt([r, c])));
+  paintShades(canvas, veiled ? [] : values, scale);
 }

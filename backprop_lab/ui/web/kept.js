@@ -29,6 +29,7 @@ export const keeping = {
   copies: /** @type {Copies | null} */ (null), // none in a notebook
   otherPages: /** @type {BroadcastChannel | null} */ (null),
   offers: /** @type {Offer[]} */ ([]),
+  chosenOffer: "", // its id
   id: "", // of the present experiment's copy
   dataNumber: /** @type {number | null} */ (null), // of the data that are stored under that id
   runLength: 0, // of the last copy

@@ -1,18 +1,29 @@
-// The matrices, set out as equations.
+// The matrices: the main ones in a row, one phase's equations, or all of them.
 
+import { choose } from "./choosing.js";
+import { findFit } from "./fitting.js";
 import { button, classes, h } from "./html.js";
 import { matrix } from "./matrix.js";
+import { patch } from "./patch.js";
+import { watchRoom } from "./room.js";
+import { bufferOf } from "./updates.js";
 import { widget } from "./widget.js";
 
 /** @import { Cell } from "./choosing.js" */
+/** @import { Fit } from "./fitting.js" */
 /** @import { Content } from "./html.js" */
 /** @import { MatrixState } from "./matrix.js" */
-/** @typedef {import("./widget.js").Ui<MatricesState>} Ui */
+/** @import { Room } from "./room.js" */
+/** @typedef {import("./widget.js").Ui<MatricesState, typeof local>} Ui */
+/** @typedef {(MatrixState | SignState)[]} Equation */
 
 /**
  * @typedef {object} MatricesState
+ * @property {string} layout row, one or all
  * @property {Band[]} bands
- * @property {Page} page
+ * @property {PatternPage} page
+ * @property {string[]} patterns the labels of those on the page
+ * @property {DataView} numbers
  * @property {number | null} decimals
  * @property {Cell | null} chosen
  * @property {Cell[]} sources of the chosen number
@@ -21,42 +32,92 @@ import { widget } from "./widget.js";
 /**
  * @typedef {object} Band
  * @property {string} title
- * @property {(MatrixState | Sign)[][]} equations
+ * @property {Equation[]} equations
  */
 
 /**
- * @typedef {object} Sign
+ * @typedef {object} SignState
  * @property {string} sign
  * @property {string} under
  * @property {string} hint
  */
 
 /**
- * The patterns that are shown, of those in the update.
- * @typedef {object} Page
+ * The patterns that are sent, of those in the update.
+ * @typedef {object} PatternPage
  * @property {number} first
  * @property {number} last the one after them
  * @property {number} total
+ * @property {number} present
+ * @property {number} longest_label
  */
 
+const local = {
+  room: /** @type {Room | null} */ (null),
+  fit: /** @type {Fit | null} */ (null),
+  fittedTo: /** @type {unknown[]} */ ([]),
+  followed: "", // what was chosen and lit when the focus and the scroll last went after them
+};
+
 /** @type {(state: MatricesState, ui: Ui) => Content} */
-function view({ bands, page }, ui) {
-  if (!bands) return []; // nothing has been sent yet
-  const numbers = numbersOf(ui);
-  return [pager(page, ui), bands.map((each) => band(each, numbers, ui))];
+function view({ layout, bands, decimals }, ui) {
+  const { room, fit, fittedTo } = ui.local;
+  if (!bands || !room) return [];
+  const shape = [bands, decimals, room];
+  if (fit && shape.every((part, i) => part === fittedTo[i])) return sheet(fit, ui);
+  ui.local.fittedTo = shape;
+  ui.local.fit = findFit(layout, ui.element, (trial) => {
+    patch(ui.element, sheet(trial, ui), ui.redraw);
+  });
+  return sheet(ui.local.fit, ui);
 }
 
-// They are copied, since a Float64Array cannot begin at just any byte of a message.
+/** @type {(fit: Fit, ui: Ui) => Content} */
+function sheet(fit, ui) {
+  const { layout, bands, page, decimals } = ui.state;
+  const numbers = new Float64Array(bufferOf(ui.state.numbers));
+  const style = [
+    `--zoom:${fit.zoom}`,
+    `--decimals:${Math.max(4, decimals ?? 0)}`,
+    `--label:${page.longest_label}`,
+  ];
+  const extras = [pager(fit, ui), layout === "one" && leftOut(bands[0].equations, fit, ui)];
+  return h(
+    "div",
+    { class: `bl-sheet-${layout}`, style: style.join(";"), after: () => followTheChosen(ui) },
+    bands.map((each) => band(each, numbers, fit, ui)),
+    layout !== "row" && h("div", { class: "bl-pager" }, extras),
+  );
+}
+
 /** @param {Ui} ui */
-function numbersOf(ui) {
-  /** @type {DataView} */
-  const { buffer, byteOffset, byteLength } = ui.model.get("numbers");
-  return new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
+function followTheChosen(ui) {
+  const { element, state } = ui;
+  if (String([state.layout, state.chosen]) === ui.local.followed) return;
+  ui.local.followed = String([state.layout, state.chosen]);
+  const tables = [...element.querySelectorAll("[data-arrows]")];
+  const holders = tables.filter((table) => table.querySelector(".chosen"));
+  const focused = tables.find((table) => table === document.activeElement);
+  if (focused && holders.includes(focused)) return;
+  const holder = holders.find((table) => table.closest(".bl-matrix.lit")) ?? holders[0];
+  if (!(holder instanceof HTMLElement)) return;
+  if (focused) holder.focus({ preventScroll: true });
+  scrollTo(holder.closest(".bl-equation") ?? holder, element);
 }
 
-/** @type {(page: Page, ui: Ui) => Content} */
-function pager({ first, last, total }, ui) {
-  if (last - first >= total) return null;
+// Only within the box. The page, or the notebook, stays where it is.
+/** @type {(part: Element, box: Element) => void} */
+function scrollTo(part, box) {
+  const [inner, outer] = [part.getBoundingClientRect(), box.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top;
+}
+
+/** @type {(fit: Fit, ui: Ui) => Content} */
+function pager(fit, ui) {
+  const { first, last, total } = ui.state.page;
+  const items = ui.state.bands.flatMap(({ equations }) => equations.flat());
+  const hasPatterns = matricesIn(items).some((m) => !m.row_labels && m.rank <= fit.rank);
+  if (last - first >= total || !hasPatterns) return null;
   const earlier = button("‹", () => ui.ask("show_pattern", first - 1), {
     "aria-label": "Earlier patterns",
     disabled: first === 0,
@@ -66,30 +127,60 @@ function pager({ first, last, total }, ui) {
     disabled: last === total,
   });
   const words = `Patterns ${first + 1}–${last} of the ${total} in this update`;
-  return h("div", { class: "bl-pager" }, earlier, later, words);
+  return h("span", { class: "bl-group" }, earlier, later, words);
 }
 
-/** @type {(band: Band, numbers: Float64Array, ui: Ui) => Content} */
-function band({ title, equations }, numbers, ui) {
-  const boxes = equations.map((items) => equation(items, numbers, ui));
+/** @type {(items: Equation) => MatrixState[]} */
+function matricesIn(items) {
+  return items.filter((item) => "kind" in item);
+}
+
+// A button for each of the phase's equations that there is no room for.
+/** @type {(equations: Equation[], fit: Fit, ui: Ui) => Content} */
+function leftOut(equations, fit, ui) {
+  const results = equations.flatMap((each) => matricesIn(each).slice(-1));
+  const buttons = results
+    .filter(({ rank }) => rank > fit.rank)
+    .map(({ name, kind, layer, rows, columns }) =>
+      button(name, () => choose([kind, layer, rows[0], columns[0]], ui, "", "follow")),
+    );
+  return buttons.length > 0 && h("span", { class: "bl-group bl-wrap" }, "Also", buttons);
+}
+
+/** @type {(band: Band, numbers: Float64Array, fit: Fit, ui: Ui) => Content} */
+function band({ title, equations }, numbers, fit, ui) {
+  const boxes = equations.map((items) => equation(items, numbers, fit, ui));
   return h(
     "div",
     { class: "bl-band", role: "group", "aria-label": title },
-    h("h2", {}, title),
+    ui.state.layout === "all" && h("h2", {}, title),
     h("div", { class: "bl-equations" }, boxes),
   );
 }
 
-/** @type {(items: (MatrixState | Sign)[], numbers: Float64Array, ui: Ui) => Content} */
-function equation(items, numbers, ui) {
-  const lit = items.some((item) => "lit" in item && item.lit);
-  const parts = items.map((item) => ("sign" in item ? operator(item) : matrix(item, numbers, ui)));
+/** @type {(items: Equation, numbers: Float64Array, fit: Fit, ui: Ui) => Content} */
+function equation(items, numbers, fit, ui) {
+  const shown = matricesIn(items).filter(({ rank }) => rank <= fit.rank);
+  if (shown.length === 0) return null;
+  const parts = items.map((item) => {
+    if ("sign" in item) return operator(item);
+    const before = shown[shown.indexOf(item) - 1];
+    return shown.includes(item) && matrix(item, numbers, fit, hasSameRows(before, item), ui);
+  });
+  const lit = shown.some((each) => each.lit);
   return h("div", { class: classes({ "bl-equation": true, lit }) }, parts);
 }
 
-/** @param {Sign} item */
+// Then the second needs no labels of its own.
+/** @type {(before: MatrixState | undefined, m: MatrixState) => boolean} */
+function hasSameRows(before, m) {
+  if (!before || [before, m].some(({ turned, heat }) => turned || heat)) return false;
+  return String(before.row_labels) === String(m.row_labels);
+}
+
+/** @param {SignState} item */
 function operator({ sign, under, hint }) {
   return h("div", { class: "bl-sign", title: hint }, sign, under && h("small", {}, under));
 }
 
-export default widget({ view });
+export default widget({ view, local, start: watchRoom });

@@ -1,71 +1,63 @@
 // One matrix, and the choosing of its numbers. A small one is a table; a large one is a heat map.
 
 import { choose, unansweredClick } from "./choosing.js";
-import { tint } from "./colours.js";
 import { heatMap } from "./heat_map.js";
 import { classes, h } from "./html.js";
-import { short } from "./numbers.js";
+import { table } from "./table.js";
 
 /** @import { Cell } from "./choosing.js" */
+/** @import { Fit } from "./fitting.js" */
 /** @import { Attributes, Content } from "./html.js" */
 /** @import { Ui } from "./matrices.js" */
 
 /**
+ * Its rows and columns are a Cell's, even if it is written turned.
  * @typedef {object} MatrixState
  * @property {string} kind
  * @property {number} layer
  * @property {string} name
- * @property {string} code shown under the title
  * @property {string} title
  * @property {string} shape
- * @property {string[]} rows the labels of those that are sent
- * @property {string[]} columns
- * @property {number[]} cell_rows what is sent, in the terms of a Cell
- * @property {number[]} cell_columns
- * @property {boolean} by_pattern then its Cells' rows go on beyond the page
+ * @property {number[]} rows those that are sent
+ * @property {number[]} columns
+ * @property {string[] | null} row_labels null if its rows are the patterns
+ * @property {string[]} column_labels
+ * @property {Place} size of the whole
  * @property {number} offset where its numbers begin
- * @property {boolean} turned a Cell's row is written as a column
+ * @property {boolean} turned
  * @property {boolean} heat
+ * @property {boolean} narrow
  * @property {number} least_scale numbers are coloured against the largest, or against this
  * @property {boolean} veiled
  * @property {boolean} lit
+ * @property {number} rank
  */
 
 /** @typedef {[row: number, column: number]} Place on the screen, whereas a Cell is in the model */
 
 /**
- * What a table or a heat map shows.
+ * What a table or a heat map shows, as it is written.
  * @typedef {object} Grid
  * @property {string[]} rows
  * @property {string[]} columns
- * @property {Float64Array} values row after row
+ * @property {Place} size of the whole, which may be more than was sent
+ * @property {(place: Place) => number} valueAt
  * @property {number} scale the size that has the fullest colour
  * @property {boolean} veiled
  * @property {number | null} decimals
  * @property {Place | undefined} chosen
  * @property {Place[]} sources
- * @property {(place: Place) => Promise<void>} pick
+ * @property {Place} heart what must be seen if only a part can be
+ * @property {(place: Place) => Promise<void>} pick beyond the edge, it comes round to the start
  */
 
 /** @type {Record<string, Place | undefined>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** @type {(m: MatrixState, numbers: Float64Array, ui: Ui) => Content} */
-export function matrix(m, numbers, ui) {
-  const { rows, columns, veiled, lit } = m;
-  const values = numbers.subarray(m.offset, m.offset + rows.length * columns.length);
-  /** @type {Grid} */
-  const grid = {
-    rows,
-    columns,
-    values,
-    scale: scaleOf(values, m.least_scale),
-    veiled,
-    decimals: ui.state.decimals,
-    chosen: shownPlaces(m, ui.state.chosen)[0],
-    sources: ui.state.sources.flatMap((cell) => shownPlaces(m, cell)),
-    pick: (place) => choosePlace(m, place, ui),
-  };
+/** @type {(m: MatrixState, numbers: Float64Array, fit: Fit, bare: boolean, ui: Ui) => Content} */
+export function matrix(m, numbers, fit, bare, ui) {
+  const { veiled, lit, narrow } = m;
+  const grid = gridOf(m, numbers, ui);
   /** @type {Attributes<HTMLElement>} */
   const handles = {
     tabindex: 0,
@@ -74,17 +66,53 @@ export function matrix(m, numbers, ui) {
     onkeydown: (event) => onKey(event, m, ui),
     ondblclick: () => editIfWeight(m, ui),
   };
-  const caption = [h("b", {}, m.title), h("span", {}, ` ${m.shape}`), h("code", {}, m.code)];
+  const details = h("span", {}, h("code", {}, m.name), h("small", {}, ` ${m.shape}`));
+  const patterns = !m.row_labels && !m.turned;
   return h(
     "figure",
     {
-      class: classes({ "bl-matrix": true, veiled, lit }),
-      style: `--decimals:${Math.max(4, grid.decimals ?? 0)}`,
+      class: classes({ "bl-matrix": true, veiled, lit, narrow, bare, patterns }),
       "data-name": m.name,
     },
-    h("figcaption", {}, caption),
-    m.heat ? heatMap(grid, handles) : table(grid, handles),
+    h("figcaption", { title: `${m.name}, ${m.shape}` }, h("b", {}, m.title), details),
+    m.heat ? heatMap(grid, handles) : table(grid, fit, handles),
   );
+}
+
+/** @type {(m: MatrixState, numbers: Float64Array, ui: Ui) => Grid} */
+function gridOf(m, numbers, ui) {
+  const { page, decimals } = ui.state;
+  const values = numbers.subarray(m.offset, m.offset + m.rows.length * m.columns.length);
+  const [rows, columns] = labelsOf(m, ui);
+  const chosen = shownPlaces(m, ui.state.chosen)[0];
+  const sources = ui.state.sources.flatMap((cell) => shownPlaces(m, cell));
+  const heart = turnedIfNeeded(m, chosen ?? sources[0] ?? [0, 0]);
+  if (!m.row_labels) heart[0] = page.present - page.first; // so that all show the same patterns
+
+  /** @param {Place} place */
+  function valueAt(place) {
+    const [i, j] = turnedIfNeeded(m, place);
+    return values[i * m.columns.length + j];
+  }
+
+  return {
+    rows,
+    columns,
+    size: turnedIfNeeded(m, m.size),
+    valueAt,
+    scale: scaleOf(values, m.least_scale),
+    veiled: m.veiled,
+    decimals,
+    chosen,
+    sources,
+    heart: turnedIfNeeded(m, heart),
+    pick: (place) => choosePlace(m, comeRound(m, place, ui), ui),
+  };
+}
+
+/** @type {(m: MatrixState, ui: Ui) => [rows: string[], columns: string[]]} */
+function labelsOf(m, ui) {
+  return turnedIfNeeded(m, [m.row_labels ?? ui.state.patterns, m.column_labels]);
 }
 
 /** @type {(values: Float64Array, least: number) => number} */
@@ -97,7 +125,7 @@ function scaleOf(values, least) {
 }
 
 // From a Cell's order to the screen's, or back.
-/** @type {(m: MatrixState, pair: Place) => Place} */
+/** @type {<T>(m: MatrixState, pair: [T, T]) => [T, T]} */
 function turnedIfNeeded(m, [first, second]) {
   return m.turned ? [second, first] : [first, second];
 }
@@ -105,9 +133,9 @@ function turnedIfNeeded(m, [first, second]) {
 // It may be on another page. Null if it is not in this matrix.
 /** @type {(m: MatrixState, cell: Cell) => Place | null} */
 function placeOf(m, [kind, layer, row, column]) {
-  const i = m.by_pattern ? row - m.cell_rows[0] : m.cell_rows.indexOf(row);
-  const j = m.cell_columns.indexOf(column);
-  if (kind !== m.kind || layer !== m.layer || j < 0 || (i < 0 && !m.by_pattern)) return null;
+  const i = m.row_labels ? m.rows.indexOf(row) : row - m.rows[0];
+  const j = m.columns.indexOf(column);
+  if (kind !== m.kind || layer !== m.layer || j < 0 || (i < 0 && m.row_labels)) return null;
   return turnedIfNeeded(m, [i, j]);
 }
 
@@ -115,32 +143,40 @@ function placeOf(m, [kind, layer, row, column]) {
 /** @type {(m: MatrixState, place: Place, ui: Ui) => Cell | null} */
 function cellAt(m, place, ui) {
   const [i, j] = turnedIfNeeded(m, place);
-  const row = m.by_pattern ? m.cell_rows[0] + i : m.cell_rows[i];
-  const column = m.cell_columns[j];
+  const row = m.row_labels ? m.rows[i] : m.rows[0] + i;
+  const column = m.columns[j];
   if (row === undefined || column === undefined) return null;
-  if (m.by_pattern && (row < 0 || row >= ui.state.page.total)) return null;
+  if (!m.row_labels && (row < 0 || row >= ui.state.page.total)) return null;
   return [m.kind, m.layer, row, column];
+}
+
+/** @type {(m: MatrixState, place: Place, ui: Ui) => Place} */
+function comeRound(m, place, ui) {
+  if (cellAt(m, place, ui)) return place;
+  const [i, j] = turnedIfNeeded(m, place);
+  const firstRow = m.row_labels ? 0 : -m.rows[0];
+  return turnedIfNeeded(m, j < m.columns.length ? [firstRow, j] : [i, 0]);
 }
 
 /** @type {(m: MatrixState, cell: Cell | null) => Place[]} */
 function shownPlaces(m, cell) {
   if (!cell) return [];
   const [kind, layer, row, column] = cell;
-  const rows = row < 0 ? m.cell_rows : [row]; // a negative row stands for them all
+  const rows = row < 0 ? m.rows : [row]; // a negative row stands for them all
   return rows
-    .filter((each) => m.cell_rows.includes(each))
+    .filter((each) => m.rows.includes(each))
     .map((each) => placeOf(m, [kind, layer, each, column]))
     .filter((place) => place !== null);
 }
 
 /** @type {(m: MatrixState, place: Place, ui: Ui) => Promise<void>} */
-async function choosePlace(m, [r, c], ui) {
-  const cell = cellAt(m, [r, c], ui);
-  const [from, to] = m.turned ? [m.columns[c], m.rows[r]] : [m.rows[r], m.columns[c]];
-  if (cell) await choose(cell, ui, `${from} → ${to}`);
+async function choosePlace(m, place, ui) {
+  const cell = cellAt(m, place, ui);
+  const [i, j] = turnedIfNeeded(m, place);
+  if (cell) await choose(cell, ui, `${m.row_labels?.[i]} → ${m.column_labels[j]}`);
 }
 
-// The strip has the box in which a weight is typed.
+// The explanation has the box in which a weight is typed.
 /** @type {(m: MatrixState, ui: Ui) => void} */
 function editIfWeight(m, ui) {
   if (m.kind === "weight") ui.bench?.dispatchEvent(new CustomEvent("bl-edit", { bubbles: true }));
@@ -168,37 +204,4 @@ function onKey(event, m, ui) {
   } else {
     editIfWeight(m, ui);
   }
-}
-
-/** @type {(grid: Grid, handles: Attributes<HTMLElement>) => Content} */
-function table(grid, handles) {
-  const heads = grid.columns.map((name) => h("th", { scope: "col" }, name));
-  const rows = grid.rows.map((_, r) => tableRow(grid, r));
-  return h("table", handles, h("thead", {}, h("tr", {}, h("td", {}), heads)), h("tbody", {}, rows));
-}
-
-/** @type {(grid: Grid, r: number) => Content} */
-function tableRow(grid, r) {
-  const cells = grid.columns.map((_, c) => tableCell(grid, r, c));
-  return h("tr", {}, h("th", { scope: "row" }, grid.rows[r]), cells);
-}
-
-/** @type {(grid: Grid, r: number, c: number) => Content} */
-function tableCell({ columns, values, scale, veiled, decimals, chosen, sources, pick }, r, c) {
-  /** @param {Place | undefined} place */
-  function isHere(place) {
-    return place?.[0] === r && place[1] === c;
-  }
-
-  const value = values[r * columns.length + c];
-  /** @type {Attributes<HTMLElement>} */
-  const attributes = {
-    class: classes({ chosen: isHere(chosen), source: sources.some(isHere) }),
-    style: veiled ? null : `background:${tint(value / scale, 0.42)}`,
-    onclick: () => pick([r, c]),
-    onpointerenter: (event) => {
-      event.currentTarget.title = veiled ? "" : String(value);
-    },
-  };
-  return h("td", attributes, veiled ? "?" : short(value, decimals));
 }

@@ -1,194 +1,216 @@
-// The network, inputs at the bottom. Each link is as thick as its weight is large.
-// Here k counts the layers from the input; a link runs from unit i of layer k to unit j above it.
+// The network, from its inputs on the left to its outputs on the right. k counts the layers.
 
-import { choose, sameCell } from "./choosing.js";
+import { choose } from "./choosing.js";
 import { tint } from "./colours.js";
 import { classes, h } from "./html.js";
-import { short } from "./numbers.js";
+import { textWidth } from "./labels.js";
+import { isLit, links } from "./links.js";
+import { layOut } from "./network_layout.js";
+import { brief, short } from "./numbers.js";
+import { watchRoom } from "./room.js";
+import { tile, tilesIn } from "./tile.js";
+import { bufferOf } from "./updates.js";
 import { widget } from "./widget.js";
 
 /** @import { Cell } from "./choosing.js" */
 /** @import { Content } from "./html.js" */
-/** @typedef {import("./widget.js").Ui<NetworkState>} Ui */
-/** @typedef {ReturnType<typeof layOut>} Layout */
+/** @import { Box } from "./labels.js" */
+/** @import { Column } from "./network_layout.js" */
+/** @import { Room } from "./room.js" */
+/** @import { TileShape } from "./tile.js" */
+/** @typedef {import("./widget.js").Ui<NetworkState, typeof local>} Ui */
 
 /**
  * @typedef {object} NetworkState
  * @property {LayerState[]} layers
- * @property {number[][][]} weights as [k][i][j]; the last i is the bias
- * @property {boolean} has_biases
- * @property {Moving | null} moving
- * @property {Cell | null} chosen
+ * @property {DataView} values of each unit that is sent; NaN until the walk has come to it
+ * @property {DataView} weights for each layer that has links, row after row, the biases last
+ * @property {DataView} tiles
+ * @property {Lit | null} lit
  * @property {string} summary
  */
 
 /**
  * @typedef {object} LayerState
- * @property {string} label
  * @property {number} size
- * @property {UnitState[]} units those that are drawn
- * @property {string} showing the kind of their values
+ * @property {string[]} names of the units that are sent
+ * @property {string[]} own_names what the data call them, if anything
+ * @property {number[]} off
+ * @property {Cell} cell of the first unit's value
+ * @property {TileShape | null} tile
+ * @property {boolean} is_image then one tile stands for all its units
+ * @property {boolean} has_links from the layer before
+ * @property {boolean} has_biases that are sent
  */
 
 /**
- * @typedef {object} UnitState
- * @property {string} name
- * @property {Cell} cell
- * @property {number | null} value null until the walk through the update has come to it
- * @property {number} shade from −1 to 1
- * @property {boolean} off
+ * @typedef {object} Lit
+ * @property {[k: number, i: number] | null} unit
+ * @property {[k: number, i: number, j: number][]} links
+ * @property {string} flow up or down, in a walk through the update
  */
 
 /**
- * Which links the signal or the blame is passing along, and which units it has reached.
- * @typedef {object} Moving
- * @property {number | null} layer
- * @property {string} way
- * @property {number} units
+ * What the parts of one frame are drawn from.
+ * @typedef {object} Drawing
+ * @property {Column[]} columns
+ * @property {Float64Array[]} values by layer
+ * @property {(Float64Array | null)[]} weights out of each layer
+ * @property {number} largest the size of weight that gets the thickest link
+ * @property {number} type
+ * @property {Box[]} taken by the units and their labels
  */
 
-/** @param {Ui} ui */
-function start(ui) {
-  const watcher = new ResizeObserver(() => requestAnimationFrame(ui.redraw));
-  watcher.observe(ui.element);
-  return () => watcher.disconnect();
-}
+const local = { room: /** @type {Room | null} */ (null) };
 
 /** @type {(state: NetworkState, ui: Ui) => Content} */
 function view(state, ui) {
-  if (!state.layers) return []; // nothing has been sent yet
-  const layout = layOut(state, ui.element);
-  const attributes = {
-    viewBox: `0 0 ${layout.width} ${layout.height}`,
-    role: "img",
-    "aria-label": state.summary,
-    "data-picture": "network",
+  const { room } = ui.local;
+  if (!state.layers || !room) return [];
+  const { columns, note } = layOut(state.layers, room);
+  const drawing = drawingOf(state, columns, room.type);
+  const picture = h(
+    "svg",
+    { role: "img", "aria-label": state.summary },
+    columns.slice(1).map((_, k) => links(k, drawing, ui)),
+    columns.map(({ places }, k) => places.map((_, i) => unit(k, i, drawing, ui))),
+    h("text", { x: room.width / 2, y: room.height - 0.7 * room.type, class: "quiet" }, note),
+  );
+  return [picture, tiles(state, columns)];
+}
+
+/** @type {(numbers: Float64Array, lengths: number[]) => Float64Array[]} */
+function cutUp(numbers, lengths) {
+  let end = 0;
+  return lengths.map((length) => {
+    end += length;
+    return numbers.subarray(end - length, end);
+  });
+}
+
+/** @type {(state: NetworkState, columns: Column[], type: number) => Drawing} */
+function drawingOf({ layers, values, weights }, columns, type) {
+  const all = new Float64Array(bufferOf(weights));
+  const counts = layers.slice(1).map((layer, k) => {
+    return layer.has_links ? (layers[k].size + 1) * layer.size : 0;
+  });
+  const units = layers.map(({ names }) => names.length);
+  return {
+    columns,
+    values: cutUp(new Float64Array(bufferOf(values)), units),
+    weights: cutUp(all, counts).map((each) => (each.length ? each : null)),
+    largest: Math.max(2, ...all.map(Math.abs)),
+    type,
+    taken: columns.flatMap((column) => roomTakenBy(column, type)),
   };
-  const links = state.weights.map((_, k) => linksAbove(k, layout, ui));
-  const layers = state.layers.map((_, k) => layer(k, layout, ui));
-  return h("svg", attributes, links, layers);
 }
 
-/**
- * @param {NetworkState} state
- * @param {HTMLElement} element
- */
-function layOut({ layers, weights }, element) {
-  const width = element.clientWidth || 400;
-  const height = element.clientHeight || 180;
-  const room = width - 130; // between the labels on the left and the biases on the right
-  const zoom = element.closest(".bl-lecture") ? 1.45 : 1;
-  const mostUnits = Math.max(...layers.map(({ units }) => units.length));
-  const radius = Math.min(19 * zoom, height / layers.length / 2.7, room / mostUnits / 2.4);
-  const largestWeight = Math.max(2, ...weights.flat(2).map(Math.abs));
-
-  /** @type {(k: number, i: number) => number} */
-  function x(k, i) {
-    const count = layers[k].units.length;
-    if (i === count) return width - 24; // the bias
-    const spacing = Math.min(room / count, 110);
-    return 66 + room / 2 + (i - (count - 1) / 2) * spacing;
-  }
-
-  /** @param {number} k */
-  function y(k) {
-    return height - radius - 3 - (k * (height - 2 * radius - 6)) / (layers.length - 1);
-  }
-
-  return { width, height, zoom, radius, largestWeight, x, y };
+/** @type {(column: Column, type: number) => Box[]} */
+function roomTakenBy({ places, side, name, bias }, type) {
+  const label = { width: textWidth(bias === "above" ? 14 : 11, type), height: 1.25 * type };
+  const away = side / 2 + 0.7 * type;
+  return places.flatMap(({ x, y }) => [
+    { x, y, width: side, height: side },
+    ...(name === "above" ? [{ x, y: y - away, ...label }] : []),
+    ...(bias === "below" ? [{ x, y: y + away, ...label }] : []),
+  ]);
 }
 
-/** @type {(k: number, layout: Layout, ui: Ui) => Content} */
-function linksAbove(k, { radius, largestWeight, x, y }, ui) {
-  const { layers, weights, moving, chosen } = ui.state;
-  const flow = moving?.layer === k ? moving.way : "";
-  const thickest = Math.min(7, radius / 2);
+/** @type {(state: NetworkState, columns: Column[]) => Content} */
+function tiles({ layers, tiles: bytes }, columns) {
+  let start = 0;
+  return layers.map(({ tile: shape, names }, k) => {
+    if (!shape) return [];
+    const shades = tilesIn(bytes, start, shape, names.length);
+    start += names.length * shape.rows * shape.columns;
+    const { places, side } = columns[k];
+    return places.map(({ x, y }, i) => {
+      const corner = `left:${x - side / 2}px;top:${y - side / 2}px`;
+      return tile(shape, shades[i], `${corner};width:${side}px;height:${side}px`);
+    });
+  });
+}
 
-  /** @type {(weight: number, i: number, j: number) => Content} */
-  function link(weight, i, j) {
-    const isBias = i === weights[k].length - 1;
-    if (isBias && !ui.state.has_biases) return null;
-    /** @type {Cell} */
-    const cell = ["weight", k, isBias ? layers[k].size : i, j];
-    const sender = isBias ? "bias" : layers[k].units[i].name;
-    const name = `${sender} → ${layers[k + 1].units[j].name}`;
-    const ends = { x1: x(k, i), y1: y(k), x2: x(k + 1, j), y2: y(k + 1) };
-    const size = Math.abs(weight) / largestWeight;
-    const isIdle = (moving && !flow) || layers[k].units[i]?.off;
-    const opacity = isIdle ? 0.2 : 0.4 + 0.6 * size;
-    return h(
+/** @type {(k: number, i: number, drawing: Drawing, ui: Ui) => Content} */
+function unit(k, i, drawing, ui) {
+  const { layers, lit } = ui.state;
+  const { names, own_names, cell, off } = layers[k];
+  const [kind, layer, pattern] = cell;
+  const { places, margin, side } = drawing.columns[k];
+  const value = drawing.values[k][i];
+  const tip = Number.isNaN(value) ? "not worked out yet" : short(value);
+  const beside = k === 0 ? { x: -side / 2 - 6, class: "end" } : { x: side / 2 + 6, class: "start" };
+  const isOn = String(lit?.unit) === String([k, i]);
+  return h("g", { transform: `translate(${places[i].x} ${places[i].y})` }, [
+    h(
       "g",
       {
-        class: classes({ "bl-link": true, chosen: sameCell(cell, chosen) }),
-        onclick: () => choose(cell, ui, name),
+        class: classes({ "bl-unit": true, off: off.includes(i), lit: isOn }),
+        onclick: () => choose([kind, layer, pattern, i], ui),
       },
-      h("line", { ...ends, class: "bl-reach" }),
-      h("line", {
-        ...ends,
-        class: flow,
-        stroke: tint(weight < 0 ? -1 : 1),
-        "stroke-width": (0.6 + thickest * size).toFixed(1),
-        opacity: opacity.toFixed(2),
-      }),
-      h("title", {}, `${name}: ${short(weight)}`),
-    );
-  }
-
-  return weights[k].map((row, i) => row.map((weight, j) => link(weight, i, j)));
+      outline(k, value, drawing, ui),
+      nameAndValue(k, i, drawing, ui),
+      margin[i] && h("text", beside, margin[i]),
+      h("title", {}, `${own_names[i] ?? names[i]}: ${tip}`),
+    ),
+    biasLabel(k, i, drawing, ui),
+  ]);
 }
 
-/** @type {(k: number, layout: Layout, ui: Ui) => Content} */
-function layer(k, layout, ui) {
-  const { label, units, size } = ui.state.layers[k];
-  const y = layout.y(k);
-  const countAt = k === 0 ? y - 12 : y + 12;
-  const count = h("text", { x: 0, y: countAt, class: "bl-layer" }, `${units.length} of ${size}`);
-  const isOutput = k === ui.state.layers.length - 1;
+/** @type {(k: number, value: number, drawing: Drawing, ui: Ui) => Content} */
+function outline(k, value, { columns, values }, ui) {
+  const { side } = columns[k];
+  const { tile: hasTile, cell } = ui.state.layers[k];
+  if (hasTile) {
+    const [corner, length] = [-side / 2 - 0.5, side + 1];
+    const frame = { x: corner, y: corner, width: length, height: length, rx: 4 };
+    return h("rect", { ...frame, class: "bl-ground" });
+  }
+  // Deltas are often tiny, so they are coloured against the largest of them.
+  const scale = Math.max(cell[0] === "delta" ? 1e-300 : 1, ...values[k].map(Math.abs));
   return [
-    h("text", { x: 0, y, class: "bl-layer" }, label),
-    units.length < size && count,
-    units.map((_, i) => unit(k, i, layout, ui)),
-    !isOutput && ui.state.has_biases && bias(layout.x(k, units.length), y),
+    h("circle", { r: side / 2, class: "bl-ground" }),
+    h("circle", { r: side / 2, fill: tint(value / scale, 0.45) }),
   ];
 }
 
-/** @type {(k: number, i: number, layout: Layout, ui: Ui) => Content} */
-function unit(k, i, { radius, zoom, x, y }, ui) {
-  const { layers, moving, chosen } = ui.state;
-  const { name, value, shade, cell, off } = layers[k].units[i];
-  let number = value === null ? null : short(value);
-  if (off) number = "off";
-  const nameFits = radius >= 10;
-  const valueFits = radius >= 16 * zoom;
-  const label = valueFits && layers[k].showing === "delta" ? `δ ${name}` : name;
-  return h(
-    "g",
-    {
-      class: classes({
-        "bl-unit": true,
-        off,
-        lit: moving?.units === k,
-        chosen: sameCell(cell, chosen),
-      }),
-      transform: `translate(${x(k, i)} ${y(k)})`,
-      onclick: () => choose(cell, ui),
-    },
-    h("circle", { r: radius, class: "bl-ground" }),
-    h("circle", { r: radius, fill: tint(shade, 0.45) }),
-    nameFits && h("text", { y: valueFits ? -6 * zoom : 0 }, label),
-    valueFits && h("text", { y: 6 * zoom, class: "bl-value" }, number ?? "?"),
-    h("title", {}, `${name}: ${number ?? "not worked out yet"}`),
-  );
+/** @type {(k: number, i: number, drawing: Drawing, ui: Ui) => Content} */
+function nameAndValue(k, i, { columns, values, type }, ui) {
+  const { names, cell, off } = ui.state.layers[k];
+  const { name: where, value: showsValue, bias, side } = columns[k];
+  const above = -side / 2 - 0.7 * type;
+  const name = showsValue && cell[0] === "delta" ? `δ ${names[i]}` : names[i];
+  let value = Number.isNaN(values[k][i]) ? "?" : brief(values[k][i], 3);
+  if (off.includes(i)) value = "off";
+  if (bias === "above") return h("text", { x: -2 * type, y: above, class: "name end" }, name);
+  if (where === "above") {
+    const words = [h("tspan", { class: "name" }, name), showsValue && ` = ${value}`];
+    return h("text", { y: above }, words);
+  }
+  if (where === "inside" && showsValue) {
+    return [
+      h("text", { y: -0.62 * type, class: "name" }, name),
+      h("text", { y: 0.62 * type }, value),
+    ];
+  }
+  return where && h("text", {}, name);
 }
 
-/** @type {(x: number, y: number) => Content} */
-function bias(x, y) {
-  return h(
-    "g",
-    { class: "bl-bias", transform: `translate(${x} ${y})` },
-    h("rect", { x: -23, y: -9, width: 46, height: 18, rx: 4 }),
-    h("text", {}, "bias 1"),
-  );
+/** @type {(k: number, j: number, drawing: Drawing, ui: Ui) => Content} */
+function biasLabel(k, j, { columns, weights, type }, ui) {
+  const { layers, lit } = ui.state;
+  const { bias: where, side } = columns[k];
+  const into = weights[k - 1];
+  if (!where || !into) return null;
+  const row = layers[k - 1].size;
+  const start = where === "above";
+  const attributes = {
+    x: start ? -1.6 * type : 0,
+    y: start ? -side / 2 - 0.7 * type : side / 2 + 0.8 * type,
+    class: classes({ "bl-bias": true, start, lit: isLit(lit, k - 1, row, j) }),
+    onclick: () => choose(["weight", k - 1, row, j], ui, `bias → ${layers[k].names[j]}`),
+  };
+  return h("text", attributes, `bias ${brief(into[row * layers[k].size + j])}`);
 }
 
-export default widget({ view, start });
+export default widget({ view, local, start: watchRoom });

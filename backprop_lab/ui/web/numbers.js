@@ -9,6 +9,18 @@ export function short(value, decimals = null) {
   return text.replaceAll("-", "−");
 }
 
+// For the diagram: six characters at most.
+/** @type {(value: number, decimals?: number) => string} */
+export function brief(value, decimals = 2) {
+  const size = Math.abs(value);
+  if (!Number.isFinite(value)) return "too big";
+  let text = value.toFixed(size < 0.1 ? 3 : decimals);
+  if (size >= 10) text = value.toFixed(size >= 100 ? 0 : 1);
+  if (Number.isInteger(value)) text = String(value);
+  if (size >= 1e5 || (size < 0.001 && size > 0)) text = value.toExponential(0).replace("e+", "e");
+  return text.replaceAll("-", "−");
+}
+
 /** @type {(value: number, decimals: number) => string} */
 function fixed(value, decimals) {
   const text = value.toFixed(decimals);
@@ -19,7 +31,7 @@ function fixed(value, decimals) {
 /** @param {number} value */
 function digits(value) {
   const size = Math.abs(value);
-  if (size >= 1e4) return value.toExponential(1).replace("e+", "e");
+  if (size >= 1e4) return value.toExponential(size < 1e100 ? 1 : 0).replace("e+", "e");
   if (Number.isInteger(value)) return String(value);
   if (size >= 100) return value.toFixed(1);
   if (size >= 10) return value.toFixed(2);

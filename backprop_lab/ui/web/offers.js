@@ -1,56 +1,45 @@
 // The offer to restore the copies that earlier pages have left.
 
-import { button, h } from "./html.js";
+import { button, h, select } from "./html.js";
 import { discard, restore } from "./kept.js";
 
-/** @import { Content } from "./html.js" */
 /** @import { Offer, Ui } from "./kept.js" */
 
+// It has one line, however many copies there are.
 /** @param {Ui} ui */
 export function offerOfCopies(ui) {
-  const { offers } = ui.local.keeping;
+  const { keeping } = ui.local;
+  const { offers } = keeping;
   if (offers.length === 0) return null;
-  const content = offers.length === 1 ? onlyCopy(offers[0], ui) : severalCopies(offers, ui);
+  const chosen = offers.find(({ id }) => id === keeping.chosenOffer) ?? offers[0];
+
+  /** @param {string} id */
+  function choose(id) {
+    keeping.chosenOffer = id;
+  }
+
+  const isOne = offers.length === 1;
   return h(
     "div",
-    { class: "bl-toast", role: "region", "aria-label": "Your last experiment" },
-    content,
+    { class: "bl-offers", role: "region", "aria-label": "Your last experiment" },
+    isOne
+      ? h("span", {}, "Your last experiment is still here: ", h("b", {}, chosen.label))
+      : [
+          h("span", {}, `Your last ${offers.length} experiments are still here:`),
+          select("Experiment to restore", offers.map(option), chosen.id, choose),
+        ],
+    button("Restore it", () => restore(chosen, ui), { class: "bl-strong" }),
+    button(isOne ? "No thanks" : "No thanks, discard them", () => discard(offers, ui)),
   );
 }
 
-/** @type {(offer: Offer, ui: Ui) => Content} */
-function onlyCopy(offer, ui) {
-  return [
-    h("span", {}, "Your last experiment is still here: ", h("b", {}, offer.label)),
-    button("Restore it", () => restore(offer, ui), { class: "bl-strong" }),
-    button("No thanks", () => discard([offer], ui)),
-  ];
-}
-
-/** @type {(offers: Offer[], ui: Ui) => Content} */
-function severalCopies(offers, ui) {
-  return [
-    h("span", {}, "Your last experiments are still here:"),
-    offers.map((offer) => oneOfSeveral(offer, ui)),
-    button("No thanks, discard them", () => discard(offers, ui)),
-  ];
-}
-
-/** @type {(offer: Offer, ui: Ui) => Content} */
-function oneOfSeveral(offer, ui) {
-  const when = new Date(offer.time).toLocaleString([], {
+/** @type {(offer: Offer) => [id: string, text: string]} */
+function option({ id, label, time }) {
+  const when = new Date(time).toLocaleString([], {
     day: "numeric",
     month: "short",
     hour: "numeric",
     minute: "2-digit",
   });
-  return h(
-    "div",
-    { class: "bl-copy" },
-    h("span", {}, h("b", {}, offer.label), " ", h("small", {}, when)),
-    button("Restore it", () => restore(offer, ui), {
-      class: "bl-strong",
-      "aria-label": `Restore it: ${offer.label}`,
-    }),
-  );
+  return [id, `${label} (${when})`];
 }

@@ -14,7 +14,7 @@
  */
 
 const SVG = "http://www.w3.org/2000/svg";
-const SVG_TAGS = new Set(["svg", "g", "line", "circle", "rect", "text", "path", "title"]);
+const SVG_TAGS = new Set(["svg", "g", "line", "circle", "rect", "text", "tspan", "path", "title"]);
 const NOT_ATTRIBUTES = new Set(["key", "after", "value", "checked"]);
 
 /** @type {WeakMap<Node, Drawn>} */

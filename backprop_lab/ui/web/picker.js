@@ -14,6 +14,7 @@ import { widget } from "./widget.js";
 
 /**
  * @typedef {object} PickerState
+ * @property {boolean} has_brand the product's name stands before it
  * @property {string} title
  * @property {string | null} name null for one's own data
  * @property {UploadState} upload
@@ -27,9 +28,10 @@ const local = {
 };
 
 /** @type {(state: PickerState, ui: Ui) => Content} */
-function view({ title }, ui) {
-  const label = [h("span", { class: "bl-note" }, "Problem "), title];
+function view({ has_brand, title }, ui) {
+  const label = [h("span", { class: "bl-note" }, "Problem "), h("b", {}, title)];
   return [
+    has_brand && h("b", { class: "bl-brand" }, "backprop lab"),
     button(label, () => browse(ui), {
       class: "bl-menu bl-problem",
       "aria-haspopup": "dialog",

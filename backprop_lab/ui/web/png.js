@@ -13,6 +13,9 @@ const PAINTED = [
   "stroke-width",
   "stroke-opacity",
   "stroke-dasharray",
+  "stroke-linecap",
+  "paint-order",
+  "vector-effect",
   "opacity",
   "font",
   "font-family",
@@ -26,28 +29,46 @@ const PAINTED = [
 
 /** @param {Element} bench */
 export function cardsWithPictures(bench) {
-  return [...bench.querySelectorAll(".bl-card:not(.bl-blank)")];
+  return [...bench.querySelectorAll(":not(.bl-hidden) > .bl-card:not(.bl-blank)")];
 }
 
 /** @param {Element} card */
 export function titleOf(card) {
-  return card.querySelector("h2")?.textContent ?? "";
+  return wordsOf(card.querySelector("h2"));
+}
+
+// Of a drop-down, only what is chosen.
+/** @param {Element | null} element */
+function wordsOf(element) {
+  return (element?.querySelector("option:checked") ?? element)?.textContent ?? "";
 }
 
 /** @param {Element} card */
 export async function downloadPng(card) {
   const pen = blankSheet(card);
-  for (const svg of card.querySelectorAll(".bqplot > svg, svg[data-picture]")) {
-    const { left, top, width, height } = svg.getBoundingClientRect();
-    if (width && height) pen.drawImage(await standAlone(svg), left, top, width, height);
-  }
-  for (const text of card.querySelectorAll("h2, .bl-legend > *")) write(text, pen);
+  for (const part of card.querySelectorAll("svg, canvas")) await draw(part, pen);
+  for (const text of card.querySelectorAll("h2, .bl-legend > *, figcaption")) write(text, pen);
   const name = titleOf(card)
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/-$/, "");
   const png = await new Promise((resolve) => pen.canvas.toBlob(resolve));
   download(`${name}.png`, png, "image/png");
+}
+
+/** @type {(part: Element, pen: CanvasRenderingContext2D) => Promise<void>} */
+async function draw(part, pen) {
+  const { left, top, width, height } = part.getBoundingClientRect();
+  if (!width || !height) return;
+  const image = part instanceof HTMLCanvasElement ? part : await standAlone(part);
+  const frame = (part.closest(".bl-square") ?? part).getBoundingClientRect();
+  pen.save();
+  pen.beginPath();
+  pen.rect(frame.left, frame.top, frame.width, frame.height);
+  pen.clip();
+  pen.imageSmoothingEnabled = getComputedStyle(part).imageRendering !== "pixelated";
+  pen.drawImage(image, left, top, width, height);
+  pen.restore();
 }
 
 // Its pen takes the coordinates of the page.
@@ -78,7 +99,7 @@ function write(text, pen) {
   pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
   pen.fillStyle = style.color;
   pen.textBaseline = "middle";
-  pen.fillText(text.textContent ?? "", key ? left + 12 : left, middle);
+  pen.fillText(wordsOf(text), key ? left + 12 : left, middle);
 }
 
 // An image can use neither the page's style sheets nor its bitmaps, so both are copied into it.

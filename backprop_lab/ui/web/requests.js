@@ -1,13 +1,19 @@
 // Asks Python to run one of the commands in ui/commands, and waits for its answer.
 
+import { applyUpdate } from "./updates.js";
+
+/** @import { Manager, Update } from "./updates.js" */
+
 /**
  * anywidget's handle on a WebWidget.
  * @typedef {object} Model
- * @property {(trait: "state" | "numbers" | "identity") => any} get
- * @property {(event: string, listener: (message: any) => void) => void} on
+ * @property {(trait: "state" | "identity") => any} get
+ * @property {(event: string, listener: (message: any, buffers: DataView[]) => void) => void} on
  * @property {(message: { id: number, action: string, values: unknown[] }) => void} send
+ * @property {Manager} widget_manager
  */
 
+/** @typedef {{ id: number, result: unknown, updates: Update[] }} Reply */
 /** @typedef {[action: string, ...values: unknown[]]} Request */
 
 const USUAL_SECONDS = 6;
@@ -30,7 +36,15 @@ export class Requests {
   constructor(model, element) {
     this.#model = model;
     this.#element = element;
-    model.on("msg:custom", ({ id, result }) => this.#unanswered.get(id)?.(result ?? null));
+    model.on("msg:custom", (reply, buffers) => this.#onReply(reply, buffers));
+  }
+
+  // Whoever asked finds the page already changed.
+  /** @type {(reply: Reply, buffers: DataView[]) => Promise<void>} */
+  async #onReply({ id, result, updates }, buffers) {
+    const manager = this.#model.widget_manager;
+    await Promise.all(updates.map((update) => applyUpdate(update, buffers, manager)));
+    this.#unanswered.get(id)?.(result ?? null);
   }
 
   // Resolves to Python's answer, which may be null; or to undefined if there is none in time.

@@ -19,8 +19,8 @@ const local = { open: false };
 const GUIDE = [
   [
     "1. Watch",
-    "Press Train. The curve is the network's error; " +
-      "the matrices are every number that it works out.",
+    "Press Train. Each square is what one unit answers, the curve is the network's error, " +
+      "and the last line says what is happening.",
   ],
   [
     "2. Meddle",
@@ -30,7 +30,7 @@ const GUIDE = [
   [
     "3. Ask",
     "Click any number for its formula. " +
-      "Step by phase to follow one update from input to weight change.",
+      "Press Step to follow one update from input to weight change.",
   ],
 ];
 

@@ -42,6 +42,27 @@ function view({ groups, offer }, ui) {
   return [menu, h("div", { class: "bl-fold" }, sections, offer && offerLine(offer, ui))];
 }
 
+// In the app the menu lies over the pictures, so Escape or a click on them closes it.
+/** @param {Ui} ui */
+function start(ui) {
+  /** @param {Event} event */
+  function onLeave(event) {
+    const fold = ui.element.querySelector(".bl-fold");
+    if (!fold || getComputedStyle(fold).position !== "absolute") return;
+    const isOnStage = /** @type {Element} */ (event.target).closest(".bl-stage");
+    if (event instanceof KeyboardEvent ? event.key !== "Escape" : !isOnStage) return;
+    if (fold.contains(document.activeElement)) ui.element.querySelector("button")?.focus();
+    ui.local.open = false;
+    ui.redraw();
+  }
+
+  const stopper = new AbortController();
+  for (const type of ["click", "keydown"]) {
+    document.addEventListener(type, onLeave, { signal: stopper.signal });
+  }
+  return () => stopper.abort();
+}
+
 /** @type {(group: Group, ui: Ui) => Content} */
 function group({ title, fields }, ui) {
   /** @param {FieldState} state */
@@ -62,4 +83,4 @@ function offerLine({ text, button: { label, request } }, ui) {
   return h("p", { class: "bl-offer" }, text, accept);
 }
 
-export default widget({ view, local });
+export default widget({ view, local, start });

@@ -1,4 +1,4 @@
-// Reset, Step, Train and the status; and the keys that step.
+// Reset, Step and Train; and the keys that step.
 
 import { inApp } from "./host.js";
 import { button, h, select } from "./html.js";
@@ -10,8 +10,6 @@ import { widget } from "./widget.js";
 /**
  * @typedef {object} TransportState
  * @property {boolean} running
- * @property {string} status
- * @property {string} tone
  * @property {string} by the size of a step
  * @property {Options} sizes
  * @property {string} speed
@@ -59,7 +57,7 @@ function isForUs(event, { bench }) {
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
 function view(state, ui) {
-  return [restarting(state, ui), stepping(state, ui), training(state, ui), statusLine(state)];
+  return [restarting(state, ui), stepping(state, ui), training(state, ui)];
 }
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
@@ -68,6 +66,7 @@ function restarting(state, ui) {
     title: "Back to the same starting weights",
   });
   const newWeights = button("New weights", () => ui.ask("new_weights"), {
+    class: "bl-new-weights",
     title: "Start again from other random weights",
   });
   return h("div", { class: "bl-group" }, reset, state.new_weights && newWeights);
@@ -92,19 +91,12 @@ function training({ running, speeds, speed }, ui) {
     : button([icon(PLAY_ICON), "Train"], () => ui.ask("play"), style);
   const menu =
     speeds && select("Speed", speeds, speed, (text) => ui.ask("type_setting", "speed", text));
-  return h("div", { class: "bl-group" }, train, menu);
+  return h("div", { class: "bl-group bl-joined" }, train, menu);
 }
 
 /** @param {string} path */
 function icon(path) {
   return h("svg", { viewBox: "0 0 12 12", "aria-hidden": "true" }, h("path", { d: path }));
-}
-
-// Silent while it changes many times a second, so as not to flood a screen reader.
-/** @param {TransportState} state */
-function statusLine({ status, tone, running }) {
-  const live = running ? "off" : "polite";
-  return h("div", { class: `bl-status ${tone}`, role: "status", "aria-live": live }, status);
 }
 
 export default widget({ view, start });

@@ -1,13 +1,21 @@
-// Typing a weight, in the strip. The edit is a draft that belongs to the page and names its own
-// cell, so it does not matter how far behind Python's answers are.
-// Enter keeps it, and so does leaving the strip. Escape and Close cancel it.
+// Typing a weight, in the explanation. The edit is a draft that belongs to the page and names its
+// own cell, so it does not matter how far behind Python's answers are.
+// Enter keeps it and goes on to the next weight; leaving keeps it too. Escape and Close cancel it.
 
-import { choose, unansweredClick } from "./choosing.js";
+import { choose, sameCell, unansweredClick } from "./choosing.js";
 import { button, h } from "./html.js";
 
 /** @import { Cell } from "./choosing.js" */
 /** @import { Content } from "./html.js" */
-/** @import { ExplanationState, Ui } from "./strip.js" */
+/** @import { Explained, Ui } from "./explanation.js" */
+
+/**
+ * @typedef {object} WeightBlock
+ * @property {number} layer
+ * @property {number[]} rows
+ * @property {number} columns
+ * @property {boolean} turned
+ */
 
 /**
  * @typedef {object} Draft
@@ -46,7 +54,7 @@ export function listenForEdits(ui) {
 /** @type {(text: string | null, ui: Ui) => boolean} */
 function beginEdit(text, ui) {
   const click = unansweredClick(ui);
-  const chosen = click ? { cell: click.cell, title: `Weight ${click.name}` } : ui.state.explanation;
+  const chosen = click ? { cell: click.cell, title: `Weight ${click.name}` } : ui.state.found;
   if (chosen?.cell?.[0] !== "weight") return false;
   const from = /** @type {HTMLElement | null} */ (document.activeElement);
   ui.local.draft = { cell: chosen.cell, title: chosen.title, text, from };
@@ -69,7 +77,7 @@ function cancelEdit(ui) {
   ui.local.draft = null;
 }
 
-// Neither a visit to another window nor a move within the strip is an end to the edit.
+// Neither a visit to another window nor a move within the explanation is an end to the edit.
 /** @type {(event: FocusEvent, ui: Ui) => Promise<void>} */
 export async function onFocusOut(event, ui) {
   const next = /** @type {Node | null} */ (event.relatedTarget);
@@ -84,13 +92,33 @@ async function onKeyInBox(event, ui) {
   event.stopPropagation();
   const from = ui.local.draft?.from ?? ui.bench;
   if (event.key === "Escape") cancelEdit(ui);
-  const answered = keepEdit(ui);
-  from?.focus();
+  const next = ui.local.draft && weightAfter(ui.local.draft.cell, ui.state.weights);
+  const answers = [keepEdit(ui), next && choose(next, ui)];
+  from?.focus({ preventScroll: true });
   ui.redraw();
-  await answered;
+  await Promise.all(answers);
 }
 
-/** @type {(found: ExplanationState, ui: Ui) => Content} */
+// In the order of reading: along each row as it is written, and then on to the next matrix.
+/** @type {(cell: Cell, blocks: WeightBlock[]) => Cell | undefined} */
+function weightAfter(cell, blocks) {
+  const cells = blocks.flatMap(cellsOf);
+  return cells[cells.findIndex((each) => sameCell(each, cell)) + 1];
+}
+
+/** @type {(block: WeightBlock) => Cell[]} */
+function cellsOf({ layer, rows, columns, turned }) {
+  /** @type {(row: number, column: number) => Cell} */
+  function cell(row, column) {
+    return ["weight", layer, row, column];
+  }
+
+  const units = [...Array(columns).keys()];
+  if (turned) return units.flatMap((j) => rows.map((i) => cell(i, j)));
+  return rows.flatMap((i) => units.map((j) => cell(i, j)));
+}
+
+/** @type {(found: Explained, ui: Ui) => Content} */
 export function weightBox({ cell, title, weight }, ui) {
   function draft() {
     ui.local.draft ??= { cell, title, text: null, from: null };
@@ -121,6 +149,7 @@ export function weightBox({ cell, title, weight }, ui) {
 export function closeButton(ui) {
   function close() {
     cancelEdit(ui);
+    ui.bench?.focus({ preventScroll: true });
     return choose(null, ui);
   }
 

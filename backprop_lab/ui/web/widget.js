@@ -4,7 +4,7 @@
 // that Python last sent, and describes what should be on the page. Whatever the user does is
 // passed on with `ui.ask`, and comes back as a new state.
 //
-// web.py joins a widget's modules into one text. It knows `import { a, b } from "./file.js"`, and
+// scripts.py joins a widget's modules into one text. It knows `import { a, b } from "./file.js"`, and
 // `export` in front of a function, a class or a const.
 
 import { patch } from "./patch.js";
@@ -63,7 +63,6 @@ export function widget({ view, local, start }) {
     }
 
     model.on("change:state", redraw);
-    model.on("change:numbers", redraw);
     const stop = start?.(ui);
     redraw();
     return stop;

@@ -17,6 +17,7 @@ from ..panels.colours import Pixels
 from .web import Answer
 
 Traits = dict[str, object]
+TYPE, LARGE_TYPE = 13, 15  # pixels, as in styles/pictures.css
 
 
 class Figure:
@@ -27,7 +28,7 @@ class Figure:
         }
         style = {"grid_lines": "none", "tick_format": "g"}
         self._axes = {
-            "x": bqplot.Axis(scale=self._scales["x"], label_offset="30px", **style),
+            "x": bqplot.Axis(scale=self._scales["x"], label_offset="38px", **style),
             "y": bqplot.Axis(scale=self._scales["y"], side="left", **style),
         }
         axes = list(self._axes.values())
@@ -37,19 +38,17 @@ class Figure:
         self._drawn: dict[str, Mark] = {}
         self._sent: dict[Widget, Traits] = {}
 
-    def draw(self, chart: Chart) -> None:
+    def draw(self, chart: Chart, *, large_type: bool) -> None:
         for name, mark in chart.marks.items():
             if mark is not self._drawn.get(name):
                 self._draw_mark(name, mark)
         self._draw_axis("x", chart.x)
         self._draw_axis("y", chart.y)
-        margins = chart.roomy_margins
-        self._put(self._axes["y"], {"label_offset": f"{margins.left - 11}px"})
-        shape: Traits = {"fig_margin": margins._asdict()}
-        if chart.aspect:
-            shape |= {"min_aspect_ratio": chart.aspect, "max_aspect_ratio": chart.aspect}
-        with self.widget.hold_trait_notifications():  # bqplot checks each ratio against the other
-            self._put(self.widget, {**shape, "marks": [self._marks[name] for name in chart.marks]})
+        type_size = LARGE_TYPE if large_type else TYPE
+        margins = chart.roomy_margins(type_size)
+        self._put(self._axes["y"], {"label_offset": f"{margins.left - type_size - 2}px"})
+        marks = [self._marks[name] for name in chart.marks]
+        self._put(self.widget, {"fig_margin": margins._asdict(), "marks": marks})
 
     def parts(self) -> list[Widget]:
         """Its widgets, some of which may be off the figure just now."""
@@ -163,15 +162,15 @@ def dots_traits(mark: Dots) -> Traits:
 
 
 def labels_traits(mark: Labels) -> Traits:
-    x_offset, y_offset = mark.offset or (0, 0)
+    x_offset, y_offset = mark.offset
     return {
         "x": placed(mark.x),
         "y": placed(mark.y),
         "text": list(mark.texts),
         "colors": [mark.colour],
-        "default_size": mark.size,
+        "default_size": TYPE,
         "font_weight": "normal",
-        "align": "start" if mark.offset else "middle",
+        "align": mark.align,
         "x_offset": x_offset,
         "y_offset": y_offset,
     }

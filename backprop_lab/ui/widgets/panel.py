@@ -7,27 +7,31 @@ from ipywidgets import DOMWidget, VBox, Widget
 
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from ..panels import error, maps, network, starts, units
+from ..panels import error, maps, starts, units
+from ..panels.caption import Caption
 from ..panels.chart import Bitmap, Chart, Lines
 from ..panels.confusion import confusion
+from ..panels.fitted_curve import fitted_curve
 from ..panels.gradients import Gradients
 from ..panels.hidden import hidden_space
 from ..panels.landscape import Landscape
-from ..panels.matrices import matrices
+from ..panels.network import network
 from ..panels.outputs import outputs
-from ..panels.surface import Surface
+from ..panels.surface import surface
 from ..panels.traces import Traces
 from .figure import Figure
-from .web import Answer, WebWidget
+from .web import Channel, WebWidget
+
+State = Mapping[str, object]
 
 
 class Panel(ABC):
     widget: DOMWidget
-    is_hard_to_paint = False  # for the browser
 
     def __init__(self) -> None:
         self.drawn: tuple[Snapshot, View] | None = None  # what it shows, if it is finished
-        self.rest_until = 0.0  # a costly panel sits out some frames while training runs
+        # While training runs, a panel sits out some frames if it is costly or has little to say.
+        self.least_rest = self.rest_until = 0.0
 
     @abstractmethod
     def draw(self, now: Snapshot, view: View) -> bool:
@@ -40,69 +44,63 @@ class Panel(ABC):
 
 class WebPanel(Panel):
     def __init__(
-        self,
-        script: str,
-        describe: Callable[[Snapshot, View], Mapping[str, object]],
-        answer: Answer,
+        self, script: str, describe: Callable[[Snapshot, View], State], channel: Channel
     ) -> None:
         super().__init__()
         self.describe = describe
-        self.widget = self.web = WebWidget(script, answer)
+        self.widget = self.web = WebWidget(script, channel)
 
     def draw(self, now: Snapshot, view: View) -> bool:
         self.web.show(self.describe(now, view))
         return True
 
 
-class MatricesPanel(Panel):
-    is_hard_to_paint = True
+class PicturePanel(Panel):
+    """A caption, and a picture that one of our scripts draws."""
 
-    def __init__(self, answer: Answer) -> None:
+    def __init__(
+        self,
+        name: str,
+        script: str,
+        describe: Callable[[Snapshot, View], tuple[Caption, State]],
+        channel: Channel,
+    ) -> None:
         super().__init__()
-        self.widget = self.web = WebWidget("matrices", answer)
+        self.describe = describe
+        self.caption, self.picture = WebWidget("caption", channel), WebWidget(script, channel)
+        self.widget = card(name, [self.caption, self.picture])
 
     def draw(self, now: Snapshot, view: View) -> bool:
-        state, numbers = matrices(now, view)
-        with self.web.hold_sync():
-            self.web.numbers = numbers.astype("<f8").tobytes()
-            self.web.show(state)
-        return True
-
-
-class NetworkPanel(Panel):
-    def __init__(self, answer: Answer) -> None:
-        super().__init__()
-        self.caption, self.diagram = WebWidget("caption", answer), WebWidget("network", answer)
-        self.widget = VBox(
-            [self.caption, self.diagram], _dom_classes=["bl-card", "bl-card-network"]
-        )
-
-    def draw(self, now: Snapshot, view: View) -> bool:
-        self.diagram.show(network.network(now, view))
-        self.caption.show(network.network_caption(now, view))
+        caption, picture = self.describe(now, view)
+        self.picture.show(picture)
+        self.caption.show(caption)
+        set_class(self.widget, "bl-blank", not picture)
         return True
 
 
 class ChartPanel(Panel):
+    """A caption, and a chart that bqplot draws."""
+
     def __init__(
         self,
         name: str,
         describe: Callable[[Snapshot, View], Chart],
-        answer: Answer,
+        channel: Channel,
         below: WebPanel | None = None,
     ) -> None:
         super().__init__()
         self.describe, self.below = describe, below
-        self.caption, self.figure = WebWidget("caption", answer), Figure(answer)
+        self.least_rest = 0.04  # a curve grows by a pixel or two in that time
+        self.caption, self.figure = WebWidget("caption", channel), Figure(channel.answer)
         children = [self.caption, self.figure.widget]
         if below:
             children.append(below.widget)
-        self.widget = VBox(children, _dom_classes=["bl-card", f"bl-card-{name}"])
+        self.widget = card(name, children)
 
     def draw(self, now: Snapshot, view: View) -> bool:
         chart = self.describe(now, view)
         if chart.marks:
-            self.figure.draw(chart)
+            self.figure.draw(chart, large_type=view.lecture)
         if self.below:
             self.below.draw(now, view)
         self.caption.show(chart.caption)
@@ -117,6 +115,10 @@ class ChartPanel(Panel):
         return [self.widget, *self.figure.parts()]
 
 
+def card(name: str, children: list[DOMWidget] | list[WebWidget]) -> VBox:
+    return VBox(children, _dom_classes=["bl-card", f"bl-card-{name}"])
+
+
 def set_class(widget: DOMWidget, name: str, on: bool) -> None:
     if on:
         widget.add_class(name)
@@ -124,24 +126,25 @@ def set_class(widget: DOMWidget, name: str, on: bool) -> None:
         widget.remove_class(name)
 
 
-PANELS: dict[str, Callable[[str, Answer], Panel]] = {
-    "network": lambda name, answer: NetworkPanel(answer),
-    "surface": lambda name, answer: ChartPanel(name, Surface(), answer),
-    "error": lambda name, answer: ChartPanel(
-        name, error.ErrorChart(), answer, below=WebPanel("timeline", error.timeline, answer)
+PICTURES: dict[str, Callable[[str, Channel], Panel]] = {
+    "network": lambda name, channel: PicturePanel(name, "network", network, channel),
+    "surface": lambda name, channel: PicturePanel(name, "surface", surface, channel),
+    "fitted-curve": lambda name, channel: ChartPanel(name, fitted_curve, channel),
+    "error": lambda name, channel: ChartPanel(
+        name, error.ErrorChart(), channel, below=WebPanel("timeline", error.timeline, channel)
     ),
-    "matrices": lambda name, answer: MatricesPanel(answer),
-    "units": lambda name, answer: ChartPanel(name, units.units, answer),
-    "hidden": lambda name, answer: ChartPanel(name, hidden_space, answer),
-    "landscape": lambda name, answer: ChartPanel(name, Landscape(), answer),
-    "gradients": lambda name, answer: ChartPanel(name, Gradients(), answer),
-    "traces": lambda name, answer: ChartPanel(name, Traces(), answer),
-    "outputs": lambda name, answer: ChartPanel(name, outputs, answer),
-    "confusion": lambda name, answer: ChartPanel(name, confusion, answer),
-    "images": lambda name, answer: ChartPanel(name, units.images, answer),
-    "starts": lambda name, answer: ChartPanel(name, starts.curves, answer),
-    "histogram": lambda name, answer: ChartPanel(name, starts.histogram, answer),
-    "by-hidden": lambda name, answer: ChartPanel(name, starts.by_hidden_units, answer),
-    "map": lambda name, answer: ChartPanel(name, maps.rate_map, answer),
-    "start-map": lambda name, answer: ChartPanel(name, maps.start_map, answer),
+    "units": lambda name, channel: PicturePanel(name, "mosaic", units.units, channel),
+    "hidden": lambda name, channel: ChartPanel(name, hidden_space, channel),
+    "landscape": lambda name, channel: ChartPanel(name, Landscape(), channel),
+    "gradients": lambda name, channel: ChartPanel(name, Gradients(), channel),
+    "traces": lambda name, channel: ChartPanel(name, Traces(), channel),
+    "outputs": lambda name, channel: ChartPanel(name, outputs, channel),
+    "confusion": lambda name, channel: ChartPanel(name, confusion, channel),
+    "images": lambda name, channel: PicturePanel(name, "mosaic", units.images, channel),
+    "starts": lambda name, channel: ChartPanel(name, starts.curves, channel),
+    "histogram": lambda name, channel: ChartPanel(name, starts.histogram, channel),
+    "by-hidden": lambda name, channel: ChartPanel(name, starts.by_hidden_units, channel),
+    "map": lambda name, channel: ChartPanel(name, maps.rate_map, channel),
+    "start-map": lambda name, channel: ChartPanel(name, maps.start_map, channel),
 }
+PANELS = (*PICTURES, "matrices")

@@ -1,21 +1,16 @@
-"""A widget that a small JavaScript file draws from plain data."""
+"""A widget that a small JavaScript file draws from plain data, and its channel to the page."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypedDict
 from uuid import uuid4
 
 import anywidget
-from traitlets import Bytes, Dict, Unicode
+from traitlets import Dict, Unicode
 
-WEB = Path(__file__).parent.parent / "web"
+from .scripts import code_of, style_sheet
+
 Answer = Callable[[str, Sequence[object]], object]  # from a command's name and values to its result
-
-IMPORT = re.compile(r'^import \{([\w\s,]+)\} from "\./(\w+\.js)";', re.MULTILINE)
-EXPORT = re.compile(r"^export (?:const|class|function|async function) (\w+)", re.MULTILINE)
-COMMENT = re.compile(r"/\*\*[\s\S]*?\*/|^ *//.*\n", re.MULTILINE)
 
 
 class Message(TypedDict):
@@ -24,61 +19,88 @@ class Message(TypedDict):
     values: list[object]
 
 
-@cache
-def web_file(name: str) -> str:
-    return (WEB / name).read_text(encoding="utf-8")
+class Update(TypedDict):
+    """What has changed in one widget's state."""
+
+    widget: str
+    values: dict[str, object]
+    buffers: dict[str, int]  # for a value that is bytes: which of the message's buffers it is
+    gone: list[str]
 
 
-@cache
-def modules_of(name: str) -> tuple[str, ...]:
-    """The file and all that it needs, each after those that it imports."""
-    needed: list[str] = []
-    for _, imported in IMPORT.findall(web_file(name)):
-        needed += modules_of(imported)
-    return tuple(dict.fromkeys([*needed, name]))
+class Channel:
+    """What the widgets of one screen share.
 
+    A message costs more than most drawing does. So all that a request changes, in any of them,
+    goes back with its answer.
+    """
 
-@cache
-def enclosed(name: str) -> str:
-    """A module as a function that returns its exports, and keeps its other names to itself."""
-    code = COMMENT.sub("", web_file(name))
-    exports = ", ".join(EXPORT.findall(code))
-    code = IMPORT.sub(r'const {\1} = modules["\2"];', code)
-    code = code.replace("\nexport default ", "\nreturn ").replace("\nexport ", "\n")
-    if exports:
-        code += f"return {{ {exports} }};"
-    return f'modules["{name}"] = (() => {{\n{code}\n}})();'
+    def __init__(self, answer: Answer, lock: AbstractContextManager[object]) -> None:
+        self.answer, self._lock = answer, lock
+        self.changed: dict[WebWidget, set[str]] | None = None  # keys, while a request is answered
 
-
-def code_of(script: str) -> str:
-    """anywidget takes one text, from which no file can be imported. So the modules are joined."""
-    name = f"{script}.js"
-    modules = map(enclosed, modules_of(name))
-    return "\n".join(["const modules = {};", *modules, f'export default modules["{name}"];'])
+    @contextmanager
+    def gathering(self) -> Iterator[dict["WebWidget", set[str]]]:
+        with self._lock:
+            self.changed = {}
+            try:
+                yield self.changed
+            finally:
+                self.changed = None
 
 
 class WebWidget(anywidget.AnyWidget):
-    """`state` and `numbers` go to the browser. Nothing but requests is taken from it."""
+    """`state` goes to the browser. Nothing but requests is taken from it."""
 
     _esm = Unicode().tag(sync=True)
     _css = Unicode().tag(sync=True)
     state = Dict().tag(sync=True)
-    numbers = Bytes().tag(sync=True)
     identity = Unicode().tag(sync=True)  # by which a reloaded page knows the widget again
 
-    def __init__(self, script: str, answer: Answer) -> None:
+    def __init__(self, script: str, channel: Channel) -> None:
         # Every screen has one clock, so that is the widget that brings the style sheet.
-        style = web_file("style.css") if script == "clock" else ""
+        style = style_sheet() if script == "clock" else ""
         super().__init__(
             _esm=code_of(script), _css=style, _dom_classes=[f"bl-{script}"], identity=uuid4().hex
         )
-        self._answer = answer
+        self._channel = channel
         self.on_msg(self._reply)
 
     def show(self, state: Mapping[str, object]) -> None:
-        """It is sent only if it differs from the last."""
-        self.state = dict(state)
+        """Only the entries that differ from the last are sent."""
+        old = self.state
+        keys = {key for key, value in state.items() if key not in old or old[key] != value}
+        keys |= old.keys() - state.keys()
+        if keys:
+            old.clear()  # in place, since ipywidgets would send a new dict at once
+            old.update(state)
+            self._send_keys(keys)
 
-    def _reply(self, widget: object, message: Message, buffers: object) -> None:
-        result = self._answer(message["action"], message["values"])
-        self.send({"id": message["id"], "result": result})
+    def show_again(self) -> None:
+        """For a page that may have missed a message."""
+        self._send_keys(set(self.state))
+
+    def _send_keys(self, keys: set[str]) -> None:
+        if self._channel.changed is None:
+            self.send_state("state")
+        else:
+            self._channel.changed.setdefault(self, set()).update(keys)
+
+    def _update(self, keys: set[str], buffers: list[bytes]) -> Update:
+        update = Update(widget=self.model_id, values={}, buffers={}, gone=[])
+        for key in keys:
+            if key not in self.state:
+                update["gone"].append(key)
+            elif isinstance(self.state[key], bytes):
+                update["buffers"][key] = len(buffers)
+                buffers.append(self.state[key])
+            else:
+                update["values"][key] = self.state[key]
+        return update
+
+    def _reply(self, widget: object, message: Message, received: object) -> None:
+        with self._channel.gathering() as changed:
+            result = self._channel.answer(message["action"], message["values"])
+            buffers: list[bytes] = []
+            updates = [each._update(keys, buffers) for each, keys in changed.items()]
+            self.send({"id": message["id"], "result": result, "updates": updates}, buffers)

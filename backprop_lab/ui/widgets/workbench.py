@@ -15,30 +15,48 @@ from ...engine.own_rule import Rule
 from ...experiment.experiment import Experiment
 from ...experiment.focus import MOVES
 from ...experiment.settings import SETTINGS
+from ...experiment.snapshot import Snapshot
 from ...experiment.view import Kept, View
 from ..commands.table import COMMANDS
 from ..commands.viewing import set_lecture
-from ..layout import CONTROLS, rows
+from ..layout import CONTROLS
 from ..panels import controls, menus
+from ..panels.navigation import tabs
 from ..panels.settings_menu import settings_menu
 from ..panels.strip import Strip
 from ..viewer import Viewer
-from .closing import close_all
+from .closing import close_all, widgets_in
 from .in_a_cell import LiveBox
-from .panel import PANELS, Panel, WebPanel, set_class
-from .web import WebWidget
+from .panel import PANELS, State, WebPanel, set_class
+from .stage import Stage
+from .web import Channel, WebWidget
 
-SHORTEST, LONGEST = 0.02, 0.05  # seconds of work between two frames
+SHORTEST, LONGEST = 0.018, 0.05  # seconds of work between two frames
 SLOW_FRAME = 0.033
 # Requests that the page makes of its own accord.
-UNASKED = ("tick", "ping", "keep", "come_into_sight")
+UNASKED = ("tick", "ping", "keep", "come_into_sight", "show_again")
+
+# By its script: what describes each fixed part of the screen, and the control that it is, if any.
+FIXED: dict[str, tuple[Callable[[Snapshot, View], State], str | None]] = {
+    "picker": (menus.picker, "problem"),
+    "tabs": (tabs, None),
+    "status": (controls.status, None),
+    "scenes": (menus.scenes, "scenes"),
+    "files": (menus.files, "files"),
+    "transport": (controls.transport, None),
+    "sliders": (controls.sliders, None),
+    "settings": (settings_menu, "settings"),
+}
+HEADER = ("picker", "tabs", "status", "scenes", "files")
+CONTROL_ROW = ("transport", "sliders", "settings")
+ONLY_ROW = ("picker", *CONTROL_ROW, "status", "scenes", "files", "tabs")  # for chosen panels
 
 
 def new_viewer(
     experiment: Experiment,
     panels: Sequence[str],
     controls: Sequence[str] | None,
-    by: str,
+    by: str | None,
     lecture: bool,
 ) -> Viewer:
     """With no panels named, the whole screen."""
@@ -46,6 +64,8 @@ def new_viewer(
         controls = ("speed", "eta", "alpha", "hidden") if panels else CONTROLS
     elif isinstance(controls, str):
         controls = [controls]
+    if by is None:
+        by = "epoch" if panels else "phase"
     view = View(
         Kept(experiment.snapshot.plan, experiment.snapshot.state),
         controls=tuple(checks.choice(name, "control", CONTROLS) for name in controls),
@@ -62,43 +82,33 @@ class Workbench(LiveBox):
     """JupyterLab hands requests to another thread, which may run while a cell does: so, a lock."""
 
     def __init__(self, viewer: Viewer, lock: AbstractContextManager[object]) -> None:
-        self._panels: dict[tuple[HBox, str], Panel] = {}  # by row and name; made when first seen
-        super().__init__(_dom_classes=["bl"])
+        super().__init__(_dom_classes=["bl", "bl-workbench"])
         self.viewer, self._lock = viewer, lock
         self._answering = False
         self._drawing = self._painting = 0.0  # seconds for the last frame, here and in the browser
 
-        wanted, answer = viewer.view.controls, self.answer
-        self._clock = WebWidget("clock", answer)
-        self._strip = WebPanel("strip", Strip(), answer)
-        self._transport = WebPanel("transport", controls.transport, answer)
-        tabs = WebPanel("tabs", controls.tabs, answer)
-        first, second = [self._transport], [WebPanel("sliders", controls.sliders, answer)]
-        if "problem" in wanted:
-            first.insert(0, WebPanel("picker", menus.picker, answer))
-        if "settings" in wanted:
-            second.append(WebPanel("settings", settings_menu, answer))
-        if "scenes" in wanted:
-            second.append(WebPanel("scenes", menus.scenes, answer))
-        if "files" in wanted:
-            second.append(WebPanel("files", menus.files, answer))
-        # The status is drawn last: once it says Solved, all else on the screen agrees.
-        self._fixed: list[Panel] = [tabs, self._strip, *second, *first]
-
-        self._upper = HBox(_dom_classes=["bl-pictures"])
-        self._lower = HBox(_dom_classes=["bl-pictures", "bl-tall"])
-        set_class(self._upper, "bl-roomy", bool(viewer.view.panels))
-        self.children = [
-            self._clock,
-            HBox([panel.widget for panel in first], _dom_classes=["bl-row"]),
-            HBox([panel.widget for panel in second], _dom_classes=["bl-row", "bl-last"]),
-            self._upper,
-            tabs.widget,
-            self._lower,
-            self._strip.widget,
-        ]
+        channel, view = Channel(self.answer, lock), viewer.view
+        self._clock, self._stage = WebWidget("clock", channel), Stage(channel)
+        self._fixed = {
+            script: WebPanel(script, describe, channel)
+            for script, (describe, control) in FIXED.items()
+            if control is None or control in view.controls
+        }
+        self._fixed["strip"] = WebPanel("strip", Strip(), channel)
+        for script, panel in self._fixed.items():
+            if script != "status":
+                panel.least_rest = 0.3  # it is the user who changes these, and not the training
+        rows = [self._row(HEADER, "bl-header"), self._row(CONTROL_ROW, "bl-controls")]
+        if view.panels:
+            rows = [self._row(ONLY_ROW, "bl-controls")]
+        set_class(self, "bl-chosen-panels", bool(view.panels))
+        self.children = [self._clock, *rows, self._stage.widget, self._fixed["strip"].widget]
         viewer.experiment.listeners.append(self._wake)
         self.answer("ping", [])
+
+    def _row(self, scripts: Sequence[str], name: str) -> HBox:
+        widgets = [self._fixed[script].widget for script in scripts if script in self._fixed]
+        return HBox(widgets, _dom_classes=[name])
 
     def answer(self, action: str, values: Sequence[object]) -> object:
         """Do what the page asks, and then draw."""
@@ -120,6 +130,9 @@ class Workbench(LiveBox):
     def _obey(self, action: str, values: Sequence[object]) -> object:
         if action == "ping":
             return None
+        if action == "show_again":
+            self._show_again()
+            return None
         if action == "tick":
             return self._tick(*(checks.number(value, "time to paint") for value in values))
         return COMMANDS[checks.choice(action, "request", COMMANDS)](self.viewer, *values)
@@ -134,6 +147,12 @@ class Workbench(LiveBox):
         self.viewer.experiment.tick(seconds)
         return time.monotonic() - began + self._drawing
 
+    def _show_again(self) -> None:
+        """Only changes are sent, so a page that has lost a message would stay wrong."""
+        for widget in widgets_in([self, *self._stage.parts()]):
+            if isinstance(widget, WebWidget):
+                widget.show_again()
+
     def _wake(self) -> None:
         """Ask the browser for a frame. A view that nobody has open is never drawn again."""
         if not self._answering:
@@ -143,36 +162,23 @@ class Workbench(LiveBox):
     def _draw(self, *, everything: bool) -> bool:
         """True if nothing is left to draw."""
         began, now, view = time.monotonic(), self.viewer.snapshot, self.viewer.view
-        panels = [*self._arrange(), *self._fixed]
+        set_class(self, "bl-lecture", view.lecture)
+        panels = [*self._stage.arrange(now, view), *self._fixed.values()]
         for panel in panels:
             resting = now.busy and not everything and time.monotonic() < panel.rest_until
             if panel.drawn == (now, view) or resting:
                 continue
             start = time.monotonic()
             panel.drawn = (now, view) if panel.draw(now, view) else None
-            rest = 6 * (time.monotonic() - start)
-            if panel.is_hard_to_paint and self._painting > SLOW_FRAME:
+            rest = max(panel.least_rest, 6 * (time.monotonic() - start))
+            if panel is self._stage.matrices and self._painting > SLOW_FRAME:
                 rest = max(rest, 2.5 * self._painting)
             panel.rest_until = start + rest
         self._drawing = time.monotonic() - began
         return all(panel.drawn == (now, view) for panel in panels)
 
-    def _arrange(self) -> list[Panel]:
-        """Put the right panels in the two rows."""
-        set_class(self, "bl-lecture", self.viewer.view.lecture)
-        shown = []
-        names_by_row = rows(self.viewer.snapshot.data, self.viewer.view)
-        for row, names in zip((self._upper, self._lower), names_by_row):
-            for name in names:
-                if (row, name) not in self._panels:
-                    self._panels[row, name] = PANELS[name](name, self.answer)
-            panels = [self._panels[row, name] for name in names]
-            row.children = [panel.widget for panel in panels]
-            shown += panels
-        return shown
-
     def _draw_notice(self) -> None:
-        for panel in (self._strip, self._transport):
+        for panel in (self._fixed["strip"], self._fixed["transport"]):
             panel.drawn = None
             panel.draw(self.viewer.snapshot, self.viewer.view)
 
@@ -203,9 +209,7 @@ class Workbench(LiveBox):
         if self.comm is not None:
             with self._lock:
                 self.viewer.experiment.listeners.remove(self._wake)
-                parts = [part for panel in self._panels.values() for part in panel.parts()]
-                close_all([*self.children, self.layout, *parts])
-                self._panels.clear()
+                close_all([*self.children, self.layout, *self._stage.parts()])
         super().close()
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -214,7 +218,7 @@ class Workbench(LiveBox):
         super().__setattr__(name, value)
 
     def __repr__(self) -> str:
-        shown = ", ".join(self.viewer.view.chosen_panels) or "the workbench"
+        shown = ", ".join(self.viewer.view.panels) or "the workbench"
         return f"[Live in a running notebook: {shown}, for Lab({self.viewer.snapshot.summary})]"
 
 

@@ -1,6 +1,7 @@
 """The worksheet on the screen."""
 
 from collections.abc import Callable, Mapping, Sequence
+from threading import RLock
 
 from ...engine import checks
 from ...experiment.text import NUMBER
@@ -9,7 +10,7 @@ from ...teaching.paper import MODES, Paper, tidy_name
 from ..panels.paper import MarkState, PaperState, feedback, paper_state
 from .closing import close_all
 from .in_a_cell import LiveBox
-from .web import WebWidget
+from .web import Channel, WebWidget
 
 
 class Worksheet(LiveBox):
@@ -29,12 +30,15 @@ class Worksheet(LiveBox):
             "on_binder": on_binder(),
             "number": NUMBER.pattern,
         }
-        self._page = WebWidget("worksheet", self.answer)
+        channel = Channel(self.answer, RLock())
+        self._page = WebWidget("worksheet", channel)
         self._page.show(self._state)
-        self.children = [WebWidget("clock", self.answer), self._page]
+        self.children = [WebWidget("clock", channel), self._page]
 
     def answer(self, action: str, values: Sequence[object]) -> object:
-        if action == "ping":
+        if action == "show_again":
+            self._page.show_again()
+        if action in ("ping", "show_again"):
             return None
         result, fault = None, ""
         try:

@@ -1,0 +1,22 @@
+"""Working something out once for each dataset or snapshot, rather than for each panel or frame."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+Subject = TypeVar("Subject")
+Result = TypeVar("Result")
+
+
+def remembered(function: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+    """For as long as its subject lives. The result must not refer to the subject."""
+    results: WeakKeyDictionary[Subject, Result] = WeakKeyDictionary()
+
+    @wraps(function)
+    def recall(subject: Subject) -> Result:
+        if subject not in results:
+            results[subject] = function(subject)
+        return results[subject]
+
+    return recall

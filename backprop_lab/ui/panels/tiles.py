@@ -1,0 +1,66 @@
+"""A small picture for each unit: its response to one or two inputs, or else its weights."""
+
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from ...engine.matrices import Matrix, without_bias
+from ...engine.parts import Unit
+from ...engine.units import LINEAR
+from ...experiment.snapshot import Snapshot
+from .responses import SIDE, responses
+
+MOST_TILES = 32
+PLANE, CURVE, PIXELS = "plane", "curve", "pixels"
+
+
+class TileShape(TypedDict):
+    kind: str
+    rows: int
+    columns: int
+
+
+class Tiles(NamedTuple):
+    kind: str
+    shades: Matrix  # pictures × rows (highest first) × columns, from −1 to 1
+
+    @property
+    def shape(self) -> TileShape:
+        _, rows, columns = self.shades.shape
+        return TileShape(kind=self.kind, rows=rows, columns=columns)
+
+    def as_bytes(self) -> bytes:
+        """From −127 to 127."""
+        return (127 * self.shades).astype(np.int8).tobytes()
+
+
+def response_tiles(now: Snapshot, level: int) -> Tiles:
+    """For the units of one layer. Level 0 is the input."""
+    activities = responses(now).activations[level].T[:MOST_TILES]
+    unit = now.plan.method.units[level - 1] if level else LINEAR
+    if now.data.patterns.shape[1] == 1:
+        return Tiles(CURVE, centred(activities[:, None, ::5], unit, level))
+    return Tiles(PLANE, centred(activities.reshape(-1, SIDE, SIDE)[:, ::-2, ::2], unit, level))
+
+
+def centred(activities: Matrix, unit: Unit, level: int) -> Matrix:
+    """An input is coloured over its own range, and a unit with no ceiling against the largest."""
+    if level == 0:
+        low, high = activities.min((1, 2), keepdims=True), activities.max((1, 2), keepdims=True)
+        shades: Matrix = (2 * activities - low - high) / np.maximum(high - low, 1e-300)
+        return shades
+    if not unit.squashes:
+        return against_largest(activities)
+    floor, ceiling = unit.reach
+    return (2 * activities - (floor + ceiling)) / (ceiling - floor)
+
+
+def against_largest(values: Matrix) -> Matrix:
+    return values / (float(np.abs(values).max()) or 1.0)
+
+
+def weight_tiles(now: Snapshot) -> Tiles:
+    """For the units of the first layer."""
+    w = without_bias(now.state.weights[0]).T[:MOST_TILES]
+    shape = now.data.image_shape or (1, w.shape[1])
+    return Tiles(PIXELS, against_largest(w).reshape(len(w), *shape))

@@ -1,0 +1,45 @@
+// Small pictures with their names, as large as there is room for.
+
+import { h } from "./html.js";
+import { watchRoom } from "./room.js";
+import { tile, tilesIn } from "./tile.js";
+import { widget } from "./widget.js";
+
+/** @import { Content } from "./html.js" */
+/** @import { Room } from "./room.js" */
+/** @import { TileShape } from "./tile.js" */
+/** @typedef {import("./widget.js").Ui<MosaicState, typeof local>} Ui */
+
+/**
+ * @typedef {object} MosaicState
+ * @property {string[]} names
+ * @property {TileShape} shape
+ * @property {DataView} tiles
+ */
+
+const GAP = 8;
+const LARGEST = 180;
+const local = { room: /** @type {Room | null} */ (null) };
+
+/** @type {(state: MosaicState, ui: Ui) => Content} */
+function view({ names, shape, tiles }, { local: { room } }) {
+  if (!names || !room) return [];
+  const { columns, side } = bestGrid(names.length, room);
+  const figures = tilesIn(tiles, 0, shape, names.length).map((shades, i) =>
+    h("figure", {}, h("figcaption", {}, names[i]), tile(shape, shades, `height:${side}px`)),
+  );
+  return h("div", { style: `grid-template-columns:repeat(${columns},${side}px)` }, figures);
+}
+
+/** @type {(count: number, room: Room) => { columns: number, side: number }} */
+function bestGrid(count, { width, height, type }) {
+  let best = { columns: 1, side: 0 };
+  for (let columns = count; columns >= 1; columns -= 1) {
+    const tall = height / Math.ceil(count / columns) - 1.3 * type - GAP / 2;
+    const side = Math.floor(Math.min(width / columns - GAP, tall, LARGEST));
+    if (side > best.side) best = { columns, side };
+  }
+  return best;
+}
+
+export default widget({ view, local, start: watchRoom });
