@@ -184,6 +184,11 @@ class Screen:
     def choose(self, label, option):
         self.root.get_by_label(label, exact=True).select_option(label=option)
 
+    def set_in_menu(self, label, option):
+        self.press("More settings")
+        self.root.locator(".bl-fold").get_by_label(label, exact=True).select_option(label=option)
+        self.press("More settings")
+
     def tab(self, name):
         tab = self.root.get_by_role("tab", name=name)
         tab.click()
@@ -191,7 +196,8 @@ class Screen:
 
     def pill(self, name):
         pill = self.root.locator(".bl-bar").get_by_role("button", name=name)
-        pill.click()
+        if pill.get_attribute("aria-pressed") != "true":
+            pill.click()
         expect(pill).to_have_attribute("aria-pressed", "true")
 
     def turn_to(self, page):

@@ -59,8 +59,9 @@ def test_han_and_kambers_example_is_typed_from_nothing_and_read_in_each_notation
             "new_b1": w1[3:].T,
         },
     }
+    screen.show_all()
     for notation, matrices in on_screen.items():
-        screen.choose("Notation", notation)
+        screen.set_in_menu("Notation", notation)
         expect(screen.matrix(next(iter(matrices)))).to_be_visible()
         for name, figures in matrices.items():
             np.testing.assert_allclose(screen.numbers(name), figures, rtol=0, atol=5.5e-4)
@@ -68,7 +69,7 @@ def test_han_and_kambers_example_is_typed_from_nothing_and_read_in_each_notation
     screen.cell("new_b1", 1, 0).click()
     expect(screen.explanation).to_contain_text("New weight bias → h2")
     expect(screen.explanation).to_contain_text("new_b1 = b1 - eta * db1")
-    screen.choose("Decimals", "9")
+    screen.set_in_menu("Decimals", "9")
     expect(screen.cell("new_b1", 1, 0)).to_have_text(re.compile(r"^0\.1941\d{5}$"))
 
     screen.pick("XOR")
@@ -120,7 +121,7 @@ def test_adam_offers_its_eta_and_the_curve_switches_to_accuracy(app):
     screen.press("More settings")
     screen.press("Train")
     expect(screen.status).to_contain_text(re.compile(r"Cross-entropy [\d.]+ · Solved"))
-    assert {row[1] for row in screen.numbers("patterns")} == {0}
+    expect(screen.card("network").locator(".bl-unit.off")).to_contain_text("sepal width")
     screen.choose("Measure by", "Accuracy")
     expect(screen.status).to_contain_text(re.compile(r"Accuracy 9\d\.\d%"))
     blue, orange = screen.colours("error")

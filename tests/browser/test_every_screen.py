@@ -101,6 +101,8 @@ def test_on_a_phone_the_views_stack_and_a_diagnosis_has_the_whole_width(app, pag
     assert min(box["width"] for box in [words, *boxes]) > 340
     assert words["y"] + words["height"] <= boxes[0]["y"] < boxes[1]["y"] < boxes[2]["y"]
     screen.press("More settings")
+    assert screen.root.evaluate("bench => bench.scrollWidth") <= 390
+    screen.press("More settings")
     assert_every_view_looks_right(screen, "a phone", may_scroll=True)
 
 

@@ -121,10 +121,16 @@ def test_200_random_changes_during_training(app, page):
         lambda: screen.type("Batch size", rng.choice(["1", "3", "all", "-1"])),
         lambda: screen.type("Units in each layer", rng.choice(["3,2", "4,4,4", "0"])),
         lambda: screen.turn_to(rng.choice(["Watch", "Hidden units", "Error surface", "Scores"])),
-        lambda: press(rng.choice(["New weights", "Log", "Pin this run", "Step", "Back"])),
+        lambda: press(rng.choice(["New weights", "Step", "Back"])),
+        lambda: (
+            screen.tab("Watch"),
+            screen.button(rng.choice(["Log", "Pin this run"])).dispatch_event("click"),
+        ),
         *[lambda: press("Train", "Pause")] * 2,
     ]
     for _ in range(200):
+        if not screen.root.locator(".bl-fold").count():  # a click on the pictures closes it
+            screen.press("More settings")
         rng.choice(moves)()
         assert "went wrong" not in screen.strip.inner_text()
     screen.pick("XOR")

@@ -25,12 +25,10 @@ def test_quick_edits_over_a_slow_network_each_reach_their_own_weight(page, voila
         expect(screen.explanation).to_contain_text("Weight x1 → h1")
         screen.cell("w1", 1, 1).click()
         page.keyboard.type("0.75\n", delay=70)
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("ArrowLeft")
-        page.keyboard.type("-1.5")
+        page.keyboard.type("-1.5")  # Enter has gone on to the next
         screen.cell("w1", 0, 1).click()  # as in a spreadsheet, this ends the edit
         page.keyboard.type("2\n")
-        screen.card("network").locator(".bl-link").last.locator(".bl-reach").click(force=True)
+        screen.card("network").locator(".bl-bias").last.click()
         page.keyboard.type("3\n")
         expect(screen.cell("w2", 2, 0)).to_have_text("3")
         wanted = [[START[0, 0], 2], [START[1, 0], 0.75], [-1.5, START[2, 1]]]
@@ -75,8 +73,10 @@ def test_close_cancels_by_keyboard_too_and_passing_over_it_does_not(screen):
     keyboard.press("Enter")
     expect(screen.cell("w1", 1, 0)).to_have_text("66")
     type_and_tab(2, "77")
-    keyboard.press("Tab")
-    expect(screen.button("Plot it over time")).to_be_focused()
+    for name in ("Plot it over time", "Show its equation"):
+        expect(screen.button(name)).to_be_visible()
+        keyboard.press("Tab")
+        expect(screen.button(name)).to_be_focused()
     keyboard.press("Tab")
     expect(screen.cell("w1", 2, 0)).to_have_text("77")
     assert screen.numbers("w1")[0] == pytest.approx(START[0], abs=0.001)
@@ -104,9 +104,9 @@ def test_the_kept_copy_stays_until_its_offer_is_answered(app, page):
 
 
 def copies_offered(screen):
-    labels = screen.root.get_by_role("region", name="Your last experiment").locator("b")
-    expect(labels.first).to_be_visible()
-    return sorted(labels.all_inner_texts())
+    menu = screen.root.get_by_label("Experiment to restore")
+    expect(menu).to_be_visible()
+    return sorted(text.split(" (")[0] for text in menu.locator("option").all_inner_texts())
 
 
 def test_a_restored_copy_leaves_the_work_that_it_replaces(app, page):
@@ -119,7 +119,7 @@ def test_a_restored_copy_leaves_the_work_that_it_replaces(app, page):
     screen.step_an_epoch()  # too late for the regular copy
     screen.restore("XOR, epoch 504")
     expect(screen.status).to_contain_text("Epoch 504")
-    expect(screen.button("Restore it")).to_be_visible()  # only one is left on offer
+    expect(screen.root).to_contain_text("Your last experiment is still here: AND")
     screen.press("Restore it")
     expect(screen.button("Problem AND")).to_be_visible()
     screen.step_an_epoch()

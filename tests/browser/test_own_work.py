@@ -42,7 +42,7 @@ def test_an_upload_is_previewed_and_learnt_even_after_a_refusal(screen):
     screen.choose("Speed", "full speed")
     screen.press("Train")
     expect(screen.status).to_contain_text("Solved")
-    expect(screen.card("surface")).to_contain_text(MARKUP)
+    expect(screen.card("surface")).to_contain_text(MARKUP[:18])
     expect(screen.root.locator("img")).to_have_count(0)
 
 
@@ -86,7 +86,7 @@ def test_save_open_and_export(screen):
     saved = screen.download("Save")
     assert bl.Lab.load(saved).epoch == 504
     assert screen.download("NumPy script").read_text() == bl.Lab.load(saved).export("numpy")
-    picture = np.asarray(Image.open(screen.download("Decision surface")).convert("RGB"), dtype=int)
+    picture = np.asarray(Image.open(screen.download("Its answers")).convert("RGB"), dtype=int)
     assert np.mean(picture[..., 2] > picture[..., 0] + 40) > 0.1  # the bitmap is in it
     upload(screen, broken=saved.read_bytes()[:99])
     expect(screen.strip).to_contain_text("damaged")

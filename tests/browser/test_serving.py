@@ -147,9 +147,10 @@ def test_a_class_needs_the_token_runs_no_code_and_fills_the_room(tmp_path):
             await heavy.ask("transport", "type_setting", "speed", "max")
             await heavy.ask("transport", "play")
             busy = asyncio.create_task(heavy.watch(1))
+            await light.ask("transport", "set_step_size", "epoch")
             await light.ask("transport", "forward")
             await busy
-            assert light.state("transport")["status"].startswith("Epoch 1 ·")
+            assert light.state("status")["text"].startswith("Epoch 1 ·")
             assert light.state("picker")["title"] == "XOR" and not (tmp_path / "ran").exists()
 
         in_a_loop(lesson())
@@ -349,8 +350,9 @@ def test_a_tab_that_said_goodbye_but_stayed_is_counted():
             await student.say_goodbye()
             status, _ = await asyncio.to_thread(fetch, server.url, **new_browser())
             assert status == 503
+            await student.ask("transport", "set_step_size", "epoch")
             await student.ask("transport", "forward")
-            assert student.state("transport")["status"].startswith("Epoch 1 ·")
+            assert student.state("status")["text"].startswith("Epoch 1 ·")
 
         in_a_loop(lesson())
 
@@ -374,6 +376,7 @@ def test_a_lost_connection_keeps_its_seat_from_others_but_not_for_ever():
             status, _ = await asyncio.to_thread(fetch, server.url, **new_browser())
             assert status == 503
             await asyncio.to_thread(wait_until, lambda: len(server.kernels()) == 1, 75 + PATIENCE)
+            await reader.ask("transport", "set_step_size", "epoch")
             await reader.ask("transport", "forward")
 
         in_a_loop(lesson())
@@ -400,6 +403,7 @@ async def fill(server, seats):
         with pytest.raises(HTTPClientError, match="503"):
             await Student().enter(server.url)
         for student in students:
+            await student.ask("transport", "set_step_size", "epoch")
             await student.ask("transport", "forward")
     assert "Too many open files" not in server.log.read_text()
 

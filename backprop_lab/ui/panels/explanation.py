@@ -86,7 +86,7 @@ def explained(found: Explanation, now: Snapshot) -> Explained:
 def buttons(cell: Cell, now: Snapshot, view: View) -> list[Control]:
     offered = [input_switch(now, cell) or plot_button(now, view, cell)]
     if not view.panels and numbers_on_show(now, view) is Numbers.ROW:
-        offered.insert(0, Control(label="Show its equation", request=["follow", cell]))
+        offered.append(Control(label="Show its equation", request=["follow", cell]))
     return [button for button in offered if button]
 
 

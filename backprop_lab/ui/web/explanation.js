@@ -48,8 +48,8 @@ function view({ is_chosen, buttons = [], live }, ui) {
   const found = explanationToShow(ui);
   const hint = h("p", { class: "bl-note" }, "Click any number to see where it came from.");
   const actions = [
-    buttons.map(({ label, request }) => button(label, () => askAndKeepFocus(request, ui))),
     (is_chosen || ui.local.draft) && closeButton(ui),
+    buttons.map(({ label, request }) => button(label, () => askAndKeepFocus(request, ui))),
   ];
   return h(
     "div",

@@ -114,7 +114,7 @@ function widthOf(labels, type) {
 function marginOf({ margin, side, name, value, bias }, type) {
   if (margin.length) return widthOf(margin, type);
   const hasLongLabel = bias || (name === "above" && value);
-  return Math.max(4, hasLongLabel ? (textWidth(bias === "above" ? 14 : 11, type) - side) / 2 : 0);
+  return Math.max(4, hasLongLabel ? (textWidth(bias === "above" ? 14 : 12, type) - side) / 2 : 0);
 }
 
 /** @type {(shape: Shape, left: number, middle: number, type: number) => Point[]} */

@@ -50,6 +50,7 @@ class Stage:
         wanted = Arrangement(tuple(pictures_on_show(now, view)), numbers_on_show(now, view))
         if wanted != self._present:
             self._turn_to(wanted)
+        set_class(self.widget, "bl-walking", now.focus.phase is not None)
         panels = [self._bar, *self._rows[wanted].panels]
         if wanted.numbers is not Numbers.NONE:
             panels.append(self.matrices)
