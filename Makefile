@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run lessons test lint format test-slow test-hosting benchmarks animation
+.PHONY: run lessons site test lint format test-slow test-hosting benchmarks animation
 
 run: .venv/.app
 	$(BIN)/backprop-lab $(ARGS)
 
 lessons: .venv/.app
 	$(BIN)/backprop-lab lessons $(ARGS)
+
+site: .venv/.app
+	$(BIN)/backprop-lab site backprop-site $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest $(ARGS)

@@ -29,4 +29,12 @@ export default [
     files: ["backprop_lab/cli/template/*.js"],
     languageOptions: { sourceType: "script" },
   },
+  {
+    // What index.html, RequireJS and the build provide.
+    files: ["backprop_lab/site/page/*.js"],
+    languageOptions: {
+      globals: { showFailure: false, showFailedDownload: false, requirejs: false, BUILD: false },
+    },
+  },
+  { files: ["backprop_lab/site/*.mjs"], languageOptions: { globals: globals.node } },
 ];

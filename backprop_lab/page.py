@@ -1,4 +1,4 @@
-"""The page that Voilà serves: the workbench or a worksheet, as its address asks."""
+"""The app's page: the workbench or a worksheet, as its address asks."""
 
 import os
 from collections.abc import Collection
@@ -8,11 +8,14 @@ from threading import RLock
 from .engine import checks
 from .experiment.experiment import Experiment
 from .experiment.scenes import SCENES
+from .experiment.view import Numbers
 from .formats import link
 from .ui.layout import CONTROLS
 from .ui.widgets.panel import PANELS
 from .ui.widgets.workbench import Workbench, new_viewer
 from .ui.widgets.worksheet import Worksheet
+
+LAYOUTS = [str(layout) for layout in Numbers if layout is not Numbers.NONE]
 
 
 def app(query: str | None = None) -> Workbench | Worksheet:
@@ -33,9 +36,13 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     lecture = given.pop("lecture", "no").lower() not in ("no", "false", "0")
     panels = _listed(given.pop("panels", None), "panel", PANELS, complaints)
     controls = _listed(given.pop("controls", None), "control", CONTROLS, complaints)
+    numbers = _listed(given.pop("matrices", None), "layout of the matrices", LAYOUTS, complaints)
     plan, about_settings = link.plan_from(given)
     complaints += about_settings
-    viewer = new_viewer(Experiment(plan), panels or (), controls, None, lecture)
+    by = "phase" if numbers == [Numbers.ONE] else None
+    viewer = new_viewer(Experiment(plan), panels or (), controls, by, lecture)
+    if numbers and panels:
+        viewer.view = replace(viewer.view, numbers=Numbers(numbers[0]))
     if given.get("scene") in SCENES:
         viewer.view = viewer.view.for_scene(SCENES[given["scene"]])
     if complaints:

@@ -101,7 +101,7 @@ def test_a_link_made_on_binder_launches_afresh_with_no_token(monkeypatch):
     monkeypatch.setenv("QUERY_STRING", "token=SECRET&dataset=moons")
     address = bl.app().answer(
         "make_link", ["https://hub.example.org/user/private/voila/render/notebooks/app.ipynb"]
-    )["address"]
+    )["text"]
     assert address.startswith(
         "https://mybinder.org/v2/gh/someone/lab/HEAD?urlpath=voila%2Frender%2F"
     )

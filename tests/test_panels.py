@@ -12,6 +12,7 @@ from backprop_lab.engine.display import number
 from backprop_lab.engine.network import Place
 from backprop_lab.experiment.narration import narrate
 from backprop_lab.experiment.studies import StudyOptions
+from backprop_lab.experiment.view import Numbers
 from backprop_lab.ui.panels import controls, maps, starts
 from backprop_lab.ui.panels.axes import round_ticks
 from backprop_lab.ui.panels.confusion import confusion
@@ -41,7 +42,7 @@ def labels(chart):
     return [key["label"] for key in chart.caption["legend"]]
 
 
-ALL = {"page": "Work it out", "show_all": True}
+ALL = {"page": "Work it out", "numbers": Numbers.ALL}
 
 
 def items_of(state):

@@ -63,6 +63,10 @@ def parser() -> argparse.ArgumentParser:
     add("--new-link", action="store_true", help="change that secret, and shut out the old link")
     add("--no-token", action="store_true", help="let in anyone who can reach this machine")
 
+    add = command("site", "build the app and the lessons as plain files", server).add_argument
+    add("folder", help="a new or empty folder, or one that holds an earlier build")
+    add("--serve", action="store_true", help="then preview it, on this computer only")
+
     add = command("mark", "mark handed-in worksheets into a CSV").add_argument
     add("folder", help="where the students' files are")
     add("--output", metavar="FILE", help="the CSV to write (a new marks.csv in that folder)")
@@ -84,6 +88,10 @@ def run(arguments: argparse.Namespace) -> None:
         from .lessons import open_lessons
 
         open_lessons(arguments.folder, arguments.solutions, arguments.copy_only, port, no_browser)
+    elif arguments.command == "site":
+        from .site import make_site
+
+        make_site(arguments.folder, arguments.serve, port, no_browser)
     elif arguments.command == "serve":
         from .hosting import serve_class
 

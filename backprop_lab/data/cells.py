@@ -5,8 +5,6 @@ import io
 import re
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from .workbook import read_workbook
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 200_000, 1000, 3_000_000
@@ -19,6 +17,8 @@ SPACED_DECIMAL_COMMAS = re.compile(r"\s*+-?\d++(,\d++)?( ++-?\d++(,\d++)?)+( [^\
 
 def read_cells(content: bytes) -> tuple[Rows, str]:
     """The rows that are not blank, and what parted their cells ("xlsx" for a workbook)."""
+    from charset_normalizer import from_bytes  # the static site fetches it only now
+
     if content.startswith(b"PK\x03\x04"):
         return read_workbook(content, MOST_CELLS), "xlsx"
     match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()

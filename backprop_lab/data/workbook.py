@@ -6,8 +6,6 @@ from functools import lru_cache
 from string import ascii_letters, digits
 from xml.parsers import expat
 
-from python_calamine import load_workbook
-
 MOST_UNPACKED = 80_000_000  # bytes
 
 
@@ -17,6 +15,8 @@ class TooLarge(ValueError):
 
 def read_workbook(content: bytes, most_cells: int) -> list[tuple[int, list[str]]]:
     """The rows that are not blank, with their numbers, from the sheet with the most in it."""
+    from python_calamine import load_workbook  # the static site fetches it only now
+
     try:
         _check_size(content, most_cells)
         workbook = load_workbook(io.BytesIO(content))

@@ -1,6 +1,7 @@
 """What belongs to one view of an experiment, and not to the experiment itself."""
 
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 from ..data.upload import Upload
 from ..engine.loop import State
@@ -10,6 +11,15 @@ from .scenes import Scene
 from .traces import Trace
 
 Pair = tuple[Place, Place]  # the weights across and up
+
+
+class Numbers(StrEnum):
+    """How the matrices are set out."""
+
+    NONE = auto()
+    ROW = auto()  # the main ones
+    ONE = auto()  # equation
+    ALL = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +40,7 @@ class View:
     controls: tuple[str, ...]
     panels: tuple[str, ...] = ()  # none stands for the whole workbench, with its tabs
     page: str = "Watch"
-    show_all: bool | None = None  # the equations, if the user has said
+    numbers: Numbers | None = None  # if the user or the link has said
     lecture: bool = False
     by: str = "epoch"  # how far Step goes
     prompt: str = ""  # what a scene asks the learner to try

@@ -77,7 +77,7 @@ def address(query: str, page: str | None = None) -> str:
         path = quote(f"voila/render/notebooks/app.ipynb?{query}", safe="")
         return f"{host.rstrip('/')}/{request}?urlpath={path}"
     if page is None:
-        return f"http://127.0.0.1:8866/?{query}"
+        page = os.environ.get("BACKPROP_LAB_PAGE", "http://127.0.0.1:8866/")
     own_server = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
     if own_server and own_server in page and "/voila/render/" in page:
         hub = page.split(own_server)[0] + os.environ.get("JUPYTERHUB_BASE_URL", "/")

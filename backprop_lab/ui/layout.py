@@ -1,25 +1,16 @@
 """Which panels go where."""
 
-from enum import StrEnum, auto
 from typing import NamedTuple
 
 from ..engine.dataset import Dataset
 from ..experiment.focus import BY_PHASE
 from ..experiment.snapshot import Snapshot
-from ..experiment.view import View
+from ..experiment.view import Numbers, View
 
 SLIDERS = ("eta", "alpha", "hidden")
 CONTROLS = ("problem", "new_weights", "speed", *SLIDERS, "settings", "scenes", "files")
+CONTROLS_WITH_PANELS = ("speed", *SLIDERS)  # unless others are named
 ANSWERS = "answers"  # stands for whichever picture of the answers suits the data
-
-
-class Numbers(StrEnum):
-    """How the matrices are set out."""
-
-    NONE = auto()
-    ROW = auto()  # the main ones
-    ONE = auto()  # equation
-    ALL = auto()
 
 
 class Page(NamedTuple):
@@ -48,18 +39,17 @@ def pages_under(tab: str) -> list[str]:
 
 def numbers_on_show(now: Snapshot, view: View) -> Numbers:
     if not view.panels:
-        numbers = PAGES[view.page].numbers
-    elif "matrices" not in view.panels:
-        numbers = Numbers.NONE
-    elif view.lecture and now.focus.phase is None:
-        numbers = Numbers.ROW
-    elif view.by in BY_PHASE or now.focus.phase is not None:
-        numbers = Numbers.ONE
-    else:
-        numbers = Numbers.ALL
-    if view.show_all is None or numbers not in (Numbers.ONE, Numbers.ALL):
-        return numbers
-    return Numbers.ALL if view.show_all else Numbers.ONE
+        usual = PAGES[view.page].numbers
+        return (view.numbers or usual) if usual is Numbers.ONE else usual
+    if "matrices" not in view.panels:
+        return Numbers.NONE
+    if view.numbers in (Numbers.ONE, Numbers.ALL):
+        return view.numbers
+    if now.focus.phase is not None:
+        return Numbers.ONE
+    if view.numbers is Numbers.ROW or view.lecture:
+        return Numbers.ROW
+    return Numbers.ONE if view.by in BY_PHASE else Numbers.ALL
 
 
 def pictures_on_show(now: Snapshot, view: View) -> list[str]:

@@ -15,9 +15,9 @@ import nbformat
 import pytest
 from driving import COMMAND, Screen, free_port, menu, running
 from playwright.sync_api import expect
+from test_serving import check_leaving
 
 from backprop_lab.ui.layout import PAGES
-from test_serving import check_leaving
 
 pytestmark = [pytest.mark.hosting, pytest.mark.timeout(1500)]
 ROOT = Path(__file__).parents[2]

@@ -11,8 +11,9 @@ from ...experiment.scenes import SCENES, source_and_settings
 from ...experiment.settings import SETTINGS
 from ...experiment.studies import COMPARING, Map, Starts, StudyOptions
 from ...experiment.text import read_number
+from ...experiment.view import Numbers
 from ...working.cell import Cell
-from ..layout import SLIDERS, WORK_IT_OUT, Numbers, numbers_on_show
+from ..layout import SLIDERS, WORK_IT_OUT, numbers_on_show
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
 
@@ -62,7 +63,7 @@ def turn_to_the_walk(viewer: Viewer) -> None:
 def choose_phase(viewer: Viewer, phase: int) -> None:
     viewer.experiment.show_phase(phase)
     if numbers_on_show(viewer.snapshot, viewer.view) is Numbers.ALL:
-        viewer.view = replace(viewer.view, show_all=False)
+        viewer.view = replace(viewer.view, numbers=Numbers.ONE)
 
 
 def seek(viewer: Viewer, epoch: int) -> None:

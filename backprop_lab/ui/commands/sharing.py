@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from html import escape
 from typing import NotRequired, TypedDict
 
 from ...engine.loop import State
 from ...experiment.legend import changes_made
 from ...experiment.plan import same_source
+from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Timeline
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...formats import link
 from ...formats.experiment_file import ExperimentFile, to_text
 from ...formats.export import export_of
 from ...formats.json_file import compact
 from ...formats.saved_data import data_to_json
-from ..layout import CONTROLS
+from ..layout import CONTROLS, CONTROLS_WITH_PANELS, numbers_on_show, pictures_on_show
 from ..viewer import Viewer
 
 # The browser's copy is sent again and again, so it has fewer checkpoints than a file.
@@ -22,7 +24,7 @@ MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES = 128, 1_000_000
 
 
 class Link(TypedDict):
-    address: NotRequired[str]
+    text: NotRequired[str]  # an address, or a snippet that holds one
     note: str
 
 
@@ -92,9 +94,30 @@ def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
 
 
 def make_link(viewer: Viewer, page: str | None) -> Link:
-    now = viewer.snapshot
+    return link_to(viewer.snapshot, viewer.view, page)
+
+
+def make_snippet(viewer: Viewer, page: str) -> Link:
+    """HTML for a frame that holds the panels on show."""
+    now, view = viewer.snapshot, viewer.view
+    numbers, panels = numbers_on_show(now, view), pictures_on_show(now, view)
+    if numbers is not Numbers.NONE:
+        panels.append("matrices")
+    controls = view.controls if view.panels else CONTROLS_WITH_PANELS
+    alone = replace(view, panels=tuple(panels), controls=controls, numbers=numbers)
+    found = link_to(now, alone, page)
+    if "text" in found:
+        height = 480 if numbers is Numbers.NONE else 640
+        found["text"] = (
+            f'<iframe src="{escape(found["text"])}" title="backprop lab" width="100%" '
+            f'height="{height}" style="border:0"></iframe>'
+        )
+    return found
+
+
+def link_to(now: Snapshot, view: View, page: str | None) -> Link:
     try:
-        address = link.address(link.to_query(now.plan, view_query(viewer.view)), page)
+        address = link.address(link.to_query(now.plan, view_query(view)), page)
     except ValueError as error:
         return Link(note=str(error))
     note = "It opens this problem and these settings, at the start of the run."
@@ -107,7 +130,7 @@ def make_link(viewer: Viewer, page: str | None) -> Link:
         )
     if "//127.0.0.1" in address or "//localhost" in address:
         note += " Whoever opens it needs backprop-lab running on their own computer."
-    return Link(address=address, note=note)
+    return Link(text=address, note=note)
 
 
 def view_query(view: View) -> dict[str, str]:
@@ -117,11 +140,13 @@ def view_query(view: View) -> dict[str, str]:
         query["panels"] = ",".join(view.panels)
     if view.panels or view.controls != CONTROLS:
         query["controls"] = ",".join(view.controls)
+    if view.numbers and "matrices" in view.panels:
+        query["matrices"] = view.numbers
     if view.lecture:
         query["lecture"] = "yes"
     return query
 
 
 COMMANDS: Sequence[Callable[..., object]] = [
-    *(receive, refuse, save, export, open_file, keep, make_link),
+    *(receive, refuse, save, export, open_file, keep, make_link, make_snippet),
 ]

@@ -7,6 +7,7 @@ from ...engine import checks
 from ...engine.network import Place
 from ...experiment.focus import MOVES
 from ...experiment.traces import MOST_TRACES, Trace
+from ...experiment.view import Numbers
 from ...working.cell import Cell
 from ..layout import OVER_TIME, PAGES, TABS, pages_under
 from ..panels.menus import Card, problem_cards
@@ -32,7 +33,7 @@ def choose_page(viewer: Viewer, page: str) -> None:
 
 
 def set_show_all(viewer: Viewer, on: bool) -> None:
-    viewer.view = replace(viewer.view, show_all=on)
+    viewer.view = replace(viewer.view, numbers=Numbers.ALL if on else Numbers.ONE)
 
 
 def set_lecture(viewer: Viewer, on: bool) -> None:

@@ -4,11 +4,11 @@ from typing import TypedDict
 
 from ...experiment.snapshot import Snapshot
 from ...experiment.traces import Trace
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.cell import Cell
 from ...working.explanation import Explanation, Number
 from ...working.forward import SENDING, WEIGHT
-from ..layout import Numbers, numbers_on_show
+from ..layout import numbers_on_show
 from .caption import Control
 from .featured import featured
 

@@ -1,9 +1,9 @@
 """The number that the matrices, the diagram and the explanation are all about."""
 
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.explanation import Explanation
-from ..layout import Numbers, numbers_on_show
+from ..layout import numbers_on_show
 
 
 def follows_an_equation(now: Snapshot, view: View) -> bool:

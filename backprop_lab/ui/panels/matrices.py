@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.backward import DELTA, TARGET
 from ...working.cell import Cell
 from ...working.equations import Board, Equation, Sign, result_of, results_in
@@ -13,7 +13,7 @@ from ...working.gradient import GRADIENT
 from ...working.phases import phase_of, phases
 from ...working.update import CHANGE
 from ...working.working import Block, Quantity
-from ..layout import Numbers, numbers_on_show
+from ..layout import numbers_on_show
 from .featured import featured
 
 # Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.

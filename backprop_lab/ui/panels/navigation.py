@@ -3,9 +3,9 @@
 from typing import TypedDict
 
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.phases import phases, short_title
-from ..layout import PAGES, TABS, Numbers, numbers_on_show, pages_under
+from ..layout import PAGES, TABS, numbers_on_show, pages_under
 from .caption import Control
 from .settings_menu import FieldState, field
 

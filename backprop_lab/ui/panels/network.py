@@ -7,14 +7,14 @@ import numpy as np
 from ...engine.matrices import Matrix, flattened
 from ...engine.network import Place
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.backward import DELTA
 from ...working.cell import Cell
 from ...working.explanation import Explanation
 from ...working.forward import ACTIVATION, NET, SENDING
 from ...working.phases import phase_of, phases
 from ...working.working import Quantity
-from ..layout import Numbers, numbers_on_show
+from ..layout import numbers_on_show
 from .caption import Caption, Control
 from .featured import featured, follows_an_equation
 from .patterns import shortened

@@ -8,9 +8,9 @@ from ...experiment.diagnosis import HEADLINES, Diagnosis, diagnose
 from ...experiment.narration import Narration, narrate
 from ...experiment.settings import MOST_EPOCHS
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
+from ...experiment.view import Numbers, View
 from ...working.phases import phases, sentence
-from ..layout import Numbers, numbers_on_show
+from ..layout import numbers_on_show
 from .caption import Control
 from .settings_menu import eta_offer
 

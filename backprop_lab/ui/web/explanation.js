@@ -2,6 +2,7 @@
 
 import { choose, sameCell } from "./choosing.js";
 import { subscripted } from "./formula.js";
+import { PRIVACY, onSite } from "./host.js";
 import { button, h } from "./html.js";
 import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box.js";
 import { widget } from "./widget.js";
@@ -46,7 +47,8 @@ const local = { draft: /** @type {Draft | null} */ (null) };
 /** @type {(state: ExplanationState, ui: Ui) => Content} */
 function view({ is_chosen, buttons = [], live }, ui) {
   const found = explanationToShow(ui);
-  const hint = h("p", { class: "bl-note" }, "Click any number to see where it came from.");
+  const ask = "Click any number to see where it came from.";
+  const hint = h("p", { class: "bl-note" }, onSite() ? `${ask} ${PRIVACY}` : ask);
   const actions = [
     (is_chosen || ui.local.draft) && closeButton(ui),
     buttons.map(({ label, request }) => button(label, () => askAndKeepFocus(request, ui))),

@@ -2,7 +2,7 @@
 
 import { dialog } from "./dialog.js";
 import { download } from "./download.js";
-import { inApp } from "./host.js";
+import { inApp, onSite } from "./host.js";
 import { button, controlRow, h } from "./html.js";
 import { isUnkept, keeping, openFile, startKeeping } from "./kept.js";
 import { offerOfCopies } from "./offers.js";
@@ -25,13 +25,14 @@ import { widget } from "./widget.js";
 
 /**
  * @typedef {object} Link
- * @property {string} [address]
+ * @property {string} [text] an address, or a snippet that holds one
  * @property {string} note
  */
 
 const local = {
   open: false,
   link: /** @type {Link | null} */ (null),
+  command: "", // that made it
   copied: false, // the link is on the clipboard
   keeping,
 };
@@ -53,7 +54,13 @@ function view(state, ui) {
 
 /** @param {Ui} ui */
 function saveAndShare(ui) {
-  const sections = [saving(ui), linking(ui), exporting(ui), pictures(ui)];
+  const sections = [
+    saving(ui),
+    linking(ui),
+    onSite() && embedding(ui),
+    exporting(ui),
+    pictures(ui),
+  ];
   return dialog("Save and share", () => closeDialog(ui), sections);
 }
 
@@ -103,36 +110,48 @@ function saving(ui) {
 
 /** @param {Ui} ui */
 function linking(ui) {
-  const { link, copied } = ui.local;
-  const note = copied ? `Copied. ${link?.note}` : link?.note;
-  return section("Share a link", link && note, [
-    button("Copy link", () => copyLink(ui)),
-    link?.address && linkBox(link.address),
-  ]);
+  return copying("Share a link", "link", "make_link", ui);
 }
 
 /** @param {Ui} ui */
-async function copyLink(ui) {
+function embedding(ui) {
+  return copying("Put it on a course page", "snippet", "make_snippet", ui);
+}
+
+/** @type {(title: string, thing: string, command: string, ui: Ui) => Content} */
+function copying(title, thing, command, ui) {
+  const { copied } = ui.local;
+  const link = ui.local.command === command ? ui.local.link : null;
+  const note = copied ? `Copied. ${link?.note}` : link?.note;
+  return section(title, link && note, [
+    button(`Copy ${thing}`, () => copy(command, ui)),
+    link?.text && textBox(thing, link.text),
+  ]);
+}
+
+/** @type {(command: string, ui: Ui) => Promise<void>} */
+async function copy(command, ui) {
   const page = inApp() ? location.origin + location.pathname : null;
-  ui.local.link = (await ui.ask("make_link", page)) ?? null;
+  ui.local.link = (await ui.ask(command, page)) ?? null;
+  ui.local.command = command;
   ui.local.copied = false;
-  if (!ui.local.link?.address) return;
+  if (!ui.local.link?.text) return;
   try {
-    await navigator.clipboard.writeText(ui.local.link.address);
+    await navigator.clipboard.writeText(ui.local.link.text);
     ui.local.copied = true;
   } catch {
-    // Without HTTPS there is no clipboard; the link is shown in a box in any case.
+    // Without HTTPS there is no clipboard; the text is shown in a box in any case.
   }
 }
 
-/** @param {string} address */
-function linkBox(address) {
+/** @type {(thing: string, text: string) => Content} */
+function textBox(thing, text) {
   return h("input", {
     type: "text",
     readonly: true,
     class: "bl-link-box",
-    "aria-label": "Link",
-    value: address,
+    "aria-label": thing[0].toUpperCase() + thing.slice(1),
+    value: text,
     onfocus: (event) => event.currentTarget.select(),
   });
 }

@@ -1,5 +1,6 @@
 // Sends Python a table, from a file or from the clipboard.
 
+import { PRIVACY, onSite } from "./host.js";
 import { controlRow, h } from "./html.js";
 import { chooser, upload } from "./upload.js";
 
@@ -14,6 +15,7 @@ export function uploadButton(ui) {
   return controlRow(
     chooser("Choose a file", { multiple: true }, (files) => send(files, ui)),
     h("span", { class: "bl-note" }, "If inputs and targets are in two files, choose both at once."),
+    onSite() && h("span", { class: "bl-note" }, PRIVACY),
   );
 }
 

@@ -1,7 +1,7 @@
 // The guide for a first visit, and the menu of scenes.
 
 import { choices, dialog } from "./dialog.js";
-import { inApp } from "./host.js";
+import { inApp, onSite } from "./host.js";
 import { button, controlRow, h } from "./html.js";
 import { widget } from "./widget.js";
 
@@ -15,6 +15,8 @@ import { widget } from "./widget.js";
  */
 
 const local = { open: false };
+
+const LESSONS = "lessons/lab/index.html?path=00-start-here.ipynb";
 
 const GUIDE = [
   [
@@ -41,6 +43,7 @@ function view(state, ui) {
   }
 
   return [
+    onSite() && h("a", { href: LESSONS, target: "_blank" }, "Lessons"),
     button("Guide & scenes", open, { "aria-haspopup": "dialog" }),
     ui.local.open && guide(state, ui),
   ];
@@ -69,11 +72,12 @@ function guide({ scenes }, ui) {
     h("a", { href: "?worksheet=practice", target: "_blank" }, "Practise one update by hand"),
     h("a", { href: "?worksheet=hand-in", target: "_blank" }, "Worksheet to hand in"),
   ];
+  const licences = h("a", { href: "licences.txt", target: "_blank" }, "Licences");
   return dialog(
     "How to use the lab",
     close,
     h("div", { class: "bl-guide" }, steps),
-    controlRow(lecture, inApp() && worksheets),
+    controlRow(lecture, inApp() && worksheets, onSite() && licences),
     choices(scenes, null, openScene),
   );
 }

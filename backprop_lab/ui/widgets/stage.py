@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ipywidgets import Box, Widget
 
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import View
-from ..layout import Numbers, numbers_on_show, pictures_on_show
+from ...experiment.view import Numbers, View
+from ..layout import numbers_on_show, pictures_on_show
 from ..panels.explanation import explanation
 from ..panels.matrices import matrices
 from ..panels.navigation import bar

@@ -19,7 +19,7 @@ from ...experiment.snapshot import Snapshot
 from ...experiment.view import Kept, View
 from ..commands.table import COMMANDS
 from ..commands.viewing import set_lecture
-from ..layout import CONTROLS
+from ..layout import CONTROLS, CONTROLS_WITH_PANELS
 from ..panels import controls, menus
 from ..panels.navigation import tabs
 from ..panels.settings_menu import settings_menu
@@ -61,7 +61,7 @@ def new_viewer(
 ) -> Viewer:
     """With no panels named, the whole screen."""
     if controls is None:
-        controls = ("speed", "eta", "alpha", "hidden") if panels else CONTROLS
+        controls = CONTROLS_WITH_PANELS if panels else CONTROLS
     elif isinstance(controls, str):
         controls = [controls]
     if by is None:

@@ -1,0 +1,42 @@
+"""`backprop-lab site`."""
+
+import webbrowser
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from ..site.build import build_site
+from .lessons import NOTEBOOKS
+
+
+class Files(SimpleHTTPRequestHandler):
+    # Windows may have registered other types, which a browser would refuse to run.
+    extensions_map = {  # noqa: RUF012
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+    }
+
+    def log_message(self, format: str, *values: object) -> None:
+        """A page asks for hundreds of files."""
+
+
+class Preview(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A browser often hangs up on a file that it no longer wants."""
+
+
+def make_site(folder: str, serve: bool, port: int | None, no_browser: bool) -> None:
+    place = Path(folder).expanduser().resolve()
+    build_site(place, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")))
+    print(f"The site is in {place}. Copy that folder to any web host.", flush=True)
+    if not serve:
+        return
+    with Preview(("127.0.0.1", port or 0), partial(Files, directory=str(place))) as server:
+        address = f"http://127.0.0.1:{server.server_port}/"
+        print(f"The preview is at {address}\nPress Ctrl+C to stop.", flush=True)
+        if not no_browser:
+            webbrowser.open(address)
+        server.serve_forever()

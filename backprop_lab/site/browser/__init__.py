@@ -1,0 +1,1 @@
+"""What runs only in the browser, under Pyodide."""

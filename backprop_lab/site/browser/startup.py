@@ -1,0 +1,6 @@
+"""Run by JupyterLite's kernel as it starts, among the student's own names."""
+
+import backprop_lab.site.browser.kernel
+
+backprop_lab.site.browser.kernel.prepare()
+del backprop_lab

@@ -1,0 +1,68 @@
+"""The makers' packages, downloaded once and kept unpacked."""
+
+import os
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from . import pins
+from .programs import find, run
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BACKPROP_LAB_CACHE") or user_cache_path("backprop-lab")).resolve()
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """A folder that `make` has filled, now or before. One that is there at all is whole."""
+    folder = cache_folder() / name
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            made = Path(scratch, "made")
+            made.mkdir()
+            make(made)
+            if not folder.exists():  # another build may have been quicker
+                made.rename(folder)
+    return folder
+
+
+def wheel(name: str) -> Path:
+    wanted = f"{name}=={pins.WHEELS[name]}"
+    platform = pins.OTHER_PLATFORMS.get(name, pins.PLATFORM)
+
+    def download(folder: Path) -> None:
+        pip = [sys.executable, "-m", "pip", "download", "--disable-pip-version-check", "--no-deps"]
+        target = ["--platform", platform, "--python-version", pins.PYTHON]
+        run(f"download {wanted}", [*pip, *target, "--ignore-requires-python", wanted], folder)
+        (file,) = folder.iterdir()
+        with zipfile.ZipFile(file) as archive:
+            archive.extractall(folder)
+        file.unlink()
+
+    return cached(f"pip/{name}-{pins.WHEELS[name]}-{platform}", download)
+
+
+def npm_package(name: str) -> Path:
+    """Without its dependencies: only the maker's ready-made bundles are used."""
+    wanted = f"{name}@{pins.NPM[name]}"
+
+    def download(folder: Path) -> None:
+        run(f"download {wanted}", [find("npm"), "pack", "--ignore-scripts", wanted], folder)
+        (file,) = folder.iterdir()
+        with tarfile.open(file) as archive:
+            archive.extractall(folder, filter="data")
+        file.unlink()
+
+    return cached(f"npm/{wanted.replace('/', '-')}", download) / "package"
+
+
+def extension(name: str, kind: str) -> Path:
+    """A wheel's folder of "labextensions" or "nbextensions"."""
+    (folder,) = wheel(name).glob(f"*.data/data/share/jupyter/{kind}")
+    return folder

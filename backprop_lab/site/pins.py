@@ -1,0 +1,56 @@
+"""Every package that goes into the site, at the version that it was tested with."""
+
+PLATFORM, PYTHON = "pyemscripten_2026_0_wasm32", "3.14"  # those of this Pyodide
+
+NPM = {
+    "pyodide": "314.0.8",
+    "@jupyter-widgets/html-manager": "1.0.15",
+    "requirejs": "2.3.8",
+    "spdx-license-list": "6.11.0",  # for those that come without the text of their licence
+}
+
+# The browser fetches each of these bundles as one file.
+BUNDLES = {
+    "numpy": {"numpy": "2.6.0"},
+    "widgets": {
+        "anywidget": "0.11.0",
+        "bqplot": "0.13.1",
+        "bqscales": "0.3.7",
+        "comm": "0.2.3",
+        "ipywidgets": "8.1.9",
+        "psygnal": "0.17.0",
+        "pypng": "0.20220715.0",
+        "tqdm": "4.70.2",
+        "traitlets": "5.16.1",
+        "traittypes": "0.2.3",
+        "typing_extensions": "4.16.0",
+    },
+    "tables": {"charset_normalizer": "3.5.3", "python_calamine": "0.12.0"},
+    "export": {"jinja2": "3.1.6", "markupsafe": "3.0.4"},
+    "kernel": {
+        "asttokens": "3.0.2",
+        "executing": "2.3.0",
+        "ipython": "9.19.1",
+        "ipython_pygments_lexers": "1.2.0",
+        "matplotlib_inline": "0.2.2",
+        "micropip": "0.11.1",
+        "prompt_toolkit": "3.0.53",
+        "pure_eval": "0.2.4",
+        "pygments": "2.21.1",
+        "stack_data": "0.6.3",
+        "wcwidth": "0.9.7",
+    },
+}
+
+# They build JupyterLite, or give it an extension.
+LITE = {
+    "doit": "0.37.0",
+    "jupyterlab_widgets": "3.0.17",
+    "jupyterlite_core": "0.8.8",
+    "jupyterlite_pyodide_kernel": "0.8.8",
+}
+
+WHEELS = {name: version for group in (*BUNDLES.values(), LITE) for name, version in group.items()}
+
+# It has no wheel for the browser, but its Python files work without its compiled part.
+OTHER_PLATFORMS = {"markupsafe": "manylinux2014_x86_64"}
