@@ -13,6 +13,7 @@ ALL = [
     "browser",
     "classroom",
     "release",
+    "static_site",
     "endurance",
 ]
 

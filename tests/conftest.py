@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from backprop_lab.cli.main import main
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -35,3 +37,11 @@ def torch():
 def same():
     """Bit for bit, for two sequences of matrices."""
     return lambda a, b: len(a) == len(b) and all(map(np.array_equal, a, b))
+
+
+@pytest.fixture(scope="session")
+def site_folder(need, tmp_path_factory):
+    need("npm")
+    folder = tmp_path_factory.mktemp("site")
+    assert main(["site", str(folder)]) == 0
+    return folder

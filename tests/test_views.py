@@ -323,3 +323,12 @@ def test_the_arrow_keys_move_over_a_map_cell_by_cell():
     for move in ([1, 0], [1, 0], [0, -1]):  # the second is at the edge
         view.answer("move_on_map", ["map", *move])
     assert (lab.eta, lab.alpha) == (study.eta[64 * 9 + 63], study.alpha[64 * 9 + 63])
+
+
+def test_what_was_chosen_to_fit_is_said_only_while_it_is_true():
+    view = (lab := bl.Lab()).show()
+    paste(view, [[k, k % 7, 1000 * k] for k in range(40)])
+    for change, is_said in (({"speed": 200}, True), ({"hidden": (5, 4)}, False)):
+        lab.configure(**change)
+        run_frames(view)
+        assert ("Chosen to fit" in str(sent(view, "strip")["lines"])) == is_said

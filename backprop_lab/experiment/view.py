@@ -6,8 +6,10 @@ from enum import StrEnum, auto
 from ..data.upload import Upload
 from ..engine.loop import State
 from ..engine.network import Place
-from .plan import Plan
+from .plan import Plan, same_source
 from .scenes import Scene
+from .setting import Effect
+from .settings import with_effect
 from .traces import Trace
 
 Pair = tuple[Place, Place]  # the weights across and up
@@ -33,6 +35,19 @@ class Kept:
 
 
 @dataclass(frozen=True, eq=False)
+class Remark:
+    """How the user's data were read, and which settings were chosen for them."""
+
+    text: str
+    plan: Plan
+
+    def is_true_of(self, plan: Plan) -> bool:
+        changed = plan.settings.differences(self.plan.settings) - {"speed", "seed"}
+        is_same_run = changed <= with_effect(Effect.DISPLAY)
+        return is_same_run and same_source(plan.source, self.plan.source)
+
+
+@dataclass(frozen=True, eq=False)
 class View:
     """It never changes: whatever the user does to the view gives a new one."""
 
@@ -44,6 +59,7 @@ class View:
     lecture: bool = False
     by: str = "epoch"  # how far Step goes
     prompt: str = ""  # what a scene asks the learner to try
+    remark: Remark | None = None
     notice: str = ""  # why the last request was refused
 
     # The pictures' own controls

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.catalogue import PROBLEMS
 from ..engine import checks
+from ..engine.dataset import Dataset
 from ..engine.loop import State
 from ..engine.matrices import Layers, Matrix, are_equal, flattened, shaped_like
 from ..engine.parts import Memory
@@ -35,7 +36,7 @@ def plan_from_json(content: Json) -> Plan:
         source = data_from_json(content["data"])
         ours = whole(content["problem"], settings) if content["problem"] in PROBLEMS else None
         # Should the catalogue's problem have changed since, the file's own data are used.
-        if ours and are_equal([ours.patterns, ours.targets], [source.patterns, source.targets]):
+        if ours and are_alike(ours, source):
             source = content["problem"]
         else:
             settings = settings.changed(noise=0)
@@ -46,6 +47,14 @@ def plan_from_json(content: Json) -> Plan:
     if are_equal(start, plan.start.weights):
         return plan
     return Plan.of(source, settings.changed(weights=start))
+
+
+def are_alike(ours: Dataset, theirs: Dataset) -> bool:
+    """Drawn points come from sines and cosines, which another machine may round otherwise."""
+    return all(
+        one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-13)
+        for one, other in ((ours.patterns, theirs.patterns), (ours.targets, theirs.targets))
+    )
 
 
 def layers_from_json(saved: object, plan: Plan, largest: float = 1e200) -> Layers:

@@ -128,3 +128,38 @@ def test_the_page_is_compressed(app, page):
         " performance.getEntriesByType('resource').reduce((sum, each) => sum + each[size], 0))"
     )
     assert 0 < sent < 0.4 * whole
+
+
+def test_long_names_prices_and_many_classes_fit(app, page):
+    page.set_viewport_size(LAPTOP)
+    screen, rng = app(), np.random.default_rng(0)
+    kinds = [
+        f"Greater {colour} woodpecker"
+        for colour in ["red", "green", "blue", "grey", "pied", "black"]
+    ]
+    heads = ["Bill length measured in mm", "Sale price at auction, in dollars", "Kind"]
+    rows = [
+        f"{k % 6 + rng.normal():.2f}\t{rng.uniform(1e5, 9e5):.0f}\t{kinds[k % 6]}"
+        for k in range(90)
+    ]
+    for target in heads[::-2]:
+        screen.pick("Paste")
+        screen.root.get_by_label("Cells").fill("\n".join(["\t".join(heads), *rows]))
+        for head in heads:
+            screen.choose(f"Use of {head}", "target" if head == target else "input")
+        screen.press("Use these data")
+        screen.train_for_a_moment()
+        assert_every_view_looks_right(screen, target)
+
+
+def test_the_pager_counts_the_patterns_that_are_on_show(app, page):
+    page.set_viewport_size(LAPTOP)
+    screen = app("dataset=spirals&notation=moon&decimals=9")
+    screen.tab("Work it out")
+    for _ in range(2):
+        words = screen.root.locator(".bl-pager").inner_text()
+        first, last = map(int, re.search(r"(\d+)–(\d+)", words).groups())
+        patterns = screen.root.locator(".bl-matrix").last.locator("th[scope=col]")
+        assert last - first + 1 == patterns.count() < 5
+        screen.press("Later patterns")
+        expect(screen.root.locator(".bl-pager")).to_contain_text(f"Patterns {last + 1}–")

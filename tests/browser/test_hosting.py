@@ -15,6 +15,7 @@ import nbformat
 import pytest
 from driving import COMMAND, Screen, free_port, menu, running
 from playwright.sync_api import expect
+from static_host import static_host
 from test_serving import check_leaving
 
 from backprop_lab.ui.layout import PAGES
@@ -104,6 +105,13 @@ def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_pat
         page.goto(server.url)
         run_start_page(page)
         page.goto("about:blank")
+    if source == "wheel":
+        sh(fresh / "backprop-lab", "site", tmp_path / "site", cwd=tmp_path)
+        assert len(list((tmp_path / "site/lessons/files").iterdir())) == 9
+        with static_host(tmp_path / "site") as host:
+            page.goto(host.url)
+            solve(Screen(page))
+            page.goto("about:blank")
 
 
 def test_what_repo2docker_would_build(repository):
@@ -347,7 +355,16 @@ def test_axe_finds_nothing_serious(scheme, app, page, voila):
     audit()
 
 
-def test_the_main_path_in_firefox(voila, need, tmp_path):
+@pytest.fixture(params=["voila", "site"])
+def app_url(request):
+    if request.param == "voila":
+        yield request.getfixturevalue("voila").url
+        return
+    with static_host(request.getfixturevalue("site_folder")) as host:
+        yield host.url
+
+
+def test_the_main_path_in_firefox(app_url, need, tmp_path):
     """Playwright drives only its own build of Firefox, so this uses Mozilla's Marionette."""
     from marionette_driver import By, Wait
     from marionette_driver.marionette import Marionette
@@ -360,14 +377,15 @@ def test_the_main_path_in_firefox(voila, need, tmp_path):
         firefox.start_session()
         firefox.set_window_rect(width=1366, height=860)
         firefox.timeout.implicit = 60
-        firefox.navigate(f"{voila.url}?speed=200")
+        firefox.navigate(f"{app_url}?speed=200")
 
         def shows(selector, text):
             Wait(firefox, 60).until(
                 lambda _: text in firefox.find_element(By.CSS_SELECTOR, selector).text
             )
 
-        firefox.find_element(By.CSS_SELECTOR, ".bl-train").click()
+        shows("[role=status]", "Epoch 0")
+        firefox.execute_script("document.querySelector('.bl-train').click()")
         shows("[role=status]", "Epoch 504 · SSE 0.0099 · Solved")
         firefox.find_element(By.CSS_SELECTOR, "[data-name=dw1] tbody td").click()
         shows(".bl-explanation", "Change to x1 → h1")

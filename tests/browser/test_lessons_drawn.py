@@ -10,15 +10,17 @@ from backprop_lab.cli.lessons import NOTEBOOKS
 
 @pytest.mark.parametrize("lesson", sorted(path.name for path in NOTEBOOKS.glob("0*.ipynb")))
 def test_every_widget_and_formula_is_drawn(lesson, page, jupyterlab):
+    page.set_viewport_size({"width": 1280, "height": 14000})  # it draws only what is in view
+    open_notebook(page, jupyterlab, lesson)
+    assert_all_is_drawn(page, lesson)
+
+
+def assert_all_is_drawn(page, lesson):
     cells = json.loads((NOTEBOOKS / lesson).read_text("utf-8"))["cells"]
     widgets = sum("[Live in a running notebook" in str(cell.get("outputs")) for cell in cells)
     prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
     formulas = len(re.findall(r"\$\$.+?\$\$|\$.+?\$", prose, flags=re.S))
 
-    page.set_viewport_size(
-        {"width": 1280, "height": 14000}
-    )  # JupyterLab draws only what is in view
-    open_notebook(page, jupyterlab, lesson)
     expect(page.locator(".bl")).to_have_count(widgets, timeout=90_000)
     expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=90_000)
     for bench in page.locator(".bl").all():

@@ -42,7 +42,7 @@ def test_an_upload_is_previewed_and_learnt_even_after_a_refusal(screen):
     screen.choose("Speed", "full speed")
     screen.press("Train")
     expect(screen.status).to_contain_text("Solved")
-    expect(screen.card("surface")).to_contain_text(MARKUP[:18])
+    expect(screen.card("surface")).to_contain_text(MARKUP[:12])
     expect(screen.root.locator("img")).to_have_count(0)
 
 

@@ -12,6 +12,7 @@ import pyodide_js
 from IPython.core.interactiveshell import InteractiveShell
 from js import JSON
 from pyodide_kernel.comm import Comm
+from tqdm import tqdm
 
 from . import imports
 
@@ -38,6 +39,7 @@ def prepare() -> None:
     shell = InteractiveShell.instance()
     shell.Completer.use_jedi = False  # it is not on the site
     keep_print_options(shell)
+    tqdm.monitor_interval = 0  # or it would warn that there are no threads
     os.environ["BACKPROP_LAB_PAGE"] = urljoin(pyodide_js.lockfileBaseUrl, "../../")
     imports.prepare()
     importlib.import_module("backprop_lab.page")  # while the student is still reading

@@ -56,6 +56,7 @@
   addEventListener("unhandledrejection", ({ reason }) => {
     if (/fetch|ChunkLoad|import.*module|NetworkError/i.test(String(reason))) showDownloadBanner();
   });
+  new BroadcastChannel(root).onmessage = showDownloadBanner;
   addEventListener("DOMContentLoaded", () => {
     addLinkToTheApp();
     setTimeout(keepOffline, SETTLED);

@@ -30,6 +30,7 @@ async function cachesWith(part) {
 /** @param {"app" | "lessons"} part */
 async function keep(part) {
   const cache = await caches.open(PREFIX + BUILD.assets);
+  if (await cache.match(markOf(part))) return;
   const waiting = BUILD.parts[part].map((file) => ROOT + file);
 
   async function work() {
@@ -63,10 +64,18 @@ function isOfOneBuild(url) {
   return url.startsWith(`${ROOT}build-`);
 }
 
+// The lessons' page cannot see its kernel's downloads, and so is told when one fails.
+/** @param {Request} request */
+async function fetchOrTell(request) {
+  const response = await fetch(request).catch(() => Response.error());
+  if (!response.ok) new BroadcastChannel(ROOT).postMessage(request.url);
+  return response;
+}
+
 /** @type {(request: Request) => Promise<Response>} */
 async function answer(request) {
   const url = request.url.split(/[?#]/)[0].replace(/\/$/, "/index.html");
-  if (isOfOneBuild(url)) return (await caches.match(url)) ?? fetch(request);
+  if (isOfOneBuild(url)) return (await caches.match(url)) ?? fetchOrTell(request);
   const response = await fetch(request, { cache: "no-cache" }).catch(() => null);
   if (response && response.status < 400) return response;
   for (const cacheName of await cachesWith(url.startsWith(`${ROOT}lessons/`) ? "lessons" : "app")) {

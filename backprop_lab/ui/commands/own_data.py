@@ -17,6 +17,7 @@ from ...experiment.fitting import is_correction
 from ...experiment.plan import whole
 from ...experiment.settings import SETTINGS
 from ...experiment.text import read_number, write_value
+from ...experiment.view import Remark
 from ..viewer import Viewer
 
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 64, 20
@@ -148,7 +149,8 @@ def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = Fa
         note = f"To suit the new data: {', '.join(changed)}. The rest is as it was."
     else:
         note = "Your settings and starting weights are as they were."
-    viewer.view = replace(viewer.view, prompt=" ".join([*data.notes, note]))
+    remark = Remark(" ".join([*data.notes, note]), viewer.snapshot.plan)
+    viewer.view = replace(viewer.view, prompt="", remark=remark)
     return ""
 
 

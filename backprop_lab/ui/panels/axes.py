@@ -58,7 +58,8 @@ def round_ticks(low: float, high: float, most: float = 5) -> Ticks:
 def tick_label(value: float, gap: float) -> str:
     """Short enough that prices and populations do not run into each other."""
     size = abs(value)
-    if size < 1e3 or size >= 1e12 or gap < 1:
+    may_be_a_year = size < 1e4 and gap < 100
+    if size < 1e3 or size >= 1e12 or gap < 1 or may_be_a_year:
         return number(value, 9)
     for unit, letter in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
         if size >= unit and gap >= max(1e4, unit / 100):

@@ -8,7 +8,7 @@ from .axes import axis, padded
 from .caption import Caption, key
 from .chart import Chart, Dots, Lines, Mark, blank
 from .colours import ACCENT, QUIET
-from .patterns import MOST_DOTS, parts_of, sample_note
+from .patterns import MOST_DOTS, abridged, parts_of, sample_note
 from .remembering import remembered
 from .responses import grid_over, responses
 
@@ -30,8 +30,8 @@ def fitted_curve(now: Snapshot, view: View) -> Chart:
         legend=legend,
         note=sample_note(parts_of(data)),
     )
-    x = axis(*grid.ranges[0], data.input_names[0])
-    y = axis(*padded(data.targets[:, 0], 0.15), data.target_names[0])
+    x = axis(*grid.ranges[0], abridged(data.input_names[0], 32))
+    y = axis(*padded(data.targets[:, 0], 0.15), abridged(data.target_names[0], 24))
     return Chart(caption, marks, x, y)
 
 

@@ -18,6 +18,7 @@ from .featured import featured
 
 # Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.
 LARGEST_TABLES = {Numbers.ROW: (9, 8), Numbers.ONE: (17, 17), Numbers.ALL: (9, 7)}
+ROUNDING = 1e-12  # numbers smaller than this get no colour
 
 
 class SignState(TypedDict):
@@ -43,7 +44,7 @@ class MatrixState(TypedDict):
     turned: bool
     heat: bool
     narrow: bool  # its numbers are all 0 or 1, and will stay so
-    least_scale: int  # numbers are coloured against the largest, or against this
+    least_scale: float  # numbers are coloured against the largest, or against this
     veiled: bool
     lit: bool
     rank: int  # where room is short, the highest ranks are left out
@@ -210,7 +211,7 @@ class Sheet:
             turned=block.turned,
             heat=has_many_rows or len(sent.columns) > most_columns,
             narrow=self.is_narrow(block, values),
-            least_scale=0 if quantity.is_often_tiny else 1,
+            least_scale=ROUNDING if quantity.is_often_tiny else 1,
             veiled=self.now.is_veiled(quantity, block.layer),
             lit=False,
             rank=rank,

@@ -17,7 +17,7 @@ from ...working.working import Quantity
 from ..layout import numbers_on_show
 from .caption import Caption, Control
 from .featured import featured, follows_an_equation
-from .patterns import shortened
+from .patterns import short_column_names, shortened
 from .tiles import (
     MOST_TILES,
     PIXELS,
@@ -145,12 +145,13 @@ def layer_state(level: int, quantity: Quantity, tiles: Tiles | None, now: Snapsh
     own_names = {0: data.all_input_names, working.depth: data.target_names}.get(level, ())
     if is_image or list(own_names) == names:
         own_names = ()
+    shorten = shortened if level > 0 and data.classes else short_column_names
     below = working.sizes[level - 1] if level else 0
     has_links = 0 < below * size <= MOST_LINKS and max(below, size) <= MOST_TILES
     return LayerState(
         size=size,
         names=["input"] if is_image else names[:MOST_TILES],
-        own_names=shortened(own_names[:MOST_TILES], 14),
+        own_names=shorten(own_names[:MOST_TILES], 16),
         off=list(data.scaling.off) if level == 0 and not is_image else [],
         cell=quantity.at(max(0, level - 1), now.pattern, 0),
         tile=tiles.shape if tiles else None,

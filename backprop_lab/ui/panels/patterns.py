@@ -28,7 +28,20 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
     while all(len(each) > 1 and each[-1] == words[0][-1] for each in words):
         words = [each[:-1] for each in words]
     kernels = ["".join(each).strip(" _-") for each in words]
-    return [name if len(name) <= most else f"{name[: most - 5]}…{name[-4:]}" for name in kernels]
+    return [abridged(name, most) for name in kernels]
+
+
+def abridged(name: str, most: int) -> str:
+    end = most // 3
+    return (
+        name if len(name) <= most else f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"
+    )
+
+
+def short_column_names(names: Sequence[str], most: int) -> list[str]:
+    """What columns have in common still says what they are, so it stays if it can."""
+    short = [abridged(name, most) for name in names]
+    return short if len(set(short)) == len(short) else shortened(names, most)
 
 
 def middle_and_reach(data: Dataset) -> tuple[float, float]:
@@ -52,11 +65,15 @@ def dot_colours(data: Dataset, rows: Indices) -> list[str]:
     return ["#" + colour.tobytes().hex() for colour in blend([VERMILION, "#bbbbbb", BLUE], places)]
 
 
+def amount(value: float) -> str:
+    return f"{value:,.0f}".replace("-", "−") if 100 <= abs(value) < 1e12 else number(value, 2)
+
+
 def dot_legend(data: Dataset) -> list[Key]:
     if data.labels is None:
         middle, reach = middle_and_reach(data)
         ends = middle - reach, middle + reach
-        names = [f"{data.target_names[0]} = {number(end, 2)}" for end in ends]
+        names = [f"{abridged(data.target_names[0], 20)} = {amount(end)}" for end in ends]
     elif data.targets.shape[1] == 1:
         names = ["target 0", "target 1"]
     else:

@@ -3,6 +3,7 @@
 import time
 from typing import NotRequired, TypedDict
 
+from ...engine.display import number
 from ...engine.stopping import Outcome
 from ...experiment.diagnosis import HEADLINES, Diagnosis, diagnose
 from ...experiment.narration import Narration, narrate
@@ -49,6 +50,8 @@ class Strip:
             lines.append(progress(now, view, self._narration))
         if view.prompt:
             lines.insert(0, say("Try this", view.prompt, "prompt"))
+        if view.remark and view.remark.is_true_of(now.plan):
+            lines.insert(0, say("Your data", view.remark.text, "prompt"))
         return StripState(lines=lines, live=not now.busy)
 
     def _look_at(self, now: Snapshot) -> None:
@@ -100,7 +103,9 @@ def progress(now: Snapshot, view: View, narration: Narration) -> Line:
     if now.timeline.remark:
         return say("About this file", now.timeline.remark)
     if now.outcome is Outcome.SOLVED:
-        text = f"An epoch's SSE has come within the goal of {now.settings.goal:g}."
+        text = (
+            f"The last epoch's SSE was {number(now.latest_sse)}; the goal is {now.settings.goal:g}."
+        )
         return say("Solved", f"{text} Drag the timeline to see how, or Train to go on.", "good")
     if now.epoch == MOST_EPOCHS:
         return say("That is as long as a run can be", "Press Reset to start again.")

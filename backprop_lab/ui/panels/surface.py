@@ -15,13 +15,13 @@ from .caption import Caption, Key, key
 from .colours import CLASSES, QUIET
 from .patterns import (
     MOST_DOTS,
+    abridged,
     accuracy_note,
     dot_colours,
     dot_legend,
     middle_and_reach,
     parts_of,
     sample_note,
-    shortened,
 )
 from .remembering import remembered
 from .responses import SIDE, grid_over, responses
@@ -84,7 +84,7 @@ def surface(now: Snapshot, view: View) -> Surface:
         legend = [*legend, key("hidden units", QUIET, "dash")]
     title = "Its answers"
     if data.labels is None and data.targets.shape[1] > 1:
-        title += f" for {data.target_names[0]}"
+        title += f" for {abridged(data.target_names[0], 20)}"
     notes = accuracy_note(now), sample_note(parts_of(data))
     caption = Caption(
         title=title,
@@ -131,7 +131,7 @@ def backdrop_of(data: Dataset) -> Backdrop:
         dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
     dot_size = 11 if len(data) <= 40 else 6
     return Backdrop(
-        axes=[surface_axis(*each) for each in zip(shortened(data.input_names, 24), ranges)],
+        axes=[surface_axis(*each) for each in zip(data.input_names, ranges)],
         dots=dots,
         dot_size=22 if is_truth_table else dot_size,
         colours=CLASSES if has_classes else [VERMILION, BLUE],

@@ -9,6 +9,14 @@ export function textWidth(letters, type) {
   return 0.62 * type * letters;
 }
 
+// Its middle goes, if it is wider than this.
+/** @type {(text: string, width: number, type: number) => string} */
+export function abridged(text, width, type) {
+  const most = Math.floor(width / textWidth(1, type));
+  const end = Math.ceil(most / 3);
+  return text.length <= most ? text : `${text.slice(0, most - end - 1)}…${text.slice(-end)}`;
+}
+
 /** @type {(one: Box, other: Box) => boolean} */
 function overlap(one, other) {
   const across = 2 * Math.abs(one.x - other.x) < one.width + other.width;

@@ -2,16 +2,17 @@
 
 import { choose } from "./choosing.js";
 import { findFit } from "./fitting.js";
-import { button, classes, h } from "./html.js";
+import { button, classes, h, select } from "./html.js";
 import { matrix } from "./matrix.js";
 import { patch } from "./patch.js";
 import { watchRoom } from "./room.js";
+import { partOf } from "./table.js";
 import { bufferOf } from "./updates.js";
 import { widget } from "./widget.js";
 
 /** @import { Cell } from "./choosing.js" */
 /** @import { Fit } from "./fitting.js" */
-/** @import { Content } from "./html.js" */
+/** @import { Content, Options } from "./html.js" */
 /** @import { MatrixState } from "./matrix.js" */
 /** @import { Room } from "./room.js" */
 /** @typedef {import("./widget.js").Ui<MatricesState, typeof local>} Ui */
@@ -52,6 +53,7 @@ import { widget } from "./widget.js";
  * @property {number} longest_label
  */
 
+const MOST_BUTTONS = 5;
 const local = {
   room: /** @type {Room | null} */ (null),
   fit: /** @type {Fit | null} */ (null),
@@ -114,10 +116,18 @@ function scrollTo(part, box) {
 
 /** @type {(fit: Fit, ui: Ui) => Content} */
 function pager(fit, ui) {
-  const { first, last, total } = ui.state.page;
-  const items = ui.state.bands.flatMap(({ equations }) => equations.flat());
-  const hasPatterns = matricesIn(items).some((m) => !m.row_labels && m.rank <= fit.rank);
-  if (last - first >= total || !hasPatterns) return null;
+  const { page, bands } = ui.state;
+  const shown = matricesIn(bands.flatMap(({ equations }) => equations.flat()));
+  const m = shown.find(({ row_labels, rank }) => !row_labels && rank <= fit.rank);
+  if (!m) return null;
+  const most = m.turned ? fit.columns : fit.rows;
+  const part = partOf(page.last - page.first, m.heat ? Infinity : most, page.present - page.first);
+  const [first, last, total] = [
+    page.first + part[0],
+    page.first + part[0] + part.length,
+    page.total,
+  ];
+  if (last - first >= total) return null;
   const earlier = button("‹", () => ui.ask("show_pattern", first - 1), {
     "aria-label": "Earlier patterns",
     disabled: first === 0,
@@ -135,16 +145,33 @@ function matricesIn(items) {
   return items.filter((item) => "kind" in item);
 }
 
-// A button for each of the phase's equations that there is no room for.
+// A way to each of the phase's equations that there is no room for.
 /** @type {(equations: Equation[], fit: Fit, ui: Ui) => Content} */
 function leftOut(equations, fit, ui) {
   const results = equations.flatMap((each) => matricesIn(each).slice(-1));
-  const buttons = results
-    .filter(({ rank }) => rank > fit.rank)
-    .map(({ name, kind, layer, rows, columns }) =>
-      button(name, () => choose([kind, layer, rows[0], columns[0]], ui, "", "follow")),
-    );
-  return buttons.length > 0 && h("span", { class: "bl-group bl-wrap" }, "Also", buttons);
+  const others = results.filter(({ rank }) => rank > fit.rank);
+
+  /** @param {MatrixState} m */
+  function turnTo({ kind, layer, rows, columns }) {
+    return choose([kind, layer, rows[0], columns[0]], ui, "", "follow");
+  }
+
+  if (others.length === 0) return null;
+  /** @type {Options} */
+  const options = [
+    ["", "choose…"],
+    ...others.map(({ name, title }, n) => optionOf(n, title, name)),
+  ];
+  const choice =
+    others.length <= MOST_BUTTONS
+      ? others.map((m) => button(m.name, () => turnTo(m), { title: m.title }))
+      : select("Another equation", options, "", (n) => n && turnTo(others[Number(n)]));
+  return h("span", { class: "bl-group bl-wrap" }, "Also", choice);
+}
+
+/** @type {(n: number, title: string, name: string) => Options[number]} */
+function optionOf(n, title, name) {
+  return [n, `${title}, ${name}`];
 }
 
 /** @type {(band: Band, numbers: Float64Array, fit: Fit, ui: Ui) => Content} */

@@ -167,7 +167,7 @@ function outline(k, value, { columns, values }, ui) {
     return h("rect", { ...frame, class: "bl-ground" });
   }
   // Deltas are often tiny, so they are coloured against the largest of them.
-  const scale = Math.max(cell[0] === "delta" ? 1e-300 : 1, ...values[k].map(Math.abs));
+  const scale = Math.max(cell[0] === "delta" ? 1e-12 : 1, ...values[k].map(Math.abs));
   return [
     h("circle", { r: side / 2, class: "bl-ground" }),
     h("circle", { r: side / 2, fill: tint(value / scale, 0.45) }),

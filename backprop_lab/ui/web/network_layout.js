@@ -99,7 +99,10 @@ function shapeOf(layer, layers, { width, height, type }) {
   if (!layer.tile && side >= textWidth(longest + 0.8, type)) name = "inside";
   const value = name === "above" ? isWide && !layer.is_image : side >= 3.8 * type && !layer.tile;
 
-  let margin = layer.own_names;
+  // The matrices use the short names, so those must be seen somewhere.
+  let margin = layer.own_names.map((own, i) =>
+    name || own.length < 3 ? own : `${layer.names[i]} ${own}`,
+  );
   const isEnd = layer === layers[0] || layer === layers.at(-1);
   if (isEnd && !name && !margin.length && pitch >= 1.25 * type) margin = layer.names;
   return { count, rows, pitch, side, folded, name, value, bias, margin: folded ? [] : margin };

@@ -47,12 +47,14 @@ function wordsOf(element) {
 export async function downloadPng(card) {
   const pen = blankSheet(card);
   for (const part of card.querySelectorAll("svg, canvas")) await draw(part, pen);
-  for (const text of card.querySelectorAll("h2, .bl-legend > *, figcaption")) write(text, pen);
+  const texts = card.querySelectorAll("h2, .bl-legend > *, figcaption, .bl-timeline span");
+  for (const text of texts) write(text, pen);
   const name = titleOf(card)
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/-$/, "");
-  const png = await new Promise((resolve) => pen.canvas.toBlob(resolve));
+  // Not toBlob, which waits for the page to be idle; and while it trains, it never is.
+  const png = await (await fetch(pen.canvas.toDataURL())).blob();
   download(`${name}.png`, png, "image/png");
 }
 

@@ -3,7 +3,7 @@
 
 import { contour } from "./contour.js";
 import { h } from "./html.js";
-import { along, takePlace, textWidth } from "./labels.js";
+import { abridged, along, takePlace, textWidth } from "./labels.js";
 import { watchRoom } from "./room.js";
 import { bufferOf } from "./updates.js";
 import { widget } from "./widget.js";
@@ -190,8 +190,8 @@ function axes({ axes: [across, up] }, { left, side, type }) {
     up.ticks
       .filter((tick) => isClearOfTheEnds(tick, 0.6 * type))
       .map(([at, text]) => h("text", { x: -5, y: (1 - at) * side, class: "end" }, text)),
-    h("text", { x: side / 2, y: side + 1.95 * type }, across.name),
-    h("text", { transform: turned }, up.name),
+    h("text", { x: side / 2, y: side + 1.95 * type }, abridged(across.name, side, type)),
+    h("text", { transform: turned }, abridged(up.name, side, type)),
   ];
 }
 

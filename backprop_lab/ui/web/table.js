@@ -10,8 +10,8 @@ import { short } from "./numbers.js";
 
 /** @type {(grid: Grid, fit: Fit, handles: Attributes<HTMLElement>) => Content} */
 export function table(grid, fit, handles) {
-  const rows = part(grid.rows.length, fit.rows, grid.heart[0]);
-  const columns = part(grid.columns.length, fit.columns, grid.heart[1]);
+  const rows = partOf(grid.rows.length, fit.rows, grid.heart[0]);
+  const columns = partOf(grid.columns.length, fit.columns, grid.heart[1]);
   const [top, left] = [rows[0], columns[0]];
   const moreRows = more("⋮", "More rows", () => grid.pick([top + rows.length, left]));
   const moreColumns = more("⋯", "More columns", () => grid.pick([top, left + columns.length]));
@@ -33,7 +33,7 @@ export function table(grid, fit, handles) {
 
 // The parts do not overlap, so a click within one never moves it.
 /** @type {(length: number, most: number, wanted: number) => number[]} */
-function part(length, most, wanted) {
+export function partOf(length, most, wanted) {
   const first = wanted - (wanted % most);
   return Array.from({ length: Math.min(most, length - first) }, (_, i) => first + i);
 }
