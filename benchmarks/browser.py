@@ -143,6 +143,15 @@ def digits_and_map(page, url):
     report("η–α map: all 4,096 runs", (first + rest) / 1000, "s", at_most=3)
 
 
+def hundred_starts(page, url, problem):
+    visit(page, f"{url}?dataset={problem}").turn_to("Many starts")
+    drawn = "$('.bl-card-starts path.line')?.getBBox().width > 0"
+    first = page.evaluate(LATENCY, ["press('Try 100 starts')", drawn]) / 1000
+    rest = page.evaluate(LATENCY, ["", "/95% interval/.test($('.bl-card-starts').textContent)"])
+    detail = f"first picture {first:.2f} s"
+    report(f"100 starts, {problem}", first + rest / 1000, "s", detail=detail)
+
+
 def in_jupyterlab(page):
     with tempfile.TemporaryDirectory() as folder, driving.lab_server(folder) as server:
         driving.write_notebook(Path(folder, "speed.ipynb"), "bl.Lab(goal=None)")
@@ -178,6 +187,8 @@ def main():
             for megabytes in (0.5, 5):
                 own_table(page, url, megabytes)
             digits_and_map(page, url)
+            for problem in ("sine-boundary", "digits"):
+                hundred_starts(page, url, problem)
             page.goto("about:blank")
         in_jupyterlab(page)
 

@@ -224,6 +224,22 @@ def test_the_narration_follows_xor_from_its_plateau_to_its_finish():
     assert growth in narrate(lab.snapshot).text
 
 
+@pytest.mark.parametrize(
+    ("scene", "epochs", "words"),
+    [
+        ("oscillating", 20, "often gone up"),
+        ("saturated", 20, "and so are the weights"),
+        ("hidden-space", 30, "the weights are still shifting"),
+    ],
+)
+def test_the_narration_tells_a_flat_error_from_a_jumpy_one_and_still_weights_from_moving(
+    scene, epochs, words
+):
+    lab = bl.Lab(**bl.scene(scene))
+    lab.advance(epochs)
+    assert words in narrate(lab.snapshot).text
+
+
 def test_the_fitted_curve_and_the_outputs_are_the_networks():
     lab = trained("wave")
     curve = described(fitted_curve, lab).marks["curve"]

@@ -10,7 +10,8 @@ from .settings import LOSS
 from .snapshot import Snapshot
 
 FLAT, FAST = 0.02, 0.25  # shares by which the error has changed lately
-GROWING = 0.01  # likewise, for a unit's weights
+JUMPY = 0.1  # likewise, from one epoch to the next
+MOVING = 0.01  # likewise, for the weights
 FEWEST_EPOCHS = 4
 
 
@@ -31,14 +32,20 @@ def narrate(now: Snapshot) -> Narration:
     lately = f"in the last {count(epochs, 'epoch')}"
     is_high = now.latest_sse > 0.4 * now.data.guessing_sse
 
+    recent = curve[-epochs - 1 :]
+    if fall < FAST and np.mean(np.diff(recent) > JUMPY * recent[:-1]) >= 0.25:
+        text = f"The error has often gone up, as well as down, {lately}."
+        if now.timeline.per_epoch > 1:
+            text += " With small batches, some of that is normal."
+        return Narration("Jumping about", text)
     if fall < -FLAT:
         text = f"The error has risen {lately}. A smaller η or α makes smaller moves."
         return Narration("Going uphill", text)
     if fall < FLAT and is_high:
         return Narration("On a plateau", f"The error is hardly moving{under_it(now, epochs)}")
     if fall < FLAT:
-        return Narration("Levelling off", f"The error is low, and has hardly moved {lately}.")
-    fallen = f"The error has fallen by {min(fall, 0.99):.0%} {lately}."
+        return Narration("Levelling off", f"The error has hardly moved {lately}.")
+    fallen = f"The error has fallen by about {min(fall, 0.99):.0%} {lately}."
     if gets_all_right(now):
         text = "Every training pattern is on the right side; the answers are growing surer."
         return Narration("Fine-tuning", f"{text} {fallen}")
@@ -72,7 +79,10 @@ def under_it(now: Snapshot, epochs: int) -> str:
     then, present = (unit_sizes(state.weights) for state in (earlier, now.state))
     names = [name for layer in now.working.unit_names[1:] for name in layer]
     unit = int(np.argmax(present - then))
-    if not present[unit] > (1 + GROWING) * then[unit]:
+    if not present[unit] > (1 + MOVING) * then[unit]:
+        moves = [ours - theirs for ours, theirs in zip(now.state.weights, earlier.weights)]
+        if unit_sizes(moves).max() > MOVING * then.max():
+            return ", but the weights are still shifting."
         return ", and so are the weights: the patterns pull them different ways, or not at all."
     growth = f"from {number(then[unit], 3)} to {number(present[unit], 3)}"
     since = f"since epoch {earlier.updates // run.per_epoch:,}"

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
+from ...experiment.plan import Plan
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import Numbers, View
 from ...working.backward import DELTA, TARGET
@@ -15,6 +16,7 @@ from ...working.update import CHANGE
 from ...working.working import Block, Quantity
 from ..layout import numbers_on_show
 from .featured import featured
+from .remembering import remembered
 
 # Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.
 LARGEST_TABLES = {Numbers.ROW: (9, 8), Numbers.ONE: (17, 17), Numbers.ALL: (9, 7)}
@@ -210,14 +212,20 @@ class Sheet:
             offset=offset,
             turned=block.turned,
             heat=has_many_rows or len(sent.columns) > most_columns,
-            narrow=self.is_narrow(block, values),
+            narrow=(quantity, block.layer) in binary_data(self.now.plan),
             least_scale=ROUNDING if quantity.is_often_tiny else 1,
             veiled=self.now.is_veiled(quantity, block.layer),
             lit=False,
             rank=rank,
         )
 
-    def is_narrow(self, block: Block, values: Matrix) -> bool:
-        is_data = block.quantity is TARGET or (block.quantity is SENDING and block.layer == 0)
-        is_all_of_it = len(self.page) == len(self.now.data)
-        return is_data and is_all_of_it and is_binary(values)
+
+@remembered
+def binary_data(plan: Plan) -> list[tuple[Quantity, int]]:
+    """Which of the inputs and the targets are all 0 or 1, whatever the batch."""
+    found = []
+    if is_binary(plan.schedule.inputs):
+        found.append((SENDING, 0))
+    if is_binary(plan.schedule.targets):
+        found.append((TARGET, len(plan.start.weights) - 1))
+    return found

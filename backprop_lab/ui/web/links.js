@@ -13,7 +13,7 @@ import { brief, short } from "./numbers.js";
 
 /** @typedef {{ i: number, j: number, from: Point, to: Point, weight: number }} Link */
 
-const MOST_LABELS = 12; // between two layers
+const MOST_LABELS = 9; // between two layers
 const LABEL_AT = [0.5, 0.7, 0.3, 0.8, 0.2, 0.6, 0.4];
 
 /** @type {(lit: Ui["state"]["lit"], k: number, i: number, j: number) => boolean} */

@@ -66,7 +66,7 @@ const local = { room: /** @type {Room | null} */ (null) };
 /** @type {(state: NetworkState, ui: Ui) => Content} */
 function view(state, ui) {
   const { room } = ui.local;
-  if (!state.layers || !room) return [];
+  if (!state.layers || !room || room.height < 3 * room.type) return [];
   const { columns, note } = layOut(state.layers, room);
   const drawing = drawingOf(state, columns, room.type);
   const picture = h(

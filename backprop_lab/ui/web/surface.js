@@ -131,7 +131,7 @@ function colours(answers, leads, backdrop) {
 function hiddenLines({ line_names: names, net_inputs, backdrop }, square) {
   const netInputs = new Float32Array(bufferOf(net_inputs));
   const size = netInputs.length / names.length;
-  const taken = largeDots(backdrop, square);
+  const taken = dotBoxes(backdrop, square);
   return names.map((name, j) => {
     const grid = netInputs.subarray(j * size, (j + 1) * size);
     const segments = contour(grid.map(Math.sign), grid.map(Math.abs));
@@ -145,8 +145,8 @@ function hiddenLines({ line_names: names, net_inputs, backdrop }, square) {
 }
 
 /** @type {(backdrop: Backdrop, square: Square) => Box[]} */
-function largeDots({ dots: groups, dot_size: size }, square) {
-  const points = groups.filter(({ text }) => text).flatMap((group) => group.points);
+function dotBoxes({ dots: groups, dot_size: size }, square) {
+  const points = groups.flatMap((group) => group.points);
   return points.map(([x, y]) => ({ ...onScreen({ x, y }, square), width: size, height: size }));
 }
 
