@@ -1,6 +1,7 @@
 """Every combination of learning rate, momentum and seed."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -160,7 +161,9 @@ def _fill_in(results: Results, job: Callable[[Indices], Callable[[], Results]], 
     count = min(n, workers * math.ceil(n / size / workers))
     # Dealt out like cards, so that no chunk gets all the slow runs.
     chunks = [np.arange(k, n, count) for k in range(count)]
-    with tqdm(total=n, unit=" runs", delay=2, leave=False) as bar:
+    # A notebook shows stderr in red, as if something had gone wrong.
+    stream = sys.stdout if "IPython" in sys.modules else sys.stderr
+    with tqdm(total=n, unit=" runs", delay=2, leave=False, file=stream) as bar:
         for part, runs in zip(share_out(map(job, chunks), workers), chunks):
             results.fill_in(runs, part)
             bar.update(len(runs))
