@@ -5,6 +5,7 @@ import numpy as np
 from ..engine.dataset import Dataset
 from ..engine.keywords import LabKeywords
 from ..engine.losses import CROSS_ENTROPY, LOSSES, SSE
+from ..engine.matrices import is_binary
 from ..engine.stopping import FAIR_SHARE, automatic_goal
 from ..engine.units import LINEAR, SIGMOID, SOFTMAX, TANH
 
@@ -47,13 +48,13 @@ def carried_goal(goal: float | None, before: Dataset, after: Dataset) -> float |
 
 
 def is_truth_table(data: Dataset) -> bool:
-    return len(data) <= 64 and bool(np.isin(np.hstack([data.patterns, data.targets]), (0, 1)).all())
+    return len(data) <= 64 and is_binary(np.hstack([data.patterns, data.targets]))
 
 
 def suggest(data: Dataset) -> LabKeywords:
     """Lab keywords under which a first try should learn: `Lab(data, **suggest(data))`."""
     n, width = data.patterns.shape
-    binary_targets = np.isin(data.targets, (0, 1)).all()
+    binary_targets = is_binary(data.targets)
     if is_truth_table(data):  # every row is needed, and there is nothing to scale
         eta = rounded(min(1.0, 2 / np.sqrt(n * data.targets.shape[1])))
         return {"hidden": min(2 * width, 32), "eta": eta, "weight_range": 1.0, "goal": 0.01}
