@@ -1,5 +1,6 @@
 """Getting on with JupyterLab: its keys, its tabs and its saved notebooks."""
 
+import re
 import time
 
 from driving import PATIENCE, Screen, menu
@@ -63,3 +64,17 @@ def test_a_saved_notebook_says_to_run_its_cells(notebook, page):
     menu(page, "Run", "Run All Cells")
     Screen(page)
     expect(note).to_be_hidden()
+
+
+def test_a_chart_that_reaches_the_page_before_its_first_drawing_logs_no_error(notebook):
+    screen = notebook(
+        "from backprop_lab.ui.widgets.figure import Figure\n"
+        "Figure.draw = lambda *given, **named: None  # as if its message were still on the way\n"
+        "bl.Lab('xor')"
+    )
+    screen.page.add_style_tag(content=".bqplot.figure { max-height: 0 }")  # its least height
+    screen.press("Step")
+    expect(screen.strip).to_contain_text("Phase 1 of 9")
+    expect(screen.card("error").locator(".plotarea_background")).to_have_attribute(
+        "height", re.compile(r"^\d")
+    )

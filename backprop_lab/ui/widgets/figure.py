@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...engine.matrices import Matrix
 from ..panels.axes import LARGEST, Axis
-from ..panels.chart import Bitmap, Chart, Dots, Labels, Lines, Mark
+from ..panels.chart import USUAL_MARGINS, Bitmap, Chart, Dots, Labels, Lines, Mark
 from ..panels.colours import Pixels
 from .web import Answer
 
@@ -32,7 +32,10 @@ class Figure:
             "y": bqplot.Axis(scale=self._scales["y"], side="left", **style),
         }
         axes = list(self._axes.values())
-        self.widget = bqplot.Figure(axes=axes, padding_y=0, display_toolbar=False)
+        # The page may show it before its first drawing, with no room for bqplot's own margins.
+        self.widget = bqplot.Figure(
+            axes=axes, fig_margin=USUAL_MARGINS._asdict(), padding_y=0, display_toolbar=False
+        )
         self._marks: dict[str, bqplot.Mark] = {}
         self._images: dict[str, TwoImages] = {}
         self._drawn: dict[str, Mark] = {}
