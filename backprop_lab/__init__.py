@@ -41,7 +41,7 @@ __all__ = [
 # The rest load on first use, so that `import backprop_lab` costs no more than numpy does.
 # Editors and mypy read the first branch, and Python runs the second.
 if TYPE_CHECKING:
-    from .data.table import read_table
+    from .data.reading import read_table
     from .experiment.scenes import scene
     from .lab import Lab
     from .page import app
@@ -57,7 +57,7 @@ if TYPE_CHECKING:
     from .ui.widgets.worksheet import Worksheet
 else:
     _MODULE_OF = {
-        "read_table": ".data.table",
+        "read_table": ".data.reading",
         "scene": ".experiment.scenes",
         "Lab": ".lab",
         "app": ".page",

@@ -19,6 +19,7 @@ from .engine.stopping import Outcome
 from .experiment.diagnosis import Diagnosis, diagnose
 from .experiment.experiment import Experiment, plan_for
 from .experiment.plan import Source
+from .experiment.scoring import Scores, scores_of
 from .experiment.settings import SETTINGS, Declarations, Settings
 from .experiment.snapshot import Snapshot
 from .experiment.studies import Study, StudyOptions
@@ -93,6 +94,11 @@ class Lab(Declarations, HasTraits):
     @property
     def diagnosis(self) -> Diagnosis | None:
         return diagnose(self.snapshot)
+
+    @property
+    def scores(self) -> Scores:
+        """On the training patterns and the held-out ones, beside always guessing."""
+        return scores_of(self.network, self.data)
 
     @property
     def pins(self) -> list[Timeline]:

@@ -4,6 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
+
+import backprop_lab as bl
 from hypothesis import settings
 
 from backprop_lab.cli.main import main
@@ -45,3 +47,13 @@ def site_folder(need, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     assert main(["site", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reading(content, **options):
+        path = tmp_path / "table"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return bl.read_table(path, **options)
+
+    return reading

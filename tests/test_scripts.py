@@ -8,7 +8,6 @@ from typing import is_typeddict
 import pytest
 
 from backprop_lab import ui
-from backprop_lab.data import upload
 from backprop_lab.ui.commands.table import COMMANDS
 from backprop_lab.ui.widgets.scripts import EXPORT, IMPORT, WEB, code_of, modules_of, web_file
 
@@ -39,7 +38,7 @@ def test_the_page_asks_only_for_commands_that_exist():
 
 
 def typed_dicts():
-    modules = [upload]
+    modules = []
     for found in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
         modules.append(importlib.import_module(found.name))
     values = [value for module in modules for value in vars(module).values()]

@@ -39,16 +39,6 @@ def with_cell(address, value=None):
     return file.getvalue()
 
 
-@pytest.fixture
-def read(tmp_path):
-    def reading(content, **options):
-        path = tmp_path / "table"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return bl.read_table(path, **options)
-
-    return reading
-
-
 SAVED_AS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -116,8 +106,8 @@ def test_text_inputs_are_one_hot_and_numbers_can_be_classes(read):
 
 def test_only_the_chosen_columns_cost_rows_and_the_loss_is_told(read):
     text = "a,b,y\n1,NA,0\n2,3,1\n,4,0\n5,6,1\n"
-    assert len(read(text, target="y", inputs="a")) == 3
-    assert "Left out 2 of 4 rows" in repr(read(text, target="y"))
+    assert len(read(text, target="y", inputs="a", gaps="drop")) == 3
+    assert "Left out 2 of 4 rows" in repr(read(text, target="y", gaps="drop"))
 
 
 @pytest.mark.parametrize(
@@ -126,9 +116,11 @@ def test_only_the_chosen_columns_cost_rows_and_the_loss_is_told(read):
         (CLEAN, {"target": None}, "0: Größe, 1: weight, 2: Kind"),
         (CLEAN, {"target": "size"}, "no column “size”"),
         (CLEAN, {"inputs": [2]}, "both an input and the target"),
-        (CLEAN.replace("20,", "twenty,"), {}, "Row 3, column “weight” has “twenty”"),
-        (CLEAN.replace("20,", "inf,"), {}, "Row 3.*“inf”"),
-        ("a,y\n10%,0\n20%,1\n", {}, "Row 2.*“10%”"),
+        (CLEAN.replace("20,", "twenty,"), {"target": 1}, "Row 3 of .*“weight” has “twenty”"),
+        (CLEAN.replace("20,", "inf,"), {"target": 1}, "Row 3.*“inf”"),
+        ("a,y\nAl,0\nBo,1\nCy,1\n", {}, "No column is left.*“a” is left out: it labels the rows"),
+        (CLEAN, {"roles": {"weight": "numeric"}}, "Choose from: number, categories, left out"),
+        ("@attribute a real\n@attribute b real\n@data\n{0 1}\n", {}, "sparse ARFF"),
         ("1,oops,0\n2,3,1\n4,5,0\n", {}, "Row 1, column 1 has “oops”"),
         (CLEAN.replace("20,", "20,7,"), {}, "Row 3 has 4 cells"),
         ("a;y\n1.234;0\n5.678;1\n", {}, "1.234.*decimal"),

@@ -46,13 +46,29 @@ def parser() -> argparse.ArgumentParser:
     add("--target", nargs="+", metavar="COLUMN", help="what to learn, by name or position from 0")
     add("--inputs", nargs="+", metavar="COLUMN", help="what to learn it from (the other columns)")
     add("--target-file", metavar="FILE", help="a second file that holds the targets")
-    add("--classes", action="store_true", help="the target's numbers stand for classes")
+    add("--numbers", nargs="+", default=[], metavar="COLUMN", help="take these as numbers")
+    add("--categories", nargs="+", default=[], metavar="COLUMN", help="take these as categories")
+    add("--leave-out", nargs="+", default=[], metavar="COLUMN", help="do not use these")
+    add(
+        "--classes", action=argparse.BooleanOptionalAction, help="are the target's numbers classes?"
+    )
+    add("--missing", nargs="+", default=[], metavar="CODE", help="these mean “missing” too")
+    add("--not-missing", nargs="+", default=[], metavar="WORD", help="these, such as NA, do not")
+    add("--gaps", choices=["auto", "drop", "fill"], help="what to do with rows that have gaps")
+    add("--sheet", metavar="NAME", help="the workbook's sheet to read (the largest)")
     add("--header", choices=["yes", "no"], help="whether the first row holds names")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--save", metavar="RUN.json", help="keep the run, for predict or the app")
     add("--json", action="store_true", help="print only the result, as JSON")
     add("--stall", metavar="X", help="stop when the error changes by less than this share")
     for name in IN_TERMINAL:
         add(f"--{name.replace('_', '-')}", metavar="X", help=f"as Lab's {name}")
+
+    add = command("predict", "write a saved network's answers for new rows, as CSV").add_argument
+    add("run", metavar="RUN.json", help="from Save in the app, lab.save or train --save")
+    add("table", metavar="TABLE", help="new rows, with the columns that it learnt from")
+    add("--output", metavar="FILE", help="the CSV to write (it is printed)")
+    add("--sheet", metavar="NAME", help="the workbook's sheet to read (the largest)")
 
     add = command("serve", "host the app for a class", server).add_argument
     add(
@@ -80,6 +96,10 @@ def run(arguments: argparse.Namespace) -> None:
         from .train import train_in_terminal
 
         train_in_terminal(arguments)
+    elif arguments.command == "predict":
+        from .predict import predict_in_terminal
+
+        predict_in_terminal(arguments.run, arguments.table, arguments.output, arguments.sheet)
     elif arguments.command == "mark":
         from .mark import mark_folder
 

@@ -2,26 +2,31 @@
 
 import json
 import math
+import time
 from argparse import Namespace
-from pathlib import Path
 
 from tqdm import tqdm
 
-from ..data.advice import in_words, suggest
-from ..data.catalogue import PROBLEMS
+from ..data.advice import in_words
+from ..data.files import write_whole
 from ..engine import checks
 from ..engine.dataset import Dataset
 from ..engine.display import count, percent, printable
 from ..engine.matrices import Matrix
 from ..engine.network import Network
-from ..engine.stopping import Outcome
-from ..engine.training import Run, train
+from ..engine.stopping import Outcome, Stops
+from ..experiment.diagnosis import HEADLINES, Diagnosis, diagnose
 from ..experiment.fitting import settings_for, usual_settings
-from ..experiment.plan import Plan, Source, run_keywords
+from ..experiment.plan import Plan
 from ..experiment.rates import usual_eta
+from ..experiment.scoring import TRAINING, headline_part, scores_of
 from ..experiment.settings import IN_TERMINAL, SETTINGS
+from ..experiment.snapshot import Snapshot
 from ..experiment.text import read_value
+from ..experiment.timeline import Timeline
 from ..experiment.yardstick import BY_SSE, by_loss, reading
+from ..formats.experiment_file import to_text
+from .source import flag, source_of
 
 SHOWN_ROWS = 16
 
@@ -29,7 +34,7 @@ SHOWN_ROWS = 16
 def train_in_terminal(arguments: Namespace) -> None:
     typed = {name: getattr(arguments, name) for name in IN_TERMINAL}
     given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
-    stall = None if arguments.stall is None else read_value(arguments.stall)
+    stall = 0.0 if arguments.stall is None else checks.number(read_value(arguments.stall), "stall")
     source = source_of(arguments)
     plan = Plan.of(source, settings_for(source, given))
     settings = plan.settings
@@ -40,71 +45,49 @@ def train_in_terminal(arguments: Namespace) -> None:
         if "eta" not in given and usual_eta(plan) != usual_settings(source).eta:
             print(f"η is {settings.eta:g}. To fit these settings, add --eta {usual_eta(plan):g}")
 
-    # The bar appears after two seconds, and only on a terminal. Until then: Raizada's lines.
-    hidden = True if arguments.json else None
-    with tqdm(
-        total=settings.max_epochs, unit=" epochs", delay=2, leave=False, disable=hidden
-    ) as bar:
-
-        def show_progress(epoch: int, sse: float) -> None:
-            if bar.update():
-                bar.set_postfix_str(f"SSE {sse:.5g}", refresh=False)
-            if epoch % 50 == 0 and (bar.disable or bar.format_dict["elapsed"] < 2):
-                print(f" Epoch {epoch} SSE {sse:.5g}")
-
-        run = train(
-            plan.start,
-            plan.data,
-            goal=settings.goal,
-            max_epochs=settings.max_epochs,
-            stall=None if stall is None else checks.number(stall, "stall"),
-            on_epoch=None if arguments.json else show_progress,
-            **run_keywords(settings),
-        )
-    if arguments.json:
-        print(json.dumps(finite(summary(run, plan))))
-    else:
-        report(run, plan)
-
-
-def source_of(arguments: Namespace) -> Source:
-    problem: str = arguments.problem
-    in_catalogue = problem.lower() in PROBLEMS
-    about_a_file = ("target", "inputs", "target_file", "classes", "decimal")
-    if in_catalogue and not any(getattr(arguments, name) for name in about_a_file):
-        return problem.lower()
-    if not Path(problem).expanduser().exists():
-        if in_catalogue:
-            raise ValueError(
-                f"{problem} comes with its own inputs and target; only a file needs them chosen."
-            )
-        raise ValueError(
-            f"There is no file or problem called {problem}. "
-            f"The problems are: {', '.join(PROBLEMS)}."
-        )
-    from ..data.table import read_table  # slow to load
-
-    data = read_table(
-        problem,
-        target=arguments.target,
-        inputs=arguments.inputs,
-        classes=arguments.classes,
-        target_file=arguments.target_file,
-        header=None if arguments.header is None else arguments.header == "yes",
-        decimal=arguments.decimal,
+    run = Timeline(plan)
+    outcome = train_to_the_end(
+        run, Stops(settings.goal, settings.max_epochs, stall), arguments.json
     )
-    data.settings = suggest(data)
-    return data
+    end = Snapshot(run, run.end)
+    if arguments.json:
+        print(json.dumps(finite(summary(end, outcome))))
+    else:
+        report(end, outcome)
+    if arguments.save:
+        write_whole(arguments.save, to_text(end))
 
 
-def summary(run: Run, plan: Plan) -> dict[str, object]:
-    data, network, has_classes = plan.data, run.network, plan.data.labels is not None
+def train_to_the_end(run: Timeline, stops: Stops, quietly: bool) -> Outcome:
+    """The bar appears after two seconds, and only on a terminal. Until then: Raizada's lines."""
+    began, outcome = time.monotonic(), None
+    stride = 50 if len(run.plan.data) <= 64 else 1  # epochs
+    hidden = True if quietly else None
+    with tqdm(total=stops.max_epochs, unit=" epochs", delay=2, leave=False, disable=hidden) as bar:
+        while outcome is None:
+            outcome = run.extend((run.epochs + stride) * run.per_epoch, stops)
+            if outcome is Outcome.DIVERGED:
+                break
+            sse = run.sse.values[-1]
+            if bar.update(stride):
+                bar.set_postfix_str(f"SSE {sse:.5g}", refresh=False)
+            has_no_bar = bar.disable or time.monotonic() < began + 2
+            if run.epochs % 50 == 0 and has_no_bar and not quietly:
+                print(f" Epoch {run.epochs} SSE {sse:.5g}")
+    return outcome
+
+
+def summary(end: Snapshot, outcome: Outcome) -> dict[str, object]:
+    data, network, has_classes = end.data, end.network, end.data.labels is not None
+    losses, scores, diagnosis = end.timeline.losses(), scores_of(network, data), diagnose(end)
     return {
         "problem": data.name,
-        "outcome": run.outcome,
-        "epochs": run.epochs,
-        "sse": run.sse[-1] if run.epochs else None,
-        "loss": run.loss[-1] if run.epochs else None,
+        "outcome": outcome,
+        "diagnosis": diagnosis and {"name": diagnosis.name, "message": diagnosis.message},
+        "epochs": end.epoch,
+        "sse": end.sse[-1] if end.epoch else None,
+        "loss": losses[-1] if end.epoch else None,
+        "scores": [score._asdict() | {"measure": scores.measure} for score in scores.parts],
         "accuracy": network.accuracy(data) if has_classes else None,
         "test_sse": network.sse(data.test) if data.test else None,
         "test_accuracy": network.accuracy(data.test) if has_classes and data.test else None,
@@ -114,9 +97,9 @@ def summary(run: Run, plan: Plan) -> dict[str, object]:
         "classes": data.classes,
         "notes": data.notes,
         "sizes": network.sizes,
-        "settings": plan.settings.only(IN_TERMINAL) | {"hidden": plan.settings.layers},
-        "sse_record": run.sse.tolist(),
-        "loss_record": run.loss.tolist(),
+        "settings": end.settings.only(IN_TERMINAL) | {"hidden": end.settings.layers},
+        "sse_record": end.sse.tolist(),
+        "loss_record": losses.tolist(),
         "outputs": network.predict(data.patterns).tolist(),
         "weights": [w.tolist() for w in network.weights],
     }
@@ -133,29 +116,35 @@ def finite(value: object) -> object:
     return value
 
 
-def report(run: Run, plan: Plan) -> None:
-    data = plan.data
-    last = f", SSE {run.sse[-1]:.5g} in the last" if run.epochs else ""
-    print(f"{run.outcome.capitalize()} after {count(run.epochs, 'epoch')}{last}.")
-    if run.outcome is Outcome.DIVERGED:
-        print("The weights blew up. Try a smaller --eta.")
+def report(end: Snapshot, outcome: Outcome) -> None:
+    last = f", SSE {end.sse[-1]:.5g} in the last" if end.epoch else ""
+    print(f"{outcome.capitalize()} after {count(end.epoch, 'epoch')}{last}.")
+    diagnosis = diagnose(end)
+    if diagnosis:
+        print(printable(f"{HEADLINES[diagnosis.name]}. {diagnosis.message}"))
+        print(printable(f"{diagnosis.remedy}: {remedy_as_options(diagnosis)}"))
+    if outcome is Outcome.DIVERGED:
         return
-    for yardstick in dict.fromkeys([BY_SSE, by_loss(plan)]):
-        print(f"{yardstick.title} now: {reading(yardstick, plan, run.network.weights):.6g}")
-    print_score("Training", run.network, data)
-    if data.test:
-        print_score("Held-out", run.network, data.test)
+    for yardstick in dict.fromkeys([BY_SSE, by_loss(end.plan)]):
+        print(f"{yardstick.title} now: {reading(yardstick, end.plan, end.state.weights):.6g}")
+    print(scores_of(end.network, end.data))
+    for name, part in dict([headline_part(end.data), (TRAINING, end.data)]).items():
+        if part.labels is None and part.guessing_sse:
+            explained = 1 - end.network.sse(part) / part.guessing_sse
+            print(f"{name} variance explained: {percent(explained)}")
     print()
-    print_answers(run.network, data)
+    print_answers(end.network, end.data)
 
 
-def print_score(title: str, network: Network, part: Dataset) -> None:
-    if part.labels is not None:
-        right = percent(network.accuracy(part))
-        print(f"{title} accuracy: {right} of {count(len(part), 'pattern')}")
-    elif part.guessing_sse:
-        explained = 1 - network.sse(part) / part.guessing_sse
-        print(f"{title} variance explained: {percent(explained)}")
+def remedy_as_options(diagnosis: Diagnosis) -> str:
+    changes: dict[str, object] = dict(diagnosis.changes)
+    if diagnosis.back_to is not None:
+        changes["max_epochs"] = diagnosis.back_to
+    settings = {name: SETTINGS[name] for name in changes if name in IN_TERMINAL}
+    return " ".join(
+        flag(name, setting.write(setting.check(changes[name])))
+        for name, setting in settings.items()
+    )
 
 
 def print_answers(network: Network, data: Dataset) -> None:

@@ -3,37 +3,44 @@
 import csv
 import io
 import re
+from collections import Counter
 from itertools import islice
 
+from ..engine.columns import is_number
 from .workbook import read_workbook
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 200_000, 1000, 3_000_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 Rows = list[tuple[int, list[str]]]
-
-# ++ and *+ never give back what they took, so a long run of spaces is read only once.
-SPACED_DECIMAL_COMMAS = re.compile(r"\s*+-?\d++(,\d++)?( ++-?\d++(,\d++)?)+( [^\d,]++)?\s*+")
+ARFF_NAME = re.compile(r"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)""")
 
 
-def read_cells(content: bytes) -> tuple[Rows, str]:
-    """The rows that are not blank, and what parted their cells ("xlsx" for a workbook)."""
-    from charset_normalizer import from_bytes  # the static site fetches it only now
+def read_cells(content: bytes, sheet: str | None) -> tuple[Rows, str, list[str]]:
+    """The rows that are not blank; what parted their cells; and a workbook's sheets."""
+    from bs4 import UnicodeDammit  # the static site fetches it only now
 
     if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, MOST_CELLS), "xlsx"
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None or re.search("[\x00-\x08\x0e-\x19]", str(match)):
-        raise ValueError(
-            "The file is not text or an .xlsx workbook. Save it as CSV, and try again."
-        )
-    text = str(match).lstrip("\ufeff").rstrip("\x1a")
+        rows, sheets = read_workbook(content, sheet, MOST_CELLS)
+        return rows, ",", sheets  # its numbers are written as in a file with commas
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if re.search("[\x00-\x08\x0e-\x19]", text):
+        raise ValueError("The file is not text or an .xlsx workbook. Save it as CSV, in UTF-8.")
+    text = text.lstrip("\ufeff").rstrip("\x1a")
     text = re.sub(r"^sep=.\s*?$", "", text, count=1, flags=re.MULTILINE)  # Excel's own first line
     lines = io.StringIO(text, newline=None).readlines()
     if len(lines) > 3 * MOST_ROWS:
         raise ValueError(f"The file has too many rows: the limit is {MOST_ROWS:,}.")
-    not_blank = (line for line in lines if line.strip())
-    delimiter = _delimiter(list(islice(not_blank, 200)))
-    return _split(lines, delimiter), delimiter
+    names = [name.strip("'\"") for name in ARFF_NAME.findall(text)] if "@" in text else []
+    if names:
+        return [(1, names), *_arff_rows(lines)], ",", []
+    delimiter = _delimiter([line for line in lines if line.strip()])
+    return _split(lines, delimiter), delimiter, []
+
+
+def _arff_rows(lines: list[str]) -> Rows:
+    data = ["" if line.lstrip().startswith(("@", "%")) else line for line in lines]
+    if any(line.lstrip().startswith("{") for line in data):
+        raise ValueError("This is a sparse ARFF file, which cannot be read. Save it as CSV.")
+    return _split([line.replace("'", '"') for line in data], ",")
 
 
 def _split(lines: list[str], delimiter: str) -> Rows:
@@ -41,23 +48,33 @@ def _split(lines: list[str], delimiter: str) -> Rows:
         lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        return [(reader.line_num, row) for row in reader if "".join(row).strip()]
     except csv.Error:
         raise ValueError(
             f"Row {reader.line_num} has a very long cell, or a quotation mark was never closed."
         ) from None
-    return rows
 
 
-def _delimiter(sample: list[str]) -> str:
-    """The first that parts at least half of the lines. The rarer marks are tried first."""
-    sample = [line for line in sample if not line.startswith(("#", "%"))] or sample
-    spaced = [line for line in sample if SPACED_DECIMAL_COMMAS.fullmatch(line)]
-    if len(spaced) > len(sample) / 2:
-        return " "
-    for delimiter in "\t;,| ":
-        rows = _split(sample, delimiter)
-        parted = [row for _, row in rows if len(row) > 1]
-        if parted and len(parted) >= len(rows) / 2:
-            return delimiter
-    return "\t"  # a single column
+def _delimiter(lines: list[str]) -> str:
+    """The one that makes the most regular table. White space has to be better than the others."""
+    lines = [line for line in lines if not line.startswith(("#", "%"))] or lines
+    odd_ones = {line.count("\t"): line for line in lines}  # such as one with a doubled tab
+    sample = [*lines[: 1 + 40_000 // len(lines[0])][:200], *odd_ones.values()] if lines else []
+
+    def merit(delimiter: str) -> tuple[float, int]:
+        rows = [row for _, row in _split(sample, delimiter)]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths or widths.total() < len(rows) / 2:
+            return 0, 0  # if they all give this, it is a single column
+        ((width, _),) = widths.most_common(1)
+        even = (row for row in rows if len(row) == width)
+        score = sum(0.5 if any(map(_runs_together, islice(row, 30))) else 1 for row in even)
+        return score, (0 if delimiter == " " else width)
+
+    return max("\t;,| ", key=merit)
+
+
+def _runs_together(cell: str) -> bool:
+    """Is it numbers that something else parts, such as “5;2” or “1,”?"""
+    parts = re.split(r"[;,|\s]+", cell.strip())
+    return len(parts) > 1 and not is_number(cell) and all(map(is_number, filter(None, parts)))

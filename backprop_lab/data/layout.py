@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
+from ..engine.columns import is_missing, is_number, is_word, tidy
 from .cells import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, Rows
-from .columns import is_missing, is_number, is_word, tidy
+from .questions import Doubt, Question
 
-ROW_NAME_HEADS = ("", "unnamed: 0", "rownames", "row.names")
 SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
@@ -135,10 +135,8 @@ def _is_header(line: int, head: list[str], body: Rows) -> bool:
         return True  # pandas numbers the columns that have no names
     if words and numbers:
         k, word = words[0]
-        raise ValueError(
-            f"Row {line}, column {k} has “{word[:40]}” among numbers. If that row "
-            "is the header, say so (header=True); if it is data, correct the cell."
-        )
+        text = f"Row {line}, column {k} has “{word[:40]}” among numbers. Is that row the header?"
+        raise Doubt(Question(text, "header", (True, False)))
     if words or numbers:
         return bool(words)
     # With only words to go by, a header is a row whose words do not come again.

@@ -13,25 +13,32 @@ class TooLarge(ValueError):
     pass
 
 
-def read_workbook(content: bytes, most_cells: int) -> list[tuple[int, list[str]]]:
-    """The rows that are not blank, with their numbers, from the sheet with the most in it."""
-    from python_calamine import load_workbook  # the static site fetches it only now
+def read_workbook(
+    content: bytes, sheet: str | None, most_cells: int
+) -> tuple[list[tuple[int, list[str]]], list[str]]:
+    """The rows that are not blank, and the names of the sheets on show, the one read first.
+
+    Unless a sheet is named, that is the one with the most in it.
+    """
+    from python_calamine import SheetVisibleEnum, load_workbook  # the site fetches it only now
 
     try:
         _check_size(content, most_cells)
         workbook = load_workbook(io.BytesIO(content))
-        sheets = (
-            workbook.get_sheet_by_name(name, load_merged_cells=False)
-            for name in workbook.sheet_names
-        )
-        largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-        rows = largest.to_python(skip_empty_area=False)
+        sheets = [
+            workbook.get_sheet_by_name(each.name, load_merged_cells=False)
+            for each in workbook.sheets_metadata
+            if each.visible == SheetVisibleEnum.Visible
+        ]
+        sheets.sort(key=lambda each: (each.name != sheet, -each.height * each.width))
+        rows = sheets[0].to_python(skip_empty_area=False)
     except TooLarge:
         raise
     except Exception as error:  # each layer of the reader has errors of its own
         raise ValueError(f"The file is damaged, or is not an .xlsx workbook ({error}).") from None
     texts = ([_text(cell) for cell in row] for row in rows)
-    return [(line, row) for line, row in enumerate(texts, 1) if "".join(row).strip()]
+    filled = [(line, row) for line, row in enumerate(texts, 1) if "".join(row).strip()]
+    return filled, [each.name for each in sheets]
 
 
 def _text(cell: object) -> str:

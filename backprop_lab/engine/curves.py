@@ -16,6 +16,7 @@ from .stopping import mean_length
 class Curves:
     def __init__(self, start: Network, data: Dataset, schedule: Schedule, method: Method) -> None:
         self._schedule, self._method = schedule, method
+        data = data.encoded_as(start.encoding)
         self._whole_set = schedule.is_whole_set
         self._training = Exam(schedule.inputs, schedule.targets, data.labels)
         self._has_classes = self._training.labels is not None

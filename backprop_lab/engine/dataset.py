@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks, display
+from .encoding import Encoding, Field, decoded, place_of, plain_encoding, unit_names_of
 from .keywords import LabKeywords
 from .matrices import Indices, Matrix, is_binary, read_only
+from .rows import matrix_from
 from .scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
 
 
@@ -31,6 +33,7 @@ class Dataset:
         classes: Sequence[str] | None = None,
         test: "Dataset | None" = None,
         notes: Sequence[str] = (),
+        encoding: Encoding | None = None,
     ) -> None:
         self.patterns = checks.matrix(patterns, "patterns")
         self.targets = checks.matrix(targets, "targets")
@@ -44,15 +47,33 @@ class Dataset:
         self.input_names = _names(input_names, patterns, "x", self.patterns)
         self.target_names = _names(classes or target_names, targets, "y", self.targets)
         self.classes = list(self.target_names) if classes else None  # one for each target column
+        self._encoding = encoding
+        if encoding and _widths(self) != tuple(len(unit_names_of(each)) for each in encoding[:2]):
+            raise ValueError("The encoding does not fit the columns of the patterns and targets.")
+        if test is not None:
+            test = test.encoded_as(self.encoding)
         if test is not None and _widths(test) != _widths(self):
             raise ValueError("The test set must have the same columns as the training set.")
         self.test = test
         self.scaling = UNSCALED
         self.settings: LabKeywords = {}  # known to suit this problem
         self.image_shape: tuple[int, int] | None = None  # if each pattern is a picture
+        self.added = 0  # how many of the last patterns were put in by hand
 
     def __len__(self) -> int:
         return len(self.patterns)
+
+    @property
+    def encoding(self) -> Encoding:
+        """How the columns of its table became these patterns and targets."""
+        if self._encoding:
+            return self._encoding
+        return plain_encoding(self.input_names, self.target_names, bool(self.classes))
+
+    @property
+    def own_rows(self) -> slice:
+        """All but those added by hand. They alone decide the split and the scaling."""
+        return slice(len(self) - self.added)
 
     @property
     def inputs(self) -> Matrix:
@@ -93,14 +114,15 @@ class Dataset:
         held_out = checks.number(held_out, "held_out share", below=1)
         if self.test is not None or self.scaling is not UNSCALED:
             raise ValueError("Split a dataset only once, and before scaling it.")
-        order = np.random.default_rng(checks.whole(seed, "seed")).permutation(len(self))
+        n = len(self) - self.added
+        order = np.random.default_rng(checks.whole(seed, "seed")).permutation(n)
         labels = self.labels
         if labels is not None:
             order = order[np.argsort(labels[order], kind="stable")]
         # Evenly spaced picks from a list sorted by class take the same share of each class.
-        picked = np.diff(np.floor(np.arange(len(self) + 1) * held_out + 1e-9)) > 0
-        training = self._rows(np.sort(order[~picked]))
-        training.test = self._rows(np.sort(order[picked])) if picked.any() else None
+        picked = np.diff(np.floor(np.arange(n + 1) * held_out + 1e-9)) > 0
+        training = self.part(np.delete(np.arange(len(self)), order[picked]))
+        training.test = self.part(np.sort(order[picked])) if picked.any() else None
         return training
 
     def with_extras(self, *extras: str) -> "Dataset":
@@ -114,10 +136,10 @@ class Dataset:
         """Give the inputs (and the targets, if asked) mean 0 and spread 1 in the training part."""
         scaling = Scaling(self.scaling.extras) if self.scaling.extras else UNSCALED
         if inputs:
-            mean, spread = mean_and_spread(scaling.inputs(self.patterns))
+            mean, spread = mean_and_spread(scaling.inputs(self.patterns[self.own_rows]))
             scaling = replace(scaling, mean=mean, spread=spread)
         if targets:
-            mean, spread = mean_and_spread(self.targets)
+            mean, spread = mean_and_spread(self.targets[self.own_rows])
             scaling = replace(scaling, target_mean=mean, target_spread=spread)
         return self._under(scaling).without(*self.inputs_off)
 
@@ -135,6 +157,41 @@ class Dataset:
     def unscaled(self) -> "Dataset":
         return self._under(UNSCALED)
 
+    def with_pattern(self, pattern: ArrayLike, target: ArrayLike) -> "Dataset":
+        """With one more at the end, which is never held out and leaves the scaling as it is."""
+        result = self.copy()
+        result.patterns = checks.matrix(np.vstack([self.patterns, pattern]), "patterns")
+        result.targets = checks.matrix(np.vstack([self.targets, target]), "targets")
+        result.added += 1
+        return result
+
+    def encoded_as(self, encoding: Encoding) -> "Dataset":
+        """With its columns and categories where other data, with the same names, had them."""
+        ours = self.encoding
+        names = [field.name for field in ours.inputs]
+        if ours == encoding or all(place_of(field.name, names) < 0 for field in encoding.inputs):
+            return self
+        if len(names) != len(encoding.inputs) and not encoding.named:
+            return self  # x1 and x2 are no reason to pass over an x3
+        places = _places_of_targets(ours.targets, encoding.targets)
+        if ours.inputs == encoding.inputs and not places:
+            return self
+        result = self.copy()
+        if ours.inputs != encoding.inputs:
+            columns = decoded(ours.inputs, self.patterns)
+            chosen = [columns[k] for k in encoding.places(names)]
+            result.patterns = matrix_from(chosen, encoding.inputs, encoding)
+        if places:
+            columns = decoded(ours.targets, self.targets)
+            result.targets = matrix_from([columns[k] for k in places], encoding.targets, encoding)
+            result.classes = encoding.classes
+            result.target_names = tuple(encoding.classes or unit_names_of(encoding.targets))
+        result.input_names = unit_names_of(encoding.inputs)
+        result._encoding = encoding if places else encoding._replace(targets=ours.targets)
+        result.scaling = UNSCALED  # it was for the columns as they stood
+        result.test = self.test.encoded_as(encoding) if self.test else None
+        return result
+
     def copy(self) -> "Dataset":
         """One that shares nothing that can be changed. The matrices are read-only."""
         result = copy.copy(self)
@@ -144,8 +201,10 @@ class Dataset:
             result.test = self.test.copy()
         return result
 
-    def _rows(self, rows: Indices) -> "Dataset":
+    def part(self, rows: Indices) -> "Dataset":
+        """These rows alone, which must be in order."""
         part = self.copy()
+        part.added = int(np.count_nonzero(rows >= len(self) - self.added))
         part.patterns, part.targets = read_only(self.patterns[rows]), read_only(self.targets[rows])
         return part
 
@@ -177,6 +236,17 @@ def guessing_sse(targets: Matrix) -> float:
     if not np.ptp(targets, axis=0).any():
         return 0.0  # rounding gives equal numbers a variance that is not quite 0
     return float(targets.var(axis=0).sum() * len(targets))
+
+
+def _places_of_targets(given: Sequence[Field], wanted: Sequence[Field]) -> list[int]:
+    """Empty if the targets are to stay as they are: they match, or have no names to match by."""
+    if given == wanted:
+        return []
+    if len(given) == len(wanted) == 1:
+        are_classes = wanted[0].categories and given[0].categories != wanted[0].categories
+        return [0] if are_classes else []
+    places = [place_of(field.name, [other.name for other in given]) for field in wanted]
+    return places if len(given) == len(wanted) and -1 not in places else []
 
 
 def _widths(data: Dataset) -> tuple[int, int]:

@@ -19,8 +19,28 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
+def amount(value: float, unit: str = "", digits: int = 4) -> str:
+    """As one would say it: $1,234, and not 1.234e3."""
+    text = f"{value:,.0f}".replace("-", "−")
+    if not min(1000, 10**digits) <= abs(value) < 1e12:
+        text = number(value, digits)
+    if unit in ("$", "£", "¥"):
+        return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
+    return text + unit if unit == "%" else f"{text} {unit}".rstrip()
+
+
 def count(n: int, thing: str) -> str:
     return f"{n:,} {thing}{'' if n == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """“a”, “b” and “c”."""
+    quoted = [f"“{name[:40]}”" for name in names[:most]]
+    if len(names) > most:
+        quoted.append(f"{len(names) - most:,} more")
+    if len(quoted) <= 1:
+        return "".join(quoted)
+    return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
 
 
 def percent(share: float) -> str:

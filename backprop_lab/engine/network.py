@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from . import checks, display
 from .backprop import forward
 from .dataset import Dataset
+from .encoding import Encoding, plain_encoding
 from .keywords import WeightRange
 from .matrices import Indices, Layers, Matrix, sum_of_squares
 from .parts import Unit
+from .rows import Rows, patterns_from
 from .scaling import UNSCALED, Scaling
 from .scores import classes_of
 from .starts import checked_range, random_weights
@@ -37,7 +39,8 @@ class Network:
     `weights[k][i, j]` runs from unit i of layer k to unit j above it; the last row is the bias.
     """
 
-    __slots__ = ("_activation", "_output", "_scaling", "_weights")  # and no others can be added
+    # No other attributes can be added.
+    __slots__ = ("_activation", "_encoding", "_output", "_scaling", "_weights")
 
     def __init__(
         self,
@@ -46,11 +49,12 @@ class Network:
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
         scaling: Scaling = UNSCALED,
+        encoding: Encoding | None = None,
     ) -> None:
         self._weights = checks.layers(weights)
         self._activation = checks.choice(activation, "hidden activation", HIDDEN_UNITS)
         self._output = checks.choice(output, "output activation", UNITS)
-        self._scaling = scaling
+        self._scaling, self._encoding = scaling, encoding
 
     @property
     def weights(self) -> Layers:
@@ -68,6 +72,25 @@ class Network:
     def scaling(self) -> Scaling:
         """That of the data it was trained on."""
         return self._scaling
+
+    @property
+    def encoding(self) -> Encoding:
+        """How the columns of those data became its inputs and outputs."""
+        if self._encoding:
+            return self._encoding
+        width = self.sizes[0] - len(self.scaling.extra_names)
+        inputs, outputs = unit_names([width, self.sizes[-1]])
+        return plain_encoding(tuple(inputs), tuple(outputs), False)
+
+    @property
+    def has_encoding(self) -> bool:
+        """It has none until it has been given data to train on."""
+        return self._encoding is not None
+
+    @property
+    def classes(self) -> list[str] | None:
+        """The names of the classes that `classify` numbers, if they have any."""
+        return self.encoding.classes
 
     @classmethod
     def random(
@@ -111,30 +134,28 @@ class Network:
         return [*hidden, UNITS[self.output]]
 
     @np.errstate(all="ignore")
-    def activations(self, patterns: ArrayLike) -> list[Matrix]:
+    def activations(self, patterns: Rows | Dataset) -> list[Matrix]:
         """Every layer's response to the patterns, from the scaled inputs up."""
-        rows = checks.matrix(patterns, "patterns")
-        width = self.sizes[0] - len(self.scaling.extra_names)
-        if np.ndim(patterns) == 1 and width > 1:
-            rows = rows.T  # one pattern on its own
-        if rows.shape[1] != width:
-            raise ValueError(
-                f"The shapes do not match: the network takes {display.count(width, 'input')}, "
-                f"but the patterns have {rows.shape[1]}."
-            )
-        return list(forward(self.weights, self.scaling.inputs(rows), self.units).activations)
+        if isinstance(patterns, Dataset):
+            patterns = patterns.encoded_as(self.encoding).patterns
+        inputs = self.scaling.inputs(patterns_from(patterns, self.encoding))
+        return list(forward(self.weights, inputs, self.units).activations)
 
-    def predict(self, patterns: ArrayLike) -> Matrix:
-        """A row of outputs for each pattern. Give them unscaled: the network scales them."""
+    def predict(self, patterns: Rows | Dataset) -> Matrix:
+        """A row of outputs for each pattern, in the targets' own units.
+
+        Give rows as the table had them: the network encodes and scales them. The columns of a
+        data frame or of dicts are matched by name.
+        """
         return self.scaling.outputs(self.activations(patterns)[-1])
 
-    def classify(self, patterns: ArrayLike) -> Indices:
+    def classify(self, patterns: Rows | Dataset) -> Indices:
         """Each pattern's class as a number: the largest output, or a lone output rounded."""
         return classes_of(self.predict(patterns))
 
     def accuracy(self, data: Dataset) -> float:
         """The share of the patterns put in the right class."""
-        self._check_targets(data)
+        data = self._to_be_scored(data)
         labels = data.labels
         if labels is None:
             raise ValueError("Accuracy needs targets that are classes; these are amounts.")
@@ -142,31 +163,38 @@ class Network:
 
     def sse(self, data: Dataset) -> float:
         """The sum of squared errors over all the patterns, in the units that training uses."""
-        self._check_targets(data)
+        data = self._to_be_scored(data)
         outputs = self.activations(data.patterns)[-1]
         return float(sum_of_squares(self.scaling.targets(data.targets) - outputs))
 
     def as_seen(self, data: Dataset) -> tuple[Matrix, Matrix]:
-        """The patterns and the targets, under this network's scaling."""
+        """The patterns and the targets, under this network's encoding and scaling."""
+        data = data.encoded_as(self.encoding)
         return self.scaling.inputs(data.patterns), self.scaling.targets(data.targets)
 
-    def _check_targets(self, data: Dataset) -> None:
+    def _to_be_scored(self, data: Dataset) -> Dataset:
         """numpy would stretch one column over several, and give a score that means nothing."""
         if not isinstance(data, Dataset):
             raise ValueError(
                 "A score needs a Dataset, such as Dataset(patterns, targets); "
                 f"got {type(data).__name__}."
             )
+        data = data.encoded_as(self.encoding)
         outputs, columns = self.sizes[-1], data.targets.shape[1]
         if columns != outputs:
             raise ValueError(
                 f"The shapes do not match: the network has {display.count(outputs, 'output')}, "
                 f"but the targets have {display.count(columns, 'column')}."
             )
+        return data
 
     def with_weights(self, weights: Sequence[ArrayLike]) -> "Network":
         return Network(
-            weights, activation=self.activation, output=self.output, scaling=self.scaling
+            weights,
+            activation=self.activation,
+            output=self.output,
+            scaling=self.scaling,
+            encoding=self._encoding,
         )
 
     def __repr__(self) -> str:

@@ -110,7 +110,10 @@ def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Net
             "Give a Network and then a Dataset, such as Network.random([2, 2, 1]) and "
             f"dataset('xor'); got {type(network).__name__} and {type(data).__name__}."
         )
-    # A network that has learnt under one scaling keeps it, or its weights would lose their meaning.
+    # A network keeps the encoding and the scaling that it has learnt under, or its weights would
+    # lose their meaning.
+    if network.has_encoding:
+        data = data.encoded_as(network.encoding)
     scaling = data.scaling if network.scaling is UNSCALED else network.scaling
     inputs, outputs = data.patterns.shape[1] + len(scaling.extra_names), data.targets.shape[1]
     if (inputs, outputs) != (network.sizes[0], network.sizes[-1]):
@@ -120,8 +123,14 @@ def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Net
         )
     if data.scaling.off:
         scaling = replace(scaling, off=data.scaling.off)
-    weights = as_trained(network.weights, conventions)
-    return Network(weights, activation=network.activation, output=network.output, scaling=scaling)
+    keeps_encoding = network.encoding.named and not data.encoding.named
+    return Network(
+        as_trained(network.weights, conventions),
+        activation=network.activation,
+        output=network.output,
+        scaling=scaling,
+        encoding=network.encoding if keeps_encoding else data.encoding,
+    )
 
 
 def _checked_orders(order: Order | None, n: int) -> Order | None:

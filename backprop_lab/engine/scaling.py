@@ -14,12 +14,13 @@ class Extra(NamedTuple):
 
     names: tuple[str, ...]
     columns: Callable[[Matrix], Matrix]
+    numpy: str  # the same, for an exported script
 
 
 EXTRAS = {
-    "squares": Extra(("x1²", "x2²"), lambda x: x**2),
-    "product": Extra(("x1·x2",), lambda x: x[:, :1] * x[:, 1:]),
-    "sines": Extra(("sin 3x1", "sin 3x2"), lambda x: np.sin(3 * x)),
+    "squares": Extra(("x1²", "x2²"), lambda x: x**2, "x**2"),
+    "product": Extra(("x1·x2",), lambda x: x[:, :1] * x[:, 1:], "x[:, :1] * x[:, 1:]"),
+    "sines": Extra(("sin 3x1", "sin 3x2"), lambda x: np.sin(3 * x), "np.sin(3 * x)"),
 }
 
 

@@ -72,6 +72,15 @@ class Experiment:
         self.pause()
         self._start(plan, ghost=not only_a_draft)
 
+    def go_on_with(self, data: Dataset) -> None:
+        """Turn to the same data with a point more or fewer, and keep the weights as they are."""
+        now = self.snapshot
+        settings = now.settings.changed(noise=0, weights=now.state.weights)
+        had_stopped_itself = now.outcome is not None
+        self._start(Plan.of(data, settings), ghost=now.timeline.epochs > 0)
+        if had_stopped_itself:
+            self.play()
+
     def configure(self, changes: Mapping[str, object], *, in_mid_drag: bool = False) -> None:
         """η and α act from the next update. Most other settings start the run again."""
         now = self.snapshot

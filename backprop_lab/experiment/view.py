@@ -11,6 +11,7 @@ from .scenes import Scene
 from .setting import Effect
 from .settings import with_effect
 from .traces import Trace
+from .trial import Entry
 
 Pair = tuple[Place, Place]  # the weights across and up
 
@@ -69,6 +70,8 @@ class View:
     traces: tuple[Trace, ...] = ()
     tries: int = 1  # in each cell of the η–α map
     reach: float = 10.0  # of the map of starts
+    entry: Entry | None = None  # the input being tried
+    adding: int | None = None  # which target a click on the surface adds; or it tries the point
 
     upload: Upload = field(default_factory=Upload)
 
@@ -76,4 +79,4 @@ class View:
         by = self.by
         if scene.by and not self.lecture:  # a lecture goes on asking before it shows
             by = scene.by
-        return replace(self, prompt=scene.prompt, page=scene.page, by=by)
+        return replace(self, prompt=scene.prompt, page=scene.page, by=by, adding=None)

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from ..engine import checks
 from ..engine.dataset import Dataset
+from ..engine.encoding import Encoding, Field
 from ..engine.matrices import Matrix
 from .json_file import Json
 
@@ -15,9 +17,34 @@ def data_to_json(data: Dataset) -> Json:
         "classes": data.classes,
         "notes": data.notes,
         "image_shape": data.image_shape,
+        "encoding": encoding_to_json(data.encoding),
+        "added": data.added,
         **_rows_to_json(data),
         "test": _rows_to_json(data.test) if data.test else None,
     }
+
+
+def encoding_to_json(encoding: Encoding) -> Json:
+    inputs, targets = ([field._asdict() for field in each] for each in encoding[:2])
+    return encoding._asdict() | {"inputs": inputs, "targets": targets}
+
+
+def _encoding_from_json(saved: Json) -> Encoding:
+    def field(saved: Json) -> Field:
+        fill = None if saved["fill"] is None else checks.number(saved["fill"], "fill", -np.inf)
+        return Field(str(saved["name"]), texts(saved["categories"]), fill, str(saved["unit"]))
+
+    def texts(values: list[object]) -> tuple[str, ...]:
+        return tuple(map(str, values))
+
+    return Encoding(
+        inputs=tuple(map(field, saved["inputs"])),
+        targets=tuple(map(field, saved["targets"])),
+        columns=texts(saved["columns"]),
+        named=bool(saved["named"]),
+        decimal=checks.choice(saved["decimal"], "decimal mark", (".", ",")),
+        missing=texts(saved["missing"]),
+    )
 
 
 def _rows_to_json(data: Dataset) -> Json:
@@ -33,6 +60,8 @@ def _rows(matrix: Matrix) -> object:
 
 
 def data_from_json(saved: Json) -> Dataset:
+    encoding = _encoding_from_json(saved["encoding"]) if saved.get("encoding") else None
+
     def part(rows: Json, test: Dataset | None) -> Dataset:
         data = Dataset(
             rows["patterns"],
@@ -43,10 +72,13 @@ def data_from_json(saved: Json) -> Dataset:
             classes=saved["classes"],
             notes=saved["notes"],
             test=test,
+            encoding=encoding,
         )
         if saved["image_shape"]:
             high, wide = data.patterns[0].reshape(saved["image_shape"]).shape
             data.image_shape = high, wide
         return data
 
-    return part(saved, part(saved["test"], None) if saved["test"] else None)
+    data = part(saved, part(saved["test"], None) if saved["test"] else None)
+    data.added = checks.whole(saved.get("added", 0), "count of added patterns", 0, len(data) - 1)
+    return data

@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Generator, Mapping
+from itertools import groupby
 
 import numpy as np
 
+from ..engine.encoding import Field, plain_encoding
 from ..engine.loop import State
 from ..engine.matrices import Matrix, flattened
 from ..experiment.plan import Plan
 from ..experiment.timeline import Change, Restore, Timeline
 from .json_file import Json
+from .saved_data import encoding_to_json
 
 OTHER_ROUNDING = "This computer rounds differently from the one that saved the file"
 
@@ -24,7 +27,25 @@ def renamed(content: Json) -> Json:
             change = change | {"restore": restore}
         changes.append(change)
     memory = {"change": content["momentum"]}
-    return content | {"memory": memory, "epoch_sse": 0, "epoch_loss": 0, "changes": changes}
+    renewed = {"memory": memory, "epoch_sse": 0, "epoch_loss": 0, "changes": changes}
+    if content["data"]:
+        renewed["data"] = content["data"] | {"encoding": _encoding_of(content["data"])}
+    return content | renewed
+
+
+def _encoding_of(data: Json) -> Json:
+    """A table's categories can be told by their names: colour=green, and then colour=red."""
+    fields = []
+    for column, group in groupby(data["input_names"], key=lambda name: name.partition("=")[0]):
+        names = list(group)
+        if len(names) > 1 and all("=" in name for name in names):
+            fields.append(Field(column, tuple(name.partition("=")[2] for name in names)))
+        else:
+            fields += map(Field, names)
+    names = [field.name for field in fields]
+    plain = plain_encoding(tuple(names), tuple(data["target_names"]), bool(data["classes"]))
+    inputs = tuple(field._replace(name=name) for field, name in zip(fields, plain.columns))
+    return encoding_to_json(plain._replace(inputs=inputs))
 
 
 def replayed(

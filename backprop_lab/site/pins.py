@@ -25,7 +25,7 @@ BUNDLES = {
         "traittypes": "0.2.3",
         "typing_extensions": "4.16.0",
     },
-    "tables": {"charset_normalizer": "3.5.3", "python_calamine": "0.12.0"},
+    "tables": {"beautifulsoup4": "4.15.0", "soupsieve": "4.1.6", "python_calamine": "0.12.0"},
     "export": {"jinja2": "3.1.6", "markupsafe": "3.0.4"},
     "kernel": {
         "asttokens": "3.0.2",

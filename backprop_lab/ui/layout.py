@@ -11,6 +11,7 @@ SLIDERS = ("eta", "alpha", "hidden")
 CONTROLS = ("problem", "new_weights", "speed", *SLIDERS, "settings", "scenes", "files")
 CONTROLS_WITH_PANELS = ("speed", *SLIDERS)  # unless others are named
 ANSWERS = "answers"  # stands for whichever picture of the answers suits the data
+FORM = "try-it"
 
 
 class Page(NamedTuple):
@@ -19,7 +20,7 @@ class Page(NamedTuple):
     numbers: Numbers = Numbers.NONE
 
 
-WATCH, WORK_IT_OUT, OVER_TIME = "Watch", "Work it out", "Over time"
+WATCH, WORK_IT_OUT, OVER_TIME, NEW_INPUT = "Watch", "Work it out", "Over time", "A new input"
 PAGES = {
     WATCH: Page(WATCH, ("network", ANSWERS, "error"), Numbers.ROW),
     WORK_IT_OUT: Page(WORK_IT_OUT, ("network", "error"), Numbers.ONE),
@@ -28,7 +29,8 @@ PAGES = {
     OVER_TIME: Page("Inside", ("traces",), Numbers.ROW),
     "Many starts": Page("Many runs", ("starts", "histogram", "by-hidden")),
     "Maps": Page("Many runs", ("map", "start-map", "error")),
-    "Scores": Page("Scores", (ANSWERS, "outputs", "confusion")),
+    NEW_INPUT: Page("Try it", (FORM, "network", ANSWERS)),
+    "Scores": Page("Try it", ("scores", "outputs", "confusion")),
 }
 TABS = list(dict.fromkeys(page.tab for page in PAGES.values()))
 
@@ -62,8 +64,15 @@ def pictures_on_show(now: Snapshot, view: View) -> list[str]:
         names = list(PAGES[view.page].pictures)
         if "confusion" in names and data.labels is None:
             names.remove("confusion")
+        if FORM in names and data.image_shape:
+            names[-1] = "mistakes"
     names = list(dict.fromkeys(suited(name, data) for name in names))
     return names[:2] if numbers is Numbers.ONE else names
+
+
+def is_trying(now: Snapshot, view: View) -> bool:
+    """Then the diagram and the explanation are about the form's input, and not the next batch."""
+    return FORM in pictures_on_show(now, view) and numbers_on_show(now, view) is Numbers.NONE
 
 
 def suited(name: str, data: Dataset) -> str:

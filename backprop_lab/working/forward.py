@@ -22,7 +22,7 @@ def derive_sending(working: Working, cell: Cell) -> Derivation:
     name = working.data.all_input_names[i]
     if i in scaling.off:
         return working.given(cell, symbol, f"The input {name} is switched off, so it is held at 0.")
-    note = f"An input: {name}, from the data."
+    note = f"An input: {name}."
     if scaling.scales_inputs:
         mean, spread = np.ravel(scaling.mean)[i], np.ravel(scaling.spread)[i]
         note += f" It is scaled: less {number(mean)}, divided by {number(spread)}."

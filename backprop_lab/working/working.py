@@ -257,7 +257,7 @@ class Working:
         if not quantity.by_pattern:
             return f"{heading} {weight_label(self.sizes, cell.layer, cell.row, cell.column)}"
         unit = self.column_labels(quantity, cell.layer)[cell.column]
-        return f"{heading} {unit}, pattern {self.pattern_label(cell.row)}"
+        return f"{heading} {unit}, {self.pattern_in_words(cell.row)}"
 
     def unit_in_words(self, layer: int) -> str:
         if layer == self.top:
@@ -268,6 +268,10 @@ class Working:
 
     def senders(self, layer: int) -> list[str]:
         return [*self.unit_names[layer], "bias"]
+
+    def pattern_in_words(self, row: int) -> str:
+        """One that the user is trying has no place in the data."""
+        return f"pattern {self.pattern_label(row)}" if len(self.step.batch.rows) else "this input"
 
     def pattern_label(self, row: int) -> str:
         """For a row of the batch."""

@@ -13,7 +13,7 @@ async ([bench, mayScroll]) => {
     if (/Working it out/.test(card.textContent)) say("unfinished", nameOf(card));
     if (card.matches(".bl-blank")) continue;
     const picture = card.querySelector(
-      ".bqplot > svg.svg-figure, .bl-network svg, .bl-square, figure",
+      ".bqplot > svg.svg-figure, .bl-network svg, .bl-square, figure, .bl-form, .bl-scores",
     );
     const least = picture?.matches("figure") ? 30 : 90;
     if (!picture || picture.getBoundingClientRect().height < least) say("too small", nameOf(card));
@@ -63,7 +63,7 @@ async ([bench, mayScroll]) => {
     for (const frame of frames) {
       const edge = frame.getBoundingClientRect();
       const isBelowOrAbove = ink.top < edge.top || ink.bottom > edge.bottom;
-      if (isBelowOrAbove && frame.matches(".bl-numbers-all .bl-matrices")) return false; // it scrolls
+      if (isBelowOrAbove && frame.matches(".bl-numbers-all .bl-matrices, .bl-inputs")) return false; // it scrolls
       if (isBelowOrAbove || ink.left < edge.left || ink.right > edge.right) {
         say(`clipped in ${nameOf(frame)}`, text);
         return false;

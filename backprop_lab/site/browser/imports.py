@@ -13,7 +13,7 @@ from js import XMLHttpRequest
 from pyodide.ffi import JsException
 
 ON_REQUEST = {
-    "charset_normalizer": "tables",
+    "bs4": "tables",
     "python_calamine": "tables",
     "jinja2": "export",
     "markupsafe": "export",

@@ -11,7 +11,9 @@ from typing import TypedDict
 import numpy as np
 
 from ...data.advice import in_words, is_truth_table, plain, suggest
-from ...data.upload import MOST_BYTES, File, Upload
+from ...data.coding import GAPS, Coding
+from ...data.upload import MOST_BYTES, File, Upload, with_answer, with_use
+from ...engine import checks
 from ...engine.dataset import Dataset
 from ...experiment.fitting import is_correction
 from ...experiment.plan import whole
@@ -49,12 +51,31 @@ def set_decimal(viewer: Viewer, mark: str) -> None:
     _show(viewer, replace(viewer.view.upload, decimal=mark or None).read())
 
 
-def set_role(viewer: Viewer, column: int, role: str) -> None:
-    _show(viewer, viewer.view.upload.with_role(column, role))
+def set_sheet(viewer: Viewer, sheet: str) -> None:
+    _show(viewer, Upload(viewer.view.upload.files, sheet=sheet).read())
 
 
-def set_classes(viewer: Viewer, classes: bool) -> None:
-    _show(viewer, viewer.view.upload.with_classes(classes))
+def forget_upload(viewer: Viewer) -> None:
+    """Another file has been chosen. Should that be refused, this one must not pass for it."""
+    _show(viewer, Upload())
+
+
+def set_role(viewer: Viewer, column: int, use: str) -> None:
+    _recode(viewer, lambda coding: with_use(coding, column, use))
+
+
+def set_answer(viewer: Viewer, option: str, answer: list[str], yes: bool) -> None:
+    _recode(viewer, lambda coding: with_answer(coding, option, answer, yes))
+
+
+def set_gaps(viewer: Viewer, way: str) -> None:
+    _recode(viewer, lambda coding: replace(coding, gaps=checks.choice(way, "way with gaps", GAPS)))
+
+
+def _recode(viewer: Viewer, changed: Callable[[Coding], Coding]) -> None:
+    upload = viewer.view.upload
+    if upload.coding:
+        _show(viewer, upload.coded(changed(upload.coding)))
 
 
 def _show(viewer: Viewer, upload: Upload) -> None:
@@ -95,10 +116,16 @@ def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
     correction = typed_table(viewer) is not None
     same_shape = inputs == len(old.input_names) and len(data.target_names) == len(old.target_names)
     if correction and same_shape:
-        data.input_names, data.target_names = old.input_names, old.target_names
-        data.classes, data.test = old.classes, old.test
-        if old.name == DRAWING:
-            data.name = DRAWING  # so that it can still be drawn on
+        data = Dataset(
+            patterns,
+            targets,
+            name=DRAWING if old.name == DRAWING else data.name,  # so that it can still be drawn on
+            input_names=old.input_names,
+            target_names=old.target_names,
+            classes=old.classes,
+            test=old.test,
+            encoding=old.encoding,
+        )
     elif isinstance(viewer.snapshot.plan.source, str):
         correction = False  # a table of another shape has nothing to do with that problem
     return _use(viewer, data, correction=correction, as_typed=True)
@@ -150,11 +177,12 @@ def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = Fa
     else:
         note = "Your settings and starting weights are as they were."
     remark = Remark(" ".join([*data.notes, note]), viewer.snapshot.plan)
-    viewer.view = replace(viewer.view, prompt="", remark=remark)
+    viewer.view = replace(viewer.view, prompt="", remark=remark, adding=None)
     return ""
 
 
 COMMANDS: Sequence[Callable[..., object]] = [
-    *(add_file, set_header, set_decimal, set_role, set_classes, use_upload),
+    *(add_file, set_header, set_decimal, set_sheet, forget_upload),
+    *(set_role, set_answer, set_gaps, use_upload),
     *(typed_table, use_typed, drawn_points, use_points),
 ]

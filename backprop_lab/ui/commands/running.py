@@ -13,7 +13,7 @@ from ...experiment.studies import COMPARING, Map, Starts, StudyOptions
 from ...experiment.text import read_number
 from ...experiment.view import Numbers
 from ...working.cell import Cell
-from ..layout import SLIDERS, WORK_IT_OUT, numbers_on_show
+from ..layout import SLIDERS, WORK_IT_OUT, is_trying, numbers_on_show
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
 
@@ -107,7 +107,8 @@ def select(viewer: Viewer, address: Address | None) -> None:
 
 def follow(viewer: Viewer, address: Address) -> None:
     viewer.experiment.follow(Cell(*address))
-    viewer.view = replace(viewer.view, page=WORK_IT_OUT)
+    if not is_trying(viewer.snapshot, viewer.view):
+        viewer.view = replace(viewer.view, page=WORK_IT_OUT)
 
 
 def show_pattern(viewer: Viewer, row: int) -> None:
@@ -140,7 +141,7 @@ def return_to(viewer: Viewer, number: int) -> None:
 
 def open_problem(viewer: Viewer, name: str) -> None:
     viewer.experiment.open(name, {})
-    viewer.view = replace(viewer.view, prompt="")
+    viewer.view = replace(viewer.view, prompt="", adding=None)
 
 
 def open_scene(viewer: Viewer, name: str) -> None:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ...experiment import measures
+from ...experiment.scoring import HELD_OUT, headline_part
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from .axes import axis
 from .caption import Caption
 from .chart import Bitmap, Chart, Labels, Mark, blank
 from .colours import INK, signed
-from .patterns import accuracy_note, class_names, shortened
+from .patterns import accuracy_note, shortened
 
 LETTERS_ACROSS = 21
 
@@ -23,7 +24,7 @@ def abbreviated(names: list[str], most: int) -> list[str] | None:
 
 
 def confusion(now: Snapshot, view: View) -> Chart:
-    data, title = now.data.test or now.data, "Confusion matrix"
+    (part, data), title = headline_part(now.data), "Confusion matrix"
     if data.labels is None:
         return blank(title, "It needs targets that are classes.")
     counts = measures.confusion(now.network, data)
@@ -39,7 +40,7 @@ def confusion(now: Snapshot, view: View) -> Chart:
         texts = [str(count) for count in counts[rows, columns]]
         marks["counts"] = Labels(columns + 0.5, n - rows - 0.5, texts, INK)
 
-    names = shortened(class_names(data), 14)
+    names = shortened(data.encoding.class_names, 14)
     across = abbreviated(names, LETTERS_ACROSS // n)
     if across is None:  # side by side they do not fit, so the rows give a key
         across = [str(k + 1) for k in range(n)]
@@ -47,8 +48,7 @@ def confusion(now: Snapshot, view: View) -> Chart:
     named = range(0, n, 1 + n // 13)
     x = axis(0, n, "answer", {k + 0.5: across[k] for k in named})
     y = axis(0, n, "true class", {n - k - 0.5: names[k] for k in named})
-    if now.data.test:
-        title += ", held-out patterns"
+    title += ", held-out patterns" if part == HELD_OUT else ", training patterns"
     summary = f"{np.trace(counts)} of {len(data)} patterns are put in the right class."
     caption = Caption(title=title, summary=summary, note=accuracy_note(now))
     return Chart(caption, marks, x, y)

@@ -8,9 +8,9 @@ from ...experiment.view import Numbers, View
 from ...working.cell import Cell
 from ...working.explanation import Explanation, Number
 from ...working.forward import SENDING, WEIGHT
-from ..layout import numbers_on_show
+from ..layout import is_trying, numbers_on_show
 from .caption import Control
-from .featured import featured
+from .featured import featured, on_show
 
 
 class TermState(TypedDict):
@@ -46,6 +46,7 @@ class ExplanationState(TypedDict):
 
 
 def explanation(now: Snapshot, view: View) -> ExplanationState:
+    now = on_show(now, view)
     found, working = featured(now, view), now.working
     return ExplanationState(
         found=explained(found, now) if found else None,
@@ -101,7 +102,7 @@ def input_switch(now: Snapshot, cell: Cell) -> Control | None:
 
 
 def plot_button(now: Snapshot, view: View, cell: Cell) -> Control | None:
-    if view.panels and "traces" not in view.panels:
+    if is_trying(now, view) or (view.panels and "traces" not in view.panels):
         return None
     trace = Trace.of(cell, now.working)
     others = [each for each in view.traces if each != trace and each.is_in(now.working)]

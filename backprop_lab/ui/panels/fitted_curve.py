@@ -2,14 +2,16 @@
 
 from ...engine.dataset import Dataset
 from ...experiment.measures import sample
+from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
+from ...experiment.trial import entry_for
 from ...experiment.view import View
+from ..layout import is_trying
 from .axes import axis, padded
 from .caption import Caption, key
 from .chart import Chart, Dots, Lines, Mark, blank
-from .colours import ACCENT, QUIET
+from .colours import ACCENT, INK, QUIET
 from .patterns import MOST_DOTS, abridged, parts_of, sample_note
-from .remembering import remembered
 from .responses import grid_over, responses
 
 TITLE = "Fitted curve"
@@ -21,6 +23,9 @@ def fitted_curve(now: Snapshot, view: View) -> Chart:
         return blank(TITLE, "It needs a problem with one input.")
     grid, outputs = grid_over(data), data.scaling.outputs(responses(now).activations[-1])
     marks = {**dots_of(data), "curve": Lines(grid.patterns[:, 0], outputs[:, 0], [ACCENT], 2.5)}
+    if is_trying(now, view):
+        pattern = entry_for(now, view.entry).pattern
+        marks["tried"] = Dots(pattern[0], now.network.predict(pattern)[:, 0], [INK], 200, True)
     legend = [key("network", ACCENT, "line"), key("targets", QUIET)]
     if data.test:
         legend.append(key("held out", QUIET, "ring"))

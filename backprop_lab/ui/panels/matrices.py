@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
 from ...experiment.plan import Plan
+from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import Numbers, View
 from ...working.backward import DELTA, TARGET
@@ -16,7 +17,6 @@ from ...working.update import CHANGE
 from ...working.working import Block, Quantity
 from ..layout import numbers_on_show
 from .featured import featured
-from .remembering import remembered
 
 # Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.
 LARGEST_TABLES = {Numbers.ROW: (9, 8), Numbers.ONE: (17, 17), Numbers.ALL: (9, 7)}

@@ -5,7 +5,6 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from ...data import upload
 from ...data.catalogue import PROBLEMS, whole_dataset
 from ...engine.dataset import Dataset
 from ...engine.matrices import Matrix
@@ -19,6 +18,7 @@ from ...formats.link import on_binder
 from .axes import padded
 from .colours import class_colour
 from .patterns import dot_colours
+from .preview import UploadState, upload_state
 
 
 class Thumbnail(TypedDict):
@@ -73,17 +73,6 @@ def fitted(points: Matrix, colours: list[str], radius: float, margin: float) -> 
     return Thumbnail(radius=radius, dots=list(zip(x, y, colours)))
 
 
-class UploadState(TypedDict):
-    limit: int
-    fault: str
-    has_file: bool
-    preview: upload.Preview | None
-    ready: bool
-    classes: bool
-    header: str
-    decimal: str
-
-
 class PickerState(TypedDict):
     has_brand: bool  # the product's name stands before it
     title: str
@@ -92,21 +81,12 @@ class PickerState(TypedDict):
 
 
 def picker(now: Snapshot, view: View) -> PickerState:
-    source, table = now.plan.source, view.upload
+    source = now.plan.source
     return PickerState(
         has_brand=not view.panels,
         title=now.data.name,
         name=source if isinstance(source, str) else None,
-        upload=UploadState(
-            limit=upload.MOST_BYTES,
-            fault=table.fault,
-            has_file=bool(table.files),
-            preview=table.preview,
-            ready=table.data is not None,
-            classes=table.classes,
-            header={None: "", True: "yes", False: "no"}[table.header],
-            decimal=table.decimal or "",
-        ),
+        upload=upload_state(view.upload),
     )
 
 

@@ -14,9 +14,9 @@ from ...working.explanation import Explanation
 from ...working.forward import ACTIVATION, NET, SENDING
 from ...working.phases import phase_of, phases
 from ...working.working import Quantity
-from ..layout import numbers_on_show
+from ..layout import is_trying, numbers_on_show
 from .caption import Caption, Control
-from .featured import featured, follows_an_equation
+from .featured import featured, follows_an_equation, on_show
 from .patterns import short_column_names, shortened
 from .tiles import (
     MOST_TILES,
@@ -66,8 +66,9 @@ class Diagram(NamedTuple):
 
 
 def network(now: Snapshot, view: View) -> Diagram:
+    now = on_show(now, view)
     working = now.working
-    wants_tiles = numbers_on_show(now, view) is not Numbers.ONE
+    wants_tiles = numbers_on_show(now, view) is not Numbers.ONE and not is_trying(now, view)
     layers, values, weights, all_tiles = [], [], [], []
     for level in range(working.depth + 1):
         quantity, k = shown_at(level, now, view), max(0, level - 1)
@@ -80,12 +81,14 @@ def network(now: Snapshot, view: View) -> Diagram:
             weights.append(now.state.weights[k])
         if tiles:
             all_tiles.append(tiles.as_bytes())
+    # A trial's whole way up is lit, until one number of it is chosen.
+    found = now.explanation if is_trying(now, view) else featured(now, view)
     state = NetworkState(
         layers=layers,
         values=flattened(values).astype("<f8").tobytes(),
         weights=b"".join(w.astype("<f8").tobytes() for w in weights),
         tiles=b"".join(all_tiles),
-        lit=lit_for(featured(now, view), now),
+        lit=lit_for(found, now),
         summary=f"A {shape(now)} network. Its weights are in the matrices.",
     )
     return Diagram(caption(now, layers), state)
@@ -104,7 +107,7 @@ def caption(now: Snapshot, layers: list[LayerState]) -> Caption:
     if patterns > 1:
         following = (now.pattern + 1) % patterns
         controls.append(Control(label="Next pattern", request=["show_pattern", following]))
-    note = f"Values are for pattern {now.working.pattern_label(now.pattern)}."
+    note = f"Values are for {now.working.pattern_in_words(now.pattern)}."
     if now.running and now.timeline.per_epoch > 1:
         note = "Values are for one pattern."  # which is another in each frame
     tile = layers[1]["tile"]

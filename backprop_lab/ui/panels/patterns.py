@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from ...engine.dataset import Dataset
-from ...engine.display import BLUE, VERMILION, number, percent
+from ...engine.display import BLUE, VERMILION, amount, percent
 from ...engine.matrices import Indices
+from ...experiment.scoring import unseen_part
 from ...experiment.snapshot import Snapshot
 from .caption import Key, key
 from .colours import blend, class_colour
@@ -52,10 +53,6 @@ def middle_and_reach(data: Dataset) -> tuple[float, float]:
     return (high + low) / 2, (high - low) / 2
 
 
-def class_names(data: Dataset) -> list[str]:
-    return list(data.target_names) if data.targets.shape[1] > 1 else ["0", "1"]
-
-
 def dot_colours(data: Dataset, rows: Indices) -> list[str]:
     labels = data.labels
     if labels is not None:
@@ -65,33 +62,33 @@ def dot_colours(data: Dataset, rows: Indices) -> list[str]:
     return ["#" + colour.tobytes().hex() for colour in blend([VERMILION, "#bbbbbb", BLUE], places)]
 
 
-def amount(value: float) -> str:
-    return f"{value:,.0f}".replace("-", "−") if 100 <= abs(value) < 1e12 else number(value, 2)
-
-
 def dot_legend(data: Dataset) -> list[Key]:
     if data.labels is None:
         middle, reach = middle_and_reach(data)
         ends = middle - reach, middle + reach
-        names = [f"{abridged(data.target_names[0], 20)} = {amount(end)}" for end in ends]
+        names = [f"{abridged(data.target_names[0], 20)} = {amount(end, digits=2)}" for end in ends]
     elif data.targets.shape[1] == 1:
         names = ["target 0", "target 1"]
     else:
-        names = shortened(class_names(data), 16)
+        names = shortened(data.encoding.class_names, 16)
     return [key(name, class_colour(k)) for k, name in enumerate(names[:10])]
 
 
 def accuracy_note(now: Snapshot) -> str:
     if now.data.labels is None:
         return ""
-    training = now.network.accuracy(now.data)
-    if not now.data.test:
-        return f"{round(training * len(now.data)):,} of {len(now.data):,} right"
-    held_out = now.network.accuracy(now.data.test)
-    return f"right: {percent(held_out)} held out, {percent(training)} training"
+    training, unseen = now.network.accuracy(now.data), unseen_part(now.data)
+    if unseen:
+        return (
+            f"right: {percent(now.network.accuracy(unseen))} held out, {percent(training)} training"
+        )
+    right = f"{round(training * len(now.data)):,} of {len(now.data):,} right"
+    if now.data.test:
+        return f"{right} in training; the held-out ones are all copies"
+    return right if len(now.data) <= 16 else f"{right} in training; none held out"
 
 
 def sample_note(parts: list[Dataset], most: int = MOST_DOTS) -> str:
     """Says so, if there are more patterns than dots."""
-    drawn, total = sum(min(len(part), most) for part in parts), sum(map(len, parts))
+    drawn, total = sum(min(len(part), most + part.added) for part in parts), sum(map(len, parts))
     return f"{drawn:,} of {total:,} patterns drawn" if drawn < total else ""

@@ -8,10 +8,10 @@ from ...engine.backprop import forward
 from ...engine.dataset import Dataset
 from ...engine.matrices import Matrix
 from ...engine.step import Forward
+from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
 from .axes import Range, padded
 from .patterns import parts_of
-from .remembering import remembered
 
 SIDE = 41  # points along each of two inputs, from edge to edge
 ALONG = 161  # points along a lone input
@@ -38,8 +38,8 @@ def plane(data: Dataset) -> list[Range]:
 
     Inputs of very different sizes, such as an area and a count of rooms, have no common scale.
     """
-    patterns = np.vstack([part.patterns for part in parts_of(data)])
-    margin = 0.25 if len(data) <= 16 else 0.06
+    patterns = np.vstack([part.patterns[part.own_rows] for part in parts_of(data)])
+    margin = 0.25 if len(data) - data.added <= 16 else 0.06
     ranges = [padded(column, margin) for column in patterns.T]
     lengths = [high - low for low, high in ranges]
     longest = max(lengths)

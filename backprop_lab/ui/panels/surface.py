@@ -7,11 +7,17 @@ import numpy as np
 from ...engine.dataset import Dataset
 from ...engine.display import BLUE, VERMILION
 from ...engine.matrices import Indices, Matrix
+from ...engine.scores import classes_of
 from ...experiment.measures import sample
+from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
+from ...experiment.trial import entry_for
 from ...experiment.view import View
+from ..layout import is_trying
 from .axes import Range, round_ticks
 from .caption import Caption, Key, key
+from .chart import Request
+from .clicking import click_controls, click_request
 from .colours import CLASSES, QUIET
 from .patterns import (
     MOST_DOTS,
@@ -23,8 +29,8 @@ from .patterns import (
     parts_of,
     sample_note,
 )
-from .remembering import remembered
 from .responses import SIDE, grid_over, responses
+from .try_it import answer_in_words
 
 MOST_LINES = 12
 Point = tuple[float, float]  # from 0 to 1, across and up
@@ -60,6 +66,8 @@ class SurfaceState(TypedDict):
     leads: bytes  # and by how much that answer leads the next, from 0 to 1
     line_names: list[str]  # of the first hidden layer's units
     net_inputs: bytes  # a grid for each of them: its line is where this is 0
+    click: Request  # the place clicked is added
+    tried: Point | None
 
 
 class Surface(NamedTuple):
@@ -78,6 +86,8 @@ def surface(now: Snapshot, view: View) -> Surface:
         leads=leads.astype("<f4").tobytes(),
         line_names=names,
         net_inputs=net_inputs.astype("<f4").tobytes(),
+        click=click_request(now, view),
+        tried=None,
     )
     legend = legend_of(data)
     if names:
@@ -86,10 +96,16 @@ def surface(now: Snapshot, view: View) -> Surface:
     if data.labels is None and data.targets.shape[1] > 1:
         title += f" for {abridged(data.target_names[0], 20)}"
     notes = accuracy_note(now), sample_note(parts_of(data))
+    if is_trying(now, view) or (view.panels and view.entry):
+        pattern = entry_for(now, view.entry).pattern
+        (state["tried"],) = on_the_square(pattern, grid_over(data).ranges)
+        if not is_trying(now, view):
+            notes = (f"in the ring: {answer_in_words(now.network.predict(pattern), now)}", "")
     caption = Caption(
         title=title,
         summary="The background is coloured by the network's output, the dots by their targets.",
         legend=legend,
+        controls=click_controls(now, view),
         note="; ".join(filter(None, notes)),
     )
     return Surface(caption, state)
@@ -98,7 +114,7 @@ def surface(now: Snapshot, view: View) -> Surface:
 def answers_and_leads(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
     if data.labels is not None and outputs.shape[1] > 1:
         ranked = np.sort(outputs)
-        return outputs.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
+        return classes_of(outputs), ranked[:, -1] - ranked[:, -2]
     middle, reach = (0.5, 0.5) if data.labels is not None else middle_and_reach(data)
     above = (outputs[:, 0] - middle) / reach
     return (above > 0).astype(np.intp), np.abs(above)
@@ -125,11 +141,12 @@ def legend_of(data: Dataset) -> list[Key]:
 @remembered
 def backdrop_of(data: Dataset) -> Backdrop:
     ranges, has_classes = grid_over(data).ranges, data.labels is not None
-    is_truth_table = len(data) <= 16 and has_classes and not data.classes
+    own = len(data) - data.added
+    is_truth_table = own <= 16 and has_classes and not data.classes
     dots = dot_groups(data, ranges, held_out=False, with_text=is_truth_table)
     if data.test:
         dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
-    dot_size = 11 if len(data) <= 40 else 6
+    dot_size = 11 if own <= 40 else 6
     return Backdrop(
         axes=[surface_axis(*each) for each in zip(data.input_names, ranges)],
         dots=dots,
@@ -145,12 +162,17 @@ def surface_axis(name: str, ends: Range) -> SurfaceAxis:
     return SurfaceAxis(name=name, ticks=[((at - low) / (high - low), text) for at, text in ticks])
 
 
+def on_the_square(patterns: Matrix, ranges: list[Range]) -> list[Point]:
+    low, high = np.transpose(ranges)
+    return [(x, y) for x, y in ((patterns - low) / (high - low)).round(4).tolist()]
+
+
 def dot_groups(
     part: Dataset, ranges: list[Range], *, held_out: bool, with_text: bool
 ) -> list[DotGroup]:
-    rows = sample(len(part), MOST_DOTS)
-    low, high = np.transpose(ranges)
-    points = ((part.patterns[rows] - low) / (high - low)).round(4).tolist()
+    own = len(part) - part.added
+    rows = np.concatenate([sample(own, MOST_DOTS), np.arange(own, len(part))])
+    points = on_the_square(part.patterns[rows], ranges)
     groups: dict[str, DotGroup] = {}
     for (x, y), colour in zip(points, dot_colours(part, rows)):
         text = str(CLASSES.index(colour)) if with_text else ""

@@ -4,8 +4,9 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ...engine.display import BLUE, VERMILION
+from ...engine.display import BLUE, VERMILION, count
 from ...experiment.measures import sample
+from ...experiment.scoring import headline_part
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from .caption import Caption, key
@@ -25,6 +26,7 @@ class MosaicState(TypedDict, total=False):
     names: list[str]
     shape: TileShape
     tiles: bytes
+    rows: list[int]  # the example that a click on each tries
 
 
 class Mosaic(NamedTuple):
@@ -80,3 +82,23 @@ def images(now: Snapshot, view: View) -> Mosaic:
         note=accuracy_note(now),
     )
     return mosaic(caption, Tiles(PIXELS, shades.reshape(-1, *data.image_shape)), names)
+
+
+def mistakes(now: Snapshot, view: View) -> Mosaic:
+    """The pictures that it reads wrongly."""
+    (part, data), title = headline_part(now.data), "The ones that it gets wrong"
+    if not data.image_shape or not data.classes:
+        return Mosaic(Caption(title=title, note="These patterns are not pictures."), MosaicState())
+    answers, labels = now.network.classify(data), np.asarray(data.labels)
+    wrong = np.flatnonzero(answers != labels)
+    note = f"{len(wrong):,} of {count(len(data), f'{part.lower()} pattern')}"
+    if not len(wrong):
+        return Mosaic(Caption(title=title, note=note), MosaicState())
+    rows = wrong[sample(len(wrong), 20)]
+    note += f"; {len(rows)} are shown." if len(rows) < len(wrong) else "."
+    classes = shortened(data.classes, 8)
+    names = [f"{classes[labels[row]]} as {classes[answers[row]]}" for row in rows]
+    shades = -against_largest(data.patterns[rows]).reshape(-1, *data.image_shape)
+    found = mosaic(Caption(title=title, note=f"{note} Click one."), Tiles(PIXELS, shades), names)
+    found.state["rows"] = rows.tolist()
+    return found

@@ -1,6 +1,6 @@
 // Small pictures with their names, as large as there is room for.
 
-import { h } from "./html.js";
+import { button, h } from "./html.js";
 import { watchRoom } from "./room.js";
 import { tile, tilesIn } from "./tile.js";
 import { widget } from "./widget.js";
@@ -15,6 +15,7 @@ import { widget } from "./widget.js";
  * @property {string[]} names
  * @property {TileShape} shape
  * @property {DataView} tiles
+ * @property {number[]} [rows] the example that a click on each tries
  */
 
 const GAP = 8;
@@ -22,13 +23,16 @@ const LARGEST = 180;
 const local = { room: /** @type {Room | null} */ (null) };
 
 /** @type {(state: MosaicState, ui: Ui) => Content} */
-function view({ names, shape, tiles }, { local: { room } }) {
+function view({ names, shape, tiles, rows }, ui) {
+  const { room } = ui.local;
   if (!names || !room) return [];
   const { columns, side } = bestGrid(names.length, room);
   const figures = tilesIn(tiles, 0, shape, names.length).map((shades, i) =>
     h("figure", {}, h("figcaption", {}, names[i]), tile(shape, shades, `height:${side}px`)),
   );
-  return h("div", { style: `grid-template-columns:repeat(${columns},${side}px)` }, figures);
+  const buttons = rows?.map((row, i) => button(figures[i], () => ui.ask("try_example", row)));
+  const style = `grid-template-columns:repeat(${columns},${side}px)`;
+  return h("div", { style }, buttons ?? figures);
 }
 
 /** @type {(count: number, room: Room) => { columns: number, side: number }} */

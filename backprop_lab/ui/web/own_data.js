@@ -15,7 +15,7 @@ import { blankTable, typedTable } from "./typed_table.js";
 /** @typedef {keyof typeof WAYS} Way */
 
 const WAYS = {
-  upload: { title: "Upload a file", sentence: "CSV, TSV, text columns or Excel, up to 5 MB." },
+  upload: { title: "Upload a file", sentence: "CSV, text columns, ARFF or Excel, up to 5 MB." },
   paste: {
     title: "Paste from a spreadsheet",
     sentence: "Copy the cells, with their header if they have one.",

@@ -46,6 +46,7 @@ export function pasteBox(ui) {
 /** @type {(files: Blob[], ui: Ui) => Promise<void>} */
 async function send(files, ui) {
   const own = ui.local.ownData;
+  await ui.ask("forget_upload");
   if (files.length > 2) {
     own.refusal = "Choose one file, or two: the inputs and the targets.";
     return;

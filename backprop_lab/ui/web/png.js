@@ -29,7 +29,8 @@ const PAINTED = [
 
 /** @param {Element} bench */
 export function cardsWithPictures(bench) {
-  return [...bench.querySelectorAll(":not(.bl-hidden) > .bl-card:not(.bl-blank)")];
+  const cards = ":not(.bl-hidden) > .bl-card:not(.bl-blank, .bl-card-try-it, .bl-card-scores)";
+  return [...bench.querySelectorAll(cards)];
 }
 
 /** @param {Element} card */

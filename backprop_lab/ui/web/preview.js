@@ -1,9 +1,9 @@
 // How Python has read an uploaded table, with the controls that correct it.
 
-import { controlRow, h, select } from "./html.js";
+import { classes, controlRow, h, select } from "./html.js";
 
 /** @import { Content, Options } from "./html.js" */
-/** @import { Requests } from "./requests.js" */
+/** @import { Request, Requests } from "./requests.js" */
 
 /**
  * @typedef {object} UploadState
@@ -12,7 +12,6 @@ import { controlRow, h, select } from "./html.js";
  * @property {boolean} has_file
  * @property {Preview | null} preview
  * @property {boolean} ready
- * @property {boolean} classes
  * @property {string} header
  * @property {string} decimal
  */
@@ -20,17 +19,27 @@ import { controlRow, h, select } from "./html.js";
 /**
  * @typedef {object} Preview
  * @property {string} title
+ * @property {string[]} sheets the one that was read comes first
+ * @property {string | null} gaps what is done with them, if there are any
  * @property {ColumnPreview[]} columns
- * @property {boolean} numeric_target
+ * @property {QuestionState[]} questions
  * @property {string[]} notes
  */
 
 /**
  * @typedef {object} ColumnPreview
  * @property {string} name
- * @property {string} kind
- * @property {string} role
+ * @property {string} use
+ * @property {string} reason
  * @property {string[]} cells
+ */
+
+/**
+ * @typedef {object} QuestionState
+ * @property {string} text
+ * @property {Request} request yes or no is added
+ * @property {boolean} yes
+ * @property {boolean} is_open
  */
 
 /** @type {Options} */
@@ -46,58 +55,81 @@ const MARKS = [
   [",", "comma"],
 ];
 /** @type {Options} */
-const ROLES = [
-  ["input", "input"],
+const USES = [
+  ["number", "number"],
+  ["categories", "categories"],
+  ["left out", "left out"],
   ["target", "target"],
-  ["unused", "not used"],
+];
+/** @type {Options} */
+const GAPS = [
+  ["auto", "fill if many"],
+  ["drop", "leave the row out"],
+  ["fill", "fill them all"],
 ];
 
 /** @type {(upload: UploadState, python: Requests) => Content} */
 export function preview(upload, python) {
   if (!upload.has_file) return null;
-  const columns = upload.preview?.columns ?? [];
-  const notes = upload.preview?.notes ?? [];
+  const { columns = [], questions = [], notes = [] } = upload.preview ?? {};
   return [
     settings(upload, python),
     columns.length > 0 && sheet(columns, python),
-    notes.map((note) => h("p", {}, note)),
+    questions.map((each) => question(each, python)),
+    notes.length > 0 &&
+      h(
+        "div",
+        { class: "bl-notes" },
+        notes.map((note) => h("p", {}, note)),
+      ),
   ];
 }
 
 /** @type {(upload: UploadState, python: Requests) => Content} */
-function settings(upload, python) {
-  const header = select("Header", HEADERS, upload.header, (choice) =>
-    python.ask("set_header", choice),
-  );
-  const decimal = select("Decimal mark", MARKS, upload.decimal, (mark) =>
-    python.ask("set_decimal", mark),
-  );
-  const classes = h("input", {
-    type: "checkbox",
-    checked: upload.classes,
-    onchange: (event) => python.ask("set_classes", event.currentTarget.checked),
-  });
+function settings({ preview: table, header, decimal }, python) {
+  /** @type {(label: string, options: Options, value: string, command: string) => Content} */
+  function menu(label, options, value, command) {
+    const list = select(label, options, value, (choice) => python.askPatiently(command, choice));
+    return h("label", {}, `${label} `, list);
+  }
+
+  const sheets = table?.sheets ?? [];
+  /** @type {Options} */
+  const sheetOptions = sheets.toSorted().map((name) => [name, name]);
   return controlRow(
-    h("b", {}, upload.preview?.title),
-    h("label", {}, "Header ", header),
-    h("label", {}, "Decimal mark ", decimal),
-    upload.preview?.numeric_target && h("label", {}, classes, " The target's numbers are classes"),
+    h("b", {}, table?.title),
+    sheets.length > 1 && menu("Sheet", sheetOptions, sheets[0], "set_sheet"),
+    menu("Header", HEADERS, header, "set_header"),
+    menu("Decimal mark", MARKS, decimal, "set_decimal"),
+    table?.gaps && menu("Gaps", GAPS, table.gaps, "set_gaps"),
   );
+}
+
+/** @type {(question: QuestionState, python: Requests) => Content} */
+function question({ text, request, yes, is_open }, python) {
+  const box = h("input", {
+    type: "checkbox",
+    checked: yes,
+    onchange: (event) => python.askPatiently(...request, event.currentTarget.checked),
+  });
+  const answer = h("span", {}, box, " Yes");
+  return h("label", { class: classes({ "bl-doubt": true, open: is_open }) }, text, answer);
 }
 
 /** @type {(columns: ColumnPreview[], python: Requests) => Content} */
 function sheet(columns, python) {
   /** @type {(column: ColumnPreview, k: number) => Content} */
-  function head({ name, kind, role }, k) {
-    const use = select(`Use of ${name}`, ROLES, role, (choice) =>
-      python.ask("set_role", k, choice),
+  function head({ name, use, reason }, k) {
+    const menu = select(`Use of ${name}`, USES, use, (choice) =>
+      python.askPatiently("set_role", k, choice),
     );
-    return h("th", { class: role }, h("div", { title: name }, name), h("small", {}, kind), use);
+    const parts = [h("div", { title: name }, name), menu, h("small", {}, reason)];
+    return h("th", { "data-use": use }, parts);
   }
 
   /** @param {number} r */
   function row(r) {
-    const cells = columns.map((column) => h("td", { class: column.role }, column.cells[r]));
+    const cells = columns.map((column) => h("td", { "data-use": column.use }, column.cells[r]));
     return h("tr", {}, cells);
   }
 

@@ -9,8 +9,9 @@ import { bufferOf } from "./updates.js";
 import { widget } from "./widget.js";
 
 /** @import { Segment } from "./contour.js" */
-/** @import { Content } from "./html.js" */
+/** @import { Content, On } from "./html.js" */
 /** @import { Box, Point } from "./labels.js" */
+/** @import { Request } from "./requests.js" */
 /** @import { Room } from "./room.js" */
 /** @typedef {import("./widget.js").Ui<SurfaceState, typeof local>} Ui */
 /** @typedef {{ left: number, side: number, type: number }} Square */
@@ -22,6 +23,8 @@ import { widget } from "./widget.js";
  * @property {DataView} leads and by how much that answer leads the next, from 0 to 1
  * @property {string[]} line_names of the first hidden layer's units
  * @property {DataView} net_inputs a grid for each of them: its line is where this is 0
+ * @property {Request} click the place clicked is added
+ * @property {[x: number, y: number] | null} tried
  */
 
 /**
@@ -51,7 +54,8 @@ const MOST_NAMED_LINES = 8;
 const local = { room: /** @type {Room | null} */ (null) };
 
 /** @type {(state: SurfaceState, ui: Ui) => Content} */
-function view(state, { local: { room } }) {
+function view(state, ui) {
+  const { room } = ui.local;
   if (!state.backdrop || !room) return [];
   const { backdrop } = state;
   const square = squareIn(room, backdrop);
@@ -62,7 +66,7 @@ function view(state, { local: { room } }) {
   return [
     h(
       "div",
-      { class: "bl-square", style },
+      { class: "bl-square", style, onclick: (event) => onClick(event, ui) },
       colours(answers, leads, backdrop),
       h(
         "svg",
@@ -75,9 +79,25 @@ function view(state, { local: { room } }) {
       h("g", { transform: `translate(${square.left} 0)` }, [
         backdrop.dots.map((group) => dots(group, backdrop.dot_size, square)),
         axes(backdrop, square),
+        state.tried && ring(state.tried, square),
       ]),
     ]),
   ];
+}
+
+/** @type {(event: MouseEvent & On<Element>, ui: Ui) => Promise<void>} */
+function onClick({ currentTarget, clientX, clientY }, ui) {
+  const { left, bottom, width, height } = currentTarget.getBoundingClientRect();
+  return ui.ask(...ui.state.click, (clientX - left) / width, (bottom - clientY) / height);
+}
+
+/** @type {(place: [x: number, y: number], square: Square) => Content} */
+function ring([across, up], square) {
+  if (Math.min(across, up) < 0 || Math.max(across, up) > 1) return null;
+  const { x, y } = onScreen({ x: across, y: up }, square);
+  return ["bl-tried halo", "bl-tried"].map((name) =>
+    h("circle", { cx: x, cy: y, r: 14, class: name }),
+  );
 }
 
 /** @type {(room: Room, backdrop: Backdrop) => Square} */

@@ -17,8 +17,10 @@ from ..panels.hidden import hidden_space
 from ..panels.landscape import Landscape
 from ..panels.network import network
 from ..panels.outputs import outputs
+from ..panels.scores import scores
 from ..panels.surface import surface
 from ..panels.traces import Traces
+from ..panels.try_it import try_it
 from .figure import Figure
 from .web import Channel, WebWidget
 
@@ -141,6 +143,9 @@ PICTURES: dict[str, Callable[[str, Channel], Panel]] = {
     "outputs": lambda name, channel: ChartPanel(name, outputs, channel),
     "confusion": lambda name, channel: ChartPanel(name, confusion, channel),
     "images": lambda name, channel: PicturePanel(name, "mosaic", units.images, channel),
+    "mistakes": lambda name, channel: PicturePanel(name, "mosaic", units.mistakes, channel),
+    "try-it": lambda name, channel: PicturePanel(name, "form", try_it, channel),
+    "scores": lambda name, channel: PicturePanel(name, "scores", scores, channel),
     "starts": lambda name, channel: ChartPanel(name, starts.curves, channel),
     "histogram": lambda name, channel: ChartPanel(name, starts.histogram, channel),
     "by-hidden": lambda name, channel: ChartPanel(name, starts.by_hidden_units, channel),

@@ -5,7 +5,17 @@ from functools import cache
 from pathlib import Path
 
 WEB = Path(__file__).parent.parent / "web"
-STYLES = ("base", "controls", "layout", "pictures", "matrices", "words", "dialogs", "worksheet")
+STYLES = (
+    "base",
+    "controls",
+    "layout",
+    "pictures",
+    "trying",
+    "matrices",
+    "words",
+    "dialogs",
+    "worksheet",
+)
 
 IMPORT = re.compile(r'^import \{([\w\s,]+)\} from "\./(\w+\.js)";', re.MULTILINE)
 EXPORT = re.compile(r"^export (?:const|class|function|async function) (\w+)", re.MULTILINE)

@@ -1,0 +1,159 @@
+"""A column of text, and the numbers and gaps in it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+
+from .matrices import Flags, Indices, Matrix
+
+MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "#null!", *"-–—."}
+
+
+def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)"
+    digits = rf"(?:{whole}(?:\{decimal}\d*)?|\{decimal}\d+)"
+    return re.compile(rf"[-+]?{digits}(?:[eE][-+]?\d+)?", re.ASCII)
+
+
+NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # by decimal mark
+WITH_UNIT = re.compile(r"([-+(]?)([$€£¥]?) ?([-+]?[\d.,' ]*\d)( ?[%$€£¥]| [^\W\d]{1,3})?\)?")
+DASH_FOR_MINUS = re.compile(r"^[–—](?=[.,]?\d)")
+
+
+def tidy(cell: str) -> str:
+    if cell.isascii():
+        return " ".join(cell.split())
+    text = " ".join(normalize("NFC", cell).replace("−", "-").replace("\u200b", "").split())
+    return DASH_FOR_MINUS.sub("-", text)
+
+
+def essence(text: str) -> str:
+    """Male, male and male. are one category. Single letters may be codes, so a is not A."""
+    return text if len(text) <= 1 else normalize("NFKC", text).casefold().rstrip(".")
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """“10%” gives “10” and “%”. An accountant's “($1,200)” gives “-1,200” and “$”."""
+    match = WITH_UNIT.fullmatch(text)
+    if not match or not (match[2] or match[4]):
+        return text, ""
+    sign, before, digits, after = match.groups("")
+    return sign.replace("(", "-") + digits, before + after.strip()
+
+
+def is_missing(cell: str) -> bool:
+    return tidy(cell).lower() in MISSING
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    digits, _ = without_unit(tidy(cell))
+    return any(pattern.fullmatch(digits) for pattern in NUMBER.values())
+
+
+def is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def decimal_mark(cells: Iterable[str]) -> tuple[str, str]:
+    """The mark, if some cell is a number under only one; or else a cell that could be either."""
+    votes, doubtful = Counter[str](), ""
+    for digits, unit in (without_unit(tidy(cell)) for cell in cells):
+        fits = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(digits)]
+        if len(fits) == 1 or (fits and unit in ("$", "£", "¥")):  # these go with a point
+            votes[fits[0]] += 1
+        elif fits and re.search("[.,]", digits):
+            doubtful = doubtful or digits
+    return (max(".,", key=votes.__getitem__), "") if votes else ("", doubtful)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: Sequence[str]
+    numbers: Matrix  # NaN wherever a cell is not a number
+    missing: Flags
+    unit: str = ""  # that its numbers carry, such as $ or %
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], decimal: str) -> "Column":
+        numbers = _plain_numbers(cells, decimal)
+        if numbers is not None:
+            return cls(name, cells, numbers, np.isnan(numbers))
+        distinct, which = distinct_cells(cells)
+        parts = [without_unit(tidy(cell)) for cell in distinct]
+        missing = np.array([text.lower() in MISSING for text, _ in parts])
+        numbers = np.array([_number(text, decimal) for text, _ in parts])
+        # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
+        units = np.array([unit for _, unit in parts], dtype=object)
+        unit = max(counts := Counter(units[~np.isnan(numbers)]), key=counts.__getitem__, default="")
+        numbers[units != unit] = np.nan
+        return cls(name, cells, numbers[which], missing[which], unit)
+
+    @property
+    def words(self) -> Indices:
+        """Where the cells that are neither numbers nor missing stand."""
+        return np.flatnonzero(np.isnan(self.numbers) & ~self.missing)
+
+    @property
+    def is_mostly_numbers(self) -> bool:
+        return 2 * len(self.words) <= int(np.count_nonzero(~self.missing))
+
+    @cached_property
+    def spellings(self) -> tuple[list[str], Indices]:
+        """Each different cell as a category would be named, and which of them each cell is."""
+        distinct, which = distinct_cells(self.cells)
+        _, first = np.unique(which, return_index=True)
+        names = [
+            tidy(cell) if self.unit or np.isnan(number) else f"{number:.15g}"
+            for cell, number in zip(distinct, self.numbers[first])
+        ]
+        return names, which
+
+    def with_missing(self, codes: Sequence[str], but_not: Collection[str] = ()) -> "Column":
+        """Among numbers alone, NA can only mean missing, whatever it means in other columns."""
+        missing = self.missing
+        if but_not and len(self.words):
+            missing = missing & ~self._holds(list(but_not))
+        if codes:
+            missing = missing | self._holds(codes)
+        return replace(self, numbers=np.where(missing, np.nan, self.numbers), missing=missing)
+
+    def _holds(self, texts: Sequence[str]) -> Flags:
+        found = np.isin(self.numbers, Column.of("", texts, ".").numbers)
+        wanted = {tidy(text).lower() for text in texts}
+        others = np.flatnonzero(np.isnan(self.numbers))
+        found[others] = [tidy(self.cells[k]).lower() in wanted for k in others.tolist()]
+        return found
+
+
+def distinct_cells(cells: Sequence[str]) -> tuple[list[str], Indices]:
+    """In the order in which they first come, and which of them each cell is."""
+    places: dict[str, int] = {}
+    which = [places.setdefault(cell, len(places)) for cell in cells]
+    return list(places), np.array(which, dtype=np.intp)
+
+
+def _plain_numbers(cells: Sequence[str], decimal: str) -> Matrix | None:
+    """Most columns hold only these and gaps, and for those this is ten times as quick."""
+    joined = "\n".join(["nan" if cell.lower() in MISSING else cell for cell in cells])
+    if "_" in joined or (decimal == "," and "." in joined):
+        return None
+    try:
+        numbers = np.array(joined.replace(decimal, ".").split("\n"), float).reshape(len(cells))
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _number(text: str, decimal: str) -> float:
+    if not NUMBER[decimal].fullmatch(text):
+        return np.nan
+    for mark in (" ", "'", "," if decimal == "." else "."):
+        text = text.replace(mark, "")
+    return float(text.replace(",", "."))

@@ -1,0 +1,178 @@
+"""How a table's columns became a network's inputs and outputs, so that new rows can follow them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .columns import Column, essence, tidy
+from .display import count, listed
+from .matrices import Matrix
+
+GAP = "(missing)"  # the category that stands for a missing cell, where gaps are filled
+NO_HEADER = re.compile(r"column \d+")  # the names that a table without a header is given
+
+Values = Matrix | list[str]  # of one column: its numbers, or its categories
+
+
+class Field(NamedTuple):
+    """One column. A number is one unit of the network; categories are a unit each, 0 or 1."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    fill: float | None = None  # what stands in for a missing number, if anything
+    unit: str = ""
+
+    def encoded(self, column: Column) -> Matrix:
+        """Rows × units, with NaN for a cell that has no place here."""
+        if not self.categories:
+            fill = np.nan if self.fill is None else self.fill
+            return np.where(np.isnan(column.numbers), fill, column.numbers)[:, None]
+        names, which = column.spellings
+        known = {essence(category): k for k, category in enumerate(self.categories)}
+        places = np.array([known.get(essence(name), np.nan) for name in names], float)[which]
+        places[np.isnan(places) & column.missing] = known.get(GAP, np.nan)
+        one_hot = places[:, None] == np.arange(len(self.categories))
+        return np.where(np.isnan(places)[:, None], np.nan, one_hot)
+
+    def check(self, column: Column, encoded: Matrix, lines: Sequence[int] | None) -> None:
+        """A cell may be missing, but it must not be something else than this column has had."""
+        if self.categories:
+            odd = np.flatnonzero(np.isnan(encoded[:, 0]) & ~column.missing)
+            why = f"which the network has never seen. It knows {listed(self.categories)}"
+        elif column.unit not in ("", self.unit):
+            odd = np.flatnonzero(~column.missing)
+            why = f"but the network learnt it in {self.unit or 'plain numbers'}"
+        else:
+            odd, why = column.words, "which is not a number"
+        if len(odd):
+            cell = column.cells[odd[0]][:40]
+            raise ValueError(f"“{self.name}” has “{cell}”{in_row(odd[0], lines)}, {why}.")
+
+
+def unit_names_of(fields: Sequence[Field]) -> tuple[str, ...]:
+    names: list[str] = []
+    for field in fields:
+        names += [f"{field.name}={category}" for category in field.categories] or [field.name]
+    return tuple(names)
+
+
+def in_row(row: int, lines: Sequence[int] | None) -> str:
+    return "" if lines is None else f" in row {lines[row]}"
+
+
+def decoded(fields: Sequence[Field], matrix: Matrix) -> list[Values]:
+    """Back to a column for each field."""
+    columns: list[Values] = []
+    for field, block in zip(fields, blocks(fields, matrix)):
+        if field.categories:
+            columns.append([field.categories[k] for k in block.argmax(axis=1).tolist()])
+        else:
+            columns.append(block[:, 0])
+    return columns
+
+
+def blocks(fields: Sequence[Field], matrix: Matrix) -> list[Matrix]:
+    ends = np.cumsum([len(field.categories) or 1 for field in fields])
+    return np.split(matrix, ends[:-1], axis=1)
+
+
+class Encoding(NamedTuple):
+    inputs: tuple[Field, ...]
+    targets: tuple[Field, ...]
+    columns: tuple[str, ...]  # every one that the table had, in its order
+    named: bool = True  # or its columns were only numbered
+    decimal: str = "."
+    missing: tuple[str, ...] = ()  # the table's own codes for a missing cell
+
+    @property
+    def classes(self) -> list[str] | None:
+        if len(self.targets) > 1:
+            return None
+        return list(self.targets[0].categories) or None
+
+    @property
+    def outputs(self) -> list[Field]:
+        """One for each output unit."""
+        names = unit_names_of(self.targets)
+        return list(self.targets if len(names) == len(self.targets) else map(Field, names))
+
+    @property
+    def class_names(self) -> list[str]:
+        """For any targets that are classes, even a lone column of 0s and 1s."""
+        names = self.classes or list(unit_names_of(self.targets))
+        return names if len(names) > 1 else ["0", "1"]
+
+    @property
+    def layouts(self) -> dict[int, list[int]]:
+        """Where the inputs stand in rows with no names, for each width that such rows can have.
+
+        They may be the table's own rows, with or without its targets; or the inputs alone.
+        """
+        inputs, targets = ([field.name for field in each] for each in (self.inputs, self.targets))
+        without_targets = [name for name in self.columns if name in inputs or name not in targets]
+        return {
+            len(names): [names.index(name) for name in inputs]
+            for names in (self.columns, without_targets, inputs)
+        }
+
+    def places(self, given: Sequence[str]) -> list[int]:
+        """Where each input stands among columns with these names."""
+        ours, names = [field.name for field in self.inputs], told_apart(given)
+        found = [place_of(name, names) for name in ours]
+        has_header = not all(map(NO_HEADER.fullmatch, names))
+        if has_header and -1 not in found:
+            return found
+        if has_header and self.named and not all(map(str.isdigit, names)):
+            lacking = [name for name, place in zip(ours, found) if place == -1]
+            raise ValueError(
+                f"The network needs {'a column' if len(lacking) == 1 else 'the columns'} "
+                f"{listed(lacking)}. The rows that it was given have {listed(names)}."
+            )
+        if len(names) not in self.layouts:
+            which = f" ({listed(ours)})" if self.named else ""
+            raise ValueError(
+                f"The shapes do not match: the network takes {count(len(ours), 'input')}{which}, "
+                f"but the patterns have {len(names)}."
+            )
+        return self.layouts[len(names)]
+
+
+def encoded(
+    fields: Sequence[Field], columns: Sequence[Column], lines: Sequence[int] | None
+) -> Matrix:
+    """New rows, checked. A gap that nothing stands in for is NaN."""
+    parts = [field.encoded(column) for field, column in zip(fields, columns)]
+    for field, column, part in zip(fields, columns, parts):
+        field.check(column, part, lines)
+    return np.hstack(parts)
+
+
+@lru_cache(maxsize=32)
+def plain_encoding(inputs: tuple[str, ...], targets: tuple[str, ...], classes: bool) -> Encoding:
+    """For data that came as numbers."""
+    names = tuple(told_apart(inputs))
+    outputs = (Field("class", targets),) if classes else tuple(map(Field, targets))
+    numbered = all(name in (f"x{k + 1}", str(k), f"column {k}") for k, name in enumerate(names))
+    return Encoding(tuple(map(Field, names)), outputs, names, named=not numbered)
+
+
+def place_of(name: str, names: Sequence[str]) -> int:
+    """Or −1. Letter case and spacing count only between names that differ in nothing else."""
+    if name in names:
+        return names.index(name)
+    alike = [k for k, other in enumerate(names) if tidy(other).casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else -1
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """A second column called a becomes a.1, as in pandas."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        distinct.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return distinct

@@ -1,0 +1,36 @@
+"""Points that the user adds to a problem's own."""
+
+import numpy as np
+
+from ..data.catalogue import PROBLEMS
+from ..engine.dataset import Dataset
+from ..engine.matrices import Matrix
+from .plan import Plan, whole
+
+WITH_POINTS = ", with your points"
+
+
+def targets_on_offer(data: Dataset) -> list[Matrix]:
+    """One for each class; or for a lone amount, its least and its greatest."""
+    labels, targets = data.labels, data.targets[data.own_rows]
+    if targets.shape[1] == 1 and labels is None:
+        return [targets.min(axis=0), targets.max(axis=0)]
+    if labels is None:
+        return []
+    if targets.shape[1] == 1:
+        return [np.zeros(1), np.ones(1)]
+    # Moon's classes are 0.8 and 0.2, and not 1 and 0.
+    return list(np.where(np.eye(targets.shape[1]), targets.max(), targets.min()))
+
+
+def with_point(plan: Plan, pattern: Matrix, target: Matrix) -> Dataset:
+    data = whole(plan.source, plan.settings).with_pattern(pattern, target)
+    if isinstance(plan.source, str):
+        data.name += WITH_POINTS
+        data.settings = {**PROBLEMS[plan.source].settings, "noise": 0.0}
+    return data
+
+
+def without_last_point(plan: Plan) -> Dataset:
+    data = whole(plan.source, plan.settings)
+    return data.part(np.arange(len(data) - min(1, data.added)))

@@ -1,0 +1,115 @@
+"""How good a network is, said so that it can be trusted: on which patterns, and against what."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.dataset import Dataset
+from ..engine.display import amount, count, percent, printable
+from ..engine.encoding import Field
+from ..engine.matrices import Matrix
+from ..engine.network import Network
+from .remembering import remembered
+
+TRAINING, HELD_OUT, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
+MOST_TARGETS = 3  # that are written out
+
+
+class Score(NamedTuple):
+    """For classes, the share that is right. For amounts, each target's mean absolute error."""
+
+    part: str
+    patterns: int
+    network: list[float]
+    guessing: list[float]  # always the commonest class in training, or the average amount
+
+
+@dataclass(frozen=True, repr=False)
+class Scores:
+    parts: list[Score]  # the headline comes first
+    amounts: list[Field] | None  # None for classes
+    guess: str  # in words
+    note: str
+
+    @property
+    def measure(self) -> str:
+        return "typical error" if self.amounts else "accuracy"
+
+    def written(self, values: list[float]) -> str:
+        if not self.amounts:
+            return percent(values[0])
+        texts = [amount(value, field.unit, 3) for value, field in zip(values, self.amounts)]
+        if len(texts) == 1:
+            return texts[0]
+        named = [f"{field.name[:20]} {text}" for field, text in zip(self.amounts, texts)]
+        return ", ".join(named[:MOST_TARGETS] + ["…"] * (len(named) > MOST_TARGETS))
+
+    def line(self, score: Score) -> str:
+        ours, patterns = self.written(score.network), count(score.patterns, "pattern")
+        return (
+            f"{score.part} {self.measure}: {ours} {'over' if self.amounts else 'of'} {patterns}. "
+            f"Always guessing {self.guess} gives {self.written(score.guessing)}."
+        )
+
+    def __repr__(self) -> str:
+        lines = [*map(self.line, self.parts), self.note]
+        return "\n".join(printable(line) for line in lines if line)
+
+
+@remembered
+def unseen_part(data: Dataset) -> Dataset | None:
+    """The held-out patterns that have no copy in training. Only they test more than memory."""
+    if data.test is None:
+        return None
+    # Adding 0.0 turns −0.0 into 0.0.
+    trained = {pattern.tobytes() for pattern in data.patterns + 0.0}
+    is_new = [pattern.tobytes() not in trained for pattern in data.test.patterns + 0.0]
+    return data.test.part(np.flatnonzero(is_new)) if any(is_new) else None
+
+
+def headline_part(data: Dataset) -> tuple[str, Dataset]:
+    unseen = unseen_part(data)
+    return (HELD_OUT, unseen) if unseen else (TRAINING, data)
+
+
+@np.errstate(all="ignore")
+def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -> Scores:
+    parts = dict([headline_part(data), (TRAINING, data)])
+    note = "Nothing was held out, so this does not show how it does on new patterns."
+    if data.test:
+        unseen = unseen_part(data)
+        copies = len(data.test) - (len(unseen) if unseen else 0)
+        note = _note_on_copies(copies, len(data.test))
+        if copies:
+            parts[WITH_COPIES] = data.test
+    if headline_only:
+        parts = dict([headline_part(data)])
+    labels = data.labels
+    if labels is None:
+        average = data.targets.mean(axis=0)
+        scores = [
+            Score(name, len(part), _errors(network.predict(part), part), _errors(average, part))
+            for name, part in parts.items()
+        ]
+        return Scores(scores, data.encoding.outputs, "the average", note)
+    commonest = int(np.bincount(labels).argmax())
+    scores = []
+    for name, part in parts.items():
+        truth = np.asarray(part.labels)
+        right, guessed = network.classify(part) == truth, truth == commonest
+        scores.append(Score(name, len(part), [float(right.mean())], [float(guessed.mean())]))
+    return Scores(scores, None, f"“{data.encoding.class_names[commonest][:30]}”", note)
+
+
+def _errors(answers: Matrix, part: Dataset) -> list[float]:
+    errors: list[float] = np.abs(answers - part.targets).mean(axis=0).tolist()
+    return errors
+
+
+def _note_on_copies(copies: int, held_out: int) -> str:
+    if copies == held_out:
+        return "Every held-out pattern has a copy in training, so none of them is a fair test."
+    if copies:
+        return f"The held-out score leaves out {count(copies, 'pattern')} with a copy in training."
+    return ""

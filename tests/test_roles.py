@@ -1,0 +1,217 @@
+"""What each column of a table is taken for, and how the user overrules it."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import backprop_lab as bl
+from backprop_lab.cli.main import main
+
+RNG = np.random.default_rng(0)
+NOISE = RNG.normal(size=80).round(3)
+KIND = ["no"] * 40 + ["yes"] * 40
+
+
+def table(header=True, **columns):
+    rows = [list(columns)] * header + list(zip(*columns.values()))
+    return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        range(1, 81),
+        RNG.permutation(100)[:80] + 1001,
+        RNG.integers(10**7, 10**8, 80),
+        [f"case {k}" for k in range(80)],
+        [*range(100, 258, 2), "K 77"],
+        [f"2024-01-{1 + k % 28:02}" for k in range(80)],
+    ],
+    ids=["counter", "shuffled", "codes", "labels", "one odd cell", "dates"],
+)
+def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, cells, header):
+    data = read(table(header, first=cells, noise=NOISE, kind=KIND), target=-1)
+    assert data.patterns[:, 0].tolist() == NOISE.tolist() and data.patterns.shape[1] == 1
+    assert "is left out" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        RNG.integers(100_000, 900_000, 80),
+        1000 * RNG.integers(1000, 9000, 80),
+        np.exp(RNG.uniform(11, 19, 80)).astype(int),
+        RNG.integers(18, 90, 80),
+    ],
+    ids=["incomes", "prices", "populations", "ages"],
+)
+def test_amounts_that_are_whole_are_kept(read, cells):
+    data = read(table(noise=NOISE, size=cells, kind=KIND), target="kind")
+    assert data.patterns[:, 1].tolist() == cells.tolist() and not data.notes
+
+
+def test_a_counter_is_used_if_it_is_asked_for_or_is_all_there_is(read):
+    text = table(x=range(80), noise=NOISE, kind=KIND)
+    assert read(text, target="kind", roles={"x": "number"}).input_names == ("x", "noise")
+    assert read(text, target="kind", inputs=["noise", "x"]).input_names == ("noise", "x")
+    assert read(table(x=range(80), y=NOISE), target="y").input_names == ("x",)
+
+
+def test_labels_do_not_solve_xor(read):
+    data = read("a 0 0 0\nb 0 1 1\nc 1 0 1\nd 1 1 0\n", target=-1)
+    assert np.array_equal(data.patterns, bl.dataset("xor").patterns)
+
+
+def test_a_few_numbers_and_a_word_are_categories(read):
+    data = read(table(children=[0, 1, 2, "3+"] * 20, kind=KIND), target="kind")
+    assert data.input_names == ("children=0", "children=1", "children=2", "children=3+")
+    assert np.array_equal(data.patterns[:4], np.eye(4))
+
+
+def test_a_typo_among_numbers_is_named_and_is_a_gap_if_the_column_is_wanted(read):
+    text = table(size=[*NOISE[:79], "1.2.3"], noise=NOISE, kind=KIND)
+    assert "row 81 has “1.2.3”" in read(text, target="kind").notes[0]
+    assert read(text, target="kind", roles={"size": "number"}).patterns.shape == (79, 2)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$1,200", "$950", "($30.50)", "-$4"], [1200, 950, -30.5, -4]),
+        (["10%", "7.5%", "-2%", "100 %"], [10, 7.5, -2, 100]),
+        (["1.200,5 €", "3,25 €", "4 €", "5 €"], [1200.5, 3.25, 4, 5]),
+        (["12 kg", "3 kg", "4.5 kg", "3 kg"], [12, 3, 4.5, 3]),
+    ],
+)
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_unit_throughout_a_column_leaves_numbers(read, cells, numbers, delimiter):
+    text = table(x=cells, kind="abab").replace('","', f'"{delimiter}"')
+    assert read(text, target="kind").patterns.ravel().tolist() == numbers
+
+
+def test_numbers_in_different_units_are_not_compared(read):
+    mass = [f"{k} kg" for k in range(79)] + ["300 g"]
+    data = read(table(mass=mass, noise=NOISE, kind=KIND), target="kind")
+    assert data.input_names == ("noise",) and "“300 g”" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5 2\t3 a\n4\t5 6\tb\n7 8 9 a\n",
+        "1.5\t2\t3\ta\n4\t5\t\t6\tb\n7\t8\t9\ta\n",
+        "1.5\t2\t3\ta\n4\t5\t6\tb\n" + "7\t8\t9\ta\n" * 300 + "7\t\t8\t9\ta\n",
+        '1.5   2   3\t"a car"\n4     5   6\t"big b car"\n7   8   9\t"a car"\n',
+        "1.5,2,3,notes;videos\n4,5,6,quiz;videos\n7,8,9,notes;videos\n",
+        "@relation r\n% note\n@attribute 'x 1' real\n@attribute y real\n@ATTRIBUTE z numeric\n"
+        "@attribute k {a,'b, c'}\n@data\n1.5,2,3,a\n4, 5, 6, 'b, c'\n7,8,9,a\n",
+    ],
+    ids=["mixed", "doubled tab", "late doubled tab", "quoted name", "semicolons inside", "arff"],
+)
+def test_cells_are_parted_where_a_person_would_part_them(read, text):
+    data = read(text, target=-1)
+    assert data.patterns[:3].tolist() == [[1.5, 2, 3], [4, 5, 6], [7, 8, 9]]
+    assert data.labels[:3].tolist() == [0, 1, 0]
+    assert "@" not in text or data.input_names == ("x 1", "y", "z")
+
+
+def test_tabs_keep_their_empty_cells_and_their_spaces(read):
+    data = read("Route 66\t1\ta\nRoute 66\t\tb\nRoute 7\t2\tb\nRoute 7\t3\ta\n" * 2, target=-1)
+    assert data.input_names == ("column 0=Route 66", "column 0=Route 7", "column 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "classes"),
+    [
+        ("Długość;Waga;Klasa\n1,5;2;a\n2,5;3;b\n", "cp1250", ["a", "b"]),
+        ("x;y;k\n1,5;2;Ö\n2,5;3;Å\n", "cp1252", ["Å", "Ö"]),
+        ("長さ;重さ;種類\n1,5;2;猫\n2,5;3;犬\n", "utf-8", ["犬", "猫"]),
+    ],
+)
+def test_other_languages(read, text, encoding, classes):
+    data = read(text.encode(encoding), target=-1)
+    assert data.patterns.tolist() == [[1.5, 2], [2.5, 3]] and data.classes == classes
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=4), st.integers(0, 99))
+def test_no_more_than_a_quarter_of_the_rows_or_of_a_class_are_lost(tmp_path_factory, shares, seed):
+    rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("gaps") / "t.csv"
+    holed = {f"c{k}": np.where(rng.random(80) < p, "?", NOISE) for k, p in enumerate(shares)}
+    path.write_text(table(noise=NOISE, **holed, kind=KIND))
+    data = bl.read_table(path, target="kind")
+    assert data.targets.sum(axis=0).min() >= 30
+    for name, cells in holed.items():
+        assert name in data.input_names or f"“{name}” is left out" in repr(data)
+        assert "?" not in cells or data.notes
+
+
+def test_gaps_that_would_take_a_whole_class_are_filled_unless_rows_are_to_be_dropped(read):
+    kind, size = ["no"] * 70 + ["yes"] * 10, [*NOISE[:70], *[""] * 10]
+    text = table(size=size, colour=["red", "blue"] * 35 + [""] * 10, kind=kind)
+    data = read(text, target="kind")
+    assert data.patterns[-1].tolist() == [np.median(NOISE[:70]), 0, 0, 1]
+    assert "Filled the gaps in “size” and “colour”" in data.notes[0]
+    with pytest.raises(ValueError, match="nothing to learn"):
+        read(text, target="kind", gaps="drop")
+
+
+def test_a_likely_code_for_missing_is_pointed_out_and_can_be_declared(read):
+    text = table(heat=[-200.0 if k % 8 == 0 else k / 2 for k in range(80)], kind=KIND)
+    assert "has -200 in 10 rows" in read(text, target="kind").notes[0]
+    data = read(text, target="kind", missing=-200)
+    assert len(data) == 70 and data.patterns.min() > 0 and "code" not in repr(data)
+
+
+def test_two_values_are_classes_and_a_few_are_asked_about(read, tmp_path, capsys):
+    two, three = (table(x=NOISE, y=values * 40) for values in ([2, 4], [1, 2, 3]))
+    assert read(two, target="y").classes == ["2", "4"]
+    assert read(two, target="y", classes=False).targets[:2].tolist() == [[2], [4]]
+    assert "Are they classes? Say so with classes=True" in read(three, target="y").notes[0]
+    assert not read(three, target="y", classes=False).notes
+    main(["train", str(tmp_path / "table"), "--target", "y", "--max-epochs", "1"])
+    assert "Say so with --classes" in capsys.readouterr().out
+
+
+def test_a_class_called_na_can_be_kept_while_na_among_numbers_is_still_a_gap(read):
+    text = table(x=["NA", *NOISE[1:]], region=["EU", "NA", "APAC", "EU"] * 20)
+    assert "not_missing=['NA']" in repr(read(text, target="region"))
+    data = read(text, target="region", not_missing="NA")
+    assert data.classes == ["APAC", "EU", "NA"] and len(data) == 79
+
+
+def test_the_terminal_changes_roles_and_speaks_of_its_own_options(tmp_path, capsys):
+    (path := tmp_path / "t.csv").write_text(table(n=range(80), a=NOISE, b=[1, 2] * 40, k=KIND))
+    roles = ["--numbers", "n", "--leave-out", "a", "--categories", "b"]
+    main(["train", str(path), "--target", "k", *roles, "--max-epochs", "1", "--json"])
+    assert '"input_names": ["n", "b=1", "b=2"]' in capsys.readouterr().out
+    path.write_text("1,oops,0\n2,3,1\n4,5,0\n")
+    assert main(["train", str(path), "--target", "2"]) == 2
+    assert "--header yes or --header no" in capsys.readouterr().err
+
+
+def test_a_sheet_is_named_and_can_be_chosen_but_a_hidden_one_is_never_read(read):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in (("Small", 3), ("Large", 5), ("Secret", 9)):
+        sheet = book.create_sheet(name)
+        for k in range(rows):
+            sheet.append([k + 0.5, k % 2])
+    book["Secret"].sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    data = read(file.getvalue(), target=1)
+    assert len(data) == 5 and data.notes == ("Read the sheet “Large”, and not “Small”.",)
+    assert len(read(file.getvalue(), target=1, sheet="Small")) == 3
+    with pytest.raises(ValueError, match=r"Choose from: Large, Small\.$"):
+        read(file.getvalue(), target=1, sheet="Secret")
+
+
+def test_a_column_with_no_room_for_its_categories_does_not_stop_the_table(read):
+    rows = (f"{k % 97 / 7},c{k % 45},{k % 2}\n" for k in range(70_000))
+    data = read("x,city,y\n" + "".join(rows), target="y")
+    assert data.input_names == ("x",) and "no room for its 45 categories" in data.notes[0]
