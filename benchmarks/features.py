@@ -10,10 +10,15 @@ import numpy as np
 import pandas as pd
 import psutil
 from measure import best_times, report, seconds
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import backprop_lab as bl
+from backprop_lab.data.upload import File, Upload
 from backprop_lab.teaching.handing_in import heading
 from backprop_lab.teaching.paper import Paper
+from backprop_lab.ui.panels.preview import upload_state
 
 SCIKIT_LEARN = """
 from sklearn.neural_network import MLPRegressor
@@ -54,11 +59,31 @@ def tables(folder):
         size = f"{path.stat().st_size / 1e6:.1f} MB"
         detail = f"ours {ours:.2f} s; pandas is told the layout"
         report(f"read_table, {size}", theirs / ours, "× pandas.read_csv", at_least=2, detail=detail)
+        upload = Upload((File(path.name, path.read_bytes()),))
+        report(f"Preview {size}", seconds(lambda u: upload_state(u.read()), upload), "s", at_most=1)
         report(
             f"Terminal: train on {size}",
             seconds(command, "-m", "backprop_lab", "train", path, "--target", "c9"),
             "s",
         )
+
+
+def answers(folder):
+    frame = pd.read_csv(folder / "table.csv")
+    lab = bl.Lab(data := bl.read_table(folder / "table.csv", target="c9"), **bl.suggest(data))
+    lab.save(folder / "run.json")
+    peer = make_pipeline(
+        StandardScaler(), MLPRegressor(hidden_layer_sizes=lab.hidden, activation="tanh", tol=1e9)
+    )
+    peer.fit(frame.drop(columns="c9")[:500], frame.c9[:500])
+    for rows in (1, len(frame)):
+        jobs = [lab.network.predict, peer.predict]
+        ours, theirs = best_times(jobs, frame.drop(columns="c9")[:rows])
+        title, detail = f"predict, a frame of {rows:,}", f"ours {1000 * ours:.2g} ms"
+        report(title, theirs / ours, "× scikit-learn", at_least=2, detail=detail)
+    files = folder / "run.json", folder / "table.csv"
+    took = seconds(command, "-m", "backprop_lab", "predict", *files)
+    report(f"Terminal: predict {len(frame):,} rows", took, "s")
 
 
 def teaching(folder):
@@ -93,6 +118,6 @@ def terminal():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (rewinding, tables, teaching):
+        for part in (rewinding, tables, answers, teaching):
             part(Path(scratch))
     terminal()

@@ -4,10 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-
-import backprop_lab as bl
 from hypothesis import settings
 
+import backprop_lab as bl
 from backprop_lab.cli.main import main
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)

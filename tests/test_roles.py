@@ -94,6 +94,11 @@ def test_a_unit_throughout_a_column_leaves_numbers(read, cells, numbers, delimit
     assert read(text, target="kind").patterns.ravel().tolist() == numbers
 
 
+def test_dollars_keep_their_point_among_decimal_commas(read):
+    data = read("cost;size;k\n$2,772;1,5;a\n$1,100;２;b\n", target="k")
+    assert data.patterns.tolist() == [[2772, 1.5], [1100, 2]]
+
+
 def test_numbers_in_different_units_are_not_compared(read):
     mass = [f"{k} kg" for k in range(79)] + ["300 g"]
     data = read(table(mass=mass, noise=NOISE, kind=KIND), target="kind")

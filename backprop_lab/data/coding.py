@@ -1,6 +1,6 @@
 """From a table, and what the user has said of its columns, to a Dataset."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -82,12 +82,8 @@ class Coding:
 
     def dataset(self) -> Dataset:
         self._check()
-        notes, names = list(self.table.notes), told_apart([each.name for each in self.columns])
-        for name, column, (role, reason, _) in zip(names, self.columns, self.roles):
-            is_surprising = role == LEFT_OUT or (role == CATEGORIES and column.is_mostly_numbers)
-            if is_surprising and reason != CHOSEN:
-                what = "left out" if role == LEFT_OUT else "taken as categories"
-                notes.append(f"“{name}” is {what}: {reason}.")
+        names = told_apart([column.name for column in self.columns])
+        notes = [*self.table.notes, *self._notes_on_roles()]
         rows, filled = self._rows(notes)
         fields = [self._field(k, names[k], rows, k in filled) for k in self.used]
         if len(unit_names_of(fields)) > min(MOST_COLUMNS, MOST_CELLS / rows.sum()):
@@ -114,6 +110,14 @@ class Coding:
             notes=notes,
             encoding=encoding,
         )
+
+    def _notes_on_roles(self) -> Iterator[str]:
+        """For those that a glance at the table would not have led one to expect."""
+        for column, (role, reason, _) in zip(self.columns, self.roles):
+            if reason != CHOSEN and role == LEFT_OUT:
+                yield f"“{column.name}” is left out: {reason}."
+            elif reason != CHOSEN and role == CATEGORIES and column.is_mostly_numbers:
+                yield f"“{column.name}” is taken as categories: {reason}."
 
     def _check(self) -> None:
         columns = f"The columns are {self.table.listing()}."

@@ -35,10 +35,12 @@ def find_table(rows: Rows, header: bool | None) -> tuple[list[str] | None, Rows,
         padding = [""] * (width - len(head))
         header = _is_header(line, padding + head, body[:50])
     if header:
-        body = [(n, row) for n, row in body if row != head]  # it may be repeated further down
+        body = [each for each in body if each[1] != head]  # it may be repeated further down
     else:
         body.insert(0, (line, head))
-    body = [(n, _fitted(n, row, width)) for n, row in body]
+    for k, (n, row) in enumerate(body):
+        if len(row) != width:
+            body[k] = n, _fitted(n, row, width)
     if not body:
         raise ValueError("The file has a header but no rows of data.")
     if not header:
@@ -148,8 +150,6 @@ def _is_mostly_numbers(cells: list[str]) -> bool:
 
 
 def _fitted(line: int, row: list[str], width: int) -> list[str]:
-    if len(row) == width:
-        return row
     if len(row) < width or "".join(row[width:]).strip():
         raise ValueError(
             f"Row {line} has {len(row)} cells where the others have {width}: "

@@ -35,7 +35,9 @@ def role_of_input(column: Column, lines: Sequence[int], is_first: bool = False) 
         if different > min(A_FEW, n / 2):
             return Role(LEFT_OUT, odd_cell)
         return Role(CATEGORIES, f"it has only {different} values, and {odd_cell}", different)
-    if different >= NEARLY_ALL * n and n > 1:
+    if different == 1:
+        return Role(LEFT_OUT, "it is the same in every row")
+    if different >= NEARLY_ALL * n:
         return Role(LEFT_OUT, "it labels the rows")
     if different > MOST_CATEGORIES:
         return Role(LEFT_OUT, f"it has {different:,} different texts")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..engine import checks
 from ..engine.columns import Column, decimal_mark, tidy
 from ..engine.display import count, listed
@@ -42,12 +44,10 @@ class Table:
         if len(sheets) > 1:
             notes.insert(0, f"Read the sheet “{sheets[0]}”, and not {listed(sheets[1:])}.")
         decimal = checks.choice(decimal or _decimal(body, delimiter), "decimal mark", (".", ","))
-        by_column = list(zip(*(row for _, row in body)))
+        by_column = np.array([row for _, row in body], dtype=object).T.tolist()
         heads = names or [""] * len(by_column)
         kept = [
-            (head, cells)
-            for head, cells in zip(heads, by_column)
-            if (head + "".join(cells)).strip()
+            (head, cells) for head, cells in zip(heads, by_column) if head or "".join(cells).strip()
         ]
         row_names = []
         if names and kept[0][0].lower() in ROW_NAME_HEADS and len(set(kept[0][1])) == len(body):

@@ -11,7 +11,10 @@ import numpy as np
 
 from .matrices import Flags, Indices, Matrix
 
-MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "#null!", *"-–—."}
+MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", *"-–—."}
+MISSING |= {"#null!", "#div/0!", "#value!", "#ref!", "#num!"}  # a spreadsheet's errors
+USUAL_GAPS = MISSING | {gap.upper() for gap in MISSING}
+WITH_A_POINT = ("$", "£", "¥")  # so $1,200 is never 1.2, whatever the other columns have
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -39,6 +42,7 @@ def essence(text: str) -> str:
 
 def without_unit(text: str) -> tuple[str, str]:
     """“10%” gives “10” and “%”. An accountant's “($1,200)” gives “-1,200” and “$”."""
+    text = normalize("NFKC", text)  # for full-width digits
     match = WITH_UNIT.fullmatch(text)
     if not match or not (match[2] or match[4]):
         return text, ""
@@ -65,9 +69,9 @@ def decimal_mark(cells: Iterable[str]) -> tuple[str, str]:
     votes, doubtful = Counter[str](), ""
     for digits, unit in (without_unit(tidy(cell)) for cell in cells):
         fits = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(digits)]
-        if len(fits) == 1 or (fits and unit in ("$", "£", "¥")):  # these go with a point
+        if len(fits) == 1 and unit not in WITH_A_POINT:
             votes[fits[0]] += 1
-        elif fits and re.search("[.,]", digits):
+        elif len(fits) == 2 and unit not in WITH_A_POINT and re.search("[.,]", digits):
             doubtful = doubtful or digits
     return (max(".,", key=votes.__getitem__), "") if votes else ("", doubtful)
 
@@ -88,7 +92,7 @@ class Column:
         distinct, which = distinct_cells(cells)
         parts = [without_unit(tidy(cell)) for cell in distinct]
         missing = np.array([text.lower() in MISSING for text, _ in parts])
-        numbers = np.array([_number(text, decimal) for text, _ in parts])
+        numbers = np.array([_number(text, unit, decimal) for text, unit in parts])
         # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
         units = np.array([unit for _, unit in parts], dtype=object)
         unit = max(counts := Counter(units[~np.isnan(numbers)]), key=counts.__getitem__, default="")
@@ -141,17 +145,24 @@ def distinct_cells(cells: Sequence[str]) -> tuple[list[str], Indices]:
 
 def _plain_numbers(cells: Sequence[str], decimal: str) -> Matrix | None:
     """Most columns hold only these and gaps, and for those this is ten times as quick."""
-    joined = "\n".join(["nan" if cell.lower() in MISSING else cell for cell in cells])
+    plain = cells
+    if not USUAL_GAPS.isdisjoint(cells):
+        plain = ["nan" if cell in USUAL_GAPS else cell for cell in cells]
+    joined = "\n".join(plain)
     if "_" in joined or (decimal == "," and "." in joined):
         return None
+    if decimal == ",":
+        plain = joined.replace(",", ".").split("\n")
     try:
-        numbers = np.array(joined.replace(decimal, ".").split("\n"), float).reshape(len(cells))
+        numbers = np.array(plain, dtype=float).reshape(len(cells))
     except ValueError:
         return None
     return None if np.isinf(numbers).any() else numbers
 
 
-def _number(text: str, decimal: str) -> float:
+def _number(text: str, unit: str, decimal: str) -> float:
+    if unit in WITH_A_POINT:
+        decimal = "." if NUMBER["."].fullmatch(text) else ","
     if not NUMBER[decimal].fullmatch(text):
         return np.nan
     for mark in (" ", "'", "," if decimal == "." else "."):

@@ -7,7 +7,7 @@ from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix
 from .plan import Plan, whole
 
-WITH_POINTS = ", with your points"
+WITH_POINTS = " + points"
 
 
 def targets_on_offer(data: Dataset) -> list[Matrix]:

@@ -77,7 +77,8 @@ class Experiment:
         now = self.snapshot
         settings = now.settings.changed(noise=0, weights=now.state.weights)
         had_stopped_itself = now.outcome is not None
-        self._start(Plan.of(data, settings), ghost=now.timeline.epochs > 0)
+        # A ghost for each click would soon crowd out the run that it all began from.
+        self._start(Plan.of(data, settings), ghost=now.timeline.epochs > 0 and not now.data.added)
         if had_stopped_itself:
             self.play()
 

@@ -68,6 +68,10 @@ def unseen_part(data: Dataset) -> Dataset | None:
     return data.test.part(np.flatnonzero(is_new)) if any(is_new) else None
 
 
+def held_out_copies(data: Dataset) -> int:
+    return len(data.test or ()) - len(unseen_part(data) or ())
+
+
 def headline_part(data: Dataset) -> tuple[str, Dataset]:
     unseen = unseen_part(data)
     return (HELD_OUT, unseen) if unseen else (TRAINING, data)
@@ -78,8 +82,7 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
     parts = dict([headline_part(data), (TRAINING, data)])
     note = "Nothing was held out, so this does not show how it does on new patterns."
     if data.test:
-        unseen = unseen_part(data)
-        copies = len(data.test) - (len(unseen) if unseen else 0)
+        copies = held_out_copies(data)
         note = _note_on_copies(copies, len(data.test))
         if copies:
             parts[WITH_COPIES] = data.test

@@ -122,7 +122,8 @@ def derive_activation(working: Working, cell: Cell) -> Derivation:
     formula = f"{working.symbol(ACTIVATION, 'pj')} = {formula}"
     code = numpy.format(working.name(NET, cell.layer), units=working.notation.units_axis)
     if not unit.is_shared:
-        return Derivation(formula, code, [filled_in(unit.name, calculator, net, unit.activate)])
+        terms = [filled_in(unit.name, calculator, net, unit.activate)]
+        return Derivation(formula, code, terms, note_on_scaled_targets(working, cell))
 
     row = working.matrix(NET, cell.layer)[cell.row]
     largest, total = Number(row.max()), Number(np.exp(row - row.max()).sum())
@@ -134,6 +135,17 @@ def derive_activation(working: Working, cell: Cell) -> Derivation:
         note="m is this pattern's largest net input; taking it off keeps exp from overflowing.",
         sources=[NET.at(cell.layer, cell.row, j) for j in range(len(row))],
     )
+
+
+def note_on_scaled_targets(working: Working, cell: Cell) -> str:
+    scaling = working.data.scaling
+    if cell.layer != working.top or not scaling.scales_targets:
+        return ""
+    mean, spread = (
+        np.ravel(each)[cell.column] for each in (scaling.target_mean, scaling.target_spread)
+    )
+    answer = number(working.value(cell) * spread + mean, 5)
+    return f"In the target's units: × {number(spread, 5)} + {number(mean, 5)} = {answer}."
 
 
 ACTIVATION: Quantity = Quantity(

@@ -88,7 +88,7 @@ def test_a_click_tries_a_point_or_adds_one_that_is_then_learnt(app, page):
     screen.card("surface").get_by_label("A click").select_option(label="adds 0")
     expect(screen.button("Add it as 0")).to_be_visible()
     click_on_the_surface(screen, 0.05, 0.45)
-    expect(screen.button("Problem XOR, with your points")).to_be_visible()
+    expect(screen.button("Problem XOR + points")).to_be_visible()
     expect(screen.card("surface")).to_contain_text("5 of 5 right")
     expect(screen.status).to_contain_text("Solved")
     expect(answer_on(screen)).to_contain_text("y1 = 0")

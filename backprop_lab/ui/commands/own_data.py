@@ -15,6 +15,7 @@ from ...data.coding import GAPS, Coding
 from ...data.upload import MOST_BYTES, File, Upload, with_answer, with_use
 from ...engine import checks
 from ...engine.dataset import Dataset
+from ...engine.display import count
 from ...experiment.fitting import is_correction
 from ...experiment.plan import whole
 from ...experiment.settings import SETTINGS
@@ -23,6 +24,7 @@ from ...experiment.view import Remark
 from ..viewer import Viewer
 
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 64, 20
+LONGEST_NOTES = 180  # letters; more would crowd the pictures
 DRAWING = "Your points"
 Point = tuple[float, float, int]  # its place, and its colour
 
@@ -176,7 +178,10 @@ def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = Fa
         note = f"To suit the new data: {', '.join(changed)}. The rest is as it was."
     else:
         note = "Your settings and starting weights are as they were."
-    remark = Remark(" ".join([*data.notes, note]), viewer.snapshot.plan)
+    reading = " ".join(data.notes)
+    if len(reading) > LONGEST_NOTES:
+        reading = f"The preview, under Problem, has {count(len(data.notes), 'note')} on them."
+    remark = Remark(f"{reading} {note}".strip(), viewer.snapshot.plan)
     viewer.view = replace(viewer.view, prompt="", remark=remark, adding=None)
     return ""
 

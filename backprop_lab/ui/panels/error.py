@@ -10,6 +10,7 @@ from ...engine.display import number
 from ...engine.matrices import Matrix
 from ...experiment.legend import changes_made, legend, told_apart
 from ...experiment.plan import same_source
+from ...experiment.scoring import held_out_copies
 from ...experiment.settings import AUTO, LOSS
 from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Timeline
@@ -211,7 +212,8 @@ def run_keys(now: Snapshot, runs: list[Timeline]) -> list[Key]:
     elif now.data.test:
         found.append(key("training", ACCENT, "line"))
     if now.data.test:
-        found.append(key("held out", WARN, "line"))
+        label = "held out, with copies" if held_out_copies(now.data) else "held out"
+        found.append(key(label, WARN, "line"))
 
     for k, run in enumerate(of_this_problem):
         if not labels[k]:

@@ -65,7 +65,7 @@ def preview(coding: Coding, data: Dataset | None) -> Preview:
     table = coding.table
     notes = list(table.notes)
     if data:
-        notes = [*data.notes, f"{sizes(data)} {in_words(suggest(data))}"]
+        notes = [sizes(data), *data.notes, in_words(suggest(data))]
     elif not coding.targets:
         notes.append("Choose the target: the column that the network should learn.")
     questions = []

@@ -79,7 +79,7 @@ export function preview(upload, python) {
     notes.length > 0 &&
       h(
         "div",
-        { class: "bl-notes" },
+        { class: "bl-notes", tabindex: 0, role: "group", "aria-label": "Notes" },
         notes.map((note) => h("p", {}, note)),
       ),
   ];
