@@ -16,7 +16,7 @@ from .engine.matrices import Matrix
 from .engine.network import Network
 from .engine.step import Step
 from .engine.stopping import Outcome
-from .experiment.diagnosis import Diagnosis, diagnose
+from .experiment.diagnosis import Diagnosis
 from .experiment.experiment import Experiment, plan_for
 from .experiment.plan import Source
 from .experiment.scoring import Scores, scores_of
@@ -93,7 +93,9 @@ class Lab(Declarations, HasTraits):
 
     @property
     def diagnosis(self) -> Diagnosis | None:
-        return diagnose(self.snapshot)
+        """Why the run is failing, if it is. Remedies are tried first, which may take seconds."""
+        with self._lock:
+            return self._experiment.diagnose()
 
     @property
     def scores(self) -> Scores:
@@ -150,7 +152,7 @@ class Lab(Declarations, HasTraits):
         """Do what the diagnosis suggests."""
         with self._lock:
             diagnosis = self.diagnosis
-            if diagnosis:
+            if diagnosis and diagnosis.remedy:
                 self._experiment.remedy(diagnosis.changes, diagnosis.back_to)
 
     # Moving in time

@@ -9,6 +9,7 @@ ALL = [
     "sweeps",
     "published",
     "features",
+    "diagnoses",
     "opening",
     "browser",
     "classroom",

@@ -137,6 +137,11 @@ FORMS = {  # each line takes the place of the one that sets the same name
     ("no-momentum", "dropped"): ["dw = eta * grad"],
     ("returns-weights", "new weights"): ["out[k] = w + dw"],
     ("returns-weights", "old weights"): ["out[k] = w"],
+    ("bias-summed-without-axis", "sum"): ["g, b = x.T @ d, np.zeros(d.shape[1]) + d.sum()"],
+    ("output-delta-reused", "as its own"): ["d = e * o * (1 - o) if k == top else OUT + 0 * o"],
+    ("output-delta-reused", "sent down again"): ["e = (d if k == top else OUT + 0 * d) @ w[:-1].T"],
+    ("error-not-through-weights", "delta"): ["e = d.sum(axis=1, keepdims=True) + 0 * x"],
+    ("error-not-through-weights", "error"): ["e = e.sum(axis=1, keepdims=True) + 0 * x"],
 }
 WHERE = {
     Place.ALL: "True",
@@ -164,6 +169,7 @@ def longhand(wrong_lines, where="True"):
         "    for k in range(top + 1):",
         *loop_body(LONGHAND["up"]),
         "    e = targets - acts[-1]",
+        "    OUT = (e * acts[-1] * (1 - acts[-1])).sum(axis=1, keepdims=True)",
         "    for k in range(top, -1, -1):",
         *loop_body(LONGHAND["down"]),
         "    return out",
@@ -194,6 +200,8 @@ def test_every_form_of_every_mistake_gets_its_own_name(name, form, place):
     verdict = bl.check(rule)
     if place is Place.FIRST and all(line.startswith("e = ") for line in lines):
         assert verdict  # what the first layer sends down is never used
+    elif place is Place.OUTPUT and name == "output-delta-reused":
+        assert verdict  # there it is in its right place
     else:
         assert not verdict and verdict.mistakes == (name,)
 
@@ -365,3 +373,69 @@ def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
 def test_other_common_mistakes_get_a_hint_but_no_name(edit, hint):
     verdict = bl.check(student(edit))
     assert not verdict and verdict.mistake is None and hint in verdict.message
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_number_of_mistakes_are_named_together(seed):
+    rng = np.random.default_rng(seed)
+    lines = {
+        "sign": ("e = targets - o", "e = o - targets"),
+        "missing-slope": (" * h * (1 - h)", ""),
+        "updated-weights": ("d @ weights[k]", "d @ (weights[k] + dw)"),
+        "wrong-bias-row": ("[:-1].T", "[1:].T"),
+        "bias-not-learning": ("dw = ", "g[-1] = 0; dw = "),
+        "mean-not-sum": ("eta * g", "eta * g / len(patterns)"),
+        "factor-two": ("g = bias", "g = 2 * bias"),
+        "no-momentum": (" + alpha * last[k]", ""),
+        "returns-weights": ("insert(0, dw)", "insert(0, weights[k] + dw)"),
+    }
+    names = rng.choice(list(lines), 3 + seed % 7, replace=False)
+    assert set(bl.check(student(*map(lines.get, names))).mistakes) == set(names)
+
+
+@pytest.mark.parametrize(
+    ("edit", "hint", "names"),
+    [
+        (("alpha * last[k]", "last[k]"), "where is α", ()),
+        (("eta * g + alpha * last[k]", "g"), "what η multiplies", ("no-momentum",)),
+        (("e * o * (1 - o)", "-e * targets * (1 - targets)"), "changed places", ()),
+        (("e * o * (1 - o)", "e * o"), "Your forward pass is right", ()),
+        (("np.exp(-z)", "np.exp(-2 * z)"), "Check the forward pass", ()),
+        (("weights[k][:-1]", "weights[k]"), "left out on the way down", ()),
+        (("bias(acts[k]).T", "acts[k].T"), "needs with_bias", ()),
+        (("bias(acts[-1]) @", "acts[-1] @"), "needs with_bias", ()),
+        (("weights[k][:-1].T", "weights[k][:-1]"), "Is a .T", ()),
+        (("eta, alpha, last)", "eta)"), "alpha, last_changes), which returns", ()),
+        (("eta, alpha, last)", "eta)"), "check_model", ()),
+    ],
+)
+def test_a_hint_points_at_the_line_that_is_wrong(edit, hint, names):
+    verdict = bl.check(student(edit))
+    assert not verdict and hint in verdict.message and verdict.mistakes == names
+    assert "Check the forward" not in verdict.message or "forward" in hint
+
+
+TANH = [
+    ("sig(bias(acts[-1]) @ w)", "np.tanh(bias(acts[-1]) @ w)"),
+    ("o * (1 - o)", "(1 - o**2)"),
+    ("h * (1 - h)", "(1 - h**2)"),
+]
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ([("e * o * (1 - o)", "e")], "cross-entropy"),
+        (TANH, "tanh hidden units, tanh outputs"),
+        ([*TANH, ("eta * g", "eta * g / len(e)")], "tanh outputs, the mean over the patterns"),
+    ],
+)
+def test_a_right_rule_in_another_convention_is_told_so(edits, words):
+    verdict = bl.check(student(*edits))
+    assert not verdict and "right in another convention" in verdict.message
+    assert words in verdict.message and "check_model" in verdict.message
+
+
+def test_a_broken_tanh_rule_is_not_called_right():
+    message = bl.check(student(*TANH[::2])).message
+    assert "right in another" not in message and "Your forward pass has tanh" in message

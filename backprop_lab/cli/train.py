@@ -4,6 +4,7 @@ import json
 import math
 import time
 from argparse import Namespace
+from dataclasses import asdict
 
 from tqdm import tqdm
 
@@ -15,7 +16,8 @@ from ..engine.display import count, percent, printable
 from ..engine.matrices import Matrix
 from ..engine.network import Network
 from ..engine.stopping import Outcome, Stops
-from ..experiment.diagnosis import HEADLINES, Diagnosis, diagnose
+from ..experiment.diagnosis import Diagnosis
+from ..experiment.experiment import Experiment
 from ..experiment.fitting import settings_for, usual_settings
 from ..experiment.plan import Plan
 from ..experiment.rates import usual_eta
@@ -45,15 +47,17 @@ def train_in_terminal(arguments: Namespace) -> None:
         if "eta" not in given and usual_eta(plan) != usual_settings(source).eta:
             print(f"η is {settings.eta:g}. To fit these settings, add --eta {usual_eta(plan):g}")
 
-    run = Timeline(plan)
+    experiment = Experiment(plan)
+    run = experiment.snapshot.timeline
     outcome = train_to_the_end(
         run, Stops(settings.goal, settings.max_epochs, stall), arguments.json
     )
-    end = Snapshot(run, run.end)
+    experiment.go_to(run.end.updates)
+    end, diagnosis = experiment.snapshot, experiment.diagnose()
     if arguments.json:
-        print(json.dumps(finite(summary(end, outcome))))
+        print(json.dumps(finite(summary(end, outcome, diagnosis))))
     else:
-        report(end, outcome)
+        report(end, outcome, diagnosis)
     if arguments.save:
         write_whole(arguments.save, to_text(end))
 
@@ -77,13 +81,13 @@ def train_to_the_end(run: Timeline, stops: Stops, quietly: bool) -> Outcome:
     return outcome
 
 
-def summary(end: Snapshot, outcome: Outcome) -> dict[str, object]:
+def summary(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> dict[str, object]:
     data, network, has_classes = end.data, end.network, end.data.labels is not None
-    losses, scores, diagnosis = end.timeline.losses(), scores_of(network, data), diagnose(end)
+    losses, scores = end.timeline.losses(), scores_of(network, data)
     return {
         "problem": data.name,
         "outcome": outcome,
-        "diagnosis": diagnosis and {"name": diagnosis.name, "message": diagnosis.message},
+        "diagnosis": diagnosis and asdict(diagnosis),
         "epochs": end.epoch,
         "sse": end.sse[-1] if end.epoch else None,
         "loss": losses[-1] if end.epoch else None,
@@ -116,12 +120,12 @@ def finite(value: object) -> object:
     return value
 
 
-def report(end: Snapshot, outcome: Outcome) -> None:
+def report(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> None:
     last = f", SSE {end.sse[-1]:.5g} in the last" if end.epoch else ""
     print(f"{outcome.capitalize()} after {count(end.epoch, 'epoch')}{last}.")
-    diagnosis = diagnose(end)
     if diagnosis:
-        print(printable(f"{HEADLINES[diagnosis.name]}. {diagnosis.message}"))
+        print(printable(f"{diagnosis.headline}. {diagnosis.message}"))
+    if diagnosis and diagnosis.remedy:
         print(printable(f"{diagnosis.remedy}: {remedy_as_options(diagnosis)}"))
     if outcome is Outcome.DIVERGED:
         return

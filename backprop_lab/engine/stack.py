@@ -122,7 +122,7 @@ def train_stack(
     while len(stack.runs) and not stopping:
         going = np.ones(len(stack.runs), dtype=bool)
         still_going, last_sse = len(going), results.sse[stack.runs]
-        for progress in _reports(stack, schedule, method, results.stops):
+        for progress in reports(stack, schedule, method, results.stops):
             yield stack
             if progress.epoch_sse is not None and progress.step.epoch in results.watched:
                 column = results.watched[progress.step.epoch]
@@ -141,7 +141,7 @@ def train_stack(
     yield stack
 
 
-def _reports(stack: Stack, schedule: Schedule, method: Method, stops: Stops) -> Iterator[Progress]:
+def reports(stack: Stack, schedule: Schedule, method: Method, stops: Stops) -> Iterator[Progress]:
     first_draws: int | Integers = stack.first_draw
     if (stack.first_draw == stack.first_draw[0]).all():
         first_draws = int(stack.first_draw[0])  # then all can share each batch

@@ -14,6 +14,8 @@ from ..working.equations import FIRST_EQUATION, Board, EquationPlace
 from ..working.forward import WEIGHT
 from ..working.phases import phases
 from .comparisons import Comparisons
+from .diagnosis import EXAMINING, Diagnosis, Finding
+from .examining.examiner import Examiner, known_diagnosis
 from .fitting import Compromise, adjusted, revised, settings_for, usual_settings
 from .focus import MOVES, Focus
 from .job import Job, JobState
@@ -40,6 +42,7 @@ class Experiment:
         self.listeners: list[Callable[[], None]] = []
         self._player = Player(Stops())
         self._jobs: dict[str, Job] = {}
+        self._examiner = Examiner()
         self._compromise: Compromise | None = None
         unusual = plan.settings.differences(usual_settings(plan.source))
         self._preferences = plan.settings.only(unusual & with_effect(Effect.DISPLAY))
@@ -358,6 +361,28 @@ class Experiment:
             self.cancel(COMPARING)  # it was for the study before
         self.begin(kind, study.work())
         return study
+
+    def examine(self) -> None:
+        """If the run is failing and the cause is not known, begin a job that looks for it."""
+        now = self.snapshot
+        if EXAMINING in self._jobs:
+            if self._examiner.is_busy_with(now):
+                return
+            self.cancel(EXAMINING)
+        job = self._examiner.job_for(now, self._note)
+        if job:
+            self.begin(EXAMINING, job)
+
+    def _note(self, finding: Finding) -> None:
+        self._show(replace(self.snapshot, finding=finding))
+
+    def diagnose(self) -> Diagnosis | None:
+        """It waits for the trials."""
+        self.examine()
+        while EXAMINING in self._jobs:
+            self.finish(EXAMINING)
+            self.examine()  # that one may have begun long ago
+        return known_diagnosis(self.snapshot)
 
     def visit(self, study: Study, run: int) -> None:
         """Load one run of a study, and set it going to where it ended there.

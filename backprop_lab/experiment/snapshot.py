@@ -21,6 +21,7 @@ from ..working.phases import phases
 from ..working.quantities import set_out
 from ..working.working import Quantity, Working
 from .comparisons import Comparisons
+from .diagnosis import Finding, Moment
 from .focus import Focus
 from .job import JobState
 from .plan import Plan
@@ -46,6 +47,7 @@ class Snapshot:
     studies: Mapping[str, Study] = field(default_factory=dict)  # the last of each kind
     jobs: Mapping[str, JobState] = field(default_factory=dict)  # those under way
     eta_was_for: Settings | None = None  # if η was set under another optimiser or reduction
+    finding: Finding | None = None  # the last, which may be of another run
 
     @property
     def busy(self) -> bool:
@@ -146,6 +148,18 @@ class Snapshot:
     @property
     def test_sse(self) -> Matrix:
         return self.timeline.test_sse.values[: self.epoch]
+
+    @cached_property
+    def moment(self) -> Moment:
+        made = self.timeline.changes.items()
+        changes = [(at, *change[:3]) for at, change in made if at <= self.state.updates]
+        level = float(np.median(self.sse[-30:])) if self.epoch else self.latest_sse
+        run = self.timeline.number, changes, self.settings.goal
+        return Moment(run, self.epoch, level, self.outcome)
+
+    @property
+    def is_examined(self) -> bool:
+        return self.finding is not None and self.finding.holds_at(self.moment)
 
     @cached_property
     def yardstick(self) -> Yardstick:

@@ -6,12 +6,12 @@ from enum import StrEnum, auto
 from ..data.upload import Upload
 from ..engine.loop import State
 from ..engine.network import Place
+from .entry import Entry
 from .plan import Plan, same_source
 from .scenes import Scene
 from .setting import Effect
 from .settings import with_effect
 from .traces import Trace
-from .trial import Entry
 
 Pair = tuple[Place, Place]  # the weights across and up
 
@@ -62,6 +62,7 @@ class View:
     prompt: str = ""  # what a scene asks the learner to try
     remark: Remark | None = None
     notice: str = ""  # why the last request was refused
+    dismissed: tuple[int, str] | None = None  # a run's number, and the name of its diagnosis
 
     # The pictures' own controls
     log_scale: bool = False

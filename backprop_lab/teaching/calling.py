@@ -1,8 +1,11 @@
 """Calling a learner's function, and reading its answer. Either may end in a rejection."""
 
+import inspect
 import linecache
+import re
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from numbers import Real
 from pathlib import Path
 from types import CodeType
 
@@ -21,11 +24,33 @@ NUMPY_HINTS = {  # words in numpy's message, and what they usually mean
     "arrays can be converted": "Functions from math take one number. numpy's take a matrix.",
     "bitwise_xor": "In Python a power is written **, not ^.",
 }
+NEEDS_ONES = "A weight matrix has a row for the bias, so what is sent to it needs with_bias."
+BIAS_HINTS = {  # numpy's message, with the two sizes that clash
+    r"size (?P<a>\d+) is different from (?P<b>\d+)": NEEDS_ONES,
+    r"(?P<a>\d+) \(dim 1\) != (?P<b>\d+) \(dim 0\)": NEEDS_ONES,
+    r"shapes \((?P<a>\d+),(\d+)\) \((?P<b>\d+),\2\)": NEEDS_ONES,
+    r"shapes \((\d+),(?P<a>\d+)\) \(\1,(?P<b>\d+)\)": (
+        "One of them has a column for the bias unit. Nothing feeds that unit, so it takes no "
+        "blame: which row of the weights should be left out on the way down?"
+    ),
+}
 
 
 def is_blank(answer: object) -> bool:
     parts = answer if isinstance(answer, list | tuple) else [answer]
     return all(part is None or part is Ellipsis for part in parts)
+
+
+def can_take(function: object, arguments: int) -> bool:
+    if not callable(function) or isinstance(function, type):
+        return False
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:
+        return False
+    except ValueError:  # it is built in, and does not say
+        return True
+    return True
 
 
 def call(function: object, *arguments: object) -> object:
@@ -34,31 +59,35 @@ def call(function: object, *arguments: object) -> object:
         raise Rejected(NOT_ATTEMPTED)
     if not callable(function):
         raise Rejected("Give the function itself, without brackets after its name.")
+    answer = run(function, *arguments)
+    if is_blank(answer):
+        raise Rejected(f"{NOT_ATTEMPTED} (If you have written it, does it return its answer?)")
+    return answer
+
+
+def run(function: Callable[..., object], *arguments: object) -> object:
+    """As `call`, for a function that need return nothing."""
     try:
         with np.errstate(all="ignore"):
             answer = function(*arguments)
-            if isinstance(answer, Iterator):
-                answer = list(answer)
+            return list(answer) if isinstance(answer, Iterator) else answer
     except NotImplementedError:
         raise Rejected(NOT_ATTEMPTED) from None
     except Exception as error:
         raise Rejected(_report(error, arguments)) from None
-    if is_blank(answer):
-        raise Rejected(f"{NOT_ATTEMPTED} (If you have written it, does it return its answer?)")
-    return answer
 
 
 def _report(error: Exception, arguments: Sequence[object]) -> str:
     place = _learners_line(error)
     if place is None:
         given = display.count(len(arguments), "argument")
-        return f"The function could not be called with {given}. {_explained(error)}"
+        return f"The function could not be called with {given}. {_explained(error, ())}"
     code, line = place
     source = linecache.getline(code.co_filename, line).strip()
     given = ", ".join(map(_described, arguments))
     return (
         f"{code.co_name} stopped at line {line}:\n    {source}\n"
-        f"{_explained(error)}\nIt had been given: {given}."
+        f"{_explained(error, arguments)}\nIt had been given: {given}."
     )
 
 
@@ -75,21 +104,38 @@ def _learners_line(error: Exception) -> tuple[CodeType, int] | None:
     return not_ours[0] if not_ours else None
 
 
-def _explained(error: Exception) -> str:
+def _explained(error: Exception, arguments: Sequence[object]) -> str:
     message, _, _ = str(error).partition(", with gufunc")
     text = f"{type(error).__name__}: {message}"
+    about_the_bias = _hint_on_the_bias(str(error), arguments)
+    if about_the_bias:
+        return f"{text}\n{about_the_bias}"
     for words, hint in NUMPY_HINTS.items():
         if words in str(error):
             return f"{text}\n{hint}"
     return text
 
 
+def _hint_on_the_bias(error: str, arguments: Sequence[object]) -> str:
+    """If two sizes clash by one, and the larger counts a weight matrix's rows with its bias."""
+    given = [each for one in arguments for each in (one if isinstance(one, list) else [one])]
+    rows = {len(each) for each in given if isinstance(each, np.ndarray) and each.ndim == 2}
+    for pattern, hint in BIAS_HINTS.items():
+        found = re.search(pattern, error)
+        if found:
+            smaller, larger = sorted(int(found[name]) for name in "ab")
+            if larger == smaller + 1 and larger in rows:
+                return hint
+    return ""
+
+
 def _described(argument: object) -> str:
     if isinstance(argument, list):
-        return f"[{', '.join(map(_described, argument))}]"
+        more = ", …" if len(argument) > 6 else ""
+        return f"[{', '.join(map(_described, argument[:6]))}{more}]"
     if isinstance(argument, np.ndarray):
         return f"an array of {'×'.join(map(str, argument.shape))}"
-    return str(argument)
+    return str(argument) if isinstance(argument, Real) else f"a {type(argument).__name__}"
 
 
 def is_unchanged(given: object, original: object) -> bool:

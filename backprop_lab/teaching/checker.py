@@ -1,37 +1,24 @@
 """Is a learner's backpropagation right? If not, which known mistake gives just these numbers?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from copy import deepcopy
-from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
 from ..engine import checks
+from ..engine.backprop import forward
 from ..engine.matrices import Matrix
 from ..engine.own_rule import Rule
-from .calling import as_matrix, call, is_unchanged
-from .known_mistakes import (
-    CHANGES_ITS_ARGUMENTS,
-    SHAPE,
-    Mistake,
-    Place,
-    Variant,
-    changes_under,
-    variants_in,
-)
+from .calling import as_matrix, call, can_take, is_blank, is_unchanged
+from .known_mistakes import CHANGES_ITS_ARGUMENTS, SHAPE
+from .naming import Attempt, Part, mistakes_behind
+from .other_conventions import Units, all_units, convention_of
 from .stages import Arguments
-from .trials import MOST_HIDDEN_LAYERS, Trial, agree, all_agree, right_step, trials
-from .verdict import Comparison, Rejected, Verdict
+from .trials import MOST_HIDDEN_LAYERS, Trial, agree, all_agree, trials
+from .verdict import Comparison, Rejected, Verdict, listed_hints
 
-MOST_AT_ONCE = 2  # each one more makes some twenty times as many combinations to try
-
-
-class Attempt(NamedTuple):
-    """What the learner's rule made of one trial."""
-
-    trial: Trial
-    changes: list[Matrix]
+ANY_CODE = "bl.check_model(model, predict, update, x, y) checks code of any other kind."
+ASKED_FOR = "sigmoid units, and half the squared error summed over the patterns"
 
 
 def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
@@ -39,6 +26,9 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
 
     It is tried with one, two and three hidden layers, or with only `hidden_layers` of them.
     """
+    if not is_blank(rule) and not can_take(rule, len(Arguments._fields)):
+        wanted = f"rule({', '.join(Arguments._fields)}), which returns a change for each layer"
+        return Verdict(False, f"Give check a function, without brackets: {wanted}. {ANY_CODE}")
     if hidden_layers is None:
         chosen = [*trials(1), *trials(2), *trials(3)]
     else:
@@ -58,11 +48,11 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
             altered.update(_altered(given, trial.arguments))
 
     if stopped is None:
-        return _judge(attempts, altered)
+        return _judge(rule, attempts, altered)
     if hidden_layers is not None or len(attempts) != len(trials(1)):
         return stopped
     # The rule is written for one hidden layer, and can still be judged on that.
-    verdict = _judge(attempts, altered)
+    verdict = _judge(rule, attempts, altered)
     if not verdict.right:
         return verdict
     advice = "Right for one hidden layer; check(rule, hidden_layers=1) asks for no more."
@@ -92,90 +82,75 @@ def _as_changes(answer: object, trial: Trial) -> list[Matrix]:
     ]
 
 
-def _judge(attempts: list[Attempt], altered: set[str]) -> Verdict:
+def _judge(rule: Rule, attempts: list[Attempt], altered: set[str]) -> Verdict:
     wrong = [each for each in attempts if not all_agree(each.changes, each.trial.right)]
-    hints = {}  # by the mistake's name
+    mistakes = mistakes_behind(attempts) if wrong else []
+    hints, names = [each.hint for each in mistakes], [each.name for each in mistakes if each.name]
+    convention = convention_of(attempts) if wrong else []
+    if convention:
+        hints = [
+            f"Your rule is right in another convention: {', '.join(convention)}. "
+            f"This check asks for {ASKED_FOR}, with the bias in the last row. {ANY_CODE}"
+        ]
     if altered:
-        which = " and ".join(sorted(altered))
-        hints[CHANGES_ITS_ARGUMENTS.name] = f"{CHANGES_ITS_ARGUMENTS.hint} (It changed {which}.)"
+        hints.insert(
+            0, f"{CHANGES_ITS_ARGUMENTS.hint} (It changed {' and '.join(sorted(altered))}.)"
+        )
+        names.insert(0, CHANGES_ITS_ARGUMENTS.name)
+
+    if names or convention:
+        return Verdict(False, listed_hints(hints), tuple(names))
     if wrong:
-        for mistake in _mistakes_behind(attempts):
-            hints[mistake.name] = mistake.hint
-
-    if hints:
-        return Verdict(False, _listed(list(hints.values())), tuple(hints))
-    if wrong:
-        return _first_difference(wrong[0])
-    names = ", ".join(attempt.trial.name for attempt in attempts)
-    return Verdict(True, f"Right: your changes match backpropagation's on networks of {names}.")
+        return _first_difference(rule, wrong[0], hints)
+    sizes = ", ".join(attempt.trial.name for attempt in attempts)
+    return Verdict(True, f"Right: your changes match backpropagation's on networks of {sizes}.")
 
 
-def _listed(hints: list[str]) -> str:
-    if len(hints) == 1:
-        return hints[0]
-    return "\n• ".join([f"There are {len(hints)} things to look at.", *hints])
-
-
-def _mistakes_behind(attempts: list[Attempt]) -> list[Mistake]:
-    """Those that all the shortest explanations have in common."""
-    for size in range(1, MOST_AT_ONCE + 1):
-        explanations = []
-        for variants in _combinations_of(size):
-            if _explains(variants, attempts):
-                explanations.append([variant.mistake for variant in variants])
-        if explanations:
-            first, *others = explanations
-            return [mistake for mistake in first if all(mistake in other for other in others)]
-    return []
-
-
-def _combinations_of(size: int) -> Iterator[Sequence[Variant]]:
-    """So many different mistakes. Only one on its own is looked for in the rarer places."""
-    if size == 1:
-        candidates = variants_in(*Place)
-    else:
-        candidates = variants_in(Place.ALL, Place.OUTPUT, Place.HIDDEN)
-    for variants in combinations(candidates, size):
-        if len({variant.mistake for variant in variants}) == size:
-            yield variants
-
-
-def _explains(variants: Sequence[Variant], attempts: list[Attempt]) -> bool:
-    return all(
-        all_agree(changes, changes_under(variants, trial.arguments)) for trial, changes in attempts
-    )
-
-
-def _first_difference(attempt: Attempt) -> Verdict:
+def _first_difference(rule: Rule, attempt: Attempt, hints: list[str]) -> Verdict:
     """In the order in which they are worked out, since a fault above spoils all that is below."""
     trial, theirs = attempt
     k = max(k for k, right in enumerate(trial.right) if not agree(theirs[k], right))
-    if not np.isfinite(theirs[k]).all():
-        hint = "It holds NaN or infinity: look for a division by zero, or a logarithm."
-    elif _misplaces_the_rates(attempt, k):
-        hint = "The gradient is right, so look at just what η multiplies, and what α does."
-    elif k == len(theirs) - 1:
-        hint = "Check the forward pass and the output deltas first: every layer depends on them."
-    else:
-        hint = (
-            f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
-        )
     name = f"dw{k + 1}"
     message = (
         f"On a {trial.name} network the first matrix that differs, from the output down, "
-        f"is {name}. {hint}"
+        f"is {name}. {listed_hints(hints or [_where_to_look(rule, attempt, k)])}"
     )
     return Verdict(False, message, compared=Comparison(name, theirs[k], trial.right[k]))
 
 
-def _misplaces_the_rates(attempt: Attempt, layer: int) -> bool:
-    arguments = attempt.trial.arguments
-    eta, alpha = arguments.eta, arguments.alpha
-    misplaced = [
-        arguments._replace(eta=1),
-        arguments._replace(alpha=eta * alpha),
-        arguments._replace(eta=eta * (1 - alpha)),
-        arguments._replace(eta=alpha, alpha=eta),
-    ]
-    theirs = attempt.changes[layer]
-    return any(agree(theirs, right_step(each).weight_changes[layer]) for each in misplaced)
+def _where_to_look(rule: Rule, attempt: Attempt, k: int) -> str:
+    part = Part(attempt, k, slice(None))
+    if not np.isfinite(part.theirs).all():
+        return "It holds NaN or infinity: look for a division by zero, or a logarithm."
+    if part.is_mix_of(part.theirs):
+        return "It does not depend on the patterns at all. Where do the deltas come in?"
+    if part.is_mix_of(part.theirs, part.under([])):
+        return "The deltas are right, so look at just what η multiplies, and what α does."
+    if k < len(attempt.changes) - 1:
+        return (
+            f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
+        )
+    units = _units_of(rule, attempt.trial)
+    if units is None:
+        return "Check the forward pass first: every layer depends on it."
+    if units.words():
+        uses = " and ".join(units.words())
+        return f"Your forward pass has {uses}, but this check asks for {ASKED_FOR}. {ANY_CODE}"
+    return "Your forward pass is right, so look at the output deltas, and what multiplies them."
+
+
+def _units_of(rule: Rule, trial: Trial) -> Units | None:
+    """Its forward pass cannot be seen. But given its own outputs as targets, it changes nothing."""
+    arguments = trial.arguments
+    at_rest = arguments._replace(last_changes=[0 * last for last in arguments.last_changes])
+    for units in all_units():
+        outputs = forward(
+            arguments.weights, arguments.patterns, units.kind(arguments).units
+        ).outputs
+        try:
+            changes = _as_changes(call(rule, *deepcopy(at_rest._replace(targets=outputs))), trial)
+        except Rejected:
+            return None
+        if np.abs(changes[-1]).max() < 1e-5:
+            return units
+    return None

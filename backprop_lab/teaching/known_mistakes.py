@@ -3,21 +3,21 @@
 A mistake can be made in several forms, and each form overrides stages of a right backpropagation.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.backprop import sigmoid
+from ..engine.backprop import sigmoid_slope
 from ..engine.matrices import Matrix
-from .stages import Arguments, Layer, Override, Stage, changes_with
+from .stages import Arguments, Kind, Layer, Override, Stage, changes_with
 
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    name: str
+    name: str  # empty for a slip that gets only a hint
     hint: str
     forms: Mapping[str, Sequence[Override]]  # the commonest first
 
@@ -58,10 +58,10 @@ SLOPE_OF_WRONG_ARGUMENT = Mistake(
     "slope-of-wrong-argument",
     hint=(
         "Your slope has the right form but is given the wrong quantity. "
-        "Has that quantity been through the sigmoid already, or not?"
+        "Has that quantity been through the unit's curve already, or not?"
     ),
     forms={
-        "sigmoid twice": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: sigmoid(o))],
+        "sigmoid twice": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.unit.activate(o))],
         "net input": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.net)],
     },
 )
@@ -192,6 +192,60 @@ RETURNS_WEIGHTS = Mistake(
     },
 )
 
+
+def bias_row_totalled(step: Matrix, layer: Layer) -> Matrix:
+    return np.concatenate((step[:-1], np.full_like(step[-1:], step[-1].sum())))
+
+
+BIAS_SUMMED_WITHOUT_AXIS = Mistake(
+    "bias-summed-without-axis",
+    hint=(
+        "All the biases of a layer get one and the same change. "
+        "Which way should their deltas be added up: over the patterns, or over the units too?"
+    ),
+    forms={"sum": [Override(Stage.STEP, bias_row_totalled)]},
+)
+
+
+def spread_over(values: Matrix, like: Matrix) -> Matrix:
+    """Unit for unit if the layers are equally wide. Otherwise each unit gets their total."""
+    if values.shape == like.shape:
+        return values
+    return np.broadcast_to(values.sum(axis=1, keepdims=True), like.shape)
+
+
+def the_output_delta(delta: Matrix, layer: Layer) -> Matrix:
+    return spread_over(layer.top.delta, delta) if layer.above else delta
+
+
+OUTPUT_DELTA_REUSED = Mistake(
+    "output-delta-reused",
+    hint="A lower layer is using the output layer's delta. Doesn't each layer need one of its own?",
+    forms={
+        "as its own": [Override(Stage.DELTA, the_output_delta)],
+        "sent down again": [Override(Stage.SENT_DOWN, the_output_delta)],
+    },
+)
+
+
+def no_weights(rows: Matrix, layer: Layer) -> Matrix:
+    return np.eye(len(rows)) if len(rows) == rows.shape[1] else np.ones_like(rows)
+
+
+NO_WEIGHTS_DOWN = Override(Stage.ROWS_DOWN, no_weights)
+
+ERROR_NOT_THROUGH_WEIGHTS = Mistake(
+    "error-not-through-weights",
+    hint=(
+        "A hidden unit's blame does not depend on the weights above it. "
+        "Should a unit with a weight of 0 be blamed as much as any other?"
+    ),
+    forms={
+        "delta": [NO_WEIGHTS_DOWN],
+        "error": [NO_WEIGHTS_DOWN, Override(Stage.SENT_DOWN, the_blame)],
+    },
+)
+
 MISTAKES = (
     SIGN,
     MISSING_SLOPE,
@@ -204,7 +258,47 @@ MISTAKES = (
     FACTOR_TWO,
     NO_MOMENTUM,
     RETURNS_WEIGHTS,
+    BIAS_SUMMED_WITHOUT_AXIS,
+    OUTPUT_DELTA_REUSED,
+    ERROR_NOT_THROUGH_WEIGHTS,
 )
+
+
+def rescaled(stage: Stage, factor: Callable[[Arguments], float]) -> list[Override]:
+    return [Override(stage, lambda matrix, layer: factor(layer.arguments) * matrix)]
+
+
+def swapped_arguments(delta: Matrix, layer: Layer) -> Matrix:
+    return delta if layer.above else -layer.blame * sigmoid_slope(layer.arguments.targets)
+
+
+ETA_MISPLACED = Mistake(
+    "",
+    hint="The gradient's direction is right, but not its factor. Look at just what η multiplies.",
+    forms={
+        "left out": rescaled(Stage.STEP, lambda given: 1 / given.eta),
+        "damped": rescaled(Stage.STEP, lambda given: 1 - given.alpha),
+        "on the momentum too": rescaled(Stage.MOMENTUM, lambda given: given.eta),
+        "swapped with α": [
+            *rescaled(Stage.STEP, lambda given: given.alpha / given.eta),
+            *rescaled(Stage.MOMENTUM, lambda given: given.eta / given.alpha),
+        ],
+    },
+)
+ALPHA_LEFT_OUT = Mistake(
+    "",
+    hint="The whole of the last change is carried over. What share of it should be: where is α?",
+    forms={"left out": rescaled(Stage.MOMENTUM, lambda given: 1 / given.alpha)},
+)
+TARGETS_FOR_OUTPUTS = Mistake(
+    "",
+    hint=(
+        "The outputs and the targets have changed places in the output deltas. "
+        "In which order does output_deltas take them?"
+    ),
+    forms={"swapped": [Override(Stage.THROUGH_SLOPE, swapped_arguments)]},
+)
+SLIPS = (ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS)
 
 # These two show in how a function behaves, and not in its numbers.
 SHAPE = "shape"  # its hint depends on the shape
@@ -237,19 +331,21 @@ class Variant(NamedTuple):
     place: Place = Place.ALL
 
 
-def variants_in(*places: Place) -> list[Variant]:
+def variants_in(*places: Place, of: Sequence[Mistake] = (*MISTAKES, *SLIPS)) -> list[Variant]:
     variants = []
-    for mistake in MISTAKES:
+    for mistake in of:
         for form in mistake.forms:
             variants += [Variant(mistake, form, place) for place in places]
     return variants
 
 
-def changes_under(variants: Sequence[Variant], arguments: Arguments) -> list[Matrix]:
+def changes_under(
+    variants: Sequence[Variant], arguments: Arguments, kind: Kind | None = None
+) -> list[Matrix]:
     """What a rule gives that makes all these mistakes, and no others."""
     overrides: list[list[Override]] = [[] for _ in arguments.weights]
     for mistake, form, place in variants:
         start, end = place.value
         for of_one_layer in overrides[start:end]:
             of_one_layer.extend(mistake.forms[form])
-    return changes_with(overrides, arguments)
+    return changes_with(overrides, arguments, kind)

@@ -81,6 +81,9 @@ mean_not_sum = ALL["mean-not-sum"]
 factor_two = ALL["factor-two"]
 no_momentum = ALL["no-momentum"]
 returns_weights = ALL["returns-weights"]
+bias_summed_without_axis = ALL["bias-summed-without-axis"]
+output_delta_reused = ALL["output-delta-reused"]
+error_not_through_weights = ALL["error-not-through-weights"]
 
 # Teachers hand these out by number, so a new mistake must not move them.
 _MYSTERIES = (

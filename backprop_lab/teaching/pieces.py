@@ -17,6 +17,7 @@ from .known_mistakes import (
     SHAPE,
     SIGN,
     SLOPE_OF_WRONG_ARGUMENT,
+    TARGETS_FOR_OUTPUTS,
     WRONG_BIAS_ROW,
 )
 from .trials import agree, right_step, trials
@@ -85,7 +86,11 @@ def check_output_deltas(function: Callable[..., object]) -> Verdict:
     """`output_deltas(outputs, targets)`: a delta for each pattern and output unit."""
     step = _example(hidden_layers=1)
     outputs, right = step.forward.outputs, step.deltas[-1]
-    likely = _wrong_deltas(right, step.error, outputs)
+    swapped = -step.error * sigmoid_slope(step.batch.targets)
+    likely = [
+        *_wrong_deltas(right, step.error, outputs),
+        WrongAnswer(swapped, TARGETS_FOR_OUTPUTS.hint),
+    ]
     return try_function(function, [outputs, step.batch.targets], "deltas_out", right, likely)
 
 

@@ -1,4 +1,4 @@
-"""A right backpropagation, for sigmoid units and SSE, whose every stage can be overridden.
+"""A right backpropagation, whose every stage can be overridden.
 
 A mistake is an override of a stage: see known_mistakes.py. With no overrides, the changes are the
 engine's, but for the last bit. The products are grouped as a student would type them, and must
@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.backprop import sigmoid
+from ..engine.losses import SSE
 from ..engine.matrices import Matrix, with_bias, without_bias
+from ..engine.parts import Loss, Unit
+from ..engine.units import SIGMOID
 
 
 class Arguments(NamedTuple):
@@ -25,6 +27,13 @@ class Arguments(NamedTuple):
     eta: float
     alpha: float
     last_changes: list[Matrix]
+
+
+class Kind(NamedTuple):
+    """Of network. A rule's is sigmoid throughout, with SSE."""
+
+    units: Sequence[Unit]
+    loss: Loss = SSE
 
 
 class Stage(Enum):
@@ -62,6 +71,9 @@ class Layer:
     overrides: Sequence[Override]
     w: Matrix
     last_change: Matrix
+    unit: Unit
+    loss: Loss
+    above: "Layer | None" = None
     below: Matrix = field(init=False)
     net: Matrix = field(init=False)
     activity: Matrix = field(init=False)
@@ -80,14 +92,14 @@ class Layer:
     def forward(self, below: Matrix) -> Matrix:
         self.below = below
         self.net = self.at(Stage.SENDING_UP, with_bias(below)) @ self.w
-        self.activity = sigmoid(self.net)
+        self.activity = self.unit.activate(self.net)
         return self.activity
 
     def learn(self, blame: Matrix) -> Matrix:
         """From the blame that reaches the layer's units to the change in its weights."""
         self.blame = blame
         o = self.at(Stage.SLOPE_ARGUMENT, self.activity)
-        through_slope = self.at(Stage.THROUGH_SLOPE, blame * o * (1 - o))
+        through_slope = self.at(Stage.THROUGH_SLOPE, self.through_slope(o))
         self.delta = self.at(Stage.DELTA, through_slope)
 
         sending = self.at(Stage.SENDING_FOR_STEP, with_bias(self.below))
@@ -96,6 +108,15 @@ class Layer:
         self.change = self.at(Stage.CHANGE, self.step + momentum)
         return self.at(Stage.RETURNED, self.change)
 
+    def through_slope(self, o: Matrix) -> Matrix:
+        if self.unit is SIGMOID and self.loss is SSE:
+            return self.blame * o * (1 - o)
+        return self.loss.output_deltas(self.blame, o, self.unit)
+
+    @property
+    def top(self) -> "Layer":
+        return self.above.top if self.above else self
+
     def blame_below(self) -> Matrix:
         sent = self.at(Stage.SENT_DOWN, self.delta)
         self.w_down = self.at(Stage.WEIGHTS_DOWN, self.w)
@@ -103,14 +124,20 @@ class Layer:
 
 
 @np.errstate(all="ignore")  # a mistake may well overflow
-def changes_with(overrides: Sequence[Sequence[Override]], arguments: Arguments) -> list[Matrix]:
+def changes_with(
+    overrides: Sequence[Sequence[Override]], arguments: Arguments, kind: Kind | None = None
+) -> list[Matrix]:
     """The change to each layer, given a list of overrides for each layer."""
-    layers = []
+    units, loss = kind or Kind([SIGMOID for _ in overrides])
+    layers: list[Layer] = []
     activity = arguments.patterns
-    for own, w, last_change in zip(overrides, arguments.weights, arguments.last_changes):
-        layer = Layer(arguments, own, w, last_change)
+    for own, w, last, unit in zip(overrides, arguments.weights, arguments.last_changes, units):
+        layer = Layer(arguments, own, w, last, unit, SSE)  # whose deltas are blame × slope
         activity = layer.forward(activity)
+        if layers:
+            layers[-1].above = layer
         layers.append(layer)
+    layers[-1].loss = loss
 
     changes = [layers[-1].learn(arguments.targets - activity)]
     for k in range(len(layers) - 1, 0, -1):

@@ -1,5 +1,6 @@
 """What a check says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ..engine import display
 from ..engine.matrices import Matrix
 
 NOT_ATTEMPTED = "This is not attempted yet."
+CANNOT_TELL = "This cannot be checked."
 GREEN, GREY = "#009E73", "#999999"
 
 
@@ -42,7 +44,7 @@ class Verdict:
     def _symbol_and_colour(self) -> tuple[str, str]:
         if self.right:
             return "✓", GREEN
-        if self.attempted:
+        if self.attempted and not self.message.startswith(CANNOT_TELL):
             return "✗", display.VERMILION
         return "○", GREY
 
@@ -66,6 +68,12 @@ class Verdict:
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
             f'<div style="white-space:pre-wrap">{symbol} {escape(self.message)}</div>{tables}</div>'
         )
+
+
+def listed_hints(hints: Sequence[str]) -> str:
+    if len(hints) == 1:
+        return hints[0]
+    return "\n• ".join([f"There are {len(hints)} things to look at.", *hints])
 
 
 class Rejected(Exception):

@@ -145,8 +145,8 @@ def test_long_names_prices_and_many_classes_fit(app, page):
     for target in heads[::-2]:
         screen.pick("Paste")
         screen.root.get_by_label("Cells").fill("\n".join(["\t".join(heads), *rows]))
-        for head in heads:
-            screen.choose(f"Use of {head}", "target" if head == target else "input")
+        for head, role in zip(heads, ["number", "number", "categories"]):
+            screen.choose(f"Use of {head}", "target" if head == target else role)
         screen.press("Use these data")
         screen.train_for_a_moment()
         assert_every_view_looks_right(screen, target)

@@ -11,7 +11,7 @@ from ...data.handwriting import image_of
 from ...engine import checks
 from ...engine.dataset import Dataset
 from ...experiment.adding import targets_on_offer, with_point, without_last_point
-from ...experiment.trial import Entry, entry_for
+from ...experiment.entry import Entry, entry_for
 from ...formats.answers import answers_for, new_rows
 from ..layout import NEW_INPUT
 from ..panels.responses import grid_over

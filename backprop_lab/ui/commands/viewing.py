@@ -19,6 +19,10 @@ def dismiss(viewer: Viewer) -> None:
     viewer.view = replace(viewer.view, notice="")
 
 
+def dismiss_diagnosis(viewer: Viewer, run: int, name: str) -> None:
+    viewer.view = replace(viewer.view, dismissed=(run, name))
+
+
 def set_step_size(viewer: Viewer, by: str) -> None:
     viewer.view = replace(viewer.view, by=checks.choice(by, "step size", MOVES))
 
@@ -70,6 +74,14 @@ def catalogue(viewer: Viewer) -> list[Card]:
 
 
 COMMANDS: Sequence[Callable[..., object]] = [
-    *(dismiss, set_step_size, choose_tab, choose_page, set_show_all, set_lecture),
+    *(
+        dismiss,
+        dismiss_diagnosis,
+        set_step_size,
+        choose_tab,
+        choose_page,
+        set_show_all,
+        set_lecture,
+    ),
     *(set_log_scale, choose_unit, choose_weight, plot, catalogue),
 ]

@@ -1,14 +1,14 @@
 """The number that the matrices, the diagram and the explanation are all about."""
 
+from ...experiment.entry import Tryout, entry_for
 from ...experiment.snapshot import Snapshot
-from ...experiment.trial import Trial, entry_for
 from ...experiment.view import Numbers, View
 from ...working.explanation import Explanation
 from ..layout import is_trying, numbers_on_show
 
 
 def on_show(now: Snapshot, view: View) -> Snapshot:
-    return Trial.of(now, entry_for(now, view.entry)) if is_trying(now, view) else now
+    return Tryout.of(now, entry_for(now, view.entry)) if is_trying(now, view) else now
 
 
 def follows_an_equation(now: Snapshot, view: View) -> bool:
@@ -18,6 +18,6 @@ def follows_an_equation(now: Snapshot, view: View) -> bool:
 
 def featured(now: Snapshot, view: View) -> Explanation | None:
     """The chosen one; or failing that, one result of the equation, as an example."""
-    if now.explanation is None and (follows_an_equation(now, view) or isinstance(now, Trial)):
+    if now.explanation is None and (follows_an_equation(now, view) or isinstance(now, Tryout)):
         return now.example
     return now.explanation

@@ -1,10 +1,10 @@
 """What the network answers along its one input."""
 
 from ...engine.dataset import Dataset
+from ...experiment.entry import entry_for
 from ...experiment.measures import sample
 from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
-from ...experiment.trial import entry_for
 from ...experiment.view import View
 from ..layout import is_trying
 from .axes import axis, padded

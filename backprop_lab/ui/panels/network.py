@@ -81,7 +81,7 @@ def network(now: Snapshot, view: View) -> Diagram:
             weights.append(now.state.weights[k])
         if tiles:
             all_tiles.append(tiles.as_bytes())
-    # A trial's whole way up is lit, until one number of it is chosen.
+    # A tryout's whole way up is lit, until one number of it is chosen.
     found = now.explanation if is_trying(now, view) else featured(now, view)
     state = NetworkState(
         layers=layers,

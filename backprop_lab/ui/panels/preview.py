@@ -22,7 +22,7 @@ class ColumnPreview(TypedDict):
     cells: list[str]
 
 
-class QuestionState(TypedDict):
+class TableQuestion(TypedDict):
     text: str
     request: list[object]  # yes or no is added
     yes: bool
@@ -34,7 +34,7 @@ class Preview(TypedDict):
     sheets: list[str]
     gaps: str | None  # if there are any
     columns: list[ColumnPreview]
-    questions: list[QuestionState]
+    questions: list[TableQuestion]
     notes: list[str]
 
 
@@ -73,7 +73,7 @@ def preview(coding: Coding, data: Dataset | None) -> Preview:
         request, yes = ["set_answer", question.option, *question.answers], coding.says_yes(question)
         is_open = coding.is_open(question)
         questions.append(
-            QuestionState(text=question.text, request=request, yes=yes, is_open=is_open)
+            TableQuestion(text=question.text, request=request, yes=yes, is_open=is_open)
         )
     rows, columns = count(len(table.lines), "row"), count(len(table.columns), "column")
     return Preview(

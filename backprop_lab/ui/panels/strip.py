@@ -5,7 +5,9 @@ from typing import NotRequired, TypedDict
 
 from ...engine.display import number
 from ...engine.stopping import Outcome
-from ...experiment.diagnosis import HEADLINES, Diagnosis, diagnose
+from ...experiment.diagnosis import AT_ITS_BEST, EXAMINING, Diagnosis
+from ...experiment.examining.examiner import known_diagnosis
+from ...experiment.examining.overfitting import why_it_is_best
 from ...experiment.narration import Narration, narrate
 from ...experiment.settings import MOST_EPOCHS
 from ...experiment.snapshot import Snapshot
@@ -21,6 +23,7 @@ class Line(TypedDict):
     title: str
     text: str
     button: NotRequired[Control]
+    dismiss: NotRequired[Control]
 
 
 class StripState(TypedDict):
@@ -57,7 +60,7 @@ class Strip:
     def _look_at(self, now: Snapshot) -> None:
         calm = now.running and now.timeline.number == self._run
         if not calm or time.monotonic() > self._calm_until:
-            self._diagnosis, self._narration = diagnose(now), narrate(now)
+            self._diagnosis, self._narration = known_diagnosis(now), narrate(now)
             self._run, self._calm_until = now.timeline.number, time.monotonic() + 1
 
     def _trouble(self, now: Snapshot, view: View) -> Line | None:
@@ -69,14 +72,27 @@ class Strip:
             cancel = Control(label="Cancel", request=["cancel", "opening"])
             return say(f"Opening… {now.jobs['opening'].done:.0%}", text, button=cancel)
         diagnosis = self._diagnosis
-        if diagnosis:
-            request = ["remedy", diagnosis.changes, diagnosis.back_to]
-            remedy = Control(label=diagnosis.remedy, request=request)
-            return say(HEADLINES[diagnosis.name], diagnosis.message, "bad", remedy)
+        if diagnosis and view.dismissed != (now.timeline.number, diagnosis.name):
+            return diagnosis_line(diagnosis, now)
+        if EXAMINING in now.jobs and now.jobs[EXAMINING].done and not now.running:
+            return say(
+                "Looking for the cause…", "Some changes are being tried, a few runs of each."
+            )
         offer = eta_offer(now)
         if offer and not now.running and now.state.updates == 0:
             return say("This needs another learning rate", offer["text"], button=offer["button"])
         return None
+
+
+def diagnosis_line(diagnosis: Diagnosis, now: Snapshot) -> Line:
+    tone = "" if diagnosis.name == AT_ITS_BEST else "bad"
+    line = say(diagnosis.headline, diagnosis.message, tone)
+    if diagnosis.remedy:
+        request = ["remedy", diagnosis.changes, diagnosis.back_to]
+        line["button"] = Control(label=diagnosis.remedy, request=request)
+    request = ["dismiss_diagnosis", now.timeline.number, diagnosis.name]
+    line["dismiss"] = Control(label="Dismiss", request=request)
+    return line
 
 
 def phase_line(now: Snapshot, view: View) -> Line | None:
@@ -98,6 +114,9 @@ def progress(now: Snapshot, view: View, narration: Narration) -> Line:
     if now.running:
         return say(*narration)
     if now.is_looking_back:
+        why = why_it_is_best(now)
+        if why:
+            return say("This was the best network", why, "good")
         text = "Nothing is lost. If you train on from here, the rest stays as a grey ghost."
         return say(f"Looking back at epoch {now.epoch:,} of {now.timeline.epochs:,}", text)
     if now.timeline.remark:

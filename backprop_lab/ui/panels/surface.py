@@ -8,10 +8,10 @@ from ...engine.dataset import Dataset
 from ...engine.display import BLUE, VERMILION
 from ...engine.matrices import Indices, Matrix
 from ...engine.scores import classes_of
+from ...experiment.entry import entry_for
 from ...experiment.measures import sample
 from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
-from ...experiment.trial import entry_for
 from ...experiment.view import View
 from ..layout import is_trying
 from .axes import Range, round_ticks

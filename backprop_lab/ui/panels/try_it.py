@@ -11,10 +11,10 @@ from ...engine.encoding import Field, decoded
 from ...engine.matrices import Matrix
 from ...engine.scores import classes_of
 from ...engine.units import SIGMOID, SOFTMAX
+from ...experiment.entry import Entry, entry_for
 from ...experiment.remembering import remembered
 from ...experiment.scoring import HELD_OUT, headline_part, scores_of
 from ...experiment.snapshot import Snapshot
-from ...experiment.trial import Entry, entry_for
 from ...experiment.view import View
 from .caption import Caption, Control
 from .clicking import adding, names_on_offer

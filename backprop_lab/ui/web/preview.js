@@ -22,7 +22,7 @@ import { classes, controlRow, h, select } from "./html.js";
  * @property {string[]} sheets the one that was read comes first
  * @property {string | null} gaps what is done with them, if there are any
  * @property {ColumnPreview[]} columns
- * @property {QuestionState[]} questions
+ * @property {TableQuestion[]} questions
  * @property {string[]} notes
  */
 
@@ -35,7 +35,7 @@ import { classes, controlRow, h, select } from "./html.js";
  */
 
 /**
- * @typedef {object} QuestionState
+ * @typedef {object} TableQuestion
  * @property {string} text
  * @property {Request} request yes or no is added
  * @property {boolean} yes
@@ -105,7 +105,7 @@ function settings({ preview: table, header, decimal }, python) {
   );
 }
 
-/** @type {(question: QuestionState, python: Requests) => Content} */
+/** @type {(question: TableQuestion, python: Requests) => Content} */
 function question({ text, request, yes, is_open }, python) {
   const box = h("input", {
     type: "checkbox",

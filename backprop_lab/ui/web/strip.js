@@ -19,6 +19,7 @@ import { widget } from "./widget.js";
  * @property {string} title
  * @property {string} text
  * @property {Control} [button]
+ * @property {Control} [dismiss]
  */
 
 /** @type {(state: StripState, ui: Ui) => Content} */
@@ -28,7 +29,7 @@ function view({ lines = [], live }, ui) {
 }
 
 /** @type {(line: Line, ui: Ui) => Content} */
-function line({ tone, title, text, button: action }, ui) {
+function line({ tone, title, text, button: action, dismiss }, ui) {
   const heading = /[?…%]$/.test(title) ? title : `${title}.`;
   const style = { class: tone === "bad" ? "bl-strong" : null };
   return h(
@@ -36,6 +37,12 @@ function line({ tone, title, text, button: action }, ui) {
     { class: `bl-line ${tone}` },
     h("p", { role: tone === "error" ? "alert" : null }, h("b", {}, heading), ` ${text}`),
     action && button(action.label, () => ui.ask(...action.request), style),
+    dismiss &&
+      button("✕", () => ui.ask(...dismiss.request), {
+        class: "bl-dismiss",
+        "aria-label": dismiss.label,
+        title: dismiss.label,
+      }),
   );
 }
 

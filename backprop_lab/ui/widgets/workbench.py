@@ -33,6 +33,7 @@ from .web import Channel, WebWidget
 
 SHORTEST, LONGEST = 0.018, 0.05  # seconds of work between two frames
 SLOW_FRAME = 0.033
+BETWEEN_LOOKS = 0.5  # seconds, at a run in training, to see whether it is failing
 # Requests that the page makes of its own accord.
 UNASKED = ("tick", "ping", "keep", "come_into_sight", "show_again")
 
@@ -84,7 +85,7 @@ class Workbench(LiveBox):
     def __init__(self, viewer: Viewer, lock: AbstractContextManager[object]) -> None:
         super().__init__(_dom_classes=["bl", "bl-workbench"])
         self.viewer, self._lock = viewer, lock
-        self._answering = False
+        self._answering, self._next_look = False, 0.0
         self._drawing = self._painting = 0.0  # seconds for the last frame, here and in the browser
 
         channel, view = Channel(self.answer, lock), viewer.view
@@ -119,6 +120,7 @@ class Workbench(LiveBox):
             self._answering = True
             try:
                 result = self._guarded(lambda: self._obey(action, values), may_refuse=by_user)
+                self._guarded(self._examine, may_refuse=False)
                 finished = self._guarded(lambda: self._draw(everything=by_user), may_refuse=False)
                 if finished is None:  # the drawing failed, so at least say why
                     self._guarded(self._draw_notice, may_refuse=False)
@@ -136,6 +138,11 @@ class Workbench(LiveBox):
         if action == "tick":
             return self._tick(*(checks.number(value, "time to paint") for value in values))
         return COMMANDS[checks.choice(action, "request", COMMANDS)](self.viewer, *values)
+
+    def _examine(self) -> None:
+        if not self.viewer.snapshot.running or time.monotonic() > self._next_look:
+            self._next_look = time.monotonic() + BETWEEN_LOOKS
+            self.viewer.experiment.examine()
 
     def _tick(self, painting: float = 0.0) -> float:
         """Returns the time that a frame takes here, by which the browser paces itself."""

@@ -67,13 +67,13 @@ def entry_for(now: Snapshot, entered: Entry | None) -> Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Snapshot):
+class Tryout(Snapshot):
     """The same weights, with this one pattern in place of the next batch."""
 
     tried: Matrix = field(kw_only=True)
 
     @classmethod
-    def of(cls, now: Snapshot, entry: Entry) -> "Trial":
+    def of(cls, now: Snapshot, entry: Entry) -> "Tryout":
         return cls(now.timeline, now.state, Focus(selected=now.focus.selected), tried=entry.pattern)
 
     @cached_property

@@ -1,0 +1,227 @@
+"""Causes that show in the run itself. Each function gives one with its evidence, or keeps quiet."""
+
+import numpy as np
+
+from ...engine.display import amount, number
+from ...engine.keywords import LabKeywords
+from ...engine.matrices import flattened
+from ...engine.stopping import Outcome
+from ...engine.units import LINEAR, TANH
+from .case import FEWEST_EPOCHS, FLAT, Case
+from .remedies import (
+    LARGE,
+    Remedy,
+    Suspect,
+    has_large_targets,
+    remedy,
+    scalings,
+    shorter_steps,
+    with_start,
+    with_usual_start,
+)
+
+
+def diverged(case: Case) -> Suspect | None:
+    growing = len(case.curve) > 1 and case.curve[-1] > 1e6 * max(case.curve[0], case.guessing)
+    if case.now.outcome is not Outcome.DIVERGED and not growing:
+        return None
+    largest = max(np.abs(w).max() for w in case.now.state.weights)
+    evidence = (
+        "Each update overshot by more than the one before, and the largest weight is now "
+        f"{number(largest, 2)}."
+    )
+    remedies, size = shorter_steps(case), np.abs(case.activations[0]).mean(axis=0).max()
+    if size > LARGE:
+        evidence += f" Inputs as large as {number(size, 3)} make every step huge."
+        remedies = scalings(case, inputs=True) + remedies
+    return Suspect("diverged", "The run has diverged", evidence, remedies)
+
+
+def unscaled_inputs(case: Case) -> Suspect | None:
+    sizes = np.abs(case.activations[0]).mean(axis=0)
+    # With really huge inputs, crawling is evidence enough.
+    if sizes.max() <= LARGE or not case.failing(10, left=0.95 if sizes.max() < 100 else 0.7):
+        return None
+    name = case.data.all_input_names[sizes.argmax()][:40]
+    evidence = (
+        f"“{name}” is typically {amount(sizes.max())} in size, but the starting weights suit "
+        "numbers of about 1."
+    )
+    headline = "The inputs are too large"
+    if has_large_targets(case):
+        headline = "The inputs and the targets are too large"
+    return Suspect("unscaled-inputs", headline, evidence, scalings(case, inputs=True))
+
+
+def unscaled_targets(case: Case) -> Suspect | None:
+    if not has_large_targets(case) or not case.failing():
+        return None
+    size = np.abs(case.data.targets).mean(axis=0).max()
+    evidence = f"They are typically {amount(size)} in size, so the deltas are huge too."
+    remedies = scalings(case, inputs=False)
+    return Suspect("unscaled-targets", "The targets are too large", evidence, remedies)
+
+
+def too_much_decay(case: Case) -> Suspect | None:
+    decay, l1 = case.settings.weight_decay, case.settings.l1
+    if not (decay or l1) or not (case.failing() or case.has_stopped_learning or case.has_run_out):
+        return None
+    penalty = f"weight decay of {decay:g}" if decay else f"an L1 penalty of {l1:g}"
+    evidence = f"Under {penalty}, the weights are pulled back to 0 as fast as they grow."
+    remedies = [
+        remedy("no penalty", weight_decay=0, l1=0),
+        remedy("a tenth of the penalty", weight_decay=decay / 10, l1=l1 / 10),
+    ]
+    return Suspect("too-much-decay", "There is too much decay", evidence, remedies)
+
+
+def needs_hidden_layer(case: Case) -> Suspect | None:
+    hidden_units = case.units[:-1]
+    if not all(unit.is_linear for unit in hidden_units) or not case.failing():
+        return None
+    if case.settings.inputs_off or not case.now.plan.method.conventions.biases_learn:
+        return None  # without that handicap, a line might well do
+    # If a plain least-squares fit does much better, the fault lies elsewhere.
+    inputs, targets = case.activations[0], case.now.plan.schedule.targets[case.rows]
+    senders = np.column_stack([inputs, np.ones(len(inputs))])
+    misses = targets - senders @ np.linalg.lstsq(senders, targets)[0]
+    left = np.sum(misses**2) * len(case.data) / len(inputs)
+    if left < 0.8 * case.curve[-10:].min() and left < 0.6 * case.guessing:
+        return None
+    why = "Linear hidden units add nothing" if hidden_units else "It has no hidden units"
+    evidence = (
+        f"{why}, so it can only draw a straight line. The SSE has settled at "
+        f"{number(case.curve[-1], 3)}, against {number(case.guessing, 3)} for a blind guess."
+    )
+    kind = TANH.name if case.usual.activation == LINEAR.name else case.usual.activation
+    sizes = dict.fromkeys([case.settings.hidden or case.usual.hidden or 4, 8])
+    remedies = [remedy(hidden_in_words(size, kind), hidden=size, activation=kind) for size in sizes]
+    return Suspect("needs-hidden-layer", "This needs a hidden layer", evidence, remedies)
+
+
+def hidden_in_words(hidden: int | tuple[int, ...], kind: str) -> str:
+    return f"{'-'.join(map(str, np.atleast_1d(hidden)))} {kind} hidden units"
+
+
+def dead_units(case: Case) -> Suspect | None:
+    for k, (unit, layer) in enumerate(zip(case.units, case.activations[1:])):
+        dead = int((layer == 0).all(axis=0).sum())
+        if not unit.can_die or 2 * dead < layer.shape[1] or not case.failing():
+            continue
+        evidence = (
+            f"{dead} of the {layer.shape[1]} ReLU units in a layer give 0 for every pattern"
+            f"{case.in_a_sample}. Their slope is 0 too, so no delta gets through to revive them."
+        )
+        remedies = living_units(case, is_the_output=k == len(case.units) - 1)
+        return Suspect("dead-units", "Units have died", evidence, remedies)
+    return None
+
+
+def living_units(case: Case, *, is_the_output: bool) -> list[Remedy]:
+    start, tanh = with_usual_start(case), TANH.name
+    found = [] if is_the_output else [start, remedy("tanh hidden units", activation=tanh)]
+    if case.units[-1].can_die:
+        for kind in dict.fromkeys([case.usual.output, LINEAR.name]):
+            found.append(remedy(f"a {kind} output", output=kind))
+            found.append(remedy(f"tanh units and a {kind} output", activation=tanh, output=kind))
+    both = start.changes | LabKeywords(activation=tanh)
+    return [*found, Remedy(f"tanh units and {start.words}", both)]
+
+
+def symmetry(case: Case) -> Suspect | None:
+    """Twins stay twins, so this holds even while the error is falling."""
+    if case.now.epoch < FEWEST_EPOCHS or not case.is_high:
+        return None
+    weights = case.now.state.weights
+    for k in range(len(weights) - 1):
+        units = np.hstack([weights[k].T, weights[k + 1][:-1]])  # each unit's weights, in and out
+        units = (units / (np.abs(units).max() or 1)).round(9)
+        _, first, twin = np.unique(units, axis=0, return_index=True, return_inverse=True)
+        copies = np.flatnonzero(first[twin] != np.arange(len(units)))
+        if len(copies):
+            names = case.now.working.unit_names[k + 1]
+            evidence = (
+                f"{names[first[twin[copies[0]]]]} and {names[copies[0]]} have the same weights, in "
+                "and out, so they get the same changes and do the work of one."
+            )
+            remedies = [with_usual_start(case), with_start(1)]
+            return Suspect("symmetry", "Hidden units are identical", evidence, remedies)
+    return None
+
+
+def small_start(case: Case) -> Suspect | None:
+    start = case.now.plan.start.weights
+    largest = max(np.abs(w).max() for w in start)
+    is_small = largest < min(0.15, 0.5 / np.sqrt(len(start[0]))) and len(start) > 1
+    if not is_small or not case.failing():
+        return None
+    evidence = (
+        f"None was over {number(largest, 2)}, and a hidden unit's delta is in proportion to the "
+        "weights above it."
+    )
+    remedies = [with_start(1), with_usual_start(case)]
+    return Suspect("small-start", "The starting weights are too small", evidence, remedies)
+
+
+def oscillating(case: Case) -> Suspect | None:
+    if not case.failing(left=0.7):  # a curve that jumps about has no exact level
+        return None
+    recent = case.curve[-30:]
+    moves = np.diff(recent)
+    jumpy = np.mean(moves > 0) > 0.25 and np.abs(moves).mean() > 0.1 * recent.mean()
+    # The error can also stay level while the weights hop from one side of a valley to the other.
+    change, last = flattened(case.now.step.weight_changes), flattened(case.now.step.last_changes)
+    undone = case.now.timeline.per_epoch == 1 and change @ last < -0.8 * (change @ change) < -0.01
+    longest = np.abs(change).max()
+    if jumpy:
+        seen = (
+            f"the SSE jumps about between {number(recent.min(), 3)} and {number(recent.max(), 3)}"
+        )
+    elif undone and longest > 0.3:
+        seen = f"each update moves a weight by {number(longest, 2)}, and the next moves it back"
+    else:
+        return None
+    evidence = f"The steps overshoot the bottom of the valley: {seen}."
+    return Suspect("oscillating", "The run is oscillating", evidence, shorter_steps(case))
+
+
+def saturated(case: Case) -> Suspect | None:
+    if not case.failing():
+        return None
+    share = case.flat_share(case.now.network)
+    began_flat = case.flat_share(case.now.plan.start) >= 0.25
+    unit, outputs = case.units[-1], case.activations[-1]
+    wrong = 0
+    if unit.squashes and not case.now.plan.method.loss.cancels_slope:
+        far_off = np.abs(case.now.plan.schedule.targets[case.rows] - outputs) > 0.9
+        wrong = int(np.sum(far_off & (unit.slope(outputs) < FLAT / 2)))
+    # Hidden units go flat late in any long run. They are the cause only if they began that way.
+    if wrong and (began_flat or case.failing(300)):
+        seen = f"{wrong} of the {outputs.size} outputs are wrong, yet have a slope under {FLAT / 2}"
+    elif share >= 0.5 and began_flat:
+        seen = f"{share:.0%} of the first layer's slopes are under {FLAT}"
+    else:
+        return None
+    evidence = (
+        f"Large weights have pushed them onto the flat ends of their curves: {seen}"
+        f"{case.in_a_sample}."
+    )
+    # If they did not begin there, it was the steps that threw them there.
+    remedies = [with_usual_start(case), with_start(0.5)] if began_flat else shorter_steps(case)
+    return Suspect("saturated", "Units are saturated", evidence, remedies)
+
+
+# Those that can bring on the others come first.
+SIGNS = [
+    *(unscaled_inputs, unscaled_targets, too_much_decay, needs_hidden_layer),
+    *(symmetry, small_start, dead_units, oscillating, saturated),
+]
+
+
+def signs_in(case: Case) -> list[Suspect]:
+    blown_up = diverged(case)
+    if blown_up:
+        return [blown_up]
+    if case.now.epoch < 10:
+        return []
+    return [suspect for sign in SIGNS if (suspect := sign(case))]
