@@ -25,6 +25,7 @@ __all__ = [
     "check",
     "check_forward",
     "check_hidden_deltas",
+    "check_model",
     "check_output_deltas",
     "check_sigmoid",
     "dataset",
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from .teaching import mistakes
     from .teaching.checker import check
     from .teaching.exercises import exercise
+    from .teaching.models.checking import check_model
     from .teaching.pieces import (
         check_forward,
         check_hidden_deltas,
@@ -62,6 +64,7 @@ else:
         "Lab": ".lab",
         "app": ".page",
         "check": ".teaching.checker",
+        "check_model": ".teaching.models.checking",
         "exercise": ".teaching.exercises",
         "check_forward": ".teaching.pieces",
         "check_hidden_deltas": ".teaching.pieces",

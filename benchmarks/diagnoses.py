@@ -80,7 +80,16 @@ def one_case(number):
     is_repeat = is_new and not lab.settings.differences(before.settings)
     is_cured = is_new and is_solved_in_time(lab)
     if alarm or not is_cured:
-        print(number, name, seed, wrong, lab.epoch, diagnosis and diagnosis.message, alarm and alarm.message, file=sys.stderr)
+        print(
+            number,
+            name,
+            seed,
+            wrong,
+            lab.epoch,
+            diagnosis and diagnosis.message,
+            alarm and alarm.message,
+            file=sys.stderr,
+        )
     return is_cured, is_repeat, alarm is not None, seconds
 
 

@@ -119,6 +119,9 @@ FORMS = {  # each line takes the place of the one that sets the same name
     ("bias-not-learning", "frozen"): ["out[k] = np.vstack([dw[:-1], np.zeros(len(b))])"],
     ("bias-not-learning", "only momentum"): ["grad = np.vstack([g, np.zeros(len(b))])"],
     ("wrong-bias-row", "backward"): [BIAS_FIRST_DOWN],
+    ("wrong-bias-row", "backward, from a bias that is first"): [
+        "e = d @ np.vstack([w[-1], w[:-2]]).T"
+    ],
     ("wrong-bias-row", "throughout"): [BIAS_FIRST_UP, BIAS_FIRST_GRAD, BIAS_FIRST_DOWN],
     ("wrong-bias-row", "gradient"): [BIAS_FIRST_GRAD],
     ("wrong-bias-row", "ones first"): [BIAS_FIRST_UP, BIAS_FIRST_GRAD],

@@ -6,12 +6,15 @@ A mistake can be made in several forms, and each form overrides stages of a righ
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..engine.backprop import sigmoid_slope
 from ..engine.matrices import Matrix
+from ..engine.parts import Unit
+from ..engine.units import SIGMOID, TANH
 from .stages import Arguments, Kind, Layer, Override, Stage, changes_with
 
 
@@ -109,6 +112,7 @@ def ones_first(sending: Matrix, layer: Layer) -> Matrix:
 ONES_FIRST_UP = Override(Stage.SENDING_UP, ones_first)
 ONES_FIRST_FOR_STEP = Override(Stage.SENDING_FOR_STEP, ones_first)
 FIRST_ROW_DROPPED = Override(Stage.ROWS_DOWN, lambda rows, layer: layer.w_down[1:])
+LAST_UNIT_DROPPED = Override(Stage.ROWS_DOWN, lambda rows, layer: np.roll(layer.w_down, 1, 0)[:-1])
 
 WRONG_BIAS_ROW = Mistake(
     "wrong-bias-row",
@@ -118,6 +122,7 @@ WRONG_BIAS_ROW = Mistake(
     ),
     forms={
         "backward": [FIRST_ROW_DROPPED],
+        "backward, from a bias that is first": [LAST_UNIT_DROPPED],
         "throughout": [ONES_FIRST_UP, ONES_FIRST_FOR_STEP, FIRST_ROW_DROPPED],
         "gradient": [ONES_FIRST_FOR_STEP],
         "ones first": [ONES_FIRST_UP, ONES_FIRST_FOR_STEP],
@@ -272,6 +277,10 @@ def swapped_arguments(delta: Matrix, layer: Layer) -> Matrix:
     return delta if layer.above else -layer.blame * sigmoid_slope(layer.arguments.targets)
 
 
+def by_slope_of(unit: Unit, delta: Matrix, layer: Layer) -> Matrix:
+    return layer.blame * unit.slope(layer.activity)
+
+
 ETA_MISPLACED = Mistake(
     "",
     hint="The gradient's direction is right, but not its factor. Look at just what η multiplies.",
@@ -298,7 +307,15 @@ TARGETS_FOR_OUTPUTS = Mistake(
     ),
     forms={"swapped": [Override(Stage.THROUGH_SLOPE, swapped_arguments)]},
 )
-SLIPS = (ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS)
+WRONG_SLOPE = Mistake(
+    "",
+    hint="The slope is that of another kind of unit than the forward pass has. Which is it there?",
+    forms={
+        "the sigmoid's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, SIGMOID))],
+        "tanh's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, TANH))],
+    },
+)
+SLIPS = (ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS, WRONG_SLOPE)
 
 # These two show in how a function behaves, and not in its numbers.
 SHAPE = "shape"  # its hint depends on the shape

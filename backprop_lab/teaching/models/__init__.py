@@ -1,0 +1,1 @@
+"""`check_model`, for code of any style. Start reading at checking.py."""

@@ -1,0 +1,172 @@
+"""Recognising a layered network in a learner's numbers, by trying the ways to lay them out."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.backprop import forward
+from ...engine.matrices import Indices, Layers, Matrix
+from ...engine.parts import Unit
+from ...engine.units import HIDDEN_UNITS, LINEAR, UNITS
+from .holdings import Path, name_of
+from .subject import Weights
+
+NONE = -1  # in place of a weight's place in the vector
+MOST_LAYERS, MOST_LAYOUTS, MOST_TRIES = 12, 500, 2000
+FIRST, LAST, APART = "first", "last", "apart"  # where a layer's biases are
+
+
+class Layering(NamedTuple):
+    places: list[Indices]  # for each layer, in our layout: where each weight stands in the vector
+    bias_input: float  # 1; or −1, where the biases are thresholds
+    units: Sequence[Unit] = ()
+
+    def matrices(self, numbers: Matrix) -> list[Matrix]:
+        padded = np.append(numbers, 0.0)  # for NONE
+        matrices = [padded[places] for places in self.places]
+        for w in matrices:
+            w[-1] *= self.bias_input
+        return matrices
+
+    def vector(self, matrices: Layers, size: int) -> Matrix:
+        """A bias that several units share gets all their changes."""
+        total = np.zeros(size + 1)
+        for places, w in zip(self.places, matrices):
+            total[places[:-1]] = w[:-1]
+            np.add.at(total, places[-1], w[-1])
+        return total[:-1]
+
+
+class Run(NamedTuple):
+    """Numbers that belong together, such as w1, w2, … or each neuron's weights. Some are read."""
+
+    places: Indices
+    ends: Container[int]  # where a layer may end
+    read: int = 0
+
+    def next(self, count: int) -> tuple[Indices, "Run"] | None:
+        end = self.read + count
+        if end not in self.ends:
+            return None
+        return self.places[self.read : end], self._replace(read=end)
+
+
+def runs_in(weights: Weights) -> list[Run]:
+    """Arrays whose names differ only in their numbers make one run."""
+
+    def numbers(path: Path) -> list[int]:
+        return [int(digits) for digits in re.findall(r"\d+", name_of(path))]
+
+    families: dict[str, list[Indices]] = {}
+    listed = zip(weights.paths, weights.like, weights.ends)
+    for path, like, end in sorted(listed, key=lambda each: numbers(each[0])):
+        places = np.arange(end - like.size, end).reshape(like.shape)
+        families.setdefault(re.sub(r"\d+", "", name_of(path)), []).append(places)
+    runs = []
+    for arrays in families.values():
+        ends: Container[int] = set(np.cumsum([array.size for array in arrays]).tolist())
+        if len(arrays) == 1:  # it may hold all the layers, unrolled or stacked
+            (array,) = arrays
+            step = 1 if np.squeeze(array).ndim < 2 else array[0].size
+            ends = range(step, array.size + 1, step)
+        runs.append(Run(np.concatenate([array.ravel() for array in arrays]), ends))
+    return runs
+
+
+class Reading:
+    """One way in which code may store its layers."""
+
+    def __init__(self, outputs: int, in_rows: bool, biases: str) -> None:
+        self.outputs, self.biases = outputs, biases
+        self.in_rows = in_rows  # a row for each receiving unit
+        self._tries_left = MOST_TRIES
+
+    def layouts(self, runs: list[Run], below: int, depth: int) -> Iterator[list[Indices]]:
+        """Each way to read all that is left as so many layers, from `below` units up."""
+        if depth == 0:
+            if all(run.read == len(run.places) for run in runs):
+                yield []
+            return
+        for w, rest in self._next_weights(runs, below, is_last=depth == 1):
+            for layer, others in with_biases(w, below, self.biases, rest):
+                for above in self.layouts(others, w.shape[1], depth - 1):
+                    yield [layer, *above]
+
+    def _next_weights(
+        self, runs: list[Run], below: int, is_last: bool
+    ) -> Iterator[tuple[Indices, list[Run]]]:
+        for k, run in enumerate(runs):
+            for senders in (below,) if self.biases == APART else (below + 1, below):
+                widest = (len(run.places) - run.read) // senders
+                for width in [self.outputs] if is_last else range(1, widest + 1):
+                    found = run.next(senders * width)
+                    if found and self._tries_left:
+                        self._tries_left -= 1
+                        block, rest = found[0], [*runs[:k], found[1], *runs[k + 1 :]]
+                        if self.in_rows:
+                            yield block.reshape(width, senders).T, rest
+                        else:
+                            yield block.reshape(senders, width), rest
+
+
+def with_biases(
+    w: Indices, below: int, biases: str, runs: list[Run]
+) -> Iterator[tuple[Indices, list[Run]]]:
+    width = w.shape[1]
+    if len(w) > below:
+        yield (np.roll(w, -1, axis=0) if biases == FIRST else w), runs
+        return
+    for k, run in enumerate(runs if biases == APART else ()):
+        for count in {width, 1}:  # or one for the whole layer
+            found = run.next(count)
+            if found:
+                row = np.broadcast_to(found[0], width)
+                yield np.vstack([w, row]), [*runs[:k], found[1], *runs[k + 1 :]]
+    yield np.vstack([w, np.full(width, NONE)]), runs
+
+
+class Sample(NamedTuple):
+    """What the learner's own forward pass gave."""
+
+    numbers: Matrix
+    outputs: Matrix
+
+
+def recognised(weights: Weights, patterns: Matrix, samples: Sequence[Sample]) -> Layering | None:
+    """The layering that gives the same outputs, if there is one. The shallower are tried first."""
+    inputs, outputs, runs = patterns.shape[1], samples[0].outputs.shape[1], runs_in(weights)
+    tolerance = max(1e-9, 30 * weights.precision)
+
+    def is_like(ours: Matrix, sample: Sample) -> bool:
+        return bool(np.abs(ours - sample.outputs).max() <= tolerance * (1 + np.abs(ours).max()))
+
+    readings = [Reading(outputs, *way) for way in product((False, True), (APART, LAST, FIRST))]
+    candidates = (
+        Layering(places, bias_input)
+        for depth in range(1, MOST_LAYERS + 1)
+        for reading in readings
+        for places in reading.layouts(runs, inputs, depth)
+        for bias_input in (1.0, -1.0)
+    )
+    for tried, layering in enumerate(islice(candidates, MOST_LAYOUTS)):
+        first, *others = (layering.matrices(sample.numbers) for sample in samples)
+        for hidden in hidden_units(len(first) - 1, mixed=tried < 20):
+            net = forward(first, patterns, [*hidden, LINEAR]).outputs
+            for output in UNITS.values():
+                units = [*hidden, output]
+                if is_like(output.activate(net), samples[0]) and all(
+                    is_like(forward(matrices, patterns, units).outputs, sample)
+                    for matrices, sample in zip(others, samples[1:])
+                ):
+                    return layering._replace(units=units)
+    return None
+
+
+def hidden_units(layers: int, mixed: bool) -> Iterable[tuple[Unit, ...]]:
+    kinds = [(unit,) * layers for unit in HIDDEN_UNITS.values()]
+    if mixed and layers <= 3:
+        kinds += product(HIDDEN_UNITS.values(), repeat=layers)
+    return dict.fromkeys(kinds)
