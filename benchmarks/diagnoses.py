@@ -54,7 +54,8 @@ def first_diagnosis(lab):
 
 
 def is_solved_in_time(lab):
-    lab.advance(epoch_limit(lab))
+    if lab.epoch < epoch_limit(lab):
+        lab.advance(epoch_limit(lab) - lab.epoch)
     return lab.outcome == "solved"
 
 
@@ -80,16 +81,7 @@ def one_case(number):
     is_repeat = is_new and not lab.settings.differences(before.settings)
     is_cured = is_new and is_solved_in_time(lab)
     if alarm or not is_cured:
-        print(
-            number,
-            name,
-            seed,
-            wrong,
-            lab.epoch,
-            diagnosis and diagnosis.message,
-            alarm and alarm.message,
-            file=sys.stderr,
-        )
+        print(number, name, seed, wrong, diagnosis, alarm, file=sys.stderr)
     return is_cured, is_repeat, alarm is not None, seconds
 
 

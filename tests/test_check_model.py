@@ -3,6 +3,7 @@ import pickle
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from styles import STYLES, written
 
@@ -113,3 +114,22 @@ def test_pytorch(clears, torch):
     verdict = bl.check_model(model, lambda model, x: model[0](x), update, x, y)
     words = "mean cross-entropy, rate 0.2, momentum 0.9, tanh" if clears else "set back to 0"
     assert verdict.right is clears and words in verdict.message
+
+
+def softmax_regression(weights, x, y):
+    """It learns a pattern in one update, which leaves no gradient for the next."""
+    x, y = np.asarray(x), np.asarray(y)
+    weights[0] += 50 * x.T @ (y - softmax_of(weights, x))
+
+
+def softmax_of(weights, x):
+    net = np.asarray(x) @ weights[0]
+    powers = np.exp(net - net.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("wrap", [np.array, pd.DataFrame])
+def test_a_huge_step_is_still_a_right_one_and_the_patterns_may_be_a_frame(wrap):
+    x, y = np.random.default_rng(0).random((6, 40)), np.eye(3)[[0, 1, 2, 0, 1, 0]]
+    verdict = bl.check_model([np.zeros((40, 3))], softmax_of, softmax_regression, wrap(x), wrap(y))
+    assert verdict.message.startswith("Right: gradient descent on summed cross-entropy, rate 50")

@@ -152,7 +152,7 @@ def test_a_request_acts_on_what_it_names_though_the_run_has_moved_on():
     lab = bl.Lab(**bl.scene("symmetry"))
     lab.advance(100)
     view = lab.show("error")
-    view.answer("ping", [])
+    run_frames(view)
     remedy, *values = json.loads(json.dumps(said(view)["button"]["request"]))
     lab.set_weight("w1", 0, 0, 3)  # the diagnosis is no longer true
     view.answer(remedy, values)
@@ -308,6 +308,7 @@ def test_a_chosen_number_hides_neither_a_diagnosis_nor_a_prompt():
     view = (lab := bl.Lab()).show()
     view.answer("open_scene", ["symmetry"])
     lab.advance(100)
+    run_frames(view)
     for how in ("select", "follow"):
         view.answer(how, [["weight", 0, 0, 0]])
         prompt, diagnosis = sent(view, "strip")["lines"][:2]

@@ -84,7 +84,8 @@ def part_by_part(attempt: Attempt) -> list[Explanation]:
             part = Part(attempt, layer, rows)
             showing = [each for each in unseen if not agree(part.under([each]), part.under([]))]
             unseen = [each for each in unseen if each not in showing]
-            found = [each for so_far in found for each in extended(so_far, part, showing)]
+            search = Search(part, showing)
+            found = [each for so_far in found for each in search.extended(so_far)]
     return found
 
 
@@ -94,30 +95,50 @@ def with_one_only_on_top(explanation: Explanation) -> Iterator[Explanation]:
         yield *explanation[:k], variant._replace(place=Place.OUTPUT), *explanation[k + 1 :]
 
 
-def extended(so_far: Explanation, part: Part, showing: list[Variant]) -> list[Explanation]:
-    """With the fewest more that explain this part too.
+class Search:
+    """For what explains one part. Some mistakes turn the gradient, and some only rescale it."""
 
-    Some mistakes turn the gradient, and some only rescale it. The first can be judged on their own.
-    """
-    if agree(part.theirs, part.under(so_far)):
-        return [so_far]
-    made = {each.mistake for each in so_far}
-    showing, right = [each for each in showing if each.mistake not in made], part.under([])
-    rescaling = [each for each in showing if part.is_mix_of(part.under([each]), right)]
-    turning = [each for each in showing if each not in rescaling]
-    if part.is_mix_of(part.theirs):  # there is no gradient in it
-        turning = []
-    found: list[Explanation] = []
-    for turns in sets_of(turning):
-        if not part.is_mix_of(part.theirs, part.under(so_far + turns)):
-            continue
-        for scales in sets_of(rescaling):
-            whole = so_far + turns + scales
-            if found and len(whole) > len(found[-1]):
-                break
-            if is_worth_trying(scales) and agree(part.theirs, part.under(whole)):
-                found.append(whole)
-    return found
+    def __init__(self, part: Part, showing: list[Variant]) -> None:
+        self.part, right = part, part.under([])
+        self.rescaling = [each for each in showing if part.is_mix_of(part.under([each]), right)]
+        self.turning = [each for each in showing if each not in self.rescaling]
+        if part.is_mix_of(part.theirs):  # there is no gradient in it
+            self.turning = []
+        self._known: list[tuple[Matrix, list[Explanation]]] = []
+
+    def turns_after(self, so_far: Explanation) -> list[Explanation]:
+        """Those that give the learner's direction. Explanations often share them."""
+        part, direction = self.part, self.part.under(so_far)
+        for known, turns in self._known:
+            if part.is_mix_of(direction, known) and part.is_mix_of(known, direction):
+                return turns
+        turns = [
+            each
+            for each in sets_of(not_yet_made(self.turning, so_far))
+            if part.is_mix_of(part.theirs, part.under(so_far + each))
+        ]
+        self._known.append((direction, turns))
+        return turns
+
+    def extended(self, so_far: Explanation) -> list[Explanation]:
+        """With the fewest more that explain this part too."""
+        part = self.part
+        if agree(part.theirs, part.under(so_far)):
+            return [so_far]
+        found: list[Explanation] = []
+        for turns in self.turns_after(so_far):
+            for scales in sets_of(not_yet_made(self.rescaling, so_far + turns)):
+                whole = so_far + turns + scales
+                if found and len(whole) > len(found[-1]):
+                    break
+                if is_worth_trying(scales) and agree(part.theirs, part.under(whole)):
+                    found.append(whole)
+        return found
+
+
+def not_yet_made(variants: list[Variant], made: Explanation) -> list[Variant]:
+    mistakes = {each.mistake for each in made}
+    return [each for each in variants if each.mistake not in mistakes]
 
 
 def is_worth_trying(scales: Explanation) -> bool:

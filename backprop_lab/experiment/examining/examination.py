@@ -18,7 +18,7 @@ from .case import PATIENCE, Case
 from .guesses import SEVERAL, bad_luck, how_it_went, last_resorts, unusual_settings
 from .noise import MOST_PATTERNS, may_be_noisy, noise_in
 from .remedies import Remedy, Suspect
-from .signs import signs_in
+from .signs import SMALL_START, signs_in
 from .trials import Trial, epoch_cost, error_of, left_alone
 
 # What one trial may cost at each round, and all of them together; in `epoch_cost`'s seconds.
@@ -66,7 +66,7 @@ class Examination:
             return None
         # With nothing held out, a trial could not tell learning from memorising.
         can_see_noise = not unseen_part(self.now.data) and len(self.now.data) <= MOST_PATTERNS
-        if can_see_noise and self._has_levelled_off() and self._is_at_the_noise():
+        if can_see_noise and self._is_at_the_noise():
             return self._at_its_best(
                 "No smooth curve does better on a pattern that it has not seen"
             )
@@ -100,7 +100,8 @@ class Examination:
         for state, outcome in left_alone(now.plan, now.state, rates, stops):  # noqa: B007
             yield 0.0
         later = error_of(now.plan, state.weights)
-        is_on_its_way = not self.signs and not case.has_run_out and later < self.error / 2
+        may_outgrow_it = all(sign.name == SMALL_START for sign in self.signs)
+        is_on_its_way = may_outgrow_it and not case.has_run_out and later < self.error / 2
         self.error = min(self.error, later)
         return outcome is Outcome.SOLVED or is_on_its_way
 
@@ -185,6 +186,8 @@ class Examination:
             by = f"by {1 - best.error / self.error:.0%}" if self.error < 100 else "far"
             result = f"trial runs cut the {kind} {by}, though not yet to the goal."
             return self._cure(best, int(np.argmax(best.errors <= best.error)), result)
+        if self.signs and not best.is_finished and best.epochs < PATIENCE:
+            return self._untried("This remedy is untried, since a trial would take too long.")
         tried = count(len(self.trials), "change")
         has_learnt_some = may_be_noisy(self.case) and self.error < 0.8
         if self._is_at_the_noise() or (has_learnt_some and self.now.settings.goal is None):

@@ -20,6 +20,8 @@ from .remedies import (
     with_usual_start,
 )
 
+SMALL_START = "small-start"
+
 
 def diverged(case: Case) -> Suspect | None:
     growing = len(case.curve) > 1 and case.curve[-1] > 1e6 * max(case.curve[0], case.guessing)
@@ -108,9 +110,13 @@ def dead_units(case: Case) -> Suspect | None:
         dead = int((layer == 0).all(axis=0).sum())
         if not unit.can_die or 2 * dead < layer.shape[1] or not case.failing():
             continue
+        which = f"{dead} of the {layer.shape[1]} ReLU units in a layer give"
+        if dead == 1:
+            unit_number = int((layer == 0).all(axis=0).argmax())
+            which = f"The ReLU unit {case.now.working.unit_names[k + 1][unit_number]} gives"
         evidence = (
-            f"{dead} of the {layer.shape[1]} ReLU units in a layer give 0 for every pattern"
-            f"{case.in_a_sample}. Their slope is 0 too, so no delta gets through to revive them."
+            f"{which} 0 for every pattern{case.in_a_sample}. The slope there is 0 too, so no delta "
+            "gets through."
         )
         remedies = living_units(case, is_the_output=k == len(case.units) - 1)
         return Suspect("dead-units", "Units have died", evidence, remedies)
@@ -153,14 +159,14 @@ def small_start(case: Case) -> Suspect | None:
     start = case.now.plan.start.weights
     largest = max(np.abs(w).max() for w in start)
     is_small = largest < min(0.15, 0.5 / np.sqrt(len(start[0]))) and len(start) > 1
-    if not is_small or not case.failing():
+    if not is_small or not case.failing() or case.curve[-1] < 0.5 * case.guessing:
         return None
     evidence = (
         f"None was over {number(largest, 2)}, and a hidden unit's delta is in proportion to the "
         "weights above it."
     )
     remedies = [with_start(1), with_usual_start(case)]
-    return Suspect("small-start", "The starting weights are too small", evidence, remedies)
+    return Suspect(SMALL_START, "The starting weights are too small", evidence, remedies)
 
 
 def oscillating(case: Case) -> Suspect | None:

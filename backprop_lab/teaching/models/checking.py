@@ -1,7 +1,7 @@
 """Is a learner's own network trained by true gradient descent? If not, where does it go wrong?
 
 1. bench.py finds the weights by nudging, and moves them and the patterns off anything special.
-2. The learner's code makes an update: for one pattern, for that pattern again, and for several.
+2. The learner's code makes an update: for one pattern, for another after it, and for several.
 3. fitting.py looks for a loss and a rate that give those very numbers; and if there are none, for
    known mistakes that do.
 4. wording.py says what was found, in the learner's own names.
@@ -23,7 +23,7 @@ from . import wording
 from .bench import Bench, set_up, telling_numbers
 from .downhill import Backpropagating, Cost, Ground, Nudging
 from .examples import Examples
-from .fitting import Fit, Fitter, Update, orders
+from .fitting import Decay, Fit, Fitter, Update, orders
 from .subject import Function, Subject, cannot_tell
 from .wording import Way
 
@@ -73,10 +73,10 @@ class Check:
         self.fitter = Fitter(self.ground, places, bench.weights.precision)
         self.updates = self._observe(telling_numbers(bench))
 
-    def _made(self, numbers: Matrix, examples: Examples, times: int = 1) -> list[Update]:
+    def _made(self, numbers: Matrix, *batches: Examples) -> list[Update]:
         weights, made = self.bench.weights, []
         model = weights.model_with(numbers)
-        for _ in range(times):
+        for examples in batches:
             before = weights.of(model)
             model = weights.updated(model, examples)
             made.append(Update(examples, before, weights.of(model) - before))
@@ -88,12 +88,12 @@ class Check:
         is_random = any(not np.array_equal(several.change, each.change, True) for each in again)
         if self.bench.can_be_cut:
             try:
-                first, second = self._made(numbers, examples.only([0]), times=2)
+                first, second = self._made(numbers, examples.only([0]), examples.only([1]))
                 if first.change.any():
                     return Updates(first, second, several, is_random)
             except Rejected:  # a shape may go astray when there is only one pattern
                 pass
-        first, second = self._made(numbers, examples, times=2)
+        first, second = self._made(numbers, examples, examples)
         return Updates(first, second, None, is_random)
 
     def verdict(self) -> Verdict:
@@ -137,7 +137,19 @@ class Check:
         return self._way_in_turn(several, cost, made, fit)
 
     def _second_fit(self, cost: Cost, made: Sequence[Variant]) -> Fit | None:
-        return self.fitter.fit(self.updates.second, cost, made, last=self.updates.first.change)
+        first, second, _, _ = self.updates
+        fit = self.fitter.fit(second, cost, made, last=first.change)
+        if fit:
+            return fit
+        before, after = (
+            np.linalg.norm(self.ground.step(each.before, each.examples, cost, 1.0, made))
+            for each in (first, second)
+        )
+        if after > 0.01 * before:
+            return None
+        # The first update has left too little gradient to find a rate from.
+        momentum = float(second.change @ first.change / (first.change @ first.change))
+        return Fit(0.0, Decay(), max(momentum, 0), second.change)
 
     def _way_in_turn(
         self, update: Update, cost: Cost, made: Sequence[Variant], fit: Fit

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -17,9 +17,8 @@ def as_array(value: object) -> Matrix | None:
     array = array_in(value)
     if array is None and isinstance(value, list | tuple):
         parts = [as_array(part) for part in value]
-        if not parts or any(part is None or part.shape != np.shape(parts[0]) for part in parts):
-            return None
-        return np.array(parts)
+        shapes = {None if part is None else part.shape for part in parts}
+        return np.array(parts) if len(shapes) == 1 and None not in shapes else None
     try:
         return np.array(value if array is None else array, dtype=float)
     except (TypeError, ValueError):
@@ -43,15 +42,19 @@ def taken(value: object, rows: Sequence[int], axis: int | None) -> object:
     """These patterns alone, in the same kind of container."""
     if axis is None:
         return copy.deepcopy(value)
+    if hasattr(value, "iloc") and hasattr(value, "take"):  # a data frame, or one of its columns
+        return value.take(rows, axis=0 if axis == 0 else 1)
     if not isinstance(value, list | tuple):
         index = (list(rows),) if axis == 0 else (..., list(rows))
-        return getattr(value, "__getitem__")(index)  # noqa: B009
+        return cast(Matrix, value)[index]  # or a tensor
     if axis == 0:
         return [copy.deepcopy(value[row]) for row in rows]
     return [taken(part, rows, 0) for part in value]
 
 
 def with_values(value: object, numbers: Matrix) -> object:
+    if hasattr(value, "iloc"):
+        return 0 * cast(Matrix, value) + numbers  # which keeps a frame's names
     return refilled(copy.deepcopy(value), numbers)
 
 

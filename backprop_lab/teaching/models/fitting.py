@@ -53,7 +53,7 @@ class Fit(NamedTuple):
 class Fitter:
     def __init__(self, ground: Ground, arrays: Sequence[Indices], precision: float) -> None:
         self.ground, self.precision = ground, precision
-        self.arrays = [np.intersect1d(places, ground.checked) for places in arrays]
+        self.arrays = [places[np.isin(places, ground.checked, kind="table")] for places in arrays]
         self.tolerance = max(2e-4, 3 * precision ** (1 / 2))
 
     def agrees(self, update: Update, change: Matrix, places: Indices) -> bool:

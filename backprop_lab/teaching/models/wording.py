@@ -17,6 +17,7 @@ from .downhill import Cost
 from .fitting import Fit, Fitter, Update
 from .holdings import holdings, name_of
 from .layering import NONE
+from .subject import cannot_tell
 
 ON_SEVERAL = "An update for one pattern is right, but one for several is not. "
 
@@ -55,7 +56,7 @@ def arrays_of(bench: Bench) -> list[Array]:
 
 
 def part_of(own: list[Array], places: Indices, ends: Indices, within: str) -> Array:
-    owners = [own[k] for k in np.unique(np.searchsorted(ends, places, side="right"))]
+    owners = [own[int(k)] for k in np.unique(np.searchsorted(ends, places, side="right"))]
     if len(owners) == 1 and owners[0].places.size == len(places):
         return owners[0]
     name = joined([owner.name for owner in owners])
@@ -173,7 +174,9 @@ def wrong(
     mistakes: Sequence[Mistake],
 ) -> Verdict:
     are_right = [fitter.agrees(update, true, places) for places in fitter.arrays]
-    k = are_right.index(False) if False in are_right else 0
+    if all(are_right):
+        raise cannot_tell("Its changes are near the true ones, and rounding may explain the rest.")
+    k = are_right.index(False)
     name, places = arrays[k]
     right_ones = [array.name for array, is_right in zip(arrays, are_right) if is_right]
     message = when
