@@ -86,10 +86,24 @@ def answers(folder):
     report(f"Terminal: predict {len(frame):,} rows", took, "s")
 
 
+def answers(weights, x):
+    return bl.Network(weights).predict(x)
+
+
+def updated(weights, x, y):
+    step = next(bl.steps(bl.Network(weights), bl.Dataset(x, y)))
+    return [w.copy() for w in step.new_weights]
+
+
 def teaching(folder):
     report("check, a known mistake", 1000 * seconds(bl.check, bl.mistakes.sign), "ms")
     unknown = seconds(bl.check, lambda *given: [1.1 * dw for dw in bl.mistakes.correct(*given)])
     report("check, an unknown mistake", 1000 * unknown, "ms")
+    for sizes in ([2, 4, 1], [784, 100, 10], [784, 800, 800, 10]):
+        net, rng = bl.Network.random(sizes), np.random.default_rng(0)
+        x, y = rng.random((20, sizes[0])), rng.random((20, sizes[-1]))
+        took = seconds(bl.check_model, [w.copy() for w in net.weights], answers, updated, x, y)
+        report(f"check_model, {'-'.join(map(str, sizes))}", took, "s", at_most=2)
     for files in (400, 4000):
         (place := folder / str(files)).mkdir()
         for paper in map(Paper, map(str, range(files))):
