@@ -86,7 +86,7 @@ def answers(folder):
     report(f"Terminal: predict {len(frame):,} rows", took, "s")
 
 
-def answers(weights, x):
+def outputs(weights, x):
     return bl.Network(weights).predict(x)
 
 
@@ -102,7 +102,7 @@ def teaching(folder):
     for sizes in ([2, 4, 1], [784, 100, 10], [784, 800, 800, 10]):
         net, rng = bl.Network.random(sizes), np.random.default_rng(0)
         x, y = rng.random((20, sizes[0])), rng.random((20, sizes[-1]))
-        took = seconds(bl.check_model, [w.copy() for w in net.weights], answers, updated, x, y)
+        took = seconds(bl.check_model, [w.copy() for w in net.weights], outputs, updated, x, y)
         report(f"check_model, {'-'.join(map(str, sizes))}", took, "s", at_most=2)
     for files in (400, 4000):
         (place := folder / str(files)).mkdir()
