@@ -7,9 +7,11 @@ from threading import RLock
 
 from .engine import checks
 from .experiment.experiment import Experiment
-from .experiment.scenes import SCENES
-from .experiment.view import Numbers
+from .experiment.pages import Numbers
+from .experiment.settings import SETTINGS
 from .formats import link
+from .formats.course_file import hosted_course
+from .ui.commands.presenting import show_scene
 from .ui.layout import CONTROLS
 from .ui.widgets.panel import PANELS
 from .ui.widgets.workbench import Workbench, new_viewer
@@ -29,22 +31,23 @@ def app(query: str | None = None) -> Workbench | Worksheet:
         given, complaints = {}, [str(error)]
     if "worksheet" in given:
         try:
-            return Worksheet(given.pop("worksheet") or "practice", sheet=given.pop("sheet", "1"))
+            sheet = link.sheet_from(given, hosted_course())
+            return Worksheet(given["worksheet"] or "practice", sheet=sheet)
         except ValueError as error:
-            complaints.append(str(error))
+            given, complaints = {}, [f"The worksheet cannot be set. {error}"]
 
     lecture = given.pop("lecture", "no").lower() not in ("no", "false", "0")
     panels = _listed(given.pop("panels", None), "panel", PANELS, complaints)
     controls = _listed(given.pop("controls", None), "control", CONTROLS, complaints)
     numbers = _listed(given.pop("matrices", None), "layout of the matrices", LAYOUTS, complaints)
-    plan, about_settings = link.plan_from(given)
-    complaints += about_settings
+    scene, about_the_scene = link.scene_from(given, hosted_course())
+    complaints += about_the_scene
     by = "phase" if numbers == [Numbers.ONE] else None
-    viewer = new_viewer(Experiment(plan), panels or (), controls, by, lecture)
+    viewer = new_viewer(Experiment(scene.plan), panels or (), controls, by, lecture)
     if numbers and panels:
         viewer.view = replace(viewer.view, numbers=Numbers(numbers[0]))
-    if given.get("scene") in SCENES:
-        viewer.view = viewer.view.for_scene(SCENES[given["scene"]])
+    if given.keys() - SETTINGS.keys() - {"dataset", "data"}:  # it says more than where to start
+        show_scene(viewer, scene)
     if complaints:
         notice = "Part of the address was ignored. " + " ".join(complaints[:3])
         viewer.view = replace(viewer.view, notice=notice)

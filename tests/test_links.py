@@ -2,11 +2,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from runs import meddled, own_data, sample
+from runs import meddled, sample
 from viewing import said, sent
 
 import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
+from backprop_lab.experiment.course import Course
 from backprop_lab.formats import link
 
 
@@ -31,7 +32,8 @@ def test_a_link_made_in_mid_run_opens_the_run_that_happened():
 
 
 def followed(address):
-    return link.plan_from(link.read_query(urlsplit(address).query))
+    scene, complaints = link.scene_from(link.read_query(urlsplit(address).query), Course())
+    return scene.plan, complaints
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -109,6 +111,12 @@ def test_a_link_made_on_binder_launches_afresh_with_no_token(monkeypatch):
     assert followed(parse_qs(urlsplit(address).query)["urlpath"][0])[0].source == "moons"
 
 
-def test_own_data_do_not_fit_a_link():
-    with pytest.raises(ValueError, match="Save the file"):
-        bl.Lab(own_data()).link()
+def test_small_own_data_fit_in_a_link_and_large_ones_say_that_they_do_not(same):
+    lab = bl.Lab(bl.Dataset([[0.5, 2]], [[1, 0]], name="Fig. 4", classes=["yes", "no"]), eta=0.3)
+    plan, complaints = followed(lab.link())
+    assert not complaints and not plan.settings.differences(lab.settings)
+    assert (plan.data.name, plan.data.classes) == ("Fig. 4", ["yes", "no"])
+    assert same([plan.data.patterns, plan.data.targets], [lab.data.patterns, lab.data.targets])
+    numbers = np.random.default_rng(0).random((200, 3))
+    with pytest.raises(ValueError, match=r"own data do not fit.*Save the file"):
+        bl.Lab(bl.Dataset(numbers, numbers)).link()

@@ -11,8 +11,8 @@ from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.engine.display import number
 from backprop_lab.engine.network import Place
 from backprop_lab.experiment.narration import narrate
+from backprop_lab.experiment.pages import Numbers
 from backprop_lab.experiment.studies import StudyOptions
-from backprop_lab.experiment.view import Numbers
 from backprop_lab.ui.panels import controls, maps, starts
 from backprop_lab.ui.panels.axes import round_ticks
 from backprop_lab.ui.panels.confusion import confusion

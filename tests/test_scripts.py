@@ -12,6 +12,7 @@ from backprop_lab.ui.commands.table import COMMANDS
 from backprop_lab.ui.widgets.scripts import EXPORT, IMPORT, WEB, code_of, modules_of, web_file
 
 FILES = sorted(path.name for path in WEB.glob("*.js"))
+WORKSHEETS = {"paper", "feedback", "solution", "leave"}
 WIDGETS = [name for name in FILES if "\nexport default " in web_file(name)]
 
 
@@ -34,7 +35,7 @@ def test_every_module_is_used_and_no_widget_is_sent_another():
 def test_the_page_asks_only_for_commands_that_exist():
     code = "".join(map(web_file, FILES))
     asked = set(re.findall(r'\.ask\w*\(\s*"(\w+)"', code))
-    assert asked - set(COMMANDS) == {"tick", "ping", "show_again", "paper", "feedback", "solution"}
+    assert asked - set(COMMANDS) == {"tick", "ping", "show_again"} | WORKSHEETS
 
 
 def typed_dicts():

@@ -141,16 +141,20 @@ CHANCE = """
 import json
 from itertools import islice
 import backprop_lab as bl
+from backprop_lab.experiment.course import Sheet
+from backprop_lab.formats.link import sheets_given
 from backprop_lab.teaching.paper import Paper
 
 lab = bl.Lab("digits", seed=2**31 + 5)
-paper = Paper("Zoë 00123456", "week 2")
+paper = Paper("Zoë 00123456", Sheet("week 2"))
+(sheet,) = sheets_given("worksheet=practice&hidden=2,2")
 steps = bl.steps(lab.network, lab.data, batch_size=7, seed=2**31 + 5)
 exact = {
     "start": lab.network.weights[1].tolist(),
     "shuffles": [step.batch.rows.tolist() for step in islice(steps, 400)],
     "split": bl.dataset("iris", seed=3).test.patterns.tolist(),
-    "worksheet": [paper.w1.tolist(), paper.w2.tolist(), paper.solution()],
+    "worksheet": [paper.givens, paper.solution()],
+    "own worksheet": [Paper(n, sheet).givens for n in range(20)],
     "study": bl.Lab("iris", max_epochs=40).study("starts", compare=False).results.epochs.tolist(),
 }
 points = bl.dataset("moons", seed=4).patterns.tolist()

@@ -20,8 +20,8 @@ from viewing import inside, run_frames, said, sent
 import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.experiment.job import JobState
-from backprop_lab.experiment.scenes import SCENES
-from backprop_lab.ui.layout import PAGES
+from backprop_lab.experiment.pages import PAGES
+from backprop_lab.formats.course_file import our_scenes
 from backprop_lab.ui.panels.study import time_left
 from backprop_lab.ui.widgets.closing import widgets_in
 from backprop_lab.ui.widgets.figure import to_png
@@ -38,7 +38,9 @@ def everything():
         view.close()
 
 
-CASES = {name: {"dataset": name} for name in PROBLEMS} | {name: bl.scene(name) for name in SCENES}
+CASES = {name: {"dataset": name} for name in PROBLEMS} | {
+    name: bl.scene(name) for name in our_scenes()
+}
 CASES |= {
     "one of everything": {"dataset": bl.Dataset([[3.0]], [[3.0]]), "hidden": 1},
     "zeros": {
@@ -312,7 +314,7 @@ def test_a_chosen_number_hides_neither_a_diagnosis_nor_a_prompt():
     for how in ("select", "follow"):
         view.answer(how, [["weight", 0, 0, 0]])
         prompt, diagnosis = sent(view, "strip")["lines"][:2]
-        assert prompt["text"] == SCENES["symmetry"].prompt
+        assert prompt["text"] == our_scenes()["symmetry"].prompt
         assert diagnosis["text"] == lab.diagnosis.message
         assert sent(view, "explanation")["found"]["title"] == "Weight x1 → h1"
 

@@ -10,9 +10,10 @@ import pytest
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
-from backprop_lab.teaching.handing_in import read_submission
+from backprop_lab.experiment.sheets import standard_sheet
+from backprop_lab.teaching import paper as papers_module
+from backprop_lab.teaching.handing_in import HandedIn
 from backprop_lab.teaching.marks import mark
-from backprop_lab.teaching.paper import Paper
 
 ROUNDINGS = {  # how a number is written, and whether the student goes on from what is written
     "four places": ("{:.4f}", True),
@@ -21,6 +22,16 @@ ROUNDINGS = {  # how a number is written, and whether the student goes on from w
     "three figures, carried unrounded": ("{:.3g}", False),
     "six places": ("{:.6f}", True),
 }
+
+
+class Paper(papers_module.Paper):
+    """A standard one, with its given numbers to hand."""
+
+    def __init__(self, student, sheet="1", mode="hand-in"):
+        super().__init__(student, standard_sheet(sheet), mode)
+        step = self.working.step
+        (self.w1, self.w2), self.eta = step.weights, step.method.eta
+        self.pattern, self.target = step.batch.patterns[0].tolist(), step.batch.targets.item()
 
 
 def sigmoid(net):
@@ -337,7 +348,8 @@ def test_hand_in_mode_cannot_ask_for_feedback():
 
 
 def test_the_sample_of_version_1_keeps_its_mark():
-    submission = read_submission(Path(__file__).parent / "samples" / "worksheet-v1.json", "")
+    file = HandedIn("", (Path(__file__).parent / "samples" / "worksheet-v1.json").read_bytes())
+    submission = file.marked_on(file.claimed)
     assert submission.score == 18
     assert [each.mistake for each in submission.marks if each.mistake] == ["sign"]
 
@@ -487,7 +499,7 @@ def test_marking_a_folder(tmp_path, hand_in, capsys):
     hand_in("old.json", "zoë", extra={"saved": "2001"}, net_h1=lambda v, a: 5)
     hand_in("c.json", "007", extra={"answers": {}})
     hand_in("other.json", "Bo", sheet="2")
-    hand_in("newer.json", "Cy", extra={"version": 2})
+    hand_in("newer.json", "Cy", extra={"version": 3})
     hand_in("broken.json", "Di", extra={"answers": 4})
     shutil.copy(__file__, tmp_path / "code.py")
     (tmp_path / "marks.csv").write_text("my notes")
@@ -495,7 +507,7 @@ def test_marking_a_folder(tmp_path, hand_in, capsys):
     assert main(["mark", str(tmp_path)]) == 0
     rows = csv.DictReader((tmp_path / "marks-2.csv").read_text("utf-8-sig").splitlines())
     assert {r["student"]: r["mark"] for r in rows} == {
-        "'007": "0",
+        "007": "0",
         "'=HYPERLINK(1)": "18",
         "Zoë": "19",
     }
@@ -504,7 +516,8 @@ def test_marking_a_folder(tmp_path, hand_in, capsys):
     printed = capsys.readouterr().out
     for line in (
         "old.json: A duplicate",
-        "other.json: It answers",
+        "other.json: Bo answers the standard worksheet “2”",
+        "and scores 19 of 19 there",
         "newer.json: The file was saved by a newer",
         "broken.json: The file is damaged",
         "code.py: The file is damaged, or is not",

@@ -2,7 +2,9 @@
 
 import ipaddress
 import os
+import shutil
 import socket
+import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
@@ -12,6 +14,11 @@ import psutil
 from tornado.netutil import bind_sockets
 
 from ..engine import checks
+from ..experiment.course import Course, Sheet
+from ..experiment.sheets import standard_sheet
+from ..formats.course_file import HOSTED, read_course
+from ..formats.link import CLASS_TOKEN, sheet_query
+from ..teaching.paper import MODES
 from .capacity import make_room_for
 from .class_link import ClassLink, keep_link, kept_link
 from .room import Room
@@ -44,7 +51,7 @@ def listening_as_before(host: str, port: int | None, link: ClassLink) -> list[so
     return listening(host, port)
 
 
-def print_links(bound: str, port: int, token: str) -> None:
+def print_links(bound: str, port: int, token: str, course: Course) -> None:
     names = [bound]
     if ipaddress.ip_address(bound).is_unspecified:
         cards = (card for cards in psutil.net_if_addrs().values() for card in cards)
@@ -58,6 +65,12 @@ def print_links(bound: str, port: int, token: str) -> None:
     for name in names:
         host = f"[{name}]" if ":" in name else name
         print(f"  http://{host}:{port}/{query}")
+    start = f"http://{host}:{port}/{query}{'&' if token else '?'}"
+    for sheet in course.sheets or [standard_sheet("1")]:
+        print(f"Worksheet “{sheet.name}”:")
+        for mode in MODES:
+            # The server knows the sheet, so its name is enough.
+            print(f"  {mode}: {start}{sheet_query(Sheet(sheet.name), mode)}")
 
 
 def open_app(port: int | None = None, no_browser: bool = False) -> None:
@@ -76,10 +89,12 @@ def serve_class(
     token: str | None,
     no_token: bool,
     new_link: bool,
+    scenes: str | None = None,
     port: int | None = None,
 ) -> None:
     if new_link and (token or no_token):
         raise ValueError("--new-link picks a token, so it cannot go with --token or --no-token.")
+    course = read_course(scenes) if scenes else Course()
     room = Room(make_room_for(checks.whole(students, "number of students", 1)))
 
     if port and (token or no_token):  # the command itself holds the whole link
@@ -92,7 +107,7 @@ def serve_class(
     token = "" if no_token else token or link.token
 
     bound, bound_port = sockets[0].getsockname()[:2]
-    print_links(bound, bound_port, token)
+    print_links(bound, bound_port, token, course)
     if new_link:
         print("The old link no longer works. To keep this one, restart without --new-link.")
     if room.size < students:
@@ -100,4 +115,8 @@ def serve_class(
     print(f"The room holds {room.size} students. Press Ctrl+C to stop.", flush=True)
     # The class keeps the processors busy, and a helper for each study would only take memory.
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
-    run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)
+    os.environ[CLASS_TOKEN] = token
+    with tempfile.TemporaryDirectory() as scratch:
+        if scenes:  # a copy, so that the teacher can go on editing the file
+            os.environ[HOSTED] = shutil.copy(os.path.expanduser(scenes), scratch)
+        run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)

@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from ..engine.display import printable
 from ..experiment.settings import IN_TERMINAL
 
+SCENES = "a course file, whose scenes and worksheets are listed first"
+SHEET = "a course file, a worksheet's link, or the name of a standard sheet"
+
 
 def port(text: str) -> int:
     if not 0 <= int(text) <= 65535:
@@ -78,15 +81,22 @@ def parser() -> argparse.ArgumentParser:
     add("--token", help="the secret in the link (a random one, the same at each start)")
     add("--new-link", action="store_true", help="change that secret, and shut out the old link")
     add("--no-token", action="store_true", help="let in anyone who can reach this machine")
+    add("--scenes", metavar="FILE", help=SCENES)
 
     add = command("site", "build the app and the lessons as plain files", server).add_argument
     add("folder", help="a new or empty folder, or one that holds an earlier build")
     add("--serve", action="store_true", help="then preview it, on this computer only")
+    add("--scenes", metavar="FILE", help=SCENES)
 
     add = command("mark", "mark handed-in worksheets into a CSV").add_argument
-    add("folder", help="where the students' files are")
+    add("files", metavar="FOLDER_OR_ZIP", help="where the students' files are")
     add("--output", metavar="FILE", help="the CSV to write (a new marks.csv in that folder)")
-    add("--sheet", metavar="NAME", help="the worksheet that was set (the commonest one)")
+    add("--sheet", help=f"{SHEET} (the commonest standard sheet)")
+
+    add = command("print", "write a worksheet's papers and answer keys, for A4").add_argument
+    add("sheet", help=SHEET)
+    add("--variants", type=int, default=1, metavar="N", help="how many sets of numbers (1)")
+    add("--output", default=".", metavar="FOLDER", help="where to write them (here)")
     return top
 
 
@@ -101,9 +111,13 @@ def run(arguments: argparse.Namespace) -> None:
 
         predict_in_terminal(arguments.run, arguments.table, arguments.output, arguments.sheet)
     elif arguments.command == "mark":
-        from .mark import mark_folder
+        from .mark import mark_class
 
-        mark_folder(arguments.folder, arguments.output, arguments.sheet)
+        mark_class(arguments.files, arguments.output, arguments.sheet)
+    elif arguments.command == "print":
+        from .printing import write_papers
+
+        write_papers(arguments.sheet, arguments.variants, arguments.output)
     elif arguments.command == "lessons":
         from .lessons import open_lessons
 
@@ -111,12 +125,12 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.command == "site":
         from .site import make_site
 
-        make_site(arguments.folder, arguments.serve, port, no_browser)
+        make_site(arguments.folder, arguments.scenes, arguments.serve, port, no_browser)
     elif arguments.command == "serve":
         from .hosting import serve_class
 
         token = arguments.token, arguments.no_token, arguments.new_link
-        serve_class(arguments.host, arguments.students, *token, port)
+        serve_class(arguments.host, arguments.students, *token, arguments.scenes, port)
     else:
         from .hosting import open_app
 

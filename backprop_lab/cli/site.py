@@ -5,6 +5,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from ..formats.course_file import read_course
 from ..site.build import build_site
 from .lessons import NOTEBOOKS
 
@@ -28,9 +29,12 @@ class Preview(ThreadingHTTPServer):
         """A browser often hangs up on a file that it no longer wants."""
 
 
-def make_site(folder: str, serve: bool, port: int | None, no_browser: bool) -> None:
+def make_site(
+    folder: str, scenes: str | None, serve: bool, port: int | None, no_browser: bool
+) -> None:
     place = Path(folder).expanduser().resolve()
-    build_site(place, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")))
+    course = read_course(scenes) if scenes else None
+    build_site(place, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), course)
     print(f"The site is in {place}. Copy that folder to any web host.", flush=True)
     if not serve:
         return

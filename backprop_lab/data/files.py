@@ -18,18 +18,18 @@ def read_bytes(path: str | Path, most: int) -> bytes:
     return content
 
 
-def write_whole(path: str | Path, text: str) -> None:
+def write_whole(path: str | Path, content: str | bytes) -> None:
     """The file is either wholly new or wholly as it was, even if the disk fills or the power goes.
 
-    The text goes to a draft, which then takes the file's place.
+    The content goes to a draft, which then takes the file's place.
     """
     path = Path(path).expanduser().resolve()
     draft = path.parent / f".backprop-lab-{secrets.token_hex(4)}.part"
     try:
         if path.exists():
             _check_replaceable(path)
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():

@@ -14,11 +14,12 @@ from ..working.equations import FIRST_EQUATION, Board, EquationPlace
 from ..working.forward import WEIGHT
 from ..working.phases import phases
 from .comparisons import Comparisons
+from .course import Scene
 from .diagnosis import EXAMINING, Diagnosis, Finding
 from .examining.examiner import Examiner, known_diagnosis
 from .fitting import Compromise, adjusted, revised, settings_for, usual_settings
 from .focus import MOVES, Focus
-from .job import Job, JobState
+from .job import OPENING, Job, JobState
 from .plan import Plan, Source, checked_source, same_source, starting_weights
 from .player import Player, stops_from
 from .setting import Effect
@@ -57,9 +58,29 @@ class Experiment:
 
     def open(self, source: Source, given: Mapping[str, object]) -> None:
         """Turn to another problem."""
-        timeline = Timeline(plan_for(source, {**self._preferences, **given}))
+        timeline = Timeline(self._preferred(source, given))
         self.pause()
         self.take_up(timeline, timeline.end)
+
+    def _preferred(self, source: Source, given: Mapping[str, object]) -> Plan:
+        return plan_for(source, {**self._preferences, **given})
+
+    def open_scene(self, scene: Scene, then: Callable[[], None]) -> None:
+        """The present run stays until the scene's has been made again, which may take a while."""
+        timeline = Timeline(self._preferred(scene.source, scene.settings), scene.changes)
+
+        def opening() -> Job:
+            while timeline.end.updates < scene.updates:
+                if timeline.extend(scene.updates, deadline=time.monotonic() + 0.01):
+                    break  # it has diverged
+                yield timeline.end.updates / scene.updates
+            self.take_up(timeline, timeline.end)
+            self._focus(Focus(pattern=scene.pattern))
+            then()
+
+        self.pause()
+        self.begin(OPENING, opening())
+        self._work_on(OPENING, time.monotonic() + 0.2)
 
     def revise(self, data: Dataset) -> None:
         """Start again on a corrected copy of the data, with the settings and typed weights kept."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 Job = Iterator[float]  # it yields, very often, the share that is done
+OPENING = "opening"  # the name of the job that opens a file or a scene
 LONGEST_WAIT = 0.5  # seconds between turns; any more, and the page was out of sight
 
 

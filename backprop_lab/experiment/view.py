@@ -1,28 +1,19 @@
 """What belongs to one view of an experiment, and not to the experiment itself."""
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum, auto
 
 from ..data.upload import Upload
 from ..engine.loop import State
 from ..engine.network import Place
+from .course import Course, Scene, Sheet
 from .entry import Entry
+from .pages import WATCH, Numbers
 from .plan import Plan, same_source
-from .scenes import Scene
 from .setting import Effect
 from .settings import with_effect
 from .traces import Trace
 
 Pair = tuple[Place, Place]  # the weights across and up
-
-
-class Numbers(StrEnum):
-    """How the matrices are set out."""
-
-    NONE = auto()
-    ROW = auto()  # the main ones
-    ONE = auto()  # equation
-    ALL = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +46,12 @@ class View:
     kept: Kept
     controls: tuple[str, ...]
     panels: tuple[str, ...] = ()  # none stands for the whole workbench, with its tabs
-    page: str = "Watch"
+    page: str = WATCH
     numbers: Numbers | None = None  # if the user or the link has said
     lecture: bool = False
     by: str = "epoch"  # how far Step goes
-    prompt: str = ""  # what a scene asks the learner to try
+    scene: Scene | None = None  # that was opened last, while its problem is still on show
+    prompt: str = ""  # what the learner is asked to try
     remark: Remark | None = None
     notice: str = ""  # why the last request was refused
     dismissed: tuple[int, str] | None = None  # a run's number, and the name of its diagnosis
@@ -76,8 +68,17 @@ class View:
 
     upload: Upload = field(default_factory=Upload)
 
-    def for_scene(self, scene: Scene) -> "View":
-        by = self.by
-        if scene.by and not self.lecture:  # a lecture goes on asking before it shows
-            by = scene.by
-        return replace(self, prompt=scene.prompt, page=scene.page, by=by, adding=None)
+    hosted: Course = field(default_factory=Course)  # by the teacher who runs this site or server
+    own: Course = field(default_factory=Course)  # made here, and kept by the browser
+    sitting: tuple[str, Sheet] | None = None  # a mode and a worksheet, in place of the workbench
+
+    def for_another_problem(self, prompt: str = "") -> "View":
+        return replace(self, scene=None, prompt=prompt, adding=None)
+
+    @property
+    def scenes_in_turn(self) -> tuple[Scene, ...]:
+        """Those of the teacher's lecture, if one of them is on show in lecture mode."""
+        for course in (self.hosted, self.own):
+            if self.lecture and self.scene in course.scenes:
+                return course.scenes
+        return ()

@@ -15,7 +15,7 @@ from ..experiment.settings import MOST_EPOCHS
 from ..experiment.snapshot import Snapshot
 from ..experiment.timeline import MOST_CHECKPOINTS, Change, Restore, Timeline
 from . import version_1
-from .json_file import Json, checksum, compact, packed, parse, unpacked
+from .json_file import DAMAGE, Json, checksum, compact, packed, parse, unpacked
 from .saved_data import data_to_json
 from .saved_run import (
     change_from_json,
@@ -85,7 +85,7 @@ class ExperimentFile:
             if data_apart:
                 content["data"] = json.loads(data_apart)
             self._read(content)
-        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        except DAMAGE as error:
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error
             raise ValueError(f"The file is damaged. {reason}") from None
 

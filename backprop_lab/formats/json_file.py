@@ -11,6 +11,8 @@ from ..engine import checks
 from ..engine.matrices import Matrix
 
 Json = dict[str, Any]  # whatever is taken from one is checked
+# What comes of reading content of the wrong shape.
+DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 def parse(raw: bytes | str, kind: str, newest: int, most_bytes: int) -> Json:

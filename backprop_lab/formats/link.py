@@ -1,36 +1,68 @@
-"""An experiment's start as the query of an address: ?dataset=circle&hidden=4,2&eta=0.03."""
+"""A scene or a worksheet as the query of an address: ?dataset=circle&hidden=4,2&eta=0.03."""
 
+import base64
+import json
 import os
+import zlib
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, quote, urlencode
+from dataclasses import replace
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from ..engine import checks
-from ..experiment.fitting import settings_for, usual_settings
-from ..experiment.plan import Plan, Source, checked_source
-from ..experiment.scenes import source_and_settings
-from ..experiment.settings import SETTINGS, Settings
+from ..experiment.course import Course, Scene, Sheet
+from ..experiment.plan import Plan
+from ..experiment.settings import SETTINGS
+from ..experiment.sheets import standard_sheet
+from ..experiment.text import write_value
+from .course_file import read_course, scenes_by_name
+from .json_file import DAMAGE, Json, compact
+from .saved_scene import (
+    BLANK,
+    check_scene,
+    scene_from_parts,
+    scene_to_parts,
+    sheet_from_parts,
+    sheet_to_parts,
+)
 
 LONGEST = 1800  # characters; longer addresses get cut by mail programs
-ALWAYS = {"hidden", "eta", "alpha", "seed"}
 # Added by servers and trackers. The token is a secret, and must not show even in a message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
+CLASS_TOKEN = "BACKPROP_LAB_CLASS_TOKEN"  # the variable in which `serve` gives it
 
 
-def to_query(plan: Plan, view: Mapping[str, str]) -> str:
-    """Built from the settings alone: the page's own address may hold a login token."""
-    source, settings = plan.source, plan.settings
-    if not isinstance(source, str):
-        raise ValueError("Your own data do not fit in a link. Save the file and send that instead.")
-    if settings.rule:
-        raise ValueError("A link holds no code, so it cannot carry your own rule.")
-    # Whatever is not Raizada's is spelt out, so that the link outlasts changes to the catalogue.
-    wanted = (
-        ALWAYS | settings.differences(Settings()) | settings.differences(usual_settings(source))
-    )
-    texts = {name: settings.text(name) for name in SETTINGS if name in wanted}
-    query = urlencode({"dataset": source, **texts, **view}, safe=",")
+def scene_query(scene: Scene, base: Scene = BLANK, **more: str) -> str:
+    """`base` is a scene that the app knows by name. The page's own address is never copied,
+    since it may hold a login token.
+    """
+    parts = scene_to_parts(replace(scene, name=base.name, group=base.group), base)
+    named = {"scene": base.name} if base.name else {}
+    return _query(named | parts | more, scene.plan)
+
+
+def sheet_query(sheet: Sheet, mode: str) -> str:
+    return _query({"worksheet": mode} | sheet_to_parts(sheet), sheet.plan)
+
+
+def _query(parts: Json, plan: Plan | None) -> str:
+    def text(name: str, value: object) -> str:
+        if plan and name in SETTINGS:
+            return plan.settings.text(name)
+        if name == "data":  # zlib's checksum also tells if the link has been cut
+            squeezed = zlib.compress(compact(value).encode())
+            return base64.urlsafe_b64encode(squeezed).decode().rstrip("=")
+        if name in ("ask", "studies") and isinstance(value, tuple):
+            return ",".join(value)
+        if isinstance(value, tuple | list):
+            return compact(value)
+        return value if isinstance(value, str) else write_value(value)
+
+    texts = {name: text(name, value) for name, value in parts.items()}
+    query = urlencode(texts, safe=",")
     if len(query) > LONGEST:
-        raise ValueError("These weights do not fit in a link. Save the file and send that instead.")
+        largest = max(texts, key=lambda name: len(texts[name]))
+        what = {"data": "Your own data", "weights": "These weights"}.get(largest, "These details")
+        raise ValueError(f"{what} do not fit in a link. Save the file and send that instead.")
     return query
 
 
@@ -41,29 +73,57 @@ def read_query(query: str) -> dict[str, str]:
     return dict(parse_qsl(ours, keep_blank_values=True))
 
 
-def plan_from(query: Mapping[str, str]) -> tuple[Plan, list[str]]:
-    """As much of the query as makes sense, and a complaint about each part that does not."""
-    texts, complaints = dict(query), []
-    source: Source = "xor"
-    given: dict[str, object] = {}
-    scene, dataset = texts.pop("scene", None), texts.pop("dataset", None)
-    try:
-        if scene is not None:
-            source, given = source_and_settings(scene)
-        if dataset is not None:
-            source = checked_source(dataset)
-    except ValueError as error:
-        complaints.append(str(error))
-    for name, text in texts.items():
+def _parts(query: Mapping[str, str]) -> Json:
+    parts: Json = dict(query)
+    if "data" in query:
         try:
-            checks.names([name], "setting", SETTINGS)
-            given[name] = SETTINGS[name].check(SETTINGS[name].read(text))
-        except (ValueError, RecursionError) as error:
-            complaints.append(f"{name[:40]}: {error}")
+            parts["data"] = json.loads(
+                zlib.decompress(base64.urlsafe_b64decode(query["data"] + "=="))
+            )
+        except (zlib.error, *DAMAGE):
+            raise ValueError("Its data are damaged. The link may have been cut short.") from None
+    return parts
+
+
+def scene_from(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[str]]:
+    """As much of the query as makes sense, and a complaint about each part that does not."""
+    base, complaints = BLANK, []
     try:
-        return Plan.of(source, settings_for(source, given)), complaints
-    except ValueError as error:  # each is fine alone, but they do not go together
-        return Plan.of(source, usual_settings(source)), [*complaints, str(error)]
+        parts = _parts(query)
+    except ValueError as error:
+        return BLANK, [str(error)]
+    if "scene" in parts:
+        known = scenes_by_name(hosted)
+        try:
+            base = known[checks.choice(parts.pop("scene"), "scene", known)]
+        except ValueError as error:
+            complaints.append(str(error))
+    scene, about_parts = scene_from_parts(parts, base)
+    try:
+        check_scene(scene)
+    except ValueError as error:
+        return Scene(scene.source), [*complaints, *about_parts, str(error)]
+    return scene, complaints + about_parts
+
+
+def sheet_from(query: Mapping[str, str], hosted: Course) -> Sheet:
+    parts = _parts(query)
+    del parts["worksheet"]
+    sheet = sheet_from_parts(parts)
+    return (sheet.plan is None and hosted.sheet_named(sheet.name)) or sheet
+
+
+def sheets_given(text: str) -> list[Sheet]:
+    """By a user of Python or the terminal: a worksheet's link, a course file, or just a name."""
+    query = dict(parse_qsl(urlsplit(text).query)).get("urlpath", text)  # as on Binder
+    if "worksheet=" in query:
+        return [sheet_from(read_query(query.rpartition("?")[2]), Course())]
+    if not text.lower().endswith(".json"):
+        return [standard_sheet(text)]
+    sheets = read_course(text).sheets
+    if not sheets:
+        raise ValueError(f"{text} has no worksheet.")
+    return list(sheets)
 
 
 def on_binder() -> bool:
@@ -84,3 +144,9 @@ def address(query: str, page: str | None = None) -> str:
         notebook = page.split("/voila/render/")[-1]
         return f"{hub}hub/user-redirect/voila/render/{notebook}?{query}"
     return f"{page}?{query}"
+
+
+def address_for_a_class(query: str, page: str | None) -> str:
+    """On `serve` it has the class's token, which is no one's login, and which all of them hold."""
+    token = os.environ.get(CLASS_TOKEN)
+    return address(f"token={quote(token)}&{query}" if token else query, page)

@@ -4,9 +4,11 @@ import numpy as np
 
 from ..engine import checks
 from ..engine.dataset import Dataset
-from ..engine.encoding import Encoding, Field
+from ..engine.encoding import Encoding, Field, plain_encoding
 from ..engine.matrices import Matrix
 from .json_file import Json
+
+ROWS = ("patterns", "targets")
 
 
 def data_to_json(data: Dataset) -> Json:
@@ -22,6 +24,15 @@ def data_to_json(data: Dataset) -> Json:
         **_rows_to_json(data),
         "test": _rows_to_json(data.test) if data.test else None,
     }
+
+
+def data_in_brief(data: Dataset) -> Json:
+    """Without what goes without saying, for people to read and for links."""
+    saved = data_to_json(data)
+    bare = data_to_json(Dataset(data.patterns[:1], data.targets[:1]))
+    if data.encoding == plain_encoding(data.input_names, data.target_names, bool(data.classes)):
+        del saved["encoding"]
+    return {key: value for key, value in saved.items() if key in ROWS or value != bare[key]}
 
 
 def encoding_to_json(encoding: Encoding) -> Json:
@@ -66,19 +77,19 @@ def data_from_json(saved: Json) -> Dataset:
         data = Dataset(
             rows["patterns"],
             rows["targets"],
-            name=saved["name"],
-            input_names=saved["input_names"],
-            target_names=saved["target_names"],
-            classes=saved["classes"],
-            notes=saved["notes"],
+            name=saved.get("name", "Your data"),
+            input_names=saved.get("input_names"),
+            target_names=saved.get("target_names"),
+            classes=saved.get("classes"),
+            notes=saved.get("notes", ()),
             test=test,
             encoding=encoding,
         )
-        if saved["image_shape"]:
+        if saved.get("image_shape"):
             high, wide = data.patterns[0].reshape(saved["image_shape"]).shape
             data.image_shape = high, wide
         return data
 
-    data = part(saved, part(saved["test"], None) if saved["test"] else None)
+    data = part(saved, part(saved["test"], None) if saved.get("test") else None)
     data.added = checks.whole(saved.get("added", 0), "count of added patterns", 0, len(data) - 1)
     return data

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ..experiment.course import Course
 from . import app, cache, pins
 from .bundles import add_bundles
 from .folder import replacing
@@ -14,7 +15,7 @@ from .licences import licences
 from .programs import check_node
 
 
-def build_site(folder: Path, notebooks: list[Path]) -> None:
+def build_site(folder: Path, notebooks: list[Path], course: Course | None = None) -> None:
     check_node()
     with replacing(folder) as site:
         print(f"1/4 Fetching packages, which are kept in {cache.cache_folder()}", flush=True)
@@ -25,7 +26,7 @@ def build_site(folder: Path, notebooks: list[Path]) -> None:
         print("2/4 Compiling Python for the browser", flush=True)
         assets = site / "assets"
         (assets / "python").mkdir(parents=True)
-        add_bundles(assets / "python")
+        add_bundles(assets / "python", course)
         app.add_scripts(assets)
         # Under a name of their own, one build's files can never be taken for another's.
         sources = [*assets.rglob("*"), *app.PAGE.iterdir(), *notebooks]

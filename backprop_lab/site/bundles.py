@@ -6,8 +6,11 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from ..experiment.course import Course
+from ..formats import course_file
 from . import cache, pins
 from .programs import find, run
 
@@ -29,12 +32,12 @@ UNUSED = shutil.ignore_patterns(
 NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "page")
 
 
-def add_bundles(folder: Path) -> None:
+def add_bundles(folder: Path, course: Course | None) -> None:
     """Theirs, ours, and the list from which Pyodide loads them."""
     recipe = b"".join((HERE / name).read_bytes() for name in RECIPE)
     theirs = cache.cached(f"bundles/{hashlib.sha256(recipe).hexdigest()[:16]}", make_theirs)
     shutil.copytree(theirs, folder, dirs_exist_ok=True)
-    make_bundles(folder, gather_ours)
+    make_bundles(folder, partial(gather_ours, course))
     zipfile.ZipFile(folder / "nothing.zip", "w").close()
     (folder / "pyodide-lock.json").write_text(json.dumps(lock_file(folder)), "utf-8")
 
@@ -55,8 +58,11 @@ def gather_theirs(sources: Path) -> None:
     shutil.unpack_archive(library, sources / STANDARD_LIBRARY)
 
 
-def gather_ours(sources: Path) -> None:
+def gather_ours(course: Course | None, sources: Path) -> None:
     shutil.copytree(HERE.parent, sources / OURS / OURS, ignore=NOT_FOR_THE_BROWSER)
+    if course:  # browser/imports.py looks for it there
+        hosted = sources / OURS / OURS / "site" / "browser" / "course.json"
+        hosted.write_text(course_file.to_text(course), "utf-8")
 
 
 def make_bundles(folder: Path, gather: Callable[[Path], None]) -> None:

@@ -9,16 +9,13 @@ from ..engine.matrices import Indices, Matrix
 from ..experiment.text import read_number
 from .handing_in import Submission
 from .marks import mark, score
-from .paper import ASKED
-
-HALF = len(ASKED) // 2
 
 
 def flag_borrowed_numbers(submissions: Sequence[Submission]) -> None:
     """A corrected name keeps its numbers. That is innocent, unless they are a classmate's."""
     users = Counter(each.numbers_key for each in submissions)
     for each in submissions:
-        if not each.is_renamed:
+        if not each.is_renamed or not each.paper.sheet.personal:
             continue
         drawn_for = each.paper.student
         if users[each.numbers_key] > 1:
@@ -37,24 +34,27 @@ def flag_shared_names(submissions: Sequence[Submission]) -> None:
 @np.errstate(all="ignore")  # the answers may be absurd
 def flag_borrowed_answers(submissions: Sequence[Submission]) -> None:
     """Find papers that would do far better under a classmate's name than under their own."""
+    if not submissions[0].paper.sheet.personal:
+        return
+    half = len(submissions[0].marks) // 2
     owners, rows = [], []  # what there is to copy: right answers, and those of passing papers
     for each in submissions:
         owners.append(each)
-        rows.append([each.paper.working.value(cell) for cell in ASKED])
-        if each.score > HALF:
+        rows.append([each.paper.working.value(cell) for cell, *_ in each.paper.questions])
+        if each.score > half:
             owners.append(each)
             rows.append(_numbers_in(each))
     to_copy = np.array(rows).T.copy()  # questions × rows
 
     for each in submissions:
         verdicts = [one.verdict for one in each.marks]
-        if verdicts.count("right") > HALF:
+        if verdicts.count("right") > half:
             continue
         theirs = np.array(_numbers_in(each))
         for row in _rows_like(theirs, to_copy)[:10]:
             owner = owners[row]
             worth = score(mark(owner.paper, each.answers))
-            if worth > HALF and worth >= each.score + 3:
+            if worth > half and worth >= each.score + 3:
                 each.flags.append(f"Holds answers for {owner.student}, worth {worth} there.")
                 break
 
@@ -64,12 +64,13 @@ def _rows_like(theirs: Matrix, to_copy: Matrix) -> Indices:
 
     Such a row must match one of the first half, and only those that do are looked at further.
     """
+    half = len(theirs) // 2
     low, high = (theirs + way * (0.0001 + 0.006 * np.abs(theirs)) for way in (-1, 1))
-    first = slice(len(theirs) - HALF)
+    first = slice(len(theirs) - half)
     some = (to_copy[first] >= low[first, None]) & (to_copy[first] <= high[first, None])
     rows = np.flatnonzero(some.any(axis=0))
     alike = (to_copy[:, rows] >= low[:, None]) & (to_copy[:, rows] <= high[:, None])
-    found: Indices = rows[alike.sum(axis=0) > HALF]
+    found: Indices = rows[alike.sum(axis=0) > half]
     return found
 
 

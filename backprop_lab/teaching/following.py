@@ -1,174 +1,103 @@
 """What each answer on a paper should be, given the student's own earlier answers.
 
-A student may carry on from what they wrote, or from the longer number in their calculator. So an
-earlier answer stands for every number that rounds to it, and what follows from it is a range.
+It is worked out by the terms with which the workbench explains that number, with the student's
+numbers put in. A student may carry on from what they wrote, or from the longer number in their
+calculator. So an earlier answer stands for every number that rounds to it, and what follows from it
+is a range.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.units import SIGMOID
+from ..engine.matrices import Matrix
+from ..working.backward import SLOPE
 from ..working.cell import Cell
-from .paper import HIDDEN, OUTPUT, Paper
+from ..working.explanation import Number, Term
+from ..working.forward import ACTIVATION, NET
+from .paper import Paper
 from .rounding import Range
 
-HINTS = {
-    "sign": "The size is right but the sign is not.",
-    "forgot-bias": "One of the units that feed this one has been left out.",
-    "no-sigmoid": "That is the net input. What does the unit do with it?",
-    "sigmoid-sign": "Check the sign inside the exponential.",
-    "squared-error": "This asks for the error itself, not its square.",
-    "missing-slope": "How much does this unit's activity move when its net input does?",
-    "slope-of-wrong-argument": "The slope o (1 − o) takes the unit's activity, just as it is.",
-    "error-not-delta": "What comes down from the output unit is its delta.",
-    "updated-weights": "Use the weights as they were before this update.",
-    "missing-weight": "The blame has to travel down a link to get here.",
-    "missing-rate": (
-        "One of the three factors is missing: the one that sets the length of the step."
-    ),
-    "missing-activity": (
-        "One of the three factors is missing: the one that the sending unit supplies."
-    ),
-    "returns-weights": "That is the new weight. This asks for the change.",
-    "decimal-point": "The digits are right, but the decimal point is in the wrong place.",
-    "rounding": "Very close. Keep four decimal places as you go.",
-}
-BIAS_ROW = 2
+UNWRITTEN = 0.00005  # by which a step that is not asked for may have been rounded
+
+# From a number's cell to what a mistaken student uses in its place, or None.
+Instead = Callable[[Cell], Range | None]
 
 
-class Calculation(NamedTuple):
-    value: float
-    mistaken: list[tuple[str, float]]  # a mistake's name, and the answer that it leads to
+def as_it_is(cell: Cell) -> None:
+    return None
 
 
-class Expected(NamedTuple):
-    follows: Range
-    mistaken: list[tuple[str, Range]]
+def through(function: Callable[[Matrix], Matrix], values: Range) -> Range:
+    return Range.around(function(np.array(values)).tolist())
 
 
-def sources_of(cell: Cell) -> list[Cell]:
-    """The earlier answers that this one is worked out from."""
-    kind, layer, row, unit = cell
-    activity, net = Cell("activation", layer, 0, unit), Cell("net", layer, 0, unit)
-    error, output_delta = Cell("error", OUTPUT, 0, 0), Cell("delta", OUTPUT, 0, 0)
-    if kind == "net" and layer == HIDDEN:
-        return []
-    if kind == "net":
-        return [Cell("activation", HIDDEN, 0, 0), Cell("activation", HIDDEN, 0, 1)]
-    if kind == "activation":
-        return [net]
-    if kind == "error":
-        return [activity]
-    if kind == "delta" and layer == OUTPUT:
-        return [activity, net, error]
-    if kind == "delta":
-        return [activity, net, error, output_delta]
-    if layer == OUTPUT and row != BIAS_ROW:
-        return [output_delta, Cell("activation", HIDDEN, 0, row)]
-    return [Cell("delta", layer, 0, unit)]
+class Following:
+    def __init__(self, paper: Paper) -> None:
+        self.working = paper.working
+        self._asked = {question.cell for question in paper.questions}
+        self._rounded = {SLOPE.kind, *(step.kind for step in paper.steps)}
+        self._values: dict[Cell, Range] = {}
+        self._terms: dict[Cell, list[Term]] = {}
 
+    def write(self, cell: Cell, values: Range) -> None:
+        self._values[cell] = values
 
-@np.errstate(all="ignore")  # an absurd answer may overflow on its way through the later ones
-def expect(paper: Paper, cell: Cell, sources: Sequence[Range]) -> Expected:
-    """Work the answer out from each end of each source's range."""
-    corners = [calculate(paper, cell, given) for given in product(*sources)]
-    mistaken = []
-    for k, (name, _) in enumerate(corners[0].mistaken):
-        mistaken.append((name, _span([corner.mistaken[k][1] for corner in corners])))
-    return Expected(_span([corner.value for corner in corners]), mistaken)
+    def value(self, cell: Cell) -> Range:
+        """What the student has written there; or if nothing, what follows."""
+        if cell not in self._values:
+            if not self._cells_in(cell):  # it is given
+                self._values[cell] = Range.around([self.working.value(cell)])
+            else:
+                slack = UNWRITTEN if cell.kind in self._rounded else 0
+                self._values[cell] = self.follows(cell).plus(Range(-slack, slack))
+        return self._values[cell]
 
+    def follows(self, cell: Cell, instead: Instead = as_it_is) -> Range:
+        unit = self.working.method.units[cell.layer]
+        if cell.kind == ACTIVATION.kind and unit.is_shared:
+            corners = np.array(list(product(*map(self.value, self._cells_in(cell)))))
+            return Range.around(unit.activate(corners)[:, cell.column].tolist())
+        total = Range(0.0, 0.0)
+        for term in self._terms_of(cell):
+            total = total.plus(self._worked(term, instead))
+        return total
 
-def _span(values: list[float]) -> Range:
-    return Range(min(values), max(values))
+    def _worked(self, term: Term, instead: Instead) -> Range:
+        """From each end of each of its numbers' ranges."""
+        numbers = [part for part in term.parts if isinstance(part, Number)]
+        ends = {
+            each.cell: set(instead(each.cell) or self.value(each.cell))
+            for each in numbers
+            if each.cell
+        }
+        results = []
+        for corner in product(*ends.values()):
+            put_in = dict(zip(ends, corner))
+            results.append(term.work(*(put_in[n.cell] if n.cell else n.value for n in numbers)))
+        return Range.around(results)
 
+    def sources(self, cell: Cell) -> set[Cell]:
+        """The nearest earlier answers that it is worked out from."""
+        found: set[Cell] = set()
+        seen: set[Cell] = set()
+        waiting = [cell]
+        while waiting:
+            direct = set(self._cells_in(waiting.pop())) - seen
+            seen |= direct
+            found |= direct & self._asked
+            waiting += direct - self._asked
+        return found
 
-def calculate(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    """`given` has a value for each of `sources_of(cell)`."""
-    value, mistaken = CALCULATIONS[cell.kind](paper, cell, given)
-    shifted = [("decimal-point", value * factor) for factor in (0.01, 0.1, 10, 100)]
-    return Calculation(value, [("sign", -value), *mistaken, *shifted])
+    def _cells_in(self, cell: Cell) -> Sequence[Cell]:
+        working = self.working
+        if cell.kind == ACTIVATION.kind and working.method.units[cell.layer].is_shared:
+            return [NET.at(cell.layer, cell.row, j) for j in range(working.sizes[-1])]
+        parts = (part for term in self._terms_of(cell) for part in term.parts)
+        return [part.cell for part in parts if isinstance(part, Number) and part.cell]
 
-
-def _net_input(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    first, second = paper.pattern if cell.layer == HIDDEN else given
-    w = paper.weights[cell.layer][:, cell.column]
-    without_bias = first * w[0] + second * w[1]
-    return Calculation(without_bias + w[BIAS_ROW], [("forgot-bias", without_bias)])
-
-
-def _activity(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    (net,) = given
-    return Calculation(_sigmoid(net), [("no-sigmoid", net), ("sigmoid-sign", _sigmoid(-net))])
-
-
-def _error(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    (output,) = given
-    error = paper.target - output
-    squared = error * error
-    return Calculation(error, [("squared-error", squared), ("squared-error", squared / 2)])
-
-
-def _delta(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    if cell.layer == OUTPUT:
-        activity, net, error = given
-        return Calculation(error * _slope(activity), _wrong_slopes(error, activity, net))
-
-    activity, net, error, above = given
-    weight, slope = paper.w2[cell.column, 0], _slope(activity)
-    new_weight = weight + paper.eta * activity * above
-    mistaken = [
-        *_wrong_slopes(above * weight, activity, net),
-        ("error-not-delta", error * weight * slope),
-        ("updated-weights", above * new_weight * slope),
-        ("missing-weight", above * slope),
-    ]
-    return Calculation(above * weight * slope, mistaken)
-
-
-def _wrong_slopes(blame: float, activity: float, net: float) -> list[tuple[str, float]]:
-    return [
-        ("missing-slope", blame),
-        ("slope-of-wrong-argument", blame * _slope(_sigmoid(activity))),
-        ("slope-of-wrong-argument", blame * _slope(net)),
-    ]
-
-
-def _change(paper: Paper, cell: Cell, given: Sequence[float]) -> Calculation:
-    delta = given[0]
-    if cell.row == BIAS_ROW:
-        sending = 1.0
-    elif cell.layer == HIDDEN:
-        sending = paper.pattern[cell.row]
-    else:
-        sending = given[1]
-    change = paper.eta * sending * delta
-    mistaken = [
-        ("missing-rate", sending * delta),
-        ("missing-activity", paper.eta * delta),
-        ("returns-weights", paper.weights[cell.layer][cell.row, cell.column] + change),
-    ]
-    return Calculation(change, mistaken)
-
-
-CALCULATIONS = {
-    "net": _net_input,
-    "activation": _activity,
-    "error": _error,
-    "delta": _delta,
-    "change": _change,
-}
-
-
-# The same few numbers come up at every corner, and numpy is slow with one number at a time.
-@lru_cache
-def _sigmoid(net: float) -> float:
-    return float(SIGMOID.activate(np.asarray(net)))
-
-
-@lru_cache
-def _slope(activity: float) -> float:
-    return float(SIGMOID.slope(np.asarray(activity)))
+    def _terms_of(self, cell: Cell) -> list[Term]:
+        if cell not in self._terms:
+            self._terms[cell] = self.working.quantities[cell.kind].derive(self.working, cell).terms
+        return self._terms[cell]

@@ -1,16 +1,20 @@
-"""Marking a folder of handed-in files."""
+"""Marking a class's files."""
 
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..engine.display import printable
+from ..experiment.course import Sheet
+from ..formats.json_file import Json
+from ..formats.saved_scene import sheet_to_parts
+from .collecting import Found
 from .duplicates import superseded
 from .flags import flag_borrowed_answers, flag_borrowed_numbers, flag_shared_names
-from .handing_in import Submission, read_submission
+from .handing_in import MOST_BYTES, HandedIn, Submission
 from .marks import Mark
-from .paper import tidy_name
 
 
 class SetAside(NamedTuple):
@@ -50,11 +54,18 @@ def _why_lost(mark: Mark) -> str:
     return mark.verdict
 
 
-def mark_files(folder: Path, files: list[Path], sheet: str | None = None) -> Marking:
-    submissions, unreadable = _read(folder, files)
+def mark_files(files: Iterable[Found], given: Sequence[Sheet]) -> Marking:
+    """For the commonest of the sheets given; or if none is, the commonest standard sheet."""
+    handed_in, unreadable = _read(files)
+    sheet = _commonest(handed_in, given)
+    submissions, other_sheets = [], []
+    for each in handed_in:
+        if sheet and each.answers_one_of([sheet]):
+            submissions.append(_marked(each, sheet))
+        else:
+            other_sheets.append(SetAside(each.file, _for_another_sheet(each, sheet, given)))
     if not submissions:
-        return Marking([], unreadable)
-    submissions, other_sheets = _of_one_sheet(submissions, sheet)
+        return Marking([], sorted(unreadable + other_sheets))
     replacements = superseded(submissions)
     marked = [each for each in submissions if each not in replacements]
     marked.sort(key=lambda each: each.name_key)
@@ -77,31 +88,56 @@ def mark_files(folder: Path, files: list[Path], sheet: str | None = None) -> Mar
     return Marking(marked, sorted(unreadable + other_sheets + duplicates))
 
 
-def _read(folder: Path, files: list[Path]) -> tuple[list[Submission], list[SetAside]]:
-    submissions, unreadable = [], []
-    for path in files:
-        name = printable(path.relative_to(folder).as_posix())
+def _read(files: Iterable[Found]) -> tuple[list[HandedIn], list[SetAside]]:
+    handed_in, unreadable = [], []
+    for name, read in files:
         try:
-            submissions.append(read_submission(path, name))
+            handed_in.append(HandedIn(printable(name), read(MOST_BYTES)))
         except ValueError as error:
-            unreadable.append(SetAside(name, str(error)))
-    return submissions, unreadable
+            unreadable.append(SetAside(printable(name), str(error)))
+    return handed_in, unreadable
 
 
-def _of_one_sheet(
-    submissions: list[Submission], sheet: str | None
-) -> tuple[list[Submission], list[SetAside]]:
-    """Those for the given sheet, or else for the commonest; and the rest."""
-    if sheet is None:
-        sheets = Counter(each.paper.sheet.casefold() for each in submissions)
-        wanted, _ = sheets.most_common(1)[0]
-    else:
-        wanted = tidy_name(sheet, "sheet").casefold()
-    chosen, others = [], []
-    for each in submissions:
-        if each.paper.sheet.casefold() == wanted:
-            chosen.append(each)
-        else:
-            why = f"It answers worksheet “{each.paper.sheet}”, not “{wanted}”."
-            others.append(SetAside(each.file, why))
-    return chosen, others
+def _commonest(handed_in: list[HandedIn], given: Sequence[Sheet]) -> Sheet | None:
+    if not given:  # only the standard sheet needs no definition
+        given = list({e.claimed.key: e.claimed for e in handed_in if not e.claimed.plan}.values())
+        if 2 * sum(bool(each.claimed.plan) for each in handed_in) > len(handed_in):
+            return None
+    answered = Counter(each.answers_one_of(given) for each in handed_in)
+    return max(given, key=answered.__getitem__, default=None)
+
+
+def _marked(handed_in: HandedIn, sheet: Sheet) -> Submission:
+    submission = handed_in.marked_on(sheet)
+    if _definition(handed_in.claimed) != _definition(sheet):
+        there = _score_on(handed_in, handed_in.claimed)
+        submission.flags.append(f"The file describes a sheet that differs from yours, {there}.")
+    return submission
+
+
+@lru_cache
+def _definition(sheet: Sheet) -> Json:
+    return sheet_to_parts(replace(sheet, name="", formulas=True))
+
+
+def _score_on(handed_in: HandedIn, sheet: Sheet) -> str:
+    try:
+        submission = handed_in.marked_on(sheet)
+    except ValueError:  # it claims a sheet of too many questions
+        return "and cannot be scored on it"
+    return f"and scores {submission.score} of {len(submission.marks)} there"
+
+
+def _for_another_sheet(handed_in: HandedIn, wanted: Sheet | None, given: Sequence[Sheet]) -> str:
+    claimed, known = handed_in.claimed, handed_in.answers_one_of(given)
+    why = f"{handed_in.student} answers {_in_words(claimed)}, "
+    if wanted:
+        why += f"not {_in_words(wanted)}, "
+    why += _score_on(handed_in, known or claimed)
+    if claimed.plan and not known:
+        return f"{why}, by the file's own account of that sheet."
+    return f"{why}."
+
+
+def _in_words(sheet: Sheet) -> str:
+    return f"{'worksheet' if sheet.plan else 'the standard worksheet'} “{sheet.name}”"

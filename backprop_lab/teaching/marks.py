@@ -11,11 +11,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from ..experiment.text import read_number
 from ..working.cell import Cell
-from .following import Expected, expect, sources_of
-from .paper import HIDDEN, OUTPUT, Paper
-from .rounding import Range, close, stands_for
+from ..working.forward import WEIGHT
+from ..working.update import NEW_WEIGHT
+from .following import Following
+from .paper import Paper
+from .rounding import close, stands_for
+from .slips import slips_at
 
 NEXT_TO_NOTHING = 0.00055
 OBVIOUS = (0.0, 0.5, -0.5, 1.0, -1.0)  # what a sigmoid and an error come to at 0 and at the ends
@@ -39,63 +44,64 @@ class Answer:
     """One answer, judged in the light of those before it."""
 
     verdict: Result
-    values: Range  # what the later answers may have gone on from
     mistakes: Sequence[str] = ()  # all that would give it
     is_effortless: bool = False  # it is not right, and could be written with no arithmetic
     is_guess: bool = False  # it is wrong, and no known mistake accounts for it
     is_filler: bool = False  # a guess put in for want of an answer, or what comes of one for free
 
 
+@np.errstate(all="ignore")  # an absurd answer may overflow on its way through the later ones
 def mark(paper: Paper, answers: Mapping[str, object]) -> list[Mark]:
     judged: dict[Cell, Answer] = {}
     in_sight = [*OBVIOUS, *paper.givens]  # the numbers that are there to be copied
-    for cell, key, _ in paper.questions:
+    student = Following(paper)
+    for cell, key, _, _ in paper.questions:
         text = str(answers.get(key, "")).strip()
-        sources = [judged[source] for source in sources_of(cell)]
-        expected = expect(paper, cell, [source.values for source in sources])
         try:
             number = read_number(text)
         except ValueError:
-            judged[cell] = Answer("unreadable" if text else "blank", expected.follows)
+            judged[cell] = Answer("unreadable" if text else "blank")
             continue
-        if close(number, paper.working.value(cell)):
-            judged[cell] = Answer("right", stands_for(text))
+        if close(number, paper.working.value(cell), _start_of(cell, student)):
+            judged[cell] = Answer("right")
         else:
-            judged[cell] = _judge(cell, text, expected, sources, in_sight)
+            sources = [judged[source] for source in student.sources(cell)]
+            judged[cell] = _judge(cell, number, student, sources, in_sight)
+        student.write(cell, stands_for(text))
         in_sight.append(number)
-    return _marks_for(paper, judged)
+    return _marks_for(paper, judged, student)
 
 
 def score(marks: Sequence[Mark]) -> int:
     return sum(each.earned for each in marks)
 
 
+def _start_of(cell: Cell, student: Following) -> float:
+    return student.working.value(WEIGHT.beside(cell)) if cell.kind == NEW_WEIGHT.kind else 0.0
+
+
 def _judge(
-    cell: Cell, text: str, expected: Expected, sources: list[Answer], in_sight: list[float]
+    cell: Cell, number: float, student: Following, sources: list[Answer], in_sight: list[float]
 ) -> Answer:
     """For an answer that is not the right one."""
-    number, values = read_number(text), stands_for(text)
-    follows = expected.follows.accepts(number)
-    vanishes = abs(number) < NEXT_TO_NOTHING
-    is_effortless = vanishes or (follows and any(map(expected.follows.accepts, in_sight)))
+    expected, start = student.follows(cell), _start_of(cell, student)
+    follows = expected.accepts(number, start)
+    vanishes = abs(number - start) < NEXT_TO_NOTHING
+    is_effortless = vanishes or (follows and any(map(expected.accepts, in_sight)))
     if is_effortless and any(source.is_filler for source in sources):
-        return Answer("wrong", values, is_filler=True)
+        return Answer("wrong", is_filler=True)
     if follows:
-        return Answer("follows", values, is_effortless=is_effortless)
+        return Answer("follows", is_effortless=is_effortless)
 
-    mistakes = _mistakes_giving(number, expected)
+    slips = slips_at(cell, student)
+    mistakes = sorted({name for name, values in slips if values.accepts(number, start)})
+    if not mistakes and abs(number - expected.low) < 0.05 * abs(expected.low - start):
+        mistakes = ["rounding"]
     # One round guess after another can look like a known mistake: 0 for a net input and activity.
     by_chance = _is_round(number) and any(each.is_guess or each.is_filler for each in sources)
     is_guess = by_chance or not mistakes
     is_filler = is_guess and _looks_like_filler(cell, number)
-    return Answer("wrong", values, mistakes, is_effortless, is_guess, is_filler)
-
-
-def _mistakes_giving(number: float, expected: Expected) -> list[str]:
-    names = {name for name, values in expected.mistaken if values.accepts(number)}
-    if not names and abs(number - expected.follows.low) < 0.05 * abs(expected.follows.low):
-        return ["rounding"]
-    return sorted(names)
+    return Answer("wrong", mistakes, is_effortless, is_guess, is_filler)
 
 
 def _is_round(number: float) -> bool:
@@ -104,38 +110,38 @@ def _is_round(number: float) -> bool:
 
 def _looks_like_filler(cell: Cell, number: float) -> bool:
     """Is it round, or would it make what follows 0 whatever the student's numbers are?"""
-    if cell.kind == "net" and cell.layer == HIDDEN:
+    if cell.kind == "net" and cell.layer == 0:
         return False  # it is made from tenths, so real work often gives a round number
     if cell.kind == "activation" and abs(1 - number) < NEXT_TO_NOTHING:  # its slope is o (1 − o)
         return True
     return _is_round(number) or abs(number) < NEXT_TO_NOTHING
 
 
-def _shows_work(cell: Cell, judged: Mapping[Cell, Answer]) -> bool:
+def _shows_work(cell: Cell, judged: Mapping[Cell, Answer], student: Following) -> bool:
     """Did the answer take arithmetic on this student's own numbers?"""
     answer = judged[cell]
-    if answer.verdict == "right":
-        return True
+    if answer.verdict == "right":  # which takes none, where an input or a slope is 0
+        return student.working.value(cell) != _start_of(cell, student)
     if answer.verdict in ("blank", "unreadable") or answer.is_effortless:
         return False
     if answer.verdict == "wrong":
         # Elsewhere, a known mistake can be met by copying, or by trying a very small number.
-        sources = [judged[source] for source in sources_of(cell)]
+        sources = [judged[source] for source in student.sources(cell)]
         is_real_sum = cell.kind == "net" and not any(each.is_effortless for each in sources)
         return is_real_sum and not answer.is_guess
     # From a guess, these come out alike on every paper, so one student could tell the whole class.
     if cell.kind in ("activation", "error"):
         return False
-    return not (cell.kind == "delta" and cell.layer == OUTPUT)
+    return not (cell.kind == "delta" and cell.layer == student.working.top)
 
 
-def _marks_for(paper: Paper, judged: Mapping[Cell, Answer]) -> list[Mark]:
-    worked = [cell for cell in judged if _shows_work(cell, judged)]
+def _marks_for(paper: Paper, judged: Mapping[Cell, Answer], student: Following) -> list[Mark]:
+    worked = [cell for cell in judged if _shows_work(cell, judged, student)]
     guessed = [cell for cell, answer in judged.items() if answer.is_guess]
     is_guesswork = len(worked) <= len(guessed)
 
     marks: list[Mark] = []
-    for cell, key, _ in paper.questions:
+    for cell, key, _, _ in paper.questions:
         answer = judged[cell]
         verdict = answer.verdict
         if answer.is_effortless and is_guesswork:

@@ -1,136 +1,107 @@
-"""A personal worksheet: one update of a 2-2-1 network, and its questions.
+"""One student's paper: the update that a worksheet gives them, and its questions."""
 
-The numbers come from a hash of the student's name, so marking needs only the name and the answers.
-Files already handed in rely on that recipe: a change to it needs a new format version.
-"""
-
-import hashlib
-import json
-import unicodedata
-from itertools import count
+from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ..engine import checks
-from ..engine.dataset import Dataset
-from ..engine.display import number
-from ..engine.network import Network
-from ..engine.training import steps
+from ..experiment.course import Sheet
+from ..experiment.sheets import tidy_name
 from ..working.cell import Cell
+from ..working.gradient import GRADIENT
+from ..working.notation import NOTATIONS, RAIZADA
+from ..working.phases import phases
 from ..working.quantities import set_out
+from ..working.update import CHANGE
+from .numbers import first_update, personal_update, standard_update
 
-MODES = ("practice", "hand-in")
-HIDDEN, OUTPUT = 0, 1  # the layers
-
-
-class Part(NamedTuple):
-    title: str
-    formula: str
-    kinds: tuple[str, ...]  # of question
-
-
-PARTS = [
-    Part("1. Forward", "net_j = Σ_i o_i w_ij\no_j = 1 / (1 + exp(−net_j))", ("net", "activation")),
-    Part(
-        "2. Backward",
-        "error: e = t − o\noutput delta: δ = e o (1 − o)\nhidden delta: δ_j = δ w_j o_j (1 − o_j)",
-        ("error", "delta"),
-    ),
-    Part("3. Weight changes", "Δw_ij = η o_i δ_j", ("change",)),
-]
-ASKED = [
-    Cell("net", HIDDEN, 0, 0),
-    Cell("net", HIDDEN, 0, 1),
-    Cell("activation", HIDDEN, 0, 0),
-    Cell("activation", HIDDEN, 0, 1),
-    Cell("net", OUTPUT, 0, 0),
-    Cell("activation", OUTPUT, 0, 0),
-    Cell("error", OUTPUT, 0, 0),
-    Cell("delta", OUTPUT, 0, 0),
-    Cell("delta", HIDDEN, 0, 0),
-    Cell("delta", HIDDEN, 0, 1),
-    *(Cell("change", OUTPUT, row, 0) for row in range(3)),
-    *(Cell("change", HIDDEN, row, 0) for row in range(3)),
-    *(Cell("change", HIDDEN, row, 1) for row in range(3)),
-]
+PRACTICE, HAND_IN, PRINTED = "practice", "hand-in", "printed"
+MODES = (PRACTICE, HAND_IN)  # on the screen
+MOST_QUESTIONS = 60
+WORDS = {
+    "net": "net input of",
+    "activation": "activity of",
+    "error": "error of",
+    "delta": "delta of",
+    "change": "change to",
+    "gradient": "gradient for",
+    "new": "new weight",
+}
 
 
 class Question(NamedTuple):
     cell: Cell
     key: str
     label: str
+    is_asked: bool  # or it is only a step on the way
 
     @property
     def kind(self) -> str:
         return self.cell.kind
 
 
-def tidy_name(text: object, what: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", str(text)).split())
-    if not 0 < len(name) <= 80 or not name.isprintable():
-        raise ValueError(f"The {what} needs a name or number of 1 to 80 ordinary characters.")
-    return name
-
-
-def _weight_from(byte: int) -> float:
-    """From 0.2 to 0.9 in tenths, with either sign."""
-    size = (byte // 2 % 8 + 2) / 10
-    return size if byte % 2 == 0 else -size
-
-
 class Paper:
-    def __init__(self, student: str, sheet: str = "1", mode: str = "hand-in") -> None:
-        self.student = tidy_name(student, "student")
-        self.sheet = tidy_name(sheet, "sheet")
-        checks.choice(mode, "mode", MODES)
+    def __init__(self, student: str, sheet: Sheet, mode: str = HAND_IN) -> None:
+        self.student, self.sheet = tidy_name(student, "student"), sheet
         # Practice has other numbers than the paper to hand in, or it would give that one away.
-        identity = [self.student.casefold(), self.sheet.casefold(), mode]
-        for attempt in count():
-            self._draw(hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest())
-            if self._shows_mistakes():
-                break
-        self.questions = [self._question(cell) for cell in ASKED]
+        mode = checks.choice(mode, "mode", (*MODES, PRINTED))
+        identity, plan = [self.student.casefold(), sheet.key, mode], sheet.plan
+        if plan is None:
+            (step, data), notation = standard_update(identity), RAIZADA
+        else:
+            data, notation = plan.data, NOTATIONS[plan.settings.notation]
+            if sheet.personal:
+                step = personal_update(plan, identity)
+            else:
+                step = first_update(plan, plan.start.weights)
+        self.working = set_out(step, data, notation, decimals=4)
+        self.steps = [self._question(cell) for cell in self._cells()]
+        self.questions = [step for step in self.steps if step.is_asked]
+        if len(self.questions) > MOST_QUESTIONS:
+            raise ValueError(
+                f"That would be {len(self.questions)} answers, and a worksheet takes "
+                f"{MOST_QUESTIONS}. Ask for fewer quantities, or for one pattern."
+            )
 
-    def _draw(self, dice: bytes) -> None:
-        drawn = [_weight_from(byte) for byte in dice[:9]]
-        self.w1 = np.reshape(drawn[:6], (3, 2))
-        self.w2 = np.reshape(drawn[6:], (3, 1))
-        self.weights = [self.w1, self.w2]
-        x1 = [0.5, 1.5, 2.0][dice[9] % 3]
-        x2 = [-1.5, -0.5, 0.8][dice[10] % 3]
-        self.pattern = [x1, x2]
-        self.target = float(dice[11] % 2)
-        self.eta = [0.4, 0.6, 3.0][dice[12] % 3]
-
-        data = Dataset([self.pattern], [self.target])
-        step = next(steps(Network(self.weights), data, eta=self.eta, alpha=0))
-        self.working = set_out(step, data)
-
-    def _shows_mistakes(self) -> bool:
-        """With tiny values, a mistake could not be told from rounding."""
-        step = self.working.step
-        smallest_delta = np.abs(step.deltas[HIDDEN]).min()
-        smallest_net = np.abs(np.hstack(step.net_inputs)).min()
-        return bool(smallest_delta > 0.008 and smallest_net > 0.15)
-
-    @property
-    def givens(self) -> list[float]:
-        """Every number that is printed on it."""
-        return [*self.pattern, *self.w1.flat, *self.w2.flat, self.target, self.eta]
+    def _cells(self) -> list[Cell]:
+        """In the order of the workbench's phases. The weights go from the output down."""
+        working, cells = self.working, []
+        biases = 1 if working.method.conventions.biases_learn else 0
+        for kind, layer in phases(working.depth):
+            if kind == CHANGE.kind and not working.shows_changes:
+                kind = GRADIENT.kind
+            if layer is not None:
+                for p in range(len(working.step.error)):
+                    cells += [Cell(kind, layer, p, j) for j in range(working.sizes[layer + 1])]
+                continue
+            for k in reversed(range(working.depth)):
+                for j in range(working.sizes[k + 1]):
+                    cells += [Cell(kind, k, i, j) for i in range(working.sizes[k] + biases)]
+        return cells
 
     def _question(self, cell: Cell) -> Question:
-        unit = self.working.unit_names[cell.layer + 1][cell.column]
-        if cell.kind == "change":
-            sender = self.working.senders(cell.layer)[cell.row]
-            return Question(cell, f"change_{sender}_{unit}", f"change to {sender} → {unit}")
-        words = {"net": "net input", "activation": "activity"}.get(cell.kind, cell.kind)
-        return Question(cell, f"{cell.kind}_{unit}", f"{words} of {unit}")
+        working, (kind, layer, row, column) = self.working, cell
+        unit = working.unit_names[layer + 1][column]
+        key, label = f"{kind}_{unit}", f"{WORDS[kind]} {unit}"
+        if not working.quantities[kind].by_pattern:
+            sender = working.senders(layer)[row]
+            key, label = f"{kind}_{sender}_{unit}", f"{WORDS[kind]} {sender} → {unit}"
+        elif len(working.step.error) > 1:
+            key, label = f"{key}_{row + 1}", f"{label}, #{row + 1}"
+        is_asked = (CHANGE.kind if kind == GRADIENT.kind else kind) in self.sheet.ask
+        return Question(cell, key, label, is_asked)
+
+    @cached_property
+    def givens(self) -> list[float]:
+        """Every number that is printed on it."""
+        step = self.working.step
+        matrices = [step.batch.patterns, step.batch.targets, *step.weights]
+        return [float(step.method.eta), *(x for each in matrices for x in each.ravel().tolist())]
 
     def solution(self) -> dict[str, str]:
+        """For every step, asked or not."""
         lines = {}
-        for question in self.questions:
-            found = self.working.explain(question.cell)
+        for step in self.steps:
+            found = self.working.explain(step.cell)
             terms = [term.text for term in found.terms if term.label != "momentum"]
-            lines[question.key] = f"{' + '.join(terms)} = {number(found.value)}"
+            lines[step.key] = f"{' + '.join(terms)} = {found.value_text}"
         return lines

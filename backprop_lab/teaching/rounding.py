@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..experiment.text import read_number
@@ -19,12 +20,24 @@ class Range(NamedTuple):
     low: float
     high: float
 
-    def accepts(self, answer: float) -> bool:
-        return self.low - tolerance(self.low) <= answer <= self.high + tolerance(self.high)
+    @classmethod
+    def around(cls, values: Sequence[float]) -> "Range":
+        return cls(min(values), max(values))
+
+    def plus(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high)
+
+    def times(self, factor: float) -> "Range":
+        return Range.around([factor * self.low, factor * self.high])
+
+    def accepts(self, answer: float, start: float = 0.0) -> bool:
+        """Figures are counted in the distance from `start`, or an old weight would pass for new."""
+        low, high = self
+        return low - tolerance(low - start) <= answer <= high + tolerance(high - start)
 
 
-def close(answer: float, right: float) -> bool:
-    return Range(right, right).accepts(answer)
+def close(answer: float, right: float, start: float = 0.0) -> bool:
+    return Range(right, right).accepts(answer, start)
 
 
 def stands_for(text: str) -> Range:

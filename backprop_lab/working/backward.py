@@ -157,13 +157,13 @@ def derive_delta(working: Working, cell: Cell) -> Derivation:
 def derive_shared_delta(working: Working, cell: Cell) -> Derivation:
     _, k, p, _ = cell
     output, error = working.number(ACTIVATION.beside(cell)), working.number(ERROR.beside(cell))
-    factor, minus_output = error_factor(working), Number(-output.value, output.cell)
+    factor = error_factor(working)
     through = working.matrix(ERROR, k)[p] * working.matrix(ACTIVATION, k)[p]
     pairs = [(ERROR.at(k, p, m), ACTIVATION.at(k, p, m)) for m in range(len(through))]
 
     def term(m: int) -> Term:
         label = f"through {working.unit_names[-1][m]}"
-        return product(label, *factor.numbers, minus_output, *map(working.number, pairs[m]))
+        return product(label, Number(-factor.value), output, *map(working.number, pairs[m]))
 
     delta, o_j, e_j = (working.symbol(quantity, "pj") for quantity in (DELTA, ACTIVATION, ERROR))
     o_k, e_k = working.symbol(ACTIVATION, "pk"), working.symbol(ERROR, "pk")
@@ -174,7 +174,7 @@ def derive_shared_delta(working: Working, cell: Cell) -> Derivation:
         f"{factor.code}{outputs} * ({errors} - {mean_error})",
         [
             product("its own error", *factor.numbers, output, error),
-            *long_sum(factor.value * minus_output.value * through, term, "output"),
+            *long_sum(-factor.value * output.value * through, term, "output"),
         ],
         sources=[source for pair in pairs for source in pair],
     )

@@ -60,7 +60,7 @@ def penalty_terms(working: Working, cell: Cell, factors: list[Number]) -> list[T
     if conventions.weight_decay:
         terms.append(product("decay", *factors, Number(uphill * conventions.weight_decay), weight))
     if conventions.l1:
-        sign = Number(float(np.sign(weight.value)), weight.cell)
+        sign = Number(float(np.sign(weight.value)))
         terms.append(product("L1 × sign", *factors, Number(uphill * conventions.l1), sign))
     return terms
 

@@ -22,7 +22,7 @@ import psutil
 from PIL import Image
 from playwright.sync_api import expect
 
-from backprop_lab.ui.layout import PAGES
+from backprop_lab.experiment.pages import PAGES
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None

@@ -9,8 +9,8 @@ from looks import faults_on
 from playwright.sync_api import expect
 
 from backprop_lab.data.catalogue import PROBLEMS
-from backprop_lab.experiment.scenes import SCENES
-from backprop_lab.ui.layout import PAGES, WORK_IT_OUT
+from backprop_lab.experiment.pages import PAGES, WORK_IT_OUT
+from backprop_lab.formats.course_file import our_scenes
 
 LAPTOP, PROJECTOR = {"width": 1366, "height": 650}, {"width": 1280, "height": 720}
 
@@ -47,11 +47,11 @@ def test_every_problem_fits_a_laptop(app, page, group):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("group", sorted({scene.group for scene in SCENES.values()}))
+@pytest.mark.parametrize("group", sorted({scene.group for scene in our_scenes().values()}))
 def test_every_scene_fits_a_projector(app, page, group):
     page.set_viewport_size(PROJECTOR)
     screen = app("lecture=yes")
-    for scene in SCENES.values():
+    for scene in our_scenes().values():
         if scene.group == group:
             screen.scene(scene.title)
             expect(screen.strip).to_contain_text(scene.prompt)

@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from static_host import static_host
 from test_serving import check_leaving
 
-from backprop_lab.ui.layout import PAGES
+from backprop_lab.experiment.pages import PAGES
 
 pytestmark = [pytest.mark.hosting, pytest.mark.timeout(1500)]
 ROOT = Path(__file__).parents[2]

@@ -8,11 +8,10 @@ import pytest
 from driving import Screen, app_server, bad_network, menu, wait_until_kept
 from playwright.sync_api import expect
 from test_own_work import fill_in, upload
-from test_worksheets import by_hand
+from test_worksheets import Paper, by_hand
 
 import backprop_lab as bl
 from backprop_lab.teaching.handing_in import read_submission
-from backprop_lab.teaching.paper import Paper
 
 START = bl.Lab().step.w1
 

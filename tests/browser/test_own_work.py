@@ -7,11 +7,10 @@ import numpy as np
 from driving import Screen
 from PIL import Image
 from playwright.sync_api import expect
-from test_worksheets import by_hand, flipped
+from test_worksheets import Paper, by_hand, flipped
 
 import backprop_lab as bl
 from backprop_lab.teaching.handing_in import read_submission
-from backprop_lab.teaching.paper import Paper
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TABLE = f"{MARKUP};age;size\n" + "".join(

@@ -15,14 +15,13 @@ from playwright.sync_api import expect
 from static_host import static_host
 from test_lessons_drawn import assert_all_is_drawn
 from test_own_work import TABLE, fill_in, upload
-from test_worksheets import by_hand
+from test_worksheets import Paper, by_hand
 
 import backprop_lab as bl
 from backprop_lab.cli.lessons import NOTEBOOKS, solutions_to, solved
 from backprop_lab.site.build import build_site
 from backprop_lab.site.lessons import KERNEL
 from backprop_lab.teaching.handing_in import read_submission
-from backprop_lab.teaching.paper import Paper
 
 pytestmark = pytest.mark.slow
 LESSONS = sorted(path.name for path in NOTEBOOKS.glob("0*.ipynb"))

@@ -10,7 +10,8 @@ from ...engine.stopping import Outcome
 from ..fitting import usual_goal, usual_settings
 from ..measures import sample
 from ..rates import usual_eta
-from ..settings import Settings
+from ..setting import Effect
+from ..settings import Settings, with_effect
 from ..snapshot import Snapshot
 
 FLAT = 0.02  # a unit with less slope than this passes back almost nothing
@@ -33,6 +34,15 @@ class Case:
     @cached_property
     def usual(self) -> Settings:
         return usual_settings(self.now.plan.source).changed(eta=usual_eta(self.now.plan))
+
+    @property
+    def has_the_usual_settings(self) -> bool:
+        """Of a problem in the catalogue, apart from the seed."""
+        if not isinstance(self.now.plan.source, str):
+            return False
+        harmless = {"seed", "weights", *with_effect(Effect.LIMIT, Effect.DISPLAY)}
+        is_drawn = self.settings.weights is None
+        return is_drawn and self.settings.differences(self.usual) <= harmless
 
     @cached_property
     def usual_goal(self) -> float:

@@ -92,6 +92,8 @@ class Examination:
         last = PATIENCE
         if not (case.failing() or self.signs or case.has_run_out):  # it has only slowed down
             last = max(PATIENCE, 3 * now.epoch)
+        if case.has_the_usual_settings:  # so a long plateau is likelier than a fault
+            last = max(last, 3 * PATIENCE)
         last = min(last, now.epoch + int(LONG / epoch_cost(now.plan, 1)))
         if last <= now.epoch or now.outcome is Outcome.DIVERGED:
             return False

@@ -2,16 +2,21 @@
 
 import importlib
 import io
+import os
 import sys
 import sysconfig
 import zipfile
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 
 import pyodide_js
 from js import XMLHttpRequest
 from pyodide.ffi import JsException
 
+from ...formats.course_file import HOSTED
+
+COURSE = Path(__file__).with_name("course.json")  # if the site was built with one
 ON_REQUEST = {
     "bs4": "tables",
     "python_calamine": "tables",
@@ -64,6 +69,8 @@ def stand_in(name: str, **contents: object) -> None:
 def prepare() -> None:
     """bqplot imports pandas, but only to recognise its frames. It alone gets a stand-in."""
     sys.meta_path.append(Finder())
+    if COURSE.exists():
+        os.environ[HOSTED] = str(COURSE)
     stand_in(
         "pandas", **{name: type(name, (), {}) for name in ("DataFrame", "Series", "Timestamp")}
     )

@@ -10,8 +10,8 @@ from typing import NotRequired, TypedDict
 from ...experiment import example
 from ...experiment.example import Fault, Shape, Texts
 from ...experiment.fitting import usual_settings
+from ...experiment.pages import WORK_IT_OUT
 from ...experiment.pasting import pasted_at
-from ..layout import WORK_IT_OUT
 from ..panels.settings_menu import FieldState, field
 from ..viewer import Viewer
 
@@ -93,7 +93,7 @@ def use_example(viewer: Viewer, texts: Texts) -> Answer:
         return Answer(fault=str(error))
     viewer.experiment.configure({"notation": given["notation"]})  # so that it is remembered
     prompt = "This is your example's first update. Press Step, or click a number."
-    viewer.view = replace(viewer.view, prompt=prompt, page=WORK_IT_OUT)
+    viewer.view = replace(viewer.view.for_another_problem(prompt), page=WORK_IT_OUT)
     return Answer(fault="")
 
 

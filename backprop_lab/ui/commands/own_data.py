@@ -182,7 +182,7 @@ def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = Fa
     if len(reading) > LONGEST_NOTES:
         reading = f"The preview, under Problem, has {count(len(data.notes), 'note')} on them."
     remark = Remark(f"{reading} {note}".strip(), viewer.snapshot.plan)
-    viewer.view = replace(viewer.view, prompt="", remark=remark, adding=None)
+    viewer.view = replace(viewer.view.for_another_problem(), remark=remark)
     return ""
 
 

@@ -7,13 +7,12 @@ from ...engine import checks
 from ...engine.losses import LOSSES, SSE
 from ...engine.units import UNITS
 from ...experiment.focus import BY_PHASE
-from ...experiment.scenes import SCENES, source_and_settings
+from ...experiment.pages import WORK_IT_OUT, Numbers
 from ...experiment.settings import SETTINGS
 from ...experiment.studies import COMPARING, Map, Starts, StudyOptions
 from ...experiment.text import read_number
-from ...experiment.view import Numbers
 from ...working.cell import Cell
-from ..layout import SLIDERS, WORK_IT_OUT, is_trying, numbers_on_show
+from ..layout import SLIDERS, is_trying, numbers_on_show
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
 
@@ -141,12 +140,7 @@ def return_to(viewer: Viewer, number: int) -> None:
 
 def open_problem(viewer: Viewer, name: str) -> None:
     viewer.experiment.open(name, {})
-    viewer.view = replace(viewer.view, prompt="", adding=None)
-
-
-def open_scene(viewer: Viewer, name: str) -> None:
-    viewer.experiment.open(*source_and_settings(name))
-    viewer.view = viewer.view.for_scene(SCENES[name])
+    viewer.view = viewer.view.for_another_problem()
 
 
 def begin_study(viewer: Viewer, kind: str) -> None:
@@ -200,7 +194,7 @@ COMMANDS: Sequence[Callable[..., object]] = [
     *(play, pause, come_into_sight, reset, new_weights, forward, back, seek, unveil),
     *(type_setting, switch_input, slide, select, follow, choose_phase),
     *(show_pattern, set_weight, remedy),
-    *(pin, clear, return_to, open_problem, open_scene),
+    *(pin, clear, return_to, open_problem),
     *(begin_study, compare_sizes, set_tries, zoom, cancel, visit_start, visit_map),
     move_on_map,
 ]

@@ -6,16 +6,20 @@ from html import escape
 from typing import NotRequired, TypedDict
 
 from ...engine.loop import State
+from ...experiment.job import OPENING
 from ...experiment.legend import changes_made
+from ...experiment.pages import Numbers
 from ...experiment.plan import same_source
 from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Timeline
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...formats import link
+from ...formats.course_file import scenes_by_name
 from ...formats.experiment_file import ExperimentFile, to_text
 from ...formats.export import export_of
 from ...formats.json_file import compact
 from ...formats.saved_data import data_to_json
+from ...formats.saved_scene import BLANK, scene_at_start
 from ..layout import CONTROLS, CONTROLS_WITH_PANELS, numbers_on_show, pictures_on_show
 from ..viewer import Viewer
 
@@ -66,10 +70,10 @@ def open_file(viewer: Viewer, copy_id: str, run_length: int) -> None:
         viewer.experiment.pause()
         viewer.experiment.take_up(timeline, state)
         kept = replace(viewer.view.kept, restored=copy_id)
-        viewer.view = replace(viewer.view, kept=kept, prompt="")
+        viewer.view = replace(viewer.view.for_another_problem(), kept=kept)
 
     viewer.experiment.pause()
-    viewer.experiment.begin("opening", file.opening(take_up))
+    viewer.experiment.begin(OPENING, file.opening(take_up))
 
 
 def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
@@ -116,8 +120,15 @@ def make_snippet(viewer: Viewer, page: str) -> Link:
 
 
 def link_to(now: Snapshot, view: View, page: str | None) -> Link:
+    scene, base = scene_at_start(now.plan), BLANK
+    if view.scene:  # its prompt and its picture go with it
+        at_start = replace(view.scene, updates=0, changes={}, phase=None)
+        scene = replace(at_start, source=scene.source, settings=scene.settings)
+        known = scenes_by_name(view.hosted).get(scene.name)
+        if known and same_source(known.source, scene.source):
+            base = known
     try:
-        address = link.address(link.to_query(now.plan, view_query(view)), page)
+        address = link.address(link.scene_query(scene, base, **view_query(view)), page)
     except ValueError as error:
         return Link(note=str(error))
     note = "It opens this problem and these settings, at the start of the run."
@@ -128,6 +139,10 @@ def link_to(now: Snapshot, view: View, page: str | None) -> Link:
             "Changes made during a run do not fit in a link: save the file for those, "
             "or press Reset to begin with the present η and α."
         )
+    return noted(address, note)
+
+
+def noted(address: str, note: str) -> Link:
     if "//127.0.0.1" in address or "//localhost" in address:
         note += " Whoever opens it needs backprop-lab running on their own computer."
     return Link(text=address, note=note)

@@ -12,8 +12,8 @@ from ...engine import checks
 from ...engine.dataset import Dataset
 from ...experiment.adding import targets_on_offer, with_point, without_last_point
 from ...experiment.entry import Entry, entry_for
+from ...experiment.pages import NEW_INPUT
 from ...formats.answers import answers_for, new_rows
-from ..layout import NEW_INPUT
 from ..panels.responses import grid_over
 from ..viewer import Viewer
 

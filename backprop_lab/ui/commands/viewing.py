@@ -6,10 +6,9 @@ from dataclasses import replace
 from ...engine import checks
 from ...engine.network import Place
 from ...experiment.focus import MOVES
+from ...experiment.pages import OVER_TIME, PAGES, TABS, Numbers, pages_under
 from ...experiment.traces import MOST_TRACES, Trace
-from ...experiment.view import Numbers
 from ...working.cell import Cell
-from ..layout import OVER_TIME, PAGES, TABS, pages_under
 from ..panels.menus import Card, problem_cards
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer

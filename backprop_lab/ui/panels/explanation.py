@@ -2,9 +2,10 @@
 
 from typing import TypedDict
 
+from ...experiment.pages import Numbers
 from ...experiment.snapshot import Snapshot
 from ...experiment.traces import Trace
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.cell import Cell
 from ...working.explanation import Explanation, Number
 from ...working.forward import SENDING, WEIGHT

@@ -1,8 +1,9 @@
 """The number that the matrices, the diagram and the explanation are all about."""
 
 from ...experiment.entry import Tryout, entry_for
+from ...experiment.pages import Numbers
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.explanation import Explanation
 from ..layout import is_trying, numbers_on_show
 

@@ -3,10 +3,11 @@
 from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
+from ...experiment.pages import Numbers
 from ...experiment.plan import Plan
 from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.backward import DELTA, TARGET
 from ...working.cell import Cell
 from ...working.equations import Board, Equation, Sign, result_of, results_in

@@ -10,15 +10,17 @@ from ...engine.dataset import Dataset
 from ...engine.matrices import Matrix
 from ...experiment.measures import sample
 from ...experiment.plan import same_source
-from ...experiment.scenes import SCENES
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ...formats import experiment_file
+from ...formats.course_file import scenes_by_name
 from ...formats.link import on_binder
 from .axes import padded
 from .colours import class_colour
 from .patterns import dot_colours
 from .preview import UploadState, upload_state
+
+TEACHERS = "From your teacher"
 
 
 class Thumbnail(TypedDict):
@@ -92,14 +94,17 @@ def picker(now: Snapshot, view: View) -> PickerState:
 
 class ScenesState(TypedDict):
     scenes: list[Card]
+    has_a_lecture: bool  # the first of them are the teacher's
+    sheets: list[str]  # the teacher's, by name
 
 
 def scenes(now: Snapshot, view: View) -> ScenesState:
     cards = [
-        Card(name=name, group=scene.group, title=scene.title, sentence=scene.prompt)
-        for name, scene in SCENES.items()
+        Card(name=name, group=scene.group or TEACHERS, title=scene.title, sentence=scene.prompt)
+        for name, scene in scenes_by_name(view.hosted).items()
     ]
-    return ScenesState(scenes=cards)
+    sheets = [sheet.name for sheet in view.hosted.sheets]
+    return ScenesState(scenes=cards, has_a_lecture=bool(view.hosted.scenes), sheets=sheets)
 
 
 class FilesState(TypedDict):

@@ -2,10 +2,11 @@
 
 from typing import TypedDict
 
+from ...experiment.pages import PAGES, TABS, Numbers, pages_under
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.phases import phases, short_title
-from ..layout import PAGES, TABS, numbers_on_show, pages_under
+from ..layout import numbers_on_show
 from .caption import Control
 from .settings_menu import FieldState, field
 

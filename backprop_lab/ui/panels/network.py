@@ -6,8 +6,9 @@ import numpy as np
 
 from ...engine.matrices import Matrix, flattened
 from ...engine.network import Place
+from ...experiment.pages import Numbers
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.backward import DELTA
 from ...working.cell import Cell
 from ...working.explanation import Explanation

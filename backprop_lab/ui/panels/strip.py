@@ -8,10 +8,12 @@ from ...engine.stopping import Outcome
 from ...experiment.diagnosis import AT_ITS_BEST, EXAMINING, Diagnosis
 from ...experiment.examining.examiner import known_diagnosis
 from ...experiment.examining.overfitting import why_it_is_best
+from ...experiment.job import OPENING
 from ...experiment.narration import Narration, narrate
+from ...experiment.pages import Numbers
 from ...experiment.settings import MOST_EPOCHS
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ...working.phases import phases, sentence
 from ..layout import numbers_on_show
 from .caption import Control
@@ -51,8 +53,8 @@ class Strip:
         lines = [line for line in (self._trouble(now, view), phase_line(now, view)) if line]
         if not lines and (not view.panels or "matrices" in view.panels):
             lines.append(progress(now, view, self._narration))
-        if view.prompt:
-            lines.insert(0, say("Try this", view.prompt, "prompt"))
+        if view.prompt or (view.scene and view.scene.title):
+            lines.insert(0, prompt_line(view))
         if view.remark and view.remark.is_true_of(now.plan):
             lines.insert(0, say("Your data", view.remark.text, "prompt"))
         return StripState(lines=lines, live=not now.busy)
@@ -67,10 +69,10 @@ class Strip:
         if view.notice:
             dismiss = Control(label="Dismiss", request=["dismiss"])
             return say("That did not work", view.notice, "error", dismiss)
-        if "opening" in now.jobs:
-            text = "The run of an older file is worked out again, so that you can rewind it."
-            cancel = Control(label="Cancel", request=["cancel", "opening"])
-            return say(f"Opening… {now.jobs['opening'].done:.0%}", text, button=cancel)
+        if OPENING in now.jobs:
+            text = "The run is worked out again, so that you can rewind it."
+            cancel = Control(label="Cancel", request=["cancel", OPENING])
+            return say(f"Opening… {now.jobs[OPENING].done:.0%}", text, button=cancel)
         diagnosis = self._diagnosis
         if diagnosis and view.dismissed != (now.timeline.number, diagnosis.name):
             return diagnosis_line(diagnosis, now)
@@ -82,6 +84,17 @@ class Strip:
         if offer and not now.running and now.state.updates == 0:
             return say("This needs another learning rate", offer["text"], button=offer["button"])
         return None
+
+
+def prompt_line(view: View) -> Line:
+    scene, in_turn = view.scene, view.scenes_in_turn
+    if scene is None or not scene.title:
+        return say("Try this", view.prompt, "prompt")
+    if not in_turn:
+        return say(scene.title, view.prompt, "prompt")
+    place = in_turn.index(scene) + 1
+    onward = Control(label="Next scene", request=["turn_by", 1]) if place < len(in_turn) else None
+    return say(f"{place} of {len(in_turn)}: {scene.title}", view.prompt, "prompt", onward)
 
 
 def diagnosis_line(diagnosis: Diagnosis, now: Snapshot) -> Line:

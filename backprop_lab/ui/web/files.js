@@ -1,8 +1,9 @@
 // Save and share. kept.js looks after the copy that the app keeps in the browser.
 
+import { copied, textBox } from "./copying.js";
 import { dialog } from "./dialog.js";
 import { download } from "./download.js";
-import { inApp, onSite } from "./host.js";
+import { onSite } from "./host.js";
 import { button, controlRow, h } from "./html.js";
 import { isUnkept, keeping, openFile, startKeeping } from "./kept.js";
 import { offerOfCopies } from "./offers.js";
@@ -10,6 +11,7 @@ import { cardsWithPictures, downloadPng, titleOf } from "./png.js";
 import { chooser } from "./upload.js";
 import { widget } from "./widget.js";
 
+/** @import { Link } from "./copying.js" */
 /** @import { Content } from "./html.js" */
 /** @import { Request } from "./requests.js" */
 /** @typedef {import("./widget.js").Ui<FilesState, typeof local>} Ui */
@@ -23,17 +25,10 @@ import { widget } from "./widget.js";
  * @property {boolean} fresh_data and it is the user's own data
  */
 
-/**
- * @typedef {object} Link
- * @property {string} [text] an address, or a snippet that holds one
- * @property {string} note
- */
-
 const local = {
   open: false,
   link: /** @type {Link | null} */ (null),
   command: "", // that made it
-  copied: false, // the link is on the clipboard
   keeping,
 };
 
@@ -120,40 +115,16 @@ function embedding(ui) {
 
 /** @type {(title: string, thing: string, command: string, ui: Ui) => Content} */
 function copying(title, thing, command, ui) {
-  const { copied } = ui.local;
+  async function copy() {
+    ui.local.link = await copied([command], ui);
+    ui.local.command = command;
+  }
+
   const link = ui.local.command === command ? ui.local.link : null;
-  const note = copied ? `Copied. ${link?.note}` : link?.note;
-  return section(title, link && note, [
-    button(`Copy ${thing}`, () => copy(command, ui)),
+  return section(title, link?.note, [
+    button(`Copy ${thing}`, copy),
     link?.text && textBox(thing, link.text),
   ]);
-}
-
-/** @type {(command: string, ui: Ui) => Promise<void>} */
-async function copy(command, ui) {
-  const page = inApp() ? location.origin + location.pathname : null;
-  ui.local.link = (await ui.ask(command, page)) ?? null;
-  ui.local.command = command;
-  ui.local.copied = false;
-  if (!ui.local.link?.text) return;
-  try {
-    await navigator.clipboard.writeText(ui.local.link.text);
-    ui.local.copied = true;
-  } catch {
-    // Without HTTPS there is no clipboard; the text is shown in a box in any case.
-  }
-}
-
-/** @type {(thing: string, text: string) => Content} */
-function textBox(thing, text) {
-  return h("input", {
-    type: "text",
-    readonly: true,
-    class: "bl-link-box",
-    "aria-label": thing[0].toUpperCase() + thing.slice(1),
-    value: text,
-    onfocus: (event) => event.currentTarget.select(),
-  });
 }
 
 /** @param {Ui} ui */

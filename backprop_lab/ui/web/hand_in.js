@@ -15,6 +15,13 @@ export function handIn(sitting, ui) {
   }
   const { student, paper } = sitting;
   const answers = everyAnswer(sitting, ui);
+  const unread = Object.values(answers).filter((text) => isUnreadable(text, ui)).length;
+  if (unread > 0 && !sitting.warned) {
+    sitting.warned = true;
+    sitting.report = `Not saved yet: ${answersInWords(unread)} cannot be read as a number.`;
+    ui.element.querySelector("[aria-invalid]")?.scrollIntoView({ block: "nearest" });
+    return;
+  }
   const correction = student === paper.student ? {} : { corrected_name: student };
   const saved = `${new Date().toISOString().slice(0, 19)}+00:00`;
   const content = { ...paper.heading, ...correction, saved, answers };
@@ -22,16 +29,20 @@ export function handIn(sitting, ui) {
   const name = `${words.join("-")}.json`;
   download(name, `${JSON.stringify(content, null, 1)}\n`, "application/json");
 
-  const number = new RegExp(`^(${ui.state.number})$`);
-  const unread = Object.values(answers).filter((text) => !number.test(text.trim())).length;
+  const lost = unread + Object.values(answers).filter((text) => !text.trim()).length;
   sitting.report = `Saved as ${name}.`;
-  if (unread > 0) sitting.report += ` Blank or not a number: ${answersInWords(unread)}.`;
+  if (lost > 0) sitting.report += ` Blank or not a number: ${answersInWords(lost)}.`;
+}
+
+/** @type {(text: string, ui: Ui) => boolean} */
+export function isUnreadable(text, ui) {
+  return !new RegExp(`^(${ui.state.number})?$`).test(text.trim());
 }
 
 // In the paper's order, blanks and all.
 /** @type {(sitting: Sitting, ui: Ui) => Record<string, string>} */
 function everyAnswer({ student, paper }, ui) {
   const typed = answersOf(student, ui);
-  const questions = paper.parts.flatMap((part) => part.questions);
+  const questions = paper.parts.flatMap((part) => part.steps).filter((step) => step.is_asked);
   return Object.fromEntries(questions.map(({ key }) => [key, typed[key] ?? ""]));
 }

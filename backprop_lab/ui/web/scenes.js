@@ -1,17 +1,20 @@
 // The guide for a first visit, and the menu of scenes.
 
 import { choices, dialog } from "./dialog.js";
-import { inApp, onSite } from "./host.js";
+import { onSite } from "./host.js";
 import { button, controlRow, h } from "./html.js";
 import { widget } from "./widget.js";
 
 /** @import { Card } from "./dialog.js" */
 /** @import { Content } from "./html.js" */
+/** @import { Request } from "./requests.js" */
 /** @typedef {import("./widget.js").Ui<ScenesState, typeof local>} Ui */
 
 /**
  * @typedef {object} ScenesState
  * @property {Card[]} scenes
+ * @property {boolean} has_a_lecture the first of them are the teacher's
+ * @property {string[]} sheets the teacher's, by name
  */
 
 const local = { open: false };
@@ -50,35 +53,43 @@ function view(state, ui) {
 }
 
 /** @type {(state: ScenesState, ui: Ui) => Content} */
-function guide({ scenes }, ui) {
+function guide({ scenes, has_a_lecture, sheets }, ui) {
   function close() {
     ui.local.open = false;
   }
 
-  function beginLecture() {
+  /** @param {Request} request */
+  function closeAnd(...request) {
     close();
-    return ui.ask("set_lecture", true);
+    return ui.ask(...request);
   }
 
   /** @param {string} name */
-  function openScene(name) {
-    close();
-    return ui.ask("open_scene", name);
+  function sheetButtons(name) {
+    return [
+      button(`Practise ${name}`, () => closeAnd("open_worksheet", "practice", "hosted", name)),
+      button(`${name}, to hand in`, () => closeAnd("open_worksheet", "hand-in", "hosted", name)),
+    ];
   }
 
   const steps = GUIDE.map(([title, text]) => h("p", {}, h("b", {}, title), h("br", {}), text));
-  const lecture = button("Lecture mode", beginLecture, { title: "Large type for a projector" });
-  const worksheets = [
-    h("a", { href: "?worksheet=practice", target: "_blank" }, "Practise one update by hand"),
-    h("a", { href: "?worksheet=hand-in", target: "_blank" }, "Worksheet to hand in"),
-  ];
-  const licences = h("a", { href: "licences.txt", target: "_blank" }, "Licences");
   return dialog(
     "How to use the lab",
     close,
     h("div", { class: "bl-guide" }, steps),
-    controlRow(lecture, inApp() && worksheets, onSite() && licences),
-    choices(scenes, null, openScene),
+    controlRow(
+      button("Lecture mode", () => closeAnd("set_lecture", true), {
+        title: "Large type for a projector",
+      }),
+      has_a_lecture && button("Present the lecture", () => closeAnd("present", "hosted")),
+      sheets.map(sheetButtons),
+      sheets.length === 0 &&
+        button("Practise one update by hand", () =>
+          closeAnd("open_worksheet", "practice", "hosted", "1"),
+        ),
+      onSite() && h("a", { href: "licences.txt", target: "_blank" }, "Licences"),
+    ),
+    choices(scenes, null, (name) => closeAnd("open_scene", name)),
   );
 }
 

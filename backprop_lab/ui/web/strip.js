@@ -30,7 +30,7 @@ function view({ lines = [], live }, ui) {
 
 /** @type {(line: Line, ui: Ui) => Content} */
 function line({ tone, title, text, button: action, dismiss }, ui) {
-  const heading = /[?…%]$/.test(title) ? title : `${title}.`;
+  const heading = /[?!.:…%]$/.test(title) ? title : `${title}.`;
   const style = { class: tone === "bad" ? "bl-strong" : null };
   return h(
     "div",

@@ -18,7 +18,12 @@ import { widget } from "./widget.js";
  */
 
 /** @type {Record<string, string | undefined>} */
-const STEP_KEYS = { ArrowRight: "forward", PageDown: "forward", ArrowLeft: "back", PageUp: "back" };
+const STEP_KEYS = {
+  ArrowRight: "go_on",
+  PageDown: "go_on",
+  ArrowLeft: "go_back",
+  PageUp: "go_back",
+};
 
 // Arrows belong to whichever control has the focus. A clicker's keys work from anywhere.
 const TAKES_ARROWS = "input, select, textarea, dialog, [role=tab], [data-arrows]";
@@ -49,7 +54,7 @@ function start(ui) {
 /** @type {(event: KeyboardEvent, ui: Ui) => boolean} */
 function isForUs(event, { bench }) {
   if (event.altKey || event.ctrlKey || event.metaKey) return false;
-  if (!bench?.offsetParent) return false; // it is hidden
+  if (!bench?.offsetParent || bench.matches(".bl-at-a-worksheet")) return false; // it is hidden
   const target = /** @type {Element} */ (event.target);
   if (target.closest(event.key.startsWith("Arrow") ? TAKES_ARROWS : TAKES_PAGE_KEYS)) return false;
   return bench.contains(target) || (inApp() && !target.closest(".bl"));

@@ -2,7 +2,7 @@
 
 import { answersOf, isUnstored, sameName, setAnswer, workOf } from "./answers.js";
 import { subscripted } from "./formula.js";
-import { handIn } from "./hand_in.js";
+import { handIn, isUnreadable } from "./hand_in.js";
 import { button, controlRow, h } from "./html.js";
 import { endTyping } from "./patch.js";
 import { begin, clearingButtons, nameForm } from "./student.js";
@@ -18,6 +18,8 @@ import { widget } from "./widget.js";
  * @property {"practice" | "hand-in"} mode
  * @property {string} sheet
  * @property {string} sheet_key the mode and the sheet, however they were spelt
+ * @property {boolean} personal each student has numbers of their own
+ * @property {boolean} can_leave there is a workbench to go back to
  * @property {string} student a name given in Python, or ""
  * @property {boolean} on_binder
  * @property {string} number the pattern of an answer that can be read
@@ -28,6 +30,8 @@ import { widget } from "./widget.js";
  * @typedef {object} PaperState
  * @property {string} student the name that its numbers were drawn for
  * @property {Record<string, string | number>} heading of the file to hand in
+ * @property {string} rules
+ * @property {string} diagram an image's address
  * @property {GivenState[]} givens
  * @property {PartState[]} parts
  */
@@ -42,14 +46,15 @@ import { widget } from "./widget.js";
 /**
  * @typedef {object} PartState
  * @property {string} title
- * @property {string} formula
- * @property {QuestionState[]} questions
+ * @property {string[]} formulas
+ * @property {QuestionState[]} steps asked, or only shown in the solution
  */
 
 /**
  * @typedef {object} QuestionState
  * @property {string} key
  * @property {string} label
+ * @property {boolean} is_asked
  */
 
 /**
@@ -67,6 +72,7 @@ import { widget } from "./widget.js";
  * @property {Record<string, MarkState | undefined>} marks
  * @property {Record<string, string> | null} solution
  * @property {string} report of the last check or download
+ * @property {boolean} [warned] of boxes that cannot be read
  * @property {boolean} clearing they are being asked whether to clear their answers
  */
 
@@ -76,6 +82,7 @@ const local = {
   asking: /** @type {"same person?" | "which answers?" | null} */ (null), // about a changed name
   focusQuestion: false, // when it is next drawn
   unstored: /** @type {Map<string, Work>} */ (new Map()), // what the browser refused to keep
+  typingIn: "", // the key of a question
   awakeUntil: 0,
 };
 
@@ -86,9 +93,7 @@ const VERDICTS = {
   unreadable: "? not a number",
 };
 
-const RULES =
-  "All units are sigmoids, and there is no momentum. Give each answer to four decimal places. " +
-  "A mistake costs one mark, not all those after it.";
+const MARKING = "A mistake costs one mark, not all those after it.";
 
 /** @param {Ui} ui */
 function start(ui) {
@@ -112,11 +117,13 @@ function start(ui) {
 }
 
 /** @type {(state: SheetState, ui: Ui) => Content} */
-function view({ mode, sheet, fault }, ui) {
+function view({ mode, sheet, can_leave, fault }, ui) {
   const { sitting } = ui.local;
-  const purpose = mode === "practice" ? "practice" : `worksheet ${sheet}, to hand in`;
+  let purpose = `worksheet ${sheet}, to hand in`;
+  if (mode === "practice") purpose = sheet === "1" ? "practice" : `practice for ${sheet}`;
+  const back = can_leave && button("Back to the lab", () => ui.ask("leave"));
   return [
-    h("h2", {}, `One update by hand: ${purpose}`),
+    h("header", {}, h("h2", {}, `One update by hand: ${purpose}`), back),
     nameForm(ui),
     fault && h("p", { class: "bl-fault", role: "alert" }, fault),
     sitting && wholePaper(sitting, ui),
@@ -129,20 +136,36 @@ function wholePaper(sitting, ui) {
   const answers = answersOf(student, ui);
 
   /** @param {PartState} part */
-  function section({ title, formula, questions }) {
+  function section({ title, formulas, steps }) {
+    const shown = steps.filter((step) => step.is_asked || sitting.solution);
+    if (shown.length + formulas.length === 0) return null;
     return h(
       "section",
       {},
       h("h3", {}, title),
-      h("p", { class: "bl-formula" }, subscripted(formula)),
-      questions.map((each) => question(each, answers[each.key] ?? "", sitting, ui)),
+      formulas.length > 0 && h("p", { class: "bl-formula" }, subscripted(formulas.join("\n"))),
+      shown.map(line),
     );
   }
 
+  /** @param {QuestionState} step */
+  function line(step) {
+    if (step.is_asked) return question(step, answers[step.key] ?? "", sitting, ui);
+    return h("small", {}, `${step.label}: ${sitting.solution?.[step.key]}`);
+  }
+
+  const whose = ui.state.personal ? `These numbers are for ${student}. ` : "";
+  const alt = "The network, with the weights that the tables give";
+
   const warning = "This browser is not keeping your answers, so do not reload the page.";
   return [
-    h("p", {}, `These numbers are for ${student}. ${RULES}`),
-    h("div", { class: "bl-givens" }, paper.givens.map(given)),
+    h("p", {}, `${whose}${paper.rules} ${MARKING}`),
+    h(
+      "div",
+      { class: "bl-network-and-givens" },
+      h("img", { src: paper.diagram, alt }),
+      h("div", { class: "bl-givens" }, paper.givens.map(given)),
+    ),
     h("div", { class: "bl-questions" }, paper.parts.map(section)),
     controlRow(finishingButtons(sitting, ui), h("b", { role: "status" }, report)),
     isUnstored(student, ui) && h("p", { class: "bl-fault", "data-unkept": true }, warning),
@@ -175,23 +198,38 @@ function question({ key, label }, answer, sitting, ui) {
     setAnswer(sitting, key, event.currentTarget.value, ui);
     delete sitting.marks[key];
     sitting.report = "";
+    sitting.warned = false;
     if (ui.state.mode === "practice") stayAwake(ui);
   }
 
-  const mark = sitting.marks[key];
+  function onfocus() {
+    ui.local.typingIn = key;
+  }
+
+  function onblur() {
+    ui.local.typingIn = "";
+  }
+
+  // A number is often not one while it is being typed.
+  const isFaulty = ui.local.typingIn !== key && isUnreadable(answer, ui);
+  /** @type {MarkState | undefined} */
+  const mark = isFaulty ? { verdict: "unreadable", hint: null } : sitting.marks[key];
   const box = h("input", {
     type: "text",
     autocomplete: "off",
     maxlength: 30,
     "aria-label": label,
+    "aria-invalid": isFaulty && "true",
     value: answer,
     oninput,
+    onfocus,
+    onblur,
     // A box left half-typed in this tab must still take up what another tab writes in it.
     after: endTyping,
   });
   return h(
     "label",
-    { class: "bl-question" },
+    { key, class: "bl-question" },
     label,
     box,
     h("span", { class: mark?.verdict }, mark && VERDICTS[mark.verdict]),
@@ -222,9 +260,8 @@ function finishingButtons(sitting, ui) {
   }
 
   if (ui.state.mode === "hand-in") {
-    return button("Download the file to hand in", () => handIn(sitting, ui), {
-      class: "bl-primary",
-    });
+    const label = sitting.warned ? "Download it as it is" : "Download the file to hand in";
+    return button(label, () => handIn(sitting, ui), { class: "bl-primary" });
   }
   return [
     button("Check my answers", check, { class: "bl-primary" }),

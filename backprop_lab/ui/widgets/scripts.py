@@ -14,6 +14,7 @@ STYLES = (
     "matrices",
     "words",
     "dialogs",
+    "course",
     "worksheet",
 )
 

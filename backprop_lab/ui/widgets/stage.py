@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ipywidgets import Box, Widget
 
+from ...experiment.pages import Numbers
 from ...experiment.snapshot import Snapshot
-from ...experiment.view import Numbers, View
+from ...experiment.view import View
 from ..layout import numbers_on_show, pictures_on_show
 from ..panels.explanation import explanation
 from ..panels.matrices import matrices

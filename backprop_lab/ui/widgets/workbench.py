@@ -6,21 +6,25 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from ipywidgets import HBox
 
 from ...engine import checks
 from ...engine.own_rule import Rule
+from ...experiment.course import Sheet
 from ...experiment.experiment import Experiment
 from ...experiment.focus import MOVES
 from ...experiment.settings import SETTINGS
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import Kept, View
+from ...formats.course_file import hosted_course
 from ..commands.table import COMMANDS
 from ..commands.viewing import set_lecture
 from ..layout import CONTROLS, CONTROLS_WITH_PANELS
 from ..panels import controls, menus
+from ..panels.course import course
 from ..panels.navigation import tabs
 from ..panels.settings_menu import settings_menu
 from ..panels.strip import Strip
@@ -30,12 +34,13 @@ from .in_a_cell import LiveBox
 from .panel import PANELS, State, WebPanel, set_class
 from .stage import Stage
 from .web import Channel, WebWidget
+from .worksheet import Worksheet
 
 SHORTEST, LONGEST = 0.018, 0.05  # seconds of work between two frames
 SLOW_FRAME = 0.033
 BETWEEN_LOOKS = 0.5  # seconds, at a run in training, to see whether it is failing
 # Requests that the page makes of its own accord.
-UNASKED = ("tick", "ping", "keep", "come_into_sight", "show_again")
+UNASKED = ("tick", "ping", "keep", "come_into_sight", "show_again", "recall_course")
 
 # By its script: what describes each fixed part of the screen, and the control that it is, if any.
 FIXED: dict[str, tuple[Callable[[Snapshot, View], State], str | None]] = {
@@ -43,14 +48,16 @@ FIXED: dict[str, tuple[Callable[[Snapshot, View], State], str | None]] = {
     "tabs": (tabs, None),
     "status": (controls.status, None),
     "scenes": (menus.scenes, "scenes"),
+    "course": (course, "scenes"),
     "files": (menus.files, "files"),
     "transport": (controls.transport, None),
     "sliders": (controls.sliders, None),
     "settings": (settings_menu, "settings"),
 }
-HEADER = ("picker", "tabs", "status", "scenes", "files")
+HEADER = ("picker", "tabs", "status", "scenes", "course", "files")
 CONTROL_ROW = ("transport", "sliders", "settings")
-ONLY_ROW = ("picker", *CONTROL_ROW, "status", "scenes", "files", "tabs")  # for chosen panels
+# With chosen panels, there is only one.
+ONLY_ROW = ("picker", *CONTROL_ROW, "status", "scenes", "course", "files", "tabs")
 
 
 def new_viewer(
@@ -72,6 +79,7 @@ def new_viewer(
         controls=tuple(checks.choice(name, "control", CONTROLS) for name in controls),
         panels=tuple(checks.choice(name, "panel", PANELS) for name in dict.fromkeys(panels)),
         by=checks.choice(by, "step size", MOVES),
+        hosted=hosted_course(),
     )
     viewer = Viewer(experiment, view)
     if lecture:
@@ -86,6 +94,7 @@ class Workbench(LiveBox):
         super().__init__(_dom_classes=["bl", "bl-workbench"])
         self.viewer, self._lock = viewer, lock
         self._answering, self._next_look = False, 0.0
+        self._worksheets: dict[tuple[str, Sheet], Worksheet] = {}
         self._drawing = self._painting = 0.0  # seconds for the last frame, here and in the browser
 
         channel, view = Channel(self.answer, lock), viewer.view
@@ -170,6 +179,7 @@ class Workbench(LiveBox):
         """True if nothing is left to draw."""
         began, now, view = time.monotonic(), self.viewer.snapshot, self.viewer.view
         set_class(self, "bl-lecture", view.lecture)
+        self._put_out_worksheet(view.sitting)
         panels = [*self._stage.arrange(now, view), *self._fixed.values()]
         for panel in panels:
             resting = now.busy and not everything and time.monotonic() < panel.rest_until
@@ -183,6 +193,17 @@ class Workbench(LiveBox):
             panel.rest_until = start + rest
         self._drawing = time.monotonic() - began
         return all(panel.drawn == (now, view) for panel in panels)
+
+    def _put_out_worksheet(self, sitting: tuple[str, Sheet] | None) -> None:
+        """One that has been left is only hidden, since it may still be answering the page."""
+        if sitting and sitting not in self._worksheets:
+            mode, sheet = sitting
+            leave = partial(self.answer, "close_worksheet", [])
+            self._worksheets[sitting] = Worksheet(mode, sheet=sheet, on_leaving=leave)
+            self.children = [*self.children, self._worksheets[sitting]]
+        set_class(self, "bl-at-a-worksheet", sitting is not None)
+        for each, worksheet in self._worksheets.items():
+            set_class(worksheet, "bl-put-away", each != sitting)
 
     def _draw_notice(self) -> None:
         for panel in (self._fixed["strip"], self._fixed["transport"]):

@@ -4,28 +4,52 @@ from collections.abc import Callable, Mapping, Sequence
 from threading import RLock
 
 from ...engine import checks
+from ...experiment.course import Sheet
 from ...experiment.text import NUMBER
-from ...formats.link import on_binder
-from ...teaching.paper import MODES, Paper, tidy_name
+from ...formats.link import on_binder, sheets_given
+from ...teaching.paper import MODES, Paper
 from ..panels.paper import MarkState, PaperState, feedback, paper_state
 from .closing import close_all
 from .in_a_cell import LiveBox
 from .web import Channel, WebWidget
 
 
-class Worksheet(LiveBox):
-    """One update by hand. "practice" gives feedback; "hand-in" gives a file to be marked."""
+def only_sheet(given: str) -> Sheet:
+    sheet, *others = sheets_given(given)
+    if others:
+        raise ValueError(f"{given} has several worksheets. Give the link of one of them.")
+    return sheet
 
-    def __init__(self, mode: str = "practice", *, student: str = "", sheet: str = "1") -> None:
-        self.mode, self.sheet = checks.choice(mode, "worksheet", MODES), tidy_name(sheet, "sheet")
-        super().__init__(_dom_classes=["bl"])
+
+class Worksheet(LiveBox):
+    """One update by hand. "practice" gives feedback; "hand-in" gives a file to be marked.
+
+    `sheet` is the name of a standard sheet, a worksheet's link, or a course file with one in it.
+    """
+
+    def __init__(
+        self,
+        mode: str = "practice",
+        *,
+        student: str = "",
+        sheet: str | Sheet = "1",
+        on_leaving: Callable[[], object] | None = None,
+    ) -> None:
+        self.mode = checks.choice(mode, "worksheet", MODES)
+        self.sheet = sheet if isinstance(sheet, Sheet) else only_sheet(str(sheet))
+        Paper("anyone", self.sheet)  # it may refuse
+        super().__init__(_dom_classes=["bl", "bl-paper"])
         self._commands: dict[str, Callable[..., object]] = {"paper": self._paper}
         if mode == "practice":  # in hand-in mode the page is not even able to ask
             self._commands |= {"feedback": self._feedback, "solution": self._solution}
+        if on_leaving:
+            self._commands["leave"] = on_leaving
         self._state = {
             "mode": mode,
-            "sheet": self.sheet,
-            "sheet_key": f"{mode}:{self.sheet}".casefold(),
+            "sheet": self.sheet.name,
+            "sheet_key": f"{mode}:{self.sheet.key}",
+            "personal": self.sheet.personal,
+            "can_leave": on_leaving is not None,
             "student": str(student),
             "on_binder": on_binder(),
             "number": NUMBER.pattern,
@@ -49,7 +73,7 @@ class Worksheet(LiveBox):
         return result
 
     def _paper(self, student: str) -> PaperState:
-        return paper_state(Paper(student, self.sheet, self.mode), self.mode)
+        return paper_state(Paper(student, self.sheet, self.mode))
 
     def _feedback(
         self, student: str, answers: Mapping[str, str]

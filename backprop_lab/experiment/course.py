@@ -1,0 +1,70 @@
+"""What a teacher makes from experiments: scenes, in order, and worksheets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..working.cell import Cell
+from .fitting import settings_for
+from .pages import WATCH
+from .plan import Plan, Source
+from .timeline import Change
+from .traces import Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """An experiment at one moment, and how it is shown."""
+
+    source: Source = "xor"
+    settings: Mapping[str, object] = field(default_factory=dict)  # the rest are the problem's own
+    name: str = ""  # by which an address can ask for it
+    group: str = ""
+    title: str = ""
+    prompt: str = ""  # what to do, and what to look for
+
+    # The moment, which is reached by making the run again
+    updates: int = 0
+    changes: Mapping[int, Change] = field(default_factory=dict)
+    phase: int | None = None
+
+    view: str = WATCH  # the page
+    by: str | None = None  # how far Step goes, if that matters
+    show_all: bool = False
+    log_scale: bool = False
+    pattern: int = 0
+    selected: Cell | None = None
+    traces: tuple[Trace, ...] = ()
+    studies: tuple[str, ...] = ()  # begun as it opens
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.of(self.source, settings_for(self.source, self.settings))
+
+
+# "change" is the gradient, in a notation that goes straight from that to the new weights.
+ASKABLE = ("net", "activation", "error", "delta", "change", "new")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What a worksheet asks. Each student's Paper is made from it."""
+
+    name: str
+    plan: Plan | None = None  # whose first update it is; None for the standard 2-2-1 sheet
+    ask: tuple[str, ...] = ASKABLE[:-1]
+    formulas: bool = True
+    personal: bool = True  # each student has weights of their own
+
+    @property
+    def key(self) -> str:
+        return self.name.casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    scenes: tuple[Scene, ...] = ()
+    sheets: tuple[Sheet, ...] = ()
+
+    def sheet_named(self, name: str) -> Sheet | None:
+        return next((sheet for sheet in self.sheets if sheet.key == name.casefold()), None)

@@ -1,0 +1,196 @@
+"""A scene or a worksheet as named parts. Links and course files have the same ones.
+
+A part is read from a JSON value, or from its text in an address.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from ..engine import checks
+from ..engine.dataset import Dataset
+from ..experiment.course import ASKABLE, Scene, Sheet
+from ..experiment.fitting import usual_settings
+from ..experiment.focus import MOVES, Focus
+from ..experiment.pages import PAGES
+from ..experiment.plan import Plan, checked_source, same_source, whole
+from ..experiment.settings import MOST_EPOCHS, PREPARATION, SETTINGS, Settings
+from ..experiment.sheets import sheet_of, standard_sheet
+from ..experiment.snapshot import Snapshot
+from ..experiment.studies import STUDIES
+from ..experiment.text import read_value
+from ..experiment.timeline import Change, Timeline
+from ..experiment.traces import MOST_TRACES, Trace
+from ..working.cell import Cell
+from .json_file import DAMAGE, Json
+from .saved_data import data_from_json, data_in_brief
+from .saved_run import change_from_json, change_to_json, settings_to_json
+
+BLANK = Scene()
+ALWAYS = {"hidden", "eta", "alpha", "seed"}
+LONGEST_TITLE, LONGEST_PROMPT = 80, 300
+
+
+def words(value: object, what: str, longest: int) -> str:
+    text = " ".join(str(value).split())
+    if len(text) > longest or not isinstance(value, str):
+        raise ValueError(f"A scene's {what} is text of up to {longest} characters.")
+    return text
+
+
+def plain(value: object) -> object:
+    return read_value(value) if isinstance(value, str) else value
+
+
+def nested(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) and plain(value) else plain(value)
+
+
+def items(value: object) -> list[object]:
+    found = nested(value) or []
+    if not isinstance(found, list):
+        raise ValueError("It must be a list.")
+    return found
+
+
+def names(value: object) -> list[str]:
+    listed = value.split(",") if isinstance(value, str) else items(value)
+    return [str(name) for name in listed if name]
+
+
+def cell_from(value: object) -> Cell:
+    kind, *place = items(value)
+    return Cell(str(kind), *(checks.whole(n, "place of a number") for n in place))
+
+
+def trace_from(value: object) -> Trace:
+    cell, pattern = items(value)
+    return Trace(cell_from(cell), None if pattern is None else checks.whole(pattern, "pattern"))
+
+
+# How each of a Scene's plainer fields is read.
+FIELDS: dict[str, Callable[[object], object]] = {
+    "name": partial(words, what="name", longest=LONGEST_TITLE),
+    "group": partial(words, what="group", longest=LONGEST_TITLE),
+    "title": partial(words, what="title", longest=LONGEST_TITLE),
+    "prompt": partial(words, what="prompt", longest=LONGEST_PROMPT),
+    "view": partial(checks.choice, name="view", choices=PAGES),
+    "by": partial(checks.choice, name="step size", choices=MOVES),
+    "updates": lambda value: checks.whole(plain(value), "number of updates"),
+    "phase": lambda value: None if plain(value) is None else checks.whole(plain(value), "phase"),
+    "show_all": lambda value: checks.switch(plain(value), "show_all"),
+    "log_scale": lambda value: checks.switch(plain(value), "log_scale"),
+    "pattern": lambda value: checks.whole(plain(value), "pattern"),
+    "selected": lambda value: cell_from(value) if items(value) else None,
+    "traces": lambda value: tuple(map(trace_from, items(value)[:MOST_TRACES])),
+    "studies": lambda value: tuple(checks.choice(name, "study", STUDIES) for name in names(value)),
+}
+
+
+def scene_to_parts(scene: Scene, base: Scene = BLANK) -> Json:
+    """Those in which it differs from the base."""
+    plan, settings = scene.plan, scene.plan.settings
+    if settings.rule:
+        raise ValueError("A link or a scene holds no code, so it cannot carry your own rule.")
+    parts = {name: getattr(scene, name) for name in FIELDS}
+    parts = {name: value for name, value in parts.items() if value != getattr(base, name)}
+    # Whatever is not Raizada's is spelt out, so that it outlasts changes to the catalogue.
+    wanted = ALWAYS | settings.differences(Settings())
+    if isinstance(plan.source, str):
+        parts["dataset"] = plan.source
+        wanted |= settings.differences(usual_settings(plan.source))
+    if base is not BLANK:
+        wanted |= settings.differences(base.plan.settings)
+    if wanted & PREPARATION:
+        wanted.add("goal")
+    if scene.title and base is BLANK:  # or the reader's own choice would be used
+        wanted.add("notation")
+    parts |= {name: value for name, value in settings_to_json(settings).items() if name in wanted}
+    if scene.changes != base.changes:
+        parts["changes"] = [change_to_json(at, each, plan) for at, each in scene.changes.items()]
+    if isinstance(plan.source, Dataset) and not same_source(plan.source, base.source):
+        parts["data"] = data_in_brief(whole(plan.source, settings))
+    return parts
+
+
+def scene_from_parts(parts: Json, base: Scene = BLANK) -> tuple[Scene, list[str]]:
+    """As much as makes sense, and a complaint about each part that does not."""
+    scene, complaints = base, []
+    # The changes are checked against the network, so they come last.
+    for name in sorted(parts, key=lambda name: name == "changes"):
+        try:
+            scene = with_part(scene, name, parts[name])
+        except DAMAGE as error:
+            reason = f"It lacks {error}." if isinstance(error, KeyError) else error
+            complaints.append(f"{name[:40]}: {reason}")
+    if "data" in parts:  # no catalogue says what suits them, and our own guess may change
+        defaults = Settings().only(SETTINGS.keys() - {"hidden", "weights", "rule"})
+        scene = replace(scene, settings=defaults | dict(scene.settings))
+    return scene, complaints
+
+
+def with_part(scene: Scene, name: str, value: object) -> Scene:
+    if name in FIELDS:
+        changed: Json = {name: FIELDS[name](value)}
+        return replace(scene, **changed)
+    if name == "dataset":
+        return replace(scene, source=checked_source(value))
+    if name == "data":
+        if not isinstance(value, dict):
+            raise ValueError("It must hold the patterns and the targets.")
+        return replace(scene, source=data_from_json(value))
+    if name == "changes":
+        return replace(scene, changes=changes_from(items(value), scene))
+    checks.names([name], "setting", SETTINGS)
+    setting = SETTINGS[name]
+    checked = setting.check(setting.read(value) if isinstance(value, str) else value)
+    return replace(scene, settings={**scene.settings, name: checked})
+
+
+def changes_from(saved: list[object], scene: Scene) -> Mapping[int, Change]:
+    changes = {}
+    for each in saved:
+        if not isinstance(each, dict):
+            raise ValueError("Each needs an update, an eta, an alpha and its edits.")
+        at = checks.whole(each["update"], "time of a change", 0, scene.updates)
+        changes[at] = change_from_json(at, each, scene.plan)
+    return changes
+
+
+def check_scene(scene: Scene) -> None:
+    """Its parts may each be fine, and yet not go together."""
+    checks.whole(scene.updates, "number of updates", 0, MOST_EPOCHS * scene.plan.schedule.per_epoch)
+
+
+def scene_at_start(plan: Plan) -> Scene:
+    return Scene(plan.source, plan.settings.values)
+
+
+def sheet_to_parts(sheet: Sheet) -> Json:
+    parts: Json = {"sheet": sheet.name}
+    if sheet.plan is None:
+        return parts
+    parts |= {"ask": sheet.ask, "formulas": sheet.formulas, "personal": sheet.personal}
+    return parts | scene_to_parts(scene_at_start(sheet.plan))
+
+
+def sheet_from_parts(parts: Json) -> Sheet:
+    """A part that makes no sense is fatal here: to pass it over would give another sheet."""
+    rest = dict(parts)
+    name = rest.pop("sheet", "1")
+    if not rest:
+        return standard_sheet(name)
+    is_spelt_out = "ask" in rest  # or it is an address with only some settings
+    if is_spelt_out and not rest.keys() & {"data", "dataset"}:
+        raise ValueError("The worksheet has no data. Its link may have been cut short.")
+    ask = names(rest.pop("ask", list(ASKABLE[:-1])))
+    formulas = checks.switch(plain(rest.pop("formulas", True)), "formulas")
+    personal = checks.switch(plain(rest.pop("personal", True)), "personal")
+    scene, complaints = scene_from_parts(rest)
+    if complaints:
+        raise ValueError(complaints[0])
+    timeline = Timeline(scene.plan)
+    last_pattern = Focus(pattern=len(scene.plan.data))  # a truth table's first is all zeros
+    now = Snapshot(timeline, timeline.end, last_pattern)
+    return sheet_of(now, name, ask, formulas=formulas, personal=personal, whole_batch=is_spelt_out)

@@ -1,0 +1,165 @@
+"""Commands with which a teacher makes a course. Those that change it return its text, to keep."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ...engine import checks
+from ...experiment.course import Course, Scene, Sheet
+from ...experiment.pages import PAGES, Numbers
+from ...experiment.sheets import sheet_of, standard_sheet
+from ...experiment.text import read_count
+from ...formats import course_file, link
+from ...formats.saved_scene import scene_at_start, scene_to_parts, sheet_to_parts, with_part
+from ...teaching.paper import MODES, Paper
+from ...teaching.printing import printed
+from ..layout import numbers_on_show
+from ..viewer import Viewer
+from .presenting import show_scene
+from .sharing import Link, noted
+
+
+def keep(viewer: Viewer, course: Course) -> str:
+    text = course_file.to_text(course)  # first, since it may refuse
+    viewer.view = replace(viewer.view, own=course)
+    return text
+
+
+def with_scenes(viewer: Viewer, scenes: Sequence[Scene]) -> str:
+    return keep(viewer, replace(viewer.view.own, scenes=tuple(scenes)))
+
+
+def with_sheets(viewer: Viewer, sheets: Sequence[Sheet]) -> str:
+    return keep(viewer, replace(viewer.view.own, sheets=tuple(sheets)))
+
+
+def recall_course(viewer: Viewer, text: str) -> bool:
+    """As the browser has it. If nothing differs, a lecture keeps its place."""
+    if text != course_file.to_text(viewer.view.own):
+        viewer.view = replace(viewer.view, own=course_file.from_text(text))
+    return True
+
+
+def add_course(viewer: Viewer, text: str) -> str:
+    """A file's scenes and worksheets join those that are here."""
+    own, new = viewer.view.own, course_file.from_text(text)
+    had = [scene_to_parts(scene) for scene in own.scenes]
+    scenes = [scene for scene in new.scenes if scene_to_parts(scene) not in had]
+    sheets = []
+    for sheet in new.sheets:
+        namesake = own.sheet_named(sheet.name)
+        if namesake is None:
+            sheets.append(sheet)
+        elif sheet_to_parts(namesake) != sheet_to_parts(sheet):
+            raise ValueError(f"You have another worksheet called “{sheet.name}”. Remove it first.")
+    return keep(viewer, Course((*own.scenes, *scenes), (*own.sheets, *sheets)))
+
+
+def own_scene(viewer: Viewer, place: int) -> Scene:
+    scenes = viewer.view.own.scenes
+    return scenes[checks.whole(place, "scene's place", 0, len(scenes) - 1)]
+
+
+def own_sheet(viewer: Viewer, name: str) -> Sheet:
+    sheet = viewer.view.own.sheet_named(name)
+    if sheet is None:
+        raise ValueError(f"There is no longer a worksheet called “{name}”.")
+    return sheet
+
+
+def worded(scene: Scene, title: str, prompt: str) -> Scene:
+    if not title.strip():
+        raise ValueError("Give the scene a title.")
+    return with_part(with_part(scene, "title", title), "prompt", prompt)
+
+
+def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
+    now, view = viewer.snapshot, viewer.view
+    updates, pictures = now.state.updates, view.panels or PAGES[view.page].pictures
+    scene = replace(
+        scene_at_start(now.plan),
+        updates=updates,
+        changes={at: change for at, change in now.timeline.changes.items() if at <= updates},
+        phase=now.focus.phase,
+        view=view.page,
+        by=view.by,
+        show_all=numbers_on_show(now, view) is Numbers.ALL,
+        log_scale=view.log_scale,
+        pattern=now.pattern,
+        selected=now.selected,
+        traces=view.traces,
+        studies=tuple(kind for kind in now.studies if kind in pictures),
+    )
+    return with_scenes(viewer, [*view.own.scenes, worded(scene, title, prompt)])
+
+
+def reword_scene(viewer: Viewer, place: int, title: str, prompt: str) -> str:
+    scenes = list(viewer.view.own.scenes)
+    scenes[place] = worded(own_scene(viewer, place), title, prompt)
+    return with_scenes(viewer, scenes)
+
+
+def move_scene(viewer: Viewer, place: int, to: int) -> str:
+    scene, scenes = own_scene(viewer, place), list(viewer.view.own.scenes)
+    scenes.remove(scene)
+    scenes.insert(max(to, 0), scene)
+    return with_scenes(viewer, scenes)
+
+
+def remove_scene(viewer: Viewer, place: int) -> str:
+    gone = own_scene(viewer, place)
+    return with_scenes(viewer, [scene for scene in viewer.view.own.scenes if scene is not gone])
+
+
+def open_own_scene(viewer: Viewer, place: int) -> None:
+    show_scene(viewer, own_scene(viewer, place))
+
+
+def link_to_scene(viewer: Viewer, place: int, page: str | None) -> Link:
+    try:
+        query = link.scene_query(own_scene(viewer, place))
+    except ValueError as error:
+        return Link(note=str(error))
+    return noted(link.address_for_a_class(query, page), "It opens this scene, with its prompt.")
+
+
+def save_sheet(
+    viewer: Viewer, name: str, ask: list[str], formulas: bool, personal: bool, which: str
+) -> str:
+    """`which` is "standard", or this network for its whole "batch" or for one "pattern"."""
+    sheet = standard_sheet(name)
+    if which != "standard":
+        choices = {"formulas": formulas, "personal": personal, "whole_batch": which == "batch"}
+        sheet = sheet_of(viewer.snapshot, name, ask, **choices)
+    if viewer.view.own.sheet_named(sheet.name):
+        raise ValueError(f"You already have a worksheet called “{sheet.name}”.")
+    # Each may refuse, and it is better to hear of that now.
+    Paper("anyone", sheet)
+    link.sheet_query(sheet, max(MODES, key=len))
+    return with_sheets(viewer, [*viewer.view.own.sheets, sheet])
+
+
+def remove_sheet(viewer: Viewer, name: str) -> str:
+    gone = own_sheet(viewer, name)
+    return with_sheets(viewer, [sheet for sheet in viewer.view.own.sheets if sheet is not gone])
+
+
+def link_to_sheet(viewer: Viewer, name: str, mode: str, page: str | None) -> Link:
+    sheet = own_sheet(viewer, name)
+    query = link.sheet_query(sheet, checks.choice(mode, "worksheet", MODES))
+    note = "Students get a file to hand in. To mark those, you will need your course file."
+    if mode == "practice":
+        note = "It gives feedback and a worked solution, for other numbers than those to hand in."
+        if not sheet.personal:
+            note = "It gives feedback, and the very answers of the sheet to hand in."
+    return noted(link.address_for_a_class(query, page), note)
+
+
+def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:
+    wanted = checks.whole(read_count(variants), "number of variants", 1)
+    return printed(own_sheet(viewer, name), wanted, keys=keys)
+
+
+COMMANDS: Sequence[Callable[..., object]] = [
+    *(recall_course, add_course, save_scene, reword_scene, move_scene, remove_scene),
+    *(open_own_scene, link_to_scene, save_sheet, remove_sheet, link_to_sheet, print_sheet),
+]

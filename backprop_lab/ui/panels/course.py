@@ -1,0 +1,79 @@
+"""The teacher's own scenes and worksheets."""
+
+from typing import TypedDict
+
+from ...engine.display import count
+from ...experiment.course import Scene, Sheet
+from ...experiment.sheets import MOST_PATTERNS
+from ...experiment.snapshot import Snapshot
+from ...experiment.view import View
+from ...formats import course_file
+from ...formats.link import on_binder
+from ...formats.saved_scene import LONGEST_PROMPT, LONGEST_TITLE
+from .caption import Options
+
+
+class SceneRow(TypedDict):
+    title: str
+    prompt: str
+    about: str
+
+
+class SheetRow(TypedDict):
+    name: str
+    about: str
+
+
+class CourseState(TypedDict):
+    scenes: list[SceneRow]
+    sheets: list[SheetRow]
+    quantities: Options  # that a worksheet can ask for
+    networks: Options  # that it can be about
+    longest_title: int
+    longest_prompt: int
+    limit: int  # of a file's bytes
+    on_binder: bool
+    fault: str
+
+
+def course(now: Snapshot, view: View) -> CourseState:
+    changes = "weight changes" if now.working.shows_changes else "gradients"
+    quantities = {"net": "net inputs", "activation": "activities", "error": "errors"}
+    quantities |= {"delta": "deltas", "change": changes, "new": "new weights"}
+    return CourseState(
+        scenes=[scene_row(scene) for scene in view.own.scenes],
+        sheets=[sheet_row(sheet) for sheet in view.own.sheets],
+        quantities=list(quantities.items()),
+        networks=networks(now),
+        longest_title=LONGEST_TITLE,
+        longest_prompt=LONGEST_PROMPT,
+        limit=course_file.MOST_BYTES,
+        on_binder=on_binder(),
+        fault=view.notice,
+    )
+
+
+def networks(now: Snapshot) -> Options:
+    ours, patterns = f"this {'-'.join(map(str, now.network.sizes))} network", len(now.step.error)
+    options = [("pattern", ours)]
+    if patterns > 1:
+        options = [("pattern", f"{ours}, for {now.working.pattern_in_words(now.pattern)}")]
+    if 1 < patterns <= MOST_PATTERNS:
+        options.append(("batch", f"{ours}, for all {patterns} patterns"))
+    return [*options, ("standard", "the standard 2-2-1 sheet")]
+
+
+def scene_row(scene: Scene) -> SceneRow:
+    epoch = scene.updates // scene.plan.schedule.per_epoch
+    about = f"{scene.plan.data.name}, epoch {epoch:,}, {scene.view}"
+    return SceneRow(title=scene.title, prompt=scene.prompt, about=about)
+
+
+def sheet_row(sheet: Sheet) -> SheetRow:
+    about = ["the standard 2-2-1"]
+    if sheet.plan:
+        sizes = "-".join(map(str, sheet.plan.start.sizes))
+        about = [sizes, count(len(sheet.plan.data), "pattern")]
+    about.append("personal numbers" if sheet.personal else "the same numbers for all")
+    about.append("with formulas" if sheet.formulas else "no formulas")
+    return SheetRow(name=sheet.name, about=", ".join(about))

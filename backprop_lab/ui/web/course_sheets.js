@@ -1,0 +1,134 @@
+// Making worksheets, handing them out, and printing them.
+
+import { edit, remove } from "./course_kept.js";
+import { copyButton, linkUnder } from "./course_links.js";
+import { button, controlRow, h, select } from "./html.js";
+
+/** @import { CourseState, Ui } from "./course.js" */
+/** @import { Content } from "./html.js" */
+
+/** @type {(state: CourseState, close: () => void, ui: Ui) => Content} */
+export function sheetsSection(state, close, ui) {
+  const rows = state.sheets.map((sheet) => sheetRow(sheet, close, ui));
+  return h("section", {}, h("h3", {}, "Worksheets"), sheetForm(state, ui), h("ul", {}, rows));
+}
+
+/** @type {(label: string | number, on: boolean, set: (on: boolean) => void) => Content} */
+function tick(label, checked, set) {
+  const box = h("input", {
+    type: "checkbox",
+    checked,
+    onchange: (event) => set(event.currentTarget.checked),
+  });
+  return h("label", {}, box, label);
+}
+
+/** @type {(title: string, boxes: Content) => Content} */
+function ticks(title, boxes) {
+  const attributes = { class: "bl-field bl-switches", role: "group", "aria-label": title };
+  return h("div", attributes, h("span", {}, title), h("div", {}, boxes));
+}
+
+/** @type {(state: CourseState, ui: Ui) => Content} */
+function sheetForm({ quantities, networks }, ui) {
+  const { sheet } = ui.local;
+  const network = networks.some(([key]) => key === sheet.network) ? sheet.network : "pattern";
+
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const { name, ask, formulas, personal } = sheet;
+    if (await edit(["save_sheet", name, ask, formulas, personal, network], ui)) sheet.name = "";
+  }
+
+  /** @param {[kind: string | number, label: string | number]} quantity */
+  function asking([kind, label]) {
+    return tick(label, sheet.ask.includes(String(kind)), (on) => {
+      sheet.ask = sheet.ask.filter((other) => other !== kind);
+      if (on) sheet.ask.push(String(kind));
+    });
+  }
+
+  /** @type {(choice: "formulas" | "personal", label: string) => Content} */
+  function choosing(choice, label) {
+    return tick(label, sheet[choice], (on) => {
+      sheet[choice] = on;
+    });
+  }
+
+  const nameBox = h("input", {
+    type: "text",
+    maxlength: 80,
+    placeholder: "week1",
+    value: sheet.name,
+    oninput: (event) => {
+      sheet.name = event.currentTarget.value;
+    },
+  });
+  const menu = select("One update of", networks, network, (choice) => {
+    sheet.network = choice;
+  });
+  const choices = [choosing("formulas", "the formulas"), choosing("personal", "personal numbers")];
+  return h(
+    "form",
+    { onsubmit },
+    h("label", { class: "bl-field" }, h("span", {}, "Name"), nameBox),
+    h("label", { class: "bl-field" }, h("span", {}, "One update of"), menu),
+    network !== "standard" && [ticks("Give", choices), ticks("Ask for", quantities.map(asking))],
+    h("button", { class: "bl-strong" }, "Make a worksheet from this"),
+  );
+}
+
+/** @type {(sheet: CourseState["sheets"][0], close: () => void, ui: Ui) => Content} */
+function sheetRow({ name, about }, close, ui) {
+  const row = `worksheet ${name}`;
+
+  function tryIt() {
+    close();
+    return ui.ask("open_worksheet", "practice", "own", name);
+  }
+
+  /** @param {boolean} keys */
+  async function print(keys) {
+    const page = await ui.askPatiently("print_sheet", name, ui.local.variants, keys);
+    if (page) printPage(page);
+  }
+
+  const variants = h("input", {
+    type: "text",
+    inputmode: "numeric",
+    size: 2,
+    value: ui.local.variants,
+    oninput: (event) => {
+      ui.local.variants = event.currentTarget.value;
+    },
+  });
+  return h(
+    "li",
+    { key: name, "aria-label": row },
+    h("p", {}, h("b", {}, name), " ", h("span", { class: "bl-note" }, about)),
+    controlRow(
+      button("Try it", tryIt),
+      copyButton("Copy practice link", row, ["link_to_sheet", name, "practice"], ui),
+      copyButton("Copy hand-in link", row, ["link_to_sheet", name, "hand-in"], ui),
+      h("label", {}, "Variants ", variants),
+      button("Print papers", () => print(false)),
+      button("Print keys", () => print(true)),
+      button("Remove", () => remove(["remove_sheet", name], ui)),
+    ),
+    linkUnder(row, ui),
+  );
+}
+
+// From a frame of its own, which stays until the next: the browser may still be reading it.
+/** @param {string} page */
+function printPage(page) {
+  document.querySelector(".bl-printing")?.remove();
+  const frame = document.createElement("iframe");
+  frame.className = "bl-printing bl-unseen";
+  frame.ariaHidden = "true";
+  frame.tabIndex = -1;
+  frame.srcdoc = page;
+  frame.onload = () => frame.contentWindow?.print();
+  document.body.append(frame);
+}
