@@ -9,6 +9,7 @@ from .engine import checks
 from .experiment.experiment import Experiment
 from .experiment.pages import Numbers
 from .experiment.settings import SETTINGS
+from .experiment.view import Kept
 from .formats import link
 from .formats.course_file import hosted_course
 from .ui.commands.presenting import show_scene
@@ -48,6 +49,8 @@ def app(query: str | None = None) -> Workbench | Worksheet:
         viewer.view = replace(viewer.view, numbers=Numbers(numbers[0]))
     if given.keys() - SETTINGS.keys() - {"dataset", "data"}:  # it says more than where to start
         show_scene(viewer, scene)
+        # The address itself brings this back, so the browser need not keep it.
+        viewer.view = replace(viewer.view, kept=Kept(viewer.snapshot.plan, viewer.snapshot.state))
     if complaints:
         notice = "Part of the address was ignored. " + " ".join(complaints[:3])
         viewer.view = replace(viewer.view, notice=notice)

@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 import backprop_lab as bl
 from backprop_lab.data.upload import File, Upload
+from backprop_lab.experiment.course import Sheet
 from backprop_lab.teaching.handing_in import heading
 from backprop_lab.teaching.paper import Paper
 from backprop_lab.ui.panels.preview import upload_state
@@ -104,9 +105,13 @@ def teaching(folder):
         x, y = rng.random((20, sizes[0])), rng.random((20, sizes[-1]))
         took = seconds(bl.check_model, [w.copy() for w in net.weights], outputs, updated, x, y)
         report(f"check_model, {'-'.join(map(str, sizes))}", took, "s", at_most=2)
+    for variants in (2, 200):
+        printing = ["print", "worksheet=hand-in&dataset=han-kamber", "--variants", str(variants)]
+        took = seconds(command, "-m", "backprop_lab", *printing, "--output", folder)
+        report(f"Terminal: print {variants} variants and their keys", took, "s")
     for files in (400, 4000):
         (place := folder / str(files)).mkdir()
-        for paper in map(Paper, map(str, range(files))):
+        for paper in (Paper(str(n), Sheet("1")) for n in range(files)):
             answers = {question.key: "0.25" for question in paper.questions}
             (place / f"{paper.student}.json").write_text(
                 json.dumps(heading(paper) | {"answers": answers})

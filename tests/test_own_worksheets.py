@@ -119,7 +119,7 @@ def test_the_recipe_for_the_numbers_stays():
 
 def test_the_paper_gives_its_conventions_and_its_formulas_only_if_asked():
     paper = Paper("Ada", made("hagan"))
-    assert "The output units are linear. The loss is SSE. The error is output − target" in rules(
+    assert "The output units are linear. The loss is Σ error². The error is output −" in rules(
         paper
     )
     assert "z_j = Σ_i W_ji a_i + b_j" in parts(paper)[0]["formulas"]

@@ -12,7 +12,6 @@ from itertools import product
 import numpy as np
 
 from ..engine.matrices import Matrix
-from ..working.backward import SLOPE
 from ..working.cell import Cell
 from ..working.explanation import Number, Term
 from ..working.forward import ACTIVATION, NET
@@ -37,7 +36,7 @@ class Following:
     def __init__(self, paper: Paper) -> None:
         self.working = paper.working
         self._asked = {question.cell for question in paper.questions}
-        self._rounded = {SLOPE.kind, *(step.kind for step in paper.steps)}
+        self._rounded = {step.kind for step in paper.steps}
         self._values: dict[Cell, Range] = {}
         self._terms: dict[Cell, list[Term]] = {}
 

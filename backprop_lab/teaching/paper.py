@@ -1,11 +1,13 @@
 """One student's paper: the update that a worksheet gives them, and its questions."""
 
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from ..engine import checks
 from ..experiment.course import Sheet
 from ..experiment.sheets import tidy_name
+from ..working.backward import DELTA, SLOPE, has_slope
 from ..working.cell import Cell
 from ..working.gradient import GRADIENT
 from ..working.notation import NOTATIONS, RAIZADA
@@ -21,6 +23,7 @@ WORDS = {
     "net": "net input of",
     "activation": "activity of",
     "error": "error of",
+    "slope": "slope of",
     "delta": "delta of",
     "change": "change to",
     "gradient": "gradient for",
@@ -70,8 +73,11 @@ class Paper:
             if kind == CHANGE.kind and not working.shows_changes:
                 kind = GRADIENT.kind
             if layer is not None:
-                for p in range(len(working.step.error)):
-                    cells += [Cell(kind, layer, p, j) for j in range(working.sizes[layer + 1])]
+                kinds = [kind]
+                if kind == DELTA.kind and has_slope(working, layer):
+                    kinds = [SLOPE.kind, kind]
+                patterns, units = range(len(working.step.error)), range(working.sizes[layer + 1])
+                cells += [Cell(each, layer, p, j) for each, p, j in product(kinds, patterns, units)]
                 continue
             for k in reversed(range(working.depth)):
                 for j in range(working.sizes[k + 1]):

@@ -6,8 +6,9 @@ from typing import TypedDict
 
 from ..engine.display import number
 from ..engine.optimizers import ADAM, EPSILON, MOMENTUM
+from ..engine.step import Method
 from ..working.averages import MEAN, SQUARE
-from ..working.backward import DELTA, SLOPE, TARGET, compared
+from ..working.backward import TARGET, compared
 from ..working.cell import Cell
 from ..working.forward import SENDING, WEIGHT
 from ..working.gradient import GRADIENT
@@ -18,7 +19,7 @@ from .paper import Paper, Question
 
 PARTS = {
     "Forward": ("net", "activation"),
-    "Backward": ("error", "delta"),
+    "Backward": ("error", "slope", "delta"),
     "The weights": ("change", "gradient", "new"),
 }
 
@@ -58,7 +59,7 @@ def rules(paper: Paper) -> str:
     minus = "minus " if working.notation.sign == DOWNHILL else ""
     sentences = [
         *(kind.replace("_", " ") for kind in kinds),
-        f"The loss is {method.loss_title}",
+        f"The loss is {loss_in_full(method)}",
         f"The error is {first} − {second}, and a delta is {minus}the slope of one pattern's loss "
         "against the unit's net input",
     ]
@@ -71,6 +72,17 @@ def rules(paper: Paper) -> str:
     else:
         sentences.append(f"It is {method.optimizer.label}'s first update, with its averages at 0")
     return ". ".join([*sentences, "Give each answer to four decimal places."])
+
+
+def loss_in_full(method: Method) -> str:
+    conventions, loss = method.conventions, method.loss.title.replace("SSE", "Σ error²")
+    if conventions.takes_mean:
+        loss += ", averaged over the patterns"
+    if conventions.weight_decay:
+        loss += ", plus ½ λ Σ w²"
+    if conventions.l1:
+        loss += ", plus λ₁ Σ |w|"
+    return loss
 
 
 def givens(paper: Paper) -> list[GivenState]:
@@ -117,10 +129,9 @@ def formulas(working: Working, steps: Sequence[Question]) -> list[str]:
     """The workbench's own. Where layers differ, each says which units it is for."""
     cells: list[Cell] = []
     for step in steps:
-        before = {DELTA.kind: [SLOPE], CHANGE.kind: [GRADIENT, MEAN, SQUARE]}.get(step.kind, [])
-        if step.kind == CHANGE.kind and working.method.optimizer is MOMENTUM:
-            before = []
-        cells += filter(working.holds, (quantity.beside(step.cell) for quantity in before))
+        if step.kind == CHANGE.kind and working.method.optimizer.is_adaptive:
+            before = (quantity.beside(step.cell) for quantity in (GRADIENT, MEAN, SQUARE))
+            cells += filter(working.holds, before)
         cells.append(step.cell)
     layers: dict[tuple[str, str], set[int]] = {}
     for cell in cells:

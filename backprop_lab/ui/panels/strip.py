@@ -146,6 +146,6 @@ def progress(now: Snapshot, view: View, narration: Narration) -> Line:
     if now.state.updates:
         return say(*narration)
     text = "Train shows the network learning; Step follows one update, move by move."
-    if "scenes" in view.controls:
+    if "scenes" in view.controls and not view.prompt:
         text += " New here? Open Guide & scenes."
     return say("Ready", text)

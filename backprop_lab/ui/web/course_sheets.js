@@ -59,7 +59,6 @@ function sheetForm({ quantities, networks }, ui) {
   const nameBox = h("input", {
     type: "text",
     maxlength: 80,
-    placeholder: "week1",
     value: sheet.name,
     oninput: (event) => {
       sheet.name = event.currentTarget.value;
@@ -72,7 +71,7 @@ function sheetForm({ quantities, networks }, ui) {
   return h(
     "form",
     { onsubmit },
-    h("label", { class: "bl-field" }, h("span", {}, "Name"), nameBox),
+    h("label", { class: "bl-field" }, h("span", {}, "Name, such as week1"), nameBox),
     h("label", { class: "bl-field" }, h("span", {}, "One update of"), menu),
     network !== "standard" && [ticks("Give", choices), ticks("Ask for", quantities.map(asking))],
     h("button", { class: "bl-strong" }, "Make a worksheet from this"),
