@@ -1,11 +1,14 @@
 import csv
 import io
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from runs import LABS, NASTY
+
+import backprop_lab as bl
 
 
 @pytest.mark.parametrize("name", LABS)
@@ -33,3 +36,8 @@ def test_csv_exports_are_exact_and_names_stay_text():
     )
     assert [float(row["held_out_sse"]) for row in curve] == lab.test_sse.tolist()
     assert weights[0]["from"] == "'" + NASTY[0] and float(weights[0]["weight"]) == lab.step.w1[0, 0]
+
+
+def test_each_matlab_export_has_a_name_that_matlab_can_run():
+    name, _ = bl.app("").answer("export", ["matlab"])
+    assert re.fullmatch(r"backprop_run_\d{8}_\d{6}\.m", name)

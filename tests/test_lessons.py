@@ -5,16 +5,16 @@ import json
 import re
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
 from ipywidgets import Widget
 
 import backprop_lab as bl
-from backprop_lab.cli.lessons import NOTEBOOKS, solutions_to, solved
-from backprop_lab.teaching.exercises import EXERCISES
+from backprop_lab.cli.lessons import NOTEBOOKS, copy_lessons, solutions_to, solved
 
 ROOT = Path(__file__).parent.parent
-LESSONS = sorted(NOTEBOOKS.glob("0[1-8]*.ipynb"))
+LESSONS = sorted(NOTEBOOKS.glob("0[1-9]*.ipynb"))
 
 
 def run_cell(source, names):
@@ -43,13 +43,12 @@ def test_each_blank_fails_and_each_solution_passes(lesson):
     assert exercises == len(solutions_to(lesson)) >= 3
 
 
-@pytest.mark.parametrize("number", EXERCISES)
-@pytest.mark.parametrize(
-    "answer", [-7.5, "words", [1, 1], [1, 1, 1], [1] * 6, lambda *a: a[0], np.nan]
-)
-def test_a_wrong_answer_gets_a_verdict_and_never_a_traceback(number, answer):
-    verdict = bl.exercise(number, answer)
-    assert not verdict and len(verdict.message) > 8
+def test_the_students_copy_has_no_outputs(tmp_path):
+    copy_lessons(tmp_path, solutions=False)
+    for lesson in LESSONS:
+        ours, theirs = (nbformat.read(path, 4).cells for path in (lesson, tmp_path / lesson.name))
+        assert [cell.source for cell in theirs] == [cell.source for cell in ours]
+        assert not any(cell.get("outputs") or cell.get("execution_count") for cell in theirs)
 
 
 def test_lesson_1s_weights_grow_while_the_error_is_flat():
@@ -60,26 +59,29 @@ def test_lesson_1s_weights_grow_while_the_error_is_flat():
     assert sizes == sorted(sizes) and sizes[-1] > 2 * sizes[0] and lab.sse[-1] > 0.99
 
 
-def test_lesson_8_reads_a_students_own_file_and_leaves_it_as_it_was(tmp_path):
-    rows = [f"{k},{k % 5},{'ab'[k > 20]}" for k in range(40)]
-    (own := tmp_path / "own.csv").write_text(text := "\n".join(["size,age,species", *rows]))
-    names = {}
+@pytest.mark.parametrize(("target", "output"), [("kind", "softmax"), ("price", "linear")])
+def test_lesson_8_takes_a_students_own_file_to_answers_and_leaves_it_as_it_was(
+    tmp_path, target, output
+):
+    rows = [f"{30 * k + k % 7},{'NSE'[k % 3]},{'ab'[k > 40]},{900 * k + 50_000}" for k in range(80)]
+    (own := tmp_path / "own.csv").write_text(text := "\n".join(["area,side,kind,price", *rows]))
+    names, ours = {}, f"path, target = {own.as_posix()!r}, {target!r}"
     with np.printoptions():
-        for cell in json.loads(LESSONS[7].read_text("utf-8"))["cells"][:8]:
-            if cell["cell_type"] == "code":
-                source = "".join(cell["source"])
-                run_cell(
-                    re.sub("^path = .*", f"path = {own.as_posix()!r}", source, flags=re.M), names
-                )
-    assert own.read_text() == text and names["flowers"].classes == ["a", "b"]
+        for cell in json.loads(LESSONS[7].read_text("utf-8"))["cells"]:
+            if cell["cell_type"] == "code" and "rows" not in names:
+                run_cell(re.sub("^path, .*", ours, "".join(cell["source"])), names)
+    lab, test = names["own"], names["test"]
+    assert own.read_text() == text and lab.output == output
+    misses = np.abs(lab.network.predict(test.patterns) - test.targets)
+    assert np.median(misses) < 0.25 * test.targets.std()
 
 
 def python_in(text):
     return re.findall(r"```python\n(.*?)```", text, flags=re.S)
 
 
-def test_lesson_8s_pytorch_program_makes_our_run(torch):
-    cells = json.loads(LESSONS[7].read_text("utf-8"))["cells"]
+def test_lesson_9s_pytorch_program_makes_our_run(torch):
+    cells = json.loads(LESSONS[8].read_text("utf-8"))["cells"]
     exec(python_in("".join("".join(cell["source"]) for cell in cells))[0], names := {})
     ours = bl.train(bl.Network.random([2, 2, 1]), bl.dataset("xor")).network.weights[0]
     assert names["w1"].detach().numpy() == pytest.approx(ours)
@@ -96,9 +98,3 @@ def test_the_docs_examples_run_and_their_links_lead_somewhere(page, tmp_path, mo
         exec(example, names)
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
-
-
-def test_fair_variations_are_accepted_and_rounding_is_called_rounding():
-    assert bl.exercise("7.3", "Mean_not sum")
-    assert bl.exercise("8.1", lambda a, b: (b - a.mean(0)) / a.std(0, ddof=1))
-    assert "decimal places" in bl.exercise("2.2", -0.015).message

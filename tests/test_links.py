@@ -120,3 +120,16 @@ def test_small_own_data_fit_in_a_link_and_large_ones_say_that_they_do_not(same):
     numbers = np.random.default_rng(0).random((200, 3))
     with pytest.raises(ValueError, match=r"own data do not fit.*Save the file"):
         bl.Lab(bl.Dataset(numbers, numbers)).link()
+
+
+def test_a_link_made_in_a_hubs_notebook_leads_to_the_readers_own_server(monkeypatch, tmp_path):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/ada/")
+    monkeypatch.setenv("JUPYTERHUB_ROOT_DIR", str(tmp_path))
+    monkeypatch.setenv("JUPYTERHUB_PUBLIC_HUB_URL", "https://example.edu/hub/")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="comes with the lessons"):
+        bl.Lab().link()
+    (tmp_path / "week 1").mkdir()
+    (tmp_path / "week 1/app.ipynb").touch()
+    page = "https://example.edu/hub/user-redirect/voila/render/week%201/app.ipynb?"
+    assert bl.Lab().link().startswith(page)

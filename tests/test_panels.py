@@ -425,3 +425,11 @@ def test_pictures_do_not_open_on_a_dead_unit_or_a_silent_input():
     digits = Landscape()
     described(digits, bl.Lab("digits", hidden=4))
     assert np.ptp(digits.shown.heights, axis=0).min() > 0 < np.ptp(digits.shown.heights, 1).min()
+
+
+def test_two_patterns_at_one_place_in_hidden_space_both_show():
+    lab = bl.Lab(seed=11)
+    lab.advance(3000)
+    marks = described(hidden_space, lab).marks
+    assert "1 0, 1 1" in marks["names"].texts
+    assert marks["under"].colours[0] != marks["patterns"].colours[3]

@@ -34,6 +34,11 @@ class Paper(papers_module.Paper):
         self.pattern, self.target = step.batch.patterns[0].tolist(), step.batch.targets.item()
 
 
+def read_submission(path):
+    file = HandedIn(path.name, path.read_bytes())
+    return file.marked_on(file.claimed)
+
+
 def sigmoid(net):
     return 1 / (1 + math.exp(-net))
 
@@ -348,8 +353,7 @@ def test_hand_in_mode_cannot_ask_for_feedback():
 
 
 def test_the_sample_of_version_1_keeps_its_mark():
-    file = HandedIn("", (Path(__file__).parent / "samples" / "worksheet-v1.json").read_bytes())
-    submission = file.marked_on(file.claimed)
+    submission = read_submission(Path(__file__).parent / "samples" / "worksheet-v1.json")
     assert submission.score == 18
     assert [each.mistake for each in submission.marks if each.mistake] == ["sign"]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..data.files import write_whole
 from ..engine.display import count
 from ..formats.json_file import Json
+from ..formats.notebook import not_yet_run
 
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the notebooks inside the package; in a checkout they stand beside it.
@@ -27,11 +28,11 @@ def solutions_to(lesson: Path) -> dict[str, str]:
 
 
 def solved(lesson: Path) -> Json:
-    notebook: Json = json.loads(lesson.read_text("utf-8"))
+    notebook = not_yet_run(lesson)
     solutions = solutions_to(lesson)
     for cell in notebook["cells"]:
         if cell["id"] in solutions:
-            cell.update(source=solutions[cell["id"]], outputs=[], execution_count=None)
+            cell["source"] = solutions[cell["id"]]
     return notebook
 
 
@@ -41,7 +42,7 @@ def copy_lessons(folder: Path, solutions: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     copied = kept = 0
     for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
-        text = json.dumps(solved(lesson), indent=1) if solutions else lesson.read_text("utf-8")
+        text = json.dumps(solved(lesson) if solutions else not_yet_run(lesson), indent=1)
         copy = folder / lesson.name
         if copy.exists() and not is_cut_short(copy, text):
             kept += 1

@@ -104,13 +104,14 @@ def weights(now: Snapshot) -> str:
 
 
 class Export(NamedTuple):
-    file_name: str
+    file_name: str  # for strftime
     text: Callable[[Snapshot], str]
 
 
 EXPORTS = {
     "numpy": Export("backprop_run.py", partial(script, "numpy.py.j2")),
-    "matlab": Export("backprop_run.m", partial(script, "matlab.m.j2")),
+    # A browser would call a second one "backprop_run (1).m", which MATLAB cannot run.
+    "matlab": Export("backprop_run_%Y%m%d_%H%M%S.m", partial(script, "matlab.m.j2")),
     "curve": Export("curve.csv", curve),
     "weights": Export("weights.csv", weights),
 }

@@ -21,9 +21,10 @@ def parse(raw: bytes | str, kind: str, newest: int, most_bytes: int) -> Json:
         raise ValueError(f"The file is too large for a {kind}: the limit is {most_bytes:,} bytes.")
     try:
         content = json.loads(raw)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
+        where = f", at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ValueError(
-            f"The file is damaged, or is not a {kind}: it is not valid JSON."
+            f"The file is damaged, or is not a {kind}: it is not valid JSON{where}."
         ) from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise ValueError(f"The file is not a {kind}.")

@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from ..engine import checks
@@ -25,6 +26,7 @@ from .saved_scene import (
     sheet_to_parts,
 )
 
+APP = "app.ipynb"
 LONGEST = 1800  # characters; longer addresses get cut by mail programs
 # Added by servers and trackers. The token is a secret, and must not show even in a message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
@@ -136,6 +138,8 @@ def address(query: str, page: str | None = None) -> str:
         host, request = os.environ["BINDER_LAUNCH_HOST"], os.environ.get("BINDER_REQUEST", "")
         path = quote(f"voila/render/notebooks/app.ipynb?{query}", safe="")
         return f"{host.rstrip('/')}/{request}?urlpath={path}"
+    if page is None and "JUPYTERHUB_SERVICE_PREFIX" in os.environ:
+        return f"{app_on_the_hub()}?{query}"
     if page is None:
         page = os.environ.get("BACKPROP_LAB_PAGE", "http://127.0.0.1:8866/")
     own_server = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
@@ -144,6 +148,18 @@ def address(query: str, page: str | None = None) -> str:
         notebook = page.split("/voila/render/")[-1]
         return f"{hub}hub/user-redirect/voila/render/{notebook}?{query}"
     return f"{page}?{query}"
+
+
+def app_on_the_hub() -> str:
+    """For a notebook's kernel. It is only a path, unless the hub knows its public address."""
+    home = Path(os.environ.get("JUPYTERHUB_ROOT_DIR") or Path.home()).expanduser().resolve()
+    nearest_first = [Path.cwd() / APP, *home.glob(f"*/{APP}"), *home.glob(f"*/*/{APP}"), home / APP]
+    for app in nearest_first:
+        if app.exists() and app.is_relative_to(home):
+            hub = f"{os.environ.get('JUPYTERHUB_BASE_URL', '/')}hub/"
+            hub = os.environ.get("JUPYTERHUB_PUBLIC_HUB_URL") or hub
+            return f"{hub}user-redirect/voila/render/{quote(app.relative_to(home).as_posix())}"
+    raise ValueError(f"On a hub, a link opens {APP}, which comes with the lessons. There is none.")
 
 
 def address_for_a_class(query: str, page: str | None) -> str:

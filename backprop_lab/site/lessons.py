@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ..formats.notebook import not_yet_run
 from . import cache, pins
 from .bundles import FOR_THE_LESSONS
 from .programs import run
@@ -22,7 +23,7 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
         source = Path(scratch)
         (source / "files").mkdir()
         for notebook in notebooks:
-            content = json.loads(notebook.read_text("utf-8"))
+            content = not_yet_run(notebook)
             content["metadata"]["kernelspec"] = KERNEL
             write_json(source / "files" / notebook.name, content)
         write_json(source / "jupyter-lite.json", page_settings(assets))

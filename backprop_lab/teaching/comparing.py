@@ -1,14 +1,18 @@
 """Judging a function that gives one matrix, against the right one and the likely wrong ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import NamedTuple
+
+import numpy as np
 
 from ..engine.matrices import Matrix
 from .calling import as_matrix, call, is_unchanged
 from .known_mistakes import CHANGES_ITS_ARGUMENTS, Mistake
 from .trials import agree
 from .verdict import Comparison, Rejected, Verdict
+
+Arguments = Mapping[str, Matrix | float]  # by name, and in order
 
 
 class WrongAnswer(NamedTuple):
@@ -23,26 +27,29 @@ def due_to(mistake: Mistake, values: Matrix) -> WrongAnswer:
 
 def try_function(
     function: object,
-    arguments: list[object],
+    arguments: Arguments,
     name: str,
     right: Matrix,
     likely: Sequence[WrongAnswer] = (),
 ) -> Verdict:
-    given = deepcopy(arguments)
+    given = deepcopy(list(arguments.values()))
     try:
         theirs = as_matrix(call(function, *given), f"Your {name}", right.shape)
     except Rejected as rejection:
         return rejection.verdict
-    if not is_unchanged(given, arguments):
+    if not is_unchanged(given, list(arguments.values())):
         return Verdict(False, CHANGES_ITS_ARGUMENTS.hint, (CHANGES_ITS_ARGUMENTS.name,))
-    return compare(name, theirs, right, likely)
+    return compare(name, theirs, right, likely, arguments)
 
 
-def compare(name: str, theirs: Matrix, right: Matrix, likely: Sequence[WrongAnswer]) -> Verdict:
+def compare(
+    name: str, theirs: Matrix, right: Matrix, likely: Sequence[WrongAnswer], given: Arguments
+) -> Verdict:
     if agree(theirs, right):
         return Verdict(True, f"Right: your {name} matches.")
     for wrong in likely:
         if agree(theirs, wrong.values):
             return Verdict(False, wrong.hint, wrong.mistakes)
-    message = "Not yet. Work one of these out by hand, and compare."
-    return Verdict(False, message, compared=Comparison(name, theirs, right))
+    message = "Not yet. Here is what it was given: work one number out by hand, and compare."
+    shown = [(title, np.atleast_2d(values)) for title, values in given.items()]
+    return Verdict(False, message, compared=Comparison(name, theirs, right, shown))

@@ -1,8 +1,7 @@
 """How an answer to an exercise is judged: it is tried out, or compared with the engine's."""
 
 import re
-from dataclasses import dataclass
-from numbers import Real
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -16,33 +15,11 @@ from ..engine.training import Run, train
 from . import mistakes
 from .calling import as_matrix, call, is_equal
 from .checker import check
-from .comparing import WrongAnswer, due_to, try_function
+from .comparing import Arguments, WrongAnswer, due_to, try_function
 from .known_mistakes import MEAN_NOT_SUM, SIGN
-from .rounding import close
 from .verdict import NOT_ATTEMPTED, Verdict
 
 XOR = dataset("xor")
-
-
-@dataclass(frozen=True)
-class OneNumber:
-    right: float
-    hint: str
-
-    def __call__(self, answer: object) -> Verdict:
-        if isinstance(answer, np.ndarray) and answer.size == 1:
-            answer = answer.item()
-        if not isinstance(answer, Real):
-            return Verdict(False, "The answer should be one number, without quotation marks.")
-        given = float(answer)
-        if close(given, self.right):
-            return Verdict(True, "Right.")
-        if close(-given, self.right):
-            return Verdict(False, "Not yet. Check the sign.")
-        gap = abs(given - self.right)
-        if gap <= 0.005 and gap < 0.35 * abs(self.right):
-            return Verdict(False, "Close. Give four decimal places, and keep them as you go.")
-        return Verdict(False, f"Not yet. {self.hint}")
 
 
 def _tried(worked: bool, report: str, hint: str) -> Verdict:
@@ -54,6 +31,8 @@ def _tried(worked: bool, report: str, hint: str) -> Verdict:
 def _ending(run: Run) -> str:
     if run.outcome == "solved":
         return f"it is solved after {run.epochs:,} epochs."
+    if run.outcome == "diverged":
+        return f"it diverges after {run.epochs:,} epochs."
     return f"it is still unsolved after {run.epochs:,} epochs."
 
 
@@ -64,9 +43,20 @@ def _one_unit(answer: object) -> Matrix:
 
 def _gives_truth_table(network: Network, wanted: list[int]) -> Verdict:
     outputs = network.predict(XOR.patterns).ravel()
-    worked = np.abs(outputs - wanted).max() < 0.1
-    hint = f"Each must be within 0.1 of {', '.join(map(str, wanted))}."
-    return _tried(worked, f"the outputs are {outputs.round(2)}.", hint)
+    misses = np.abs(outputs - wanted)
+    worst = int(misses.argmax())
+    if misses[worst] < 0.1:
+        return Verdict(True, f"Right: the outputs are {outputs.round(3)}.")
+    digits = next((n for n in range(3, 17) if round(misses[worst], n) > 0.1), 3)
+    x1, x2 = XOR.patterns[worst]
+    report = (
+        f"for the pattern {x1:g} {x2:g} the output is {outputs[worst]:.{digits}f}, which is not "
+        f"within 0.1 of {wanted[worst]}."
+    )
+    hint = f"Its net input must be {'above' if wanted[worst] else 'below'} 0."
+    if misses[worst] < 0.5:
+        hint = "All four are on the right side of a half, so make every weight larger in size."
+    return _tried(False, report, hint)
 
 
 def a_nand_unit(answer: object) -> Verdict:
@@ -80,8 +70,8 @@ def xor_from_or_and_and(answer: object) -> Verdict:
 
 def the_matrix_line(function: object) -> Verdict:
     rng = np.random.default_rng(0)
-    sending = with_bias(rng.normal(size=(5, 3)))
-    deltas = rng.normal(size=(5, 2))
+    sending = with_bias(rng.normal(size=(5, 3)).round(1))
+    deltas = rng.normal(size=(5, 2)).round(1)
     eta = 0.3
     right = -eta * gradient_of(sending, deltas)
     likely = [
@@ -89,34 +79,46 @@ def the_matrix_line(function: object) -> Verdict:
         due_to(MEAN_NOT_SUM, right / len(deltas)),
         WrongAnswer(right / eta, "Where does η come in?"),
     ]
-    return try_function(function, [sending, deltas, eta], "change", right, likely)
+    given: Arguments = {"o": sending, "delta": deltas, "eta": eta}
+    return try_function(function, given, "change", right, likely)
 
 
-def quick_settings(answer: object) -> Verdict:
+def quick_settings(seed: int, answer: object) -> Verdict:
     eta, alpha = as_matrix(answer, "The pair", (2,))
-    run = train(Network.random([2, 2, 1]), XOR, eta=eta, alpha=alpha, max_epochs=2000)
+    run = train(Network.random([2, 2, 1], seed=seed), XOR, eta=eta, alpha=alpha, max_epochs=2000)
     worked = run.outcome == "solved" and run.epochs < 100
-    hint = "It must take fewer than 100: see the map's brightest parts."
-    return _tried(worked, _ending(run), hint)
+    hint = "It must take fewer than 100: copy both values exactly from a bright cell of the map."
+    return _tried(worked, f"from seed {seed}, {_ending(run)}", hint)
 
 
 def an_unlucky_seed(answer: object) -> Verdict:
     seed = cast(int, answer)  # Network.random refuses anything else
-    run = train(Network.random([2, 2, 1], seed=seed), XOR, max_epochs=2000)
-    worked = run.outcome != "solved" and seed != 11
-    hint = "Find a seed, other than 11, that gets stuck."
-    return _tried(worked, f"from seed {seed}, {_ending(run)}", hint)
+    run = train(Network.random([2, 2, 1], seed=seed), XOR)
+    if seed == 11:
+        return Verdict(False, "That is the lesson's own. Find another.")
+    return _tried(
+        run.outcome != "solved", f"from seed {seed}, {_ending(run)}", "So it is not stuck."
+    )
 
 
 def broken_symmetry(answer: object) -> Verdict:
-    w1 = as_matrix(answer, "The matrix", (3, 2))
-    changed = np.count_nonzero(w1 != 0.5)
-    if changed == 0:
+    def run_from(differences: Matrix) -> Run:
+        return train(Network([0.5 + differences, np.full((3, 1), 0.5)]), XOR)
+
+    differences = as_matrix(answer, "The matrix", (3, 2)) - 0.5
+    if not differences.any():
         return Verdict(False, NOT_ATTEMPTED)
-    if changed > 1:
+    if np.count_nonzero(differences) > 1:
         return Verdict(False, "Change just one of the six numbers; the rest stay 0.5.")
-    run = train(Network([w1, np.full((3, 1), 0.5)]), XOR)
-    return _tried(run.outcome == "solved", _ending(run), "Make the columns differ more.")
+    run, size = run_from(differences), np.abs(differences).max()
+    if run.outcome == "solved":
+        return Verdict(True, f"Right: {_ending(run)}")
+    hint = "The columns differ, but this start gets stuck all the same. Change another weight."
+    if size > 1 and run_from(differences / size).outcome == "solved":
+        hint = "The columns differ by more than enough. A smaller change to that weight works."
+    elif size < 1 and run_from(differences / size).outcome == "solved":
+        hint = "A larger change to that weight works."
+    return _tried(False, _ending(run), hint)
 
 
 def hidden_activities(function: object) -> Verdict:
@@ -126,7 +128,9 @@ def hidden_activities(function: object) -> Verdict:
         WrongAnswer(net, "These are the net inputs. What comes next?"),
         WrongAnswer(sigmoid(net - w1[-1]), "The last row of w1 has gone unused."),
     ]
-    return try_function(function, [XOR.patterns, w1], "hidden activity", sigmoid(net), likely)
+    return try_function(
+        function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), likely
+    )
 
 
 def mirror_weights(answer: object) -> Verdict:
@@ -147,7 +151,7 @@ def moons_layout(function: object) -> Verdict:
     network = Network.random([3, 2])
     w = network.weights[0]
     likely = [WrongAnswer(w.T, "Now move the bias to the front.")]
-    return try_function(function, [w], "matrix", network.to_moon()[0], likely)
+    return try_function(function, {"w": w}, "matrix", network.to_moon()[0], likely)
 
 
 def the_mystery(answer: object) -> Verdict:
@@ -155,21 +159,23 @@ def the_mystery(answer: object) -> Verdict:
     name = checks.choice(with_hyphens, "mistake", mistakes.ALL)
     if name == check(mistakes.mystery(3)).mistake:
         return Verdict(True, "Right.")
-    return Verdict(False, "Not yet. Divide its changes by the true ones, cell by cell.")
+    return Verdict(False, "Not yet: that bug gives other changes. Divide these by the true ones.")
 
 
 def standardised(function: object) -> Verdict:
     rng = np.random.default_rng(0)
-    training = rng.normal([5, 900], [1, 80], (20, 2))
-    test = rng.normal([6, 800], [2, 50], (6, 2))
+    training = rng.normal([5, 900], [1, 80], (6, 2)).round(1)
+    test = rng.normal([6, 800], [2, 50], (3, 2)).round(1)
     centred = test - training.mean(axis=0)
-    name = "scaled test set"
+    name, given = "scaled test set", {"training": training, "test": test}
 
     # Dividing by n − 1, as pandas does, is as good.
-    verdict = try_function(function, [training, test], name, centred / training.std(axis=0, ddof=1))
+    verdict = try_function(function, given, name, centred / training.std(axis=0, ddof=1))
     if verdict.right:
         return verdict
     likely = [
+        WrongAnswer(centred, "The mean is off. Now divide by the spread."),
+        WrongAnswer(centred / training.var(axis=0), "That divides by the variance, not its root."),
         WrongAnswer(
             (test - test.mean(axis=0)) / test.std(axis=0),
             "You have used the test set's own figures. Would a single new flower have any?",
@@ -179,20 +185,31 @@ def standardised(function: object) -> Verdict:
             "Each column needs its own mean and spread: see the axis argument.",
         ),
     ]
-    return try_function(function, [training, test], name, centred / training.std(axis=0), likely)
+    return try_function(function, given, name, centred / training.std(axis=0), likely)
 
 
 def where_to_stop(function: object) -> Verdict:
-    for curve in (np.array([9.5, 7, 4.5, 5, 8]), np.array([5, 6, 3, 4, 2.5, 7])):
-        answer = call(function, curve.copy())
-        if is_equal(answer, curve.argmin() + 1):
-            continue
-        if is_equal(answer, curve.min()):
-            hint = "Which epoch has that SSE?"
-        else:
-            hint = "Epochs count from 1."
-        return Verdict(False, f"Not yet: for {curve} you gave {answer}. {hint}")
-    return Verdict(True, "Right.")
+    curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
+    answers = [call(function, curve.copy()) for curve in curves]
+
+    def gives(rule: Callable[[Matrix], object]) -> bool:
+        return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))
+
+    if gives(lambda curve: curve.argmin() + 1):
+        return Verdict(True, "Right.")
+    hint = "Find where the SSE is least."
+    if gives(np.argmin):
+        hint = "That is its place in the array. Epochs count from 1."
+    elif gives(np.min):
+        hint = "That is the least SSE. After which epoch did it come?"
+    elif gives(np.argmax) or gives(lambda curve: curve.argmax() + 1):
+        hint = "That is where the SSE is largest."
+    elif gives(lambda curve: np.argmax(np.diff(curve) > 0) + 1):
+        hint = "That is where it first rises, but it may fall further after that."
+    answer, curve = next(
+        pair for pair in zip(answers, curves) if not is_equal(pair[0], pair[1].argmin() + 1)
+    )
+    return Verdict(False, f"Not yet: for {curve} you gave {answer}. {hint}")
 
 
 def enough_decay(answer: object) -> Verdict:
@@ -206,6 +223,25 @@ def enough_decay(answer: object) -> Verdict:
         goal=None,
         max_epochs=3000,
     )
-    sse = run.network.sse(data.test or data)
-    hint = "Try values a factor of 3 apart."
-    return _tried(sse < 62, f"the held-out SSE ends at {sse:.1f}.", hint)
+    if run.outcome == "diverged":
+        return Verdict(False, "Not yet: so much decay makes the run diverge. Try less.")
+    test = data.test or data
+    sse, training_sse = run.network.sse(test), run.network.sse(data)
+    hint = "It fits even the training points badly, so try less decay."
+    if training_sse / len(data) < 0.9 * sse / len(test):
+        hint = "It still does better on the training points, so try more decay."
+    return _tried(sse < 62, f"the held-out SSE ends at {sse:.2f}.", hint)
+
+
+def nielsens_layer(function: object) -> Verdict:
+    rng = np.random.default_rng(0)
+    w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
+    likely = [
+        WrongAnswer(w @ a + b, "That is z. What does a unit do with it?"),
+        WrongAnswer(sigmoid(w @ a), "The biases have gone unused."),
+        WrongAnswer(sigmoid(w @ a) + b, "The bias is part of z, so it comes before the sigmoid."),
+        WrongAnswer(sigmoid(w @ a - b), "Some books take a threshold off. A bias is added."),
+    ]
+    return try_function(
+        function, {"W": w, "b": b, "a": a}, "activation", sigmoid(w @ a + b), likely
+    )

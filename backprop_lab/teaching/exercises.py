@@ -1,67 +1,139 @@
 """The lessons' exercises, by number."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from ..engine import checks
 from ..engine.backprop import sigmoid, sigmoid_slope
-from ..engine.dataset import Dataset
-from ..engine.network import Network, count_weights
-from ..engine.training import steps
+from ..engine.network import count_weights
+from ..working.cell import Cell
 from . import exercise_checks
 from .calling import is_blank
-from .exercise_checks import OneNumber
+from .one_number import OneNumber, by_hand
 from .verdict import NOT_ATTEMPTED, Rejected, Verdict
 
-LESSON_2_NETWORK = Network([[[0.5, -0.4], [0.3, 0.8], [-0.2, 0.1]], [[0.7], [-0.6], [0.2]]])
-LESSON_2_STEP = next(steps(LESSON_2_NETWORK, Dataset([[1, 0]], [1]), eta=0.5, alpha=0))
+AT_5 = float(sigmoid(np.array(5.0)))
+STEEPEST = float(sigmoid_slope(sigmoid(np.array(0.0))))
 
-
-def _slope_at(net: float) -> float:
-    return float(sigmoid_slope(sigmoid(np.array(net))))
-
-
-EXERCISES: dict[str, Callable[[object], Verdict]] = {
+ONE_NUMBER = {
     "1.1": OneNumber(
-        count_weights([2, 3, 1]), "Does every hidden and output unit have its bias weight?"
+        count_weights([2, 3, 1]),
+        "Count the links into each hidden and output unit, and one bias weight for each of them.",
+        {
+            6: "That counts the units, or only the links into the hidden layer.",
+            9: "That leaves out four weights: the biases, or all those into the output.",
+            10: "That would leave the hidden units with no biases.",
+            11: "Each unit has a bias weight of its own, and not each layer.",
+            12: "That is one short. Has the output unit its bias?",
+            15: "An input only passes its number on, so it has no bias.",
+        },
     ),
+    "4.1": OneNumber(
+        1 / (1 - 0.9),
+        "Add up 1 + α + α² + …",
+        {
+            1.9: "That is only the second step. They go on growing.",
+            5: "That is the figure for α = 0.8.",
+            9: "That is what momentum adds. The step itself is there too.",
+            0.1: "That is 1 − α. The step is divided by it.",
+        },
+    ),
+    "4.2": OneNumber(
+        (1 - 0.5) / (1 - 0.8),
+        "Make η / (1 − α) the same for both.",
+        {
+            0.4: "That is the right ratio, upside down. Less momentum needs a larger η.",
+            1.6: "That keeps η × α the same. It is 1 − α that counts.",
+            5: "That would do with no momentum, but α = 0.5 lengthens the steps too.",
+        },
+    ),
+    "5.2": OneNumber(
+        AT_5 * (1 - AT_5),
+        "First find the activity o, and then o (1 − o).",
+        {
+            AT_5: "That is the activity. What is the slope there?",
+            5 * (1 - 5): "The formula o (1 − o) takes the activity, and not the net input.",
+            STEEPEST: "That is the slope at a net input of 0.",
+        },
+    ),
+    "6.2": OneNumber(
+        math.log2(16),
+        "How many patterns can n units that are on or off tell apart?",
+        {n: f"So many units tell {2**n:,} patterns apart." for n in range(2, 17) if n != 4},
+    ),
+    "7.2": OneNumber(
+        STEEPEST**4,
+        "Find the sigmoid's steepest slope. It comes in once for each layer.",
+        {
+            0.5**4: "0.5 is the activity at the steepest point. What is the slope there?",
+            STEEPEST: "That is after one layer.",
+            STEEPEST**3: "That is after three layers.",
+            STEEPEST**5: "That is after five layers.",
+            4 * STEEPEST: "The slopes are multiplied, and not added.",
+        },
+    ),
+    "9.2": OneNumber(
+        1.0 * 4 / 2,
+        "Find by what factor the gradient changes, and change η the other way.",
+        {
+            4: "That makes up for the mean of four patterns. What does losing the half do?",
+            0.5: "That would do if the half were the only difference. There is a mean too.",
+            8: "Losing the half makes the gradient larger, and not smaller.",
+            0.25: "A mean makes the gradient smaller, so η must grow.",
+        },
+    ),
+    "9.3": OneNumber(
+        1 / math.sqrt(400),
+        "The spread of the net input is √inputs × the spread of one weight.",
+        {
+            1 / 400: "That is the variance. The spread is its root.",
+            20: "More inputs need smaller weights, and not larger.",
+            math.sqrt(3 / 400): "That is the range of a uniform start. What is its spread?",
+        },
+    ),
+}
+TRIED_OUT = {
     "1.2": exercise_checks.a_nand_unit,
     "1.3": exercise_checks.xor_from_or_and_and,
-    "2.1": OneNumber(
-        LESSON_2_STEP.hid_act[0, 1],
-        "Use the second column of w1, bias and all, and then the sigmoid.",
-    ),
-    "2.2": OneNumber(
-        LESSON_2_STEP.deltas_hid[0, 1],
-        "Three factors: the delta above, the weight up to it, and h2's own slope.",
-    ),
-    "2.3": OneNumber(LESSON_2_STEP.dw1[2, 1], "What does the bias unit send? And remember η."),
     "2.4": exercise_checks.the_matrix_line,
-    "4.1": OneNumber(1 / (1 - 0.9), "Add up 1 + α + α² + …"),
-    "4.2": OneNumber((1 - 0.5) / (1 - 0.8), "Make η / (1 − α) the same for both."),
-    "4.3": exercise_checks.quick_settings,
     "5.1": exercise_checks.broken_symmetry,
-    "5.2": OneNumber(_slope_at(5), "First the activity o, then o (1 − o)."),
     "5.3": exercise_checks.an_unlucky_seed,
     "6.1": exercise_checks.hidden_activities,
-    "6.2": OneNumber(math.log2(16), "How many patterns can n units that are on or off tell apart?"),
     "6.3": exercise_checks.mirror_weights,
     "7.1": exercise_checks.moons_layout,
-    "7.2": OneNumber(
-        _slope_at(0) ** 4, "What is the sigmoid's steepest slope? It comes in once a layer."
-    ),
     "7.3": exercise_checks.the_mystery,
     "8.1": exercise_checks.standardised,
     "8.2": exercise_checks.where_to_stop,
     "8.3": exercise_checks.enough_decay,
+    "9.1": exercise_checks.nielsens_layer,
 }
+BY_HAND = {
+    "2.1": (Cell("activation", 0, 0, 1), "Use the second column of w1, and then the sigmoid."),
+    "2.2": (Cell("delta", 0, 0, 1), "Multiply the delta above, h2's weight to it, and h2's slope."),
+    "2.3": (Cell("change", 0, 2, 1), "Multiply η, what the bias unit sends, and h2's delta."),
+}
+EXERCISES = sorted([*ONE_NUMBER, *TRIED_OUT, *BY_HAND, "4.3"])
 
 
-def exercise(number: str, answer: object) -> Verdict:
-    """Check an answer to one of the lessons' exercises: `exercise("1.1", 13)`."""
-    judge = EXERCISES[checks.choice(str(number), "exercise", EXERCISES)]
+def judge_of(number: str, pattern: Sequence[float], seed: int) -> Callable[[object], Verdict]:
+    if number in BY_HAND:
+        return partial(by_hand, *BY_HAND[number], pattern)
+    if number == "4.3":
+        return partial(exercise_checks.quick_settings, seed)
+    return ONE_NUMBER.get(number) or TRIED_OUT[number]
+
+
+def exercise(
+    number: str, answer: object, *, pattern: Sequence[float] = (1, 0), seed: int = 0
+) -> Verdict:
+    """Check an answer to one of the lessons' exercises: `exercise("1.1", 13)`.
+
+    Those of lesson 2 are for the given `pattern`, and 4.3 for the given `seed`.
+    """
+    judge = judge_of(checks.choice(str(number), "exercise", EXERCISES), pattern, seed)
     if is_blank(answer):
         return Verdict(False, NOT_ATTEMPTED)
     if isinstance(answer, list | tuple) and any(part is Ellipsis for part in answer):

@@ -39,7 +39,7 @@ def check_sigmoid(function: Callable[..., object]) -> Verdict:
         WrongAnswer(sigmoid(-net), "Yours falls as the net input rises. Should it?", (SIGN.name,)),
         WrongAnswer(1 + np.exp(-net), "Check your brackets: what is 1 divided by?"),
     ]
-    return try_function(function, [net], "sigmoid", sigmoid(net), likely)
+    return try_function(function, {"net": net}, "sigmoid", sigmoid(net), likely)
 
 
 def check_forward(function: Callable[..., object]) -> Verdict:
@@ -53,7 +53,14 @@ def check_forward(function: Callable[..., object]) -> Verdict:
             return rejection.verdict
         for k, (theirs, right) in enumerate(zip(activities, step.activations)):
             if not agree(theirs, right):
-                return compare(f"activities[{k}]", theirs, right, _wrong_activities(step, k))
+                given = {"patterns": right}
+                if k > 0:
+                    below = step.activations[k - 1]
+                    given = {
+                        f"activities[{k - 1}]": below,
+                        f"weights[{k - 1}]": step.weights[k - 1],
+                    }
+                return compare(f"activities[{k}]", theirs, right, _wrong_activities(step, k), given)
     return Verdict(True, "Right: your forward pass matches, with one hidden layer and with two.")
 
 
@@ -91,7 +98,8 @@ def check_output_deltas(function: Callable[..., object]) -> Verdict:
         *_wrong_deltas(right, step.error, outputs),
         WrongAnswer(swapped, TARGETS_FOR_OUTPUTS.hint),
     ]
-    return try_function(function, [outputs, step.batch.targets], "deltas_out", right, likely)
+    given = {"outputs": outputs, "targets": step.batch.targets}
+    return try_function(function, given, "deltas_out", right, likely)
 
 
 def check_hidden_deltas(function: Callable[..., object]) -> Verdict:
@@ -103,7 +111,8 @@ def check_hidden_deltas(function: Callable[..., object]) -> Verdict:
         *_wrong_deltas(right, deltas_above @ without_bias(w_above).T, hidden),
         due_to(WRONG_BIAS_ROW, deltas_above @ w_above[1:].T * sigmoid_slope(hidden)),
     ]
-    return try_function(function, [hidden, w_above, deltas_above], "deltas_hid", right, likely)
+    given = {"hidden": hidden, "w_above": w_above, "deltas_above": deltas_above}
+    return try_function(function, given, "deltas_hid", right, likely)
 
 
 def _wrong_deltas(right: Matrix, blame: Matrix, activity: Matrix) -> list[WrongAnswer]:

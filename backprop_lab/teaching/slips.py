@@ -49,7 +49,8 @@ def slips_at(cell: Cell, student: Following) -> Slips:
     value = student.follows(cell)
     yield "sign", value.times(-1)
     for factor in (0.01, 0.1, 10, 100):
-        yield "decimal-point", value.times(factor)
+        if not value.times(factor).accepts(0):  # which has none of the right digits
+            yield "decimal-point", value.times(factor)
     yield from SLIPS[cell.kind](cell, value, student)
 
 

@@ -19,6 +19,11 @@ class Comparison(NamedTuple):
     name: str
     theirs: Matrix
     right: Matrix
+    given: Sequence[tuple[str, Matrix]] = ()  # from which the right one can be worked out
+
+    def tables(self) -> list[tuple[str, Matrix]]:
+        answers = [(f"Your {self.name}", self.theirs), (f"The right {self.name}", self.right)]
+        return [*self.given, *answers]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,18 +57,15 @@ class Verdict:
         symbol, _ = self._symbol_and_colour()
         text = f"{symbol} {self.message}"
         if self.compared:
-            name, theirs, right = self.compared
             with np.printoptions(precision=5, suppress=True):
-                text += f"\nYour {name}:\n{theirs}\nThe right {name}:\n{right}"
+                text += "".join(f"\n{title}:\n{values}" for title, values in self.compared.tables())
         return text
 
     def _repr_html_(self) -> str:
         symbol, colour = self._symbol_and_colour()
         tables = ""
         if self.compared:
-            name, theirs, right = self.compared
-            tables += display.table(f"Your {name}", theirs)
-            tables += display.table(f"The right {name}", right)
+            tables = "".join(display.table(*each) for each in self.compared.tables())
         return (
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
             f'<div style="white-space:pre-wrap">{symbol} {escape(self.message)}</div>{tables}</div>'

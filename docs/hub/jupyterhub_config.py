@@ -3,6 +3,8 @@
 c = get_config()  # noqa: F821
 
 c.Authenticator.allow_all = True
+# So that lab.link() in a notebook gives a whole address, and not only a path:
+# c.JupyterHub.public_url = "https://hub.example.edu"
 c.Spawner.default_url = "/lab"
 # Small matrices gain nothing from threads, and a class would fight over them.
 c.Spawner.environment = {"OPENBLAS_NUM_THREADS": "1"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from urllib.parse import unquote, urlencode
 
 import nbformat
 import pytest
-from driving import COMMAND, Screen, free_port, menu, running
+from driving import COMMAND, Screen, free_port, menu, running, write_notebook
 from playwright.sync_api import expect
 from static_host import static_host
 from test_serving import check_leaving
@@ -107,7 +108,7 @@ def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_pat
         page.goto("about:blank")
     if source == "wheel":
         sh(fresh / "backprop-lab", "site", tmp_path / "site", cwd=tmp_path)
-        assert len(list((tmp_path / "site/lessons/files").iterdir())) == 9
+        assert len(list((tmp_path / "site/lessons/files").iterdir())) == 10
         with static_host(tmp_path / "site") as host:
             page.goto(host.url)
             solve(Screen(page))
@@ -217,10 +218,20 @@ def test_both_binder_links(fresh, binder_home, page):
         page.goto(f"{base}voila/render/formula.ipynb?template=lab")
         expect(page.locator("mjx-container")).to_be_visible()
         assert "$" not in page.locator("#rendered_cells").inner_text()
-        for notebook_7 in ("tree", "notebooks/notebooks/00-start-here.ipynb"):
-            assert page.request.get(base + notebook_7).status == 200
+        assert "execute_result" not in (home / "notebooks/01-watch-xor-learn.ipynb").read_text()
 
         page.set_viewport_size({"width": 1500, "height": 1800})
+        assert page.request.get(f"{base}tree").status == 200
+        write_notebook(home / "seven.ipynb", "bl.Lab()")
+        page.goto(f"{base}notebooks/seven.ipynb")  # in Notebook 7
+        expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
+            "data-status", "idle"
+        )
+        menu(page, "Run", "Run All Cells")
+        solve(screen := Screen(page))
+        screen.cell("dw1", 0, 0).click()
+        expect(screen.explanation).to_contain_text("Change to x1 → h1")
+
         page.goto(f"{base}{lessons}?token=SECRET")
         run_start_page(page)
         page.goto("about:blank")
@@ -256,6 +267,12 @@ c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{proxy_port}"
             page.wait_for_url("**/lab/**", timeout=120_000)
             assert (tmp_path / name / "backprop_lab/notebooks/01-watch-xor-learn.ipynb").exists()
         run_start_page(pages[0])
+        in_a_notebook = Screen(pages[0])
+        in_a_notebook.press("Save & share")
+        in_a_notebook.press("Copy link")
+        expect(in_a_notebook.root.get_by_label("Link", exact=True)).to_have_value(
+            re.compile(f"^{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb")
+        )
         pages[1].goto(
             f"{hub}/hub/user-redirect/voila/render/backprop_lab/notebooks/app.ipynb?dataset=and"
         )
@@ -337,7 +354,7 @@ def test_axe_finds_nothing_serious(scheme, app, page, voila):
     page.emulate_media(color_scheme=scheme)
     solve(screen := app())
     screen.cell("dw1", 0, 0).click()
-    for button in ("More settings", "Problem XOR", "Guide & scenes", "Save & share"):
+    for button in ("More settings", "Problem XOR", "Guide & scenes", "Teach", "Save & share"):
         screen.press(button)
         audit()
         page.keyboard.press("Escape")

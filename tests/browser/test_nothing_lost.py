@@ -8,10 +8,9 @@ import pytest
 from driving import Screen, app_server, bad_network, menu, wait_until_kept
 from playwright.sync_api import expect
 from test_own_work import fill_in, upload
-from test_worksheets import Paper, by_hand
+from test_worksheets import Paper, by_hand, read_submission
 
 import backprop_lab as bl
-from backprop_lab.teaching.handing_in import read_submission
 
 START = bl.Lab().step.w1
 
@@ -307,7 +306,7 @@ def test_a_misspelt_name_can_be_corrected_with_nothing_lost(page, voila):
     page.get_by_role("button", name="correct my name").click()
     for come_back in (lambda: None, page.reload, lambda: begin(page, address, "ada lovelace")):
         come_back()
-        script = read_submission(handed_in(page), "")
+        script = read_submission(handed_in(page))
         assert (script.student.title(), script.score) == ("Ada Lovelace", 19)
 
 
@@ -419,7 +418,7 @@ def test_a_worksheet_can_be_downloaded_after_its_kernel_has_gone(page):
         paper = Paper("Zoë")
         page.goto(f"{server.url}?worksheet=hand-in")
         fill_in(page, paper, by_hand(paper) | {"change_bias_h2": "oops"})
-    assert read_submission(handed_in(page), "").score == 18
+    assert read_submission(handed_in(page)).score == 18
     expect(page.get_by_role("status")).to_contain_text("Blank or not a number: 1 answer.")
     page.close()
     page.faults.clear()  # its attempts to reconnect

@@ -7,10 +7,9 @@ import numpy as np
 from driving import Screen
 from PIL import Image
 from playwright.sync_api import expect
-from test_worksheets import Paper, by_hand, flipped
+from test_worksheets import Paper, by_hand, flipped, read_submission
 
 import backprop_lab as bl
-from backprop_lab.teaching.handing_in import read_submission
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TABLE = f"{MARKUP};age;size\n" + "".join(
@@ -136,7 +135,7 @@ def test_a_hand_in_worksheet_gives_only_a_file(page, voila):
     expect(page.get_by_role("button", name=re.compile("Check|solution"))).to_have_count(0)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    assert read_submission(download.value.path(), "").score == 19
+    assert read_submission(download.value.path()).score == 19
     assert set(json.loads(download.value.path().read_text())) == {
         "format",
         "version",

@@ -15,13 +15,14 @@ from playwright.sync_api import expect
 from static_host import static_host
 from test_lessons_drawn import assert_all_is_drawn
 from test_own_work import TABLE, fill_in, upload
-from test_worksheets import Paper, by_hand
+from test_teaching import make_sheet, printed_pages, teach
+from test_worksheets import Paper, by_hand, read_submission
 
 import backprop_lab as bl
 from backprop_lab.cli.lessons import NOTEBOOKS, solutions_to, solved
+from backprop_lab.cli.main import main
 from backprop_lab.site.build import build_site
 from backprop_lab.site.lessons import KERNEL
-from backprop_lab.teaching.handing_in import read_submission
 
 pytestmark = pytest.mark.slow
 LESSONS = sorted(path.name for path in NOTEBOOKS.glob("0*.ipynb"))
@@ -138,10 +139,33 @@ def test_a_worksheet_and_a_lecture(page, host):
     fill_in(page, paper, by_hand(paper))
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
-    assert read_submission(download.value.path(), "").score == 19
+    assert read_submission(download.value.path()).score == 19
     screen = open_app(page, host, "scene=by-hand&lecture=yes")
-    page.keyboard.press("PageDown")
     expect(screen.strip).to_contain_text("Phase 1 of 9: what will it give?")
+
+
+def test_a_site_built_with_a_course_presents_it_and_prints_a_worksheet(page, site_folder, tmp_path):
+    (tmp_path / "course.json").write_text(
+        """{"format": "backprop-lab course", "version": 1,
+        "scenes": [{"title": "Later", "updates": 400}], "worksheets": [{"sheet": "week1"}]}"""
+    )
+    assert main(["site", str(tmp_path / "site"), "--scenes", str(tmp_path / "course.json")]) == 0
+    assert "execute_result" not in (tmp_path / "site/lessons/files" / LESSONS[1]).read_text()
+    with static_host(tmp_path / "site") as host:
+        screen = open_app(page, host, "dataset=hagan")
+        row = make_sheet(dialog := teach(screen), "exam")
+        row.get_by_label("Variants").fill("2")
+        assert printed_pages(page, row, "papers")[0] == 2
+        row.get_by_role("button", name="Copy practice link").click()
+        assert (
+            dialog.get_by_label("Link").input_value().startswith(f"{host.url}?worksheet=practice")
+        )
+        screen.press("Close")
+        screen.press("Guide & scenes")
+        expect(screen.button("week1, to hand in")).to_be_visible()
+        screen.press("Present the lecture")
+        expect(screen.strip).to_contain_text("1 of 1: Later")
+        assert screen.epoch == 400
 
 
 FORBID_STORAGE = """
@@ -233,7 +257,7 @@ def test_in_a_lesson_the_workbench_is_live_and_pandas_is_honestly_missing(page, 
     screen = Screen(page)
     expect(screen.cell("w1", 0, 0)).to_have_text("0.500")
     screen.press("Train")
-    screen.press("Start from random weights")
+    screen.press("Start again with starting weights of ±0.5")
     screen.choose("Speed", "full speed")
     expect(screen.status).to_have_text(SOLVED)
     assert screen.colours("error")[0] > 500

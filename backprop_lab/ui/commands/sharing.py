@@ -1,5 +1,6 @@
 """Commands to save, open, link and export; and for the copy that the browser keeps."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from html import escape
@@ -55,7 +56,7 @@ def save(viewer: Viewer) -> tuple[str, str]:
 
 def export(viewer: Viewer, kind: str) -> tuple[str, str]:
     file_name, text = export_of(kind)
-    return file_name, text(viewer.snapshot)
+    return time.strftime(file_name), text(viewer.snapshot)
 
 
 def open_file(viewer: Viewer, copy_id: str, run_length: int) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...engine.matrices import Matrix
+from ...engine.matrices import Indices, Matrix
 from ...engine.network import Network
 from ...experiment.measures import sample
 from ...experiment.snapshot import Snapshot
@@ -14,6 +14,7 @@ from .colours import INK
 from .patterns import MOST_DOTS, dot_colours, dot_legend, sample_note
 
 TITLE = "Hidden space"
+LONGEST_SHARED_NAME = 8  # characters; the margin has room for so many
 
 
 def hidden_space(now: Snapshot, view: View) -> Chart:
@@ -39,7 +40,12 @@ def hidden_space(now: Snapshot, view: View) -> Chart:
     few = len(data) <= 16
     marks["patterns"] = Dots(x, y, dot_colours(data, rows), size=110 if few else 20)
     if few:
-        marks["names"] = Labels(x, y, uncrowded_names(now, points, ends), INK, offset=(0, -15))
+        # Patterns that look alike to the hidden layer are the point, so neither may hide the other.
+        firsts = first_at_each_place(points, ends)
+        under = np.unique(firsts[firsts != np.arange(len(points))])
+        marks["under"] = Dots(x[under], y[under], dot_colours(data, rows[under]), size=30)
+        names_shown = uncrowded_names(now, points, firsts, ends)
+        marks["names"] = Labels(x, y, names_shown, INK, offset=(0, -15))
 
     controls = []
     if len(names) > 2:
@@ -64,12 +70,23 @@ def lively_units(activities: Matrix) -> list[int]:
     return [*lively_first, *lively_first][:2]
 
 
-def uncrowded_names(now: Snapshot, points: Matrix, ends: Range) -> list[str]:
+def first_at_each_place(points: Matrix, ends: Range) -> Indices:
+    """For each point, the first that is drawn at much the same place, which may be itself."""
+    gaps = np.abs(points[:, None] - points).max(axis=2)  # points × points
+    firsts: Indices = (gaps < 0.03 * (ends[1] - ends[0])).argmax(axis=1)
+    return firsts
+
+
+def uncrowded_names(now: Snapshot, points: Matrix, firsts: Indices, ends: Range) -> list[str]:
     """A point near one that has a name goes without, so that no name is printed over another."""
     names: list[str] = []
     for row, point in enumerate(points):
         name = now.working.label_in_data(row)
-        room = (ends[1] - ends[0]) * np.array([0.04 * len(name), 0.08])  # across, and up
+        together = ", ".join(map(now.working.label_in_data, np.flatnonzero(firsts == row).tolist()))
+        if 0 < len(together) <= LONGEST_SHARED_NAME:
+            name = together
+        longest = max(map(len, [name, *names]))
+        room = (ends[1] - ends[0]) * np.array([0.04 * longest, 0.08])  # across, and up
         named = points[np.flatnonzero([bool(each) for each in names])]
         crowded = (np.abs(named - point) < room).all(axis=1).any()
         names.append("" if crowded else name)

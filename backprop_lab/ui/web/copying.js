@@ -17,6 +17,7 @@ export async function copied(request, python) {
   /** @type {Link | null | undefined} */
   const link = await python.ask(...request, inApp() ? location.origin + location.pathname : null);
   if (!link?.text) return link ?? null;
+  if (link.text.startsWith("/")) link.text = location.origin + link.text; // from a hub's notebook
   try {
     await navigator.clipboard.writeText(link.text);
     return { ...link, note: `Copied. ${link.note}` };

@@ -82,7 +82,7 @@ function yourCourse(state, ui) {
 /** @type {(state: CourseState, ui: Ui) => Content} */
 function fileSection({ scenes, sheets, limit }, ui) {
   function save() {
-    download("course.json", keptText(ui), "application/json");
+    download("course.json", keptText(ui));
     ui.local.isDownloaded = true;
   }
 

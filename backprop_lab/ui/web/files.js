@@ -79,7 +79,7 @@ async function fetchFile(request, ui) {
     closeDialog(ui); // the strip has the reason
     return false;
   }
-  download(...file, "text/plain");
+  download(...file);
   return true;
 }
 

@@ -111,7 +111,7 @@ async function answerFile(file, ui) {
   const answered = fault ? { message: fault } : await ui.askPatiently("answer_file", file.name);
   ui.local.answered = answered ?? { message: "That did not work. Try again." };
   const made = ui.local.answered?.file;
-  if (made) download(...made, "text/csv");
+  if (made) download(...made);
 }
 
 /** @type {(ui: Ui) => Content} */

@@ -27,7 +27,7 @@ export function handIn(sitting, ui) {
   const content = { ...paper.heading, ...correction, saved, answers };
   const words = `worksheet ${ui.state.sheet} ${student}`.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
   const name = `${words.join("-")}.json`;
-  download(name, `${JSON.stringify(content, null, 1)}\n`, "application/json");
+  download(name, `${JSON.stringify(content, null, 1)}\n`);
 
   const lost = unread + Object.values(answers).filter((text) => !text.trim()).length;
   sitting.report = `Saved as ${name}.`;

@@ -56,7 +56,7 @@ export async function downloadPng(card) {
     .replace(/-$/, "");
   // Not toBlob, which waits for the page to be idle; and while it trains, it never is.
   const png = await (await fetch(pen.canvas.toDataURL())).blob();
-  download(`${name}.png`, png, "image/png");
+  download(`${name}.png`, png);
 }
 
 /** @type {(part: Element, pen: CanvasRenderingContext2D) => Promise<void>} */
