@@ -13,7 +13,8 @@ site: .venv/.app
 	$(BIN)/backprop-lab site backprop-site $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --ignore tests/browser --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest tests/browser
 
 test-slow: .venv/.test
 	$(BIN)/pytest -m slow $(ARGS)

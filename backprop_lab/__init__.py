@@ -43,7 +43,7 @@ __all__ = [
 # Editors and mypy read the first branch, and Python runs the second.
 if TYPE_CHECKING:
     from .data.reading import read_table
-    from .formats.course_file import scene
+    from .formats.known_scenes import scene
     from .lab import Lab
     from .page import app
     from .teaching import mistakes
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
 else:
     _MODULE_OF = {
         "read_table": ".data.reading",
-        "scene": ".formats.course_file",
+        "scene": ".formats.known_scenes",
         "Lab": ".lab",
         "app": ".page",
         "check": ".teaching.checker",

@@ -25,6 +25,7 @@ from .experiment.snapshot import Snapshot
 from .experiment.studies import Study, StudyOptions
 from .experiment.timeline import Timeline
 from .formats import experiment_file, link
+from .formats.address import address
 from .formats.export import export_of
 from .formats.saved_scene import scene_at_start
 from .working import finding
@@ -240,7 +241,7 @@ class Lab(Declarations, HasTraits):
 
     def link(self, page: str | None = None) -> str:
         """An address that opens the app at this run's start, with its first η and α."""
-        return link.address(link.scene_query(scene_at_start(self.snapshot.plan)), page)
+        return address(link.scene_query(scene_at_start(self.snapshot.plan)), page)
 
     def export(self, kind: str, path: str | Path | None = None) -> str:
         """The text of a "numpy" or "matlab" script, or of the "curve" or "weights" as CSV."""

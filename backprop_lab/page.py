@@ -11,7 +11,7 @@ from .experiment.pages import Numbers
 from .experiment.settings import SETTINGS
 from .experiment.view import Kept
 from .formats import link
-from .formats.course_file import hosted_course
+from .formats.known_scenes import hosted_course
 from .ui.commands.presenting import show_scene
 from .ui.layout import CONTROLS
 from .ui.widgets.panel import PANELS

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import backprop_lab as bl
-from backprop_lab.teaching.known_mistakes import MISTAKES, Place, Variant, changes_under
+from backprop_lab.teaching.known_mistakes import MISTAKES
 from backprop_lab.teaching.trials import trials
+from backprop_lab.teaching.variants import Place, Variant, changes_under
 
 STUDENTS = """
 def sig(z): return 1 / (1 + np.exp(-z))

@@ -4,7 +4,7 @@ from viewing import inside, run_frames, said
 
 import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.known_scenes import our_scenes
 
 FAILING = [name for name, scene in our_scenes().items() if scene.group == "Ways to fail"]
 AREAS = np.arange(300, 2401, 300.0)

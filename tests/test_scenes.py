@@ -1,6 +1,7 @@
 """A teacher's scenes: saving them, their file, their links, and a lecture."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from viewing import run_frames, sent
 
 import backprop_lab as bl
 from backprop_lab.formats import course_file
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.known_scenes import HOSTED, our_scenes
 
 
 def link_of(view, *request):
@@ -102,7 +103,7 @@ def test_a_clicker_plays_each_scene_out_and_turns_to_the_next():
 
 def test_a_hosts_scenes_come_first_and_have_addresses(tmp_path, monkeypatch):
     (tmp_path / "course.json").write_text(three_scenes()[1])
-    monkeypatch.setenv(course_file.HOSTED, str(tmp_path / "course.json"))
+    monkeypatch.setenv(HOSTED, str(tmp_path / "course.json"))
     page = bl.app("scene=watch-it-learn&lecture=yes")
     names = [card["name"] for card in sent(page, "scenes")["scenes"]]
     assert names[:4] == ["by-hand-2", "watch-it-learn", "luck-2", "by-hand"]
@@ -139,7 +140,7 @@ def test_a_faulty_file_names_the_scene_and_the_cause(scene, cause):
 
 
 def test_our_own_scenes_are_a_course_like_any_other():
-    path = course_file.Path(course_file.__file__).with_name("scenes.json")
+    path = Path(course_file.__file__).with_name("scenes.json")
     again = course_file.from_text(course_file.to_text(course_file.read_course(path)))
     for scene, ours in zip(again.scenes, our_scenes().values(), strict=True):
         assert scene.prompt == ours.prompt and not scene.plan.settings.differences(

@@ -21,7 +21,7 @@ import backprop_lab as bl
 from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.experiment.job import JobState
 from backprop_lab.experiment.pages import PAGES
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.known_scenes import our_scenes
 from backprop_lab.ui.panels.study import time_left
 from backprop_lab.ui.widgets.closing import widgets_in
 from backprop_lab.ui.widgets.figure import to_png

@@ -16,8 +16,10 @@ from tornado.netutil import bind_sockets
 from ..engine import checks
 from ..experiment.course import Course, Sheet
 from ..experiment.sheets import standard_sheet
-from ..formats.course_file import HOSTED, read_course
-from ..formats.link import CLASS_TOKEN, sheet_query
+from ..formats.address import CLASS_TOKEN
+from ..formats.course_file import read_course
+from ..formats.known_scenes import HOSTED
+from ..formats.link import sheet_query
 from ..teaching.paper import MODES
 from .capacity import make_room_for
 from .class_link import ClassLink, keep_link, kept_link

@@ -1,18 +1,12 @@
 """A teacher's scenes and worksheets as one readable file. docs/files.md describes it."""
 
 import json
-import os
-import re
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import cast
 
 from ..data.files import read_bytes
 from ..engine import checks
-from ..engine.keywords import LabKeywords
-from ..experiment.course import Course, Scene
-from ..experiment.plan import Source, checked_source
+from ..experiment.course import Course
 from .json_file import DAMAGE, Json, parse
 from .saved_scene import (
     check_scene,
@@ -24,7 +18,6 @@ from .saved_scene import (
 
 FORMAT, VERSION = "backprop-lab course", 1
 MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps it, in a store of 5 MB
-HOSTED = "BACKPROP_LAB_SCENES"  # the variable that names the file of a site or a server
 
 
 def to_text(course: Course) -> str:
@@ -86,41 +79,3 @@ def _listed(content: Json, key: str) -> list[Json]:
 
 def read_course(path: str | Path) -> Course:
     return from_text(read_bytes(path, MOST_BYTES))
-
-
-@cache
-def our_scenes() -> dict[str, Scene]:
-    """Each way to fail is named after the diagnosis that it earns."""
-    course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_ours=True)
-    return {scene.name: scene for scene in course.scenes}
-
-
-def hosted_course() -> Course:
-    return _named(os.environ[HOSTED]) if HOSTED in os.environ else Course()
-
-
-@cache
-def _named(path: str) -> Course:
-    """Each scene gets a name for addresses: its own, or else one made from its title."""
-    course = read_course(path)
-    named: dict[str, Scene] = {}
-    for scene in course.scenes:
-        name = scene.name or "-".join(re.findall(r"\w+", scene.title.lower())) or "scene"
-        while name in named or name in our_scenes():
-            name += "-2"
-        named[name] = replace(scene, name=name)
-    return replace(course, scenes=tuple(named.values()))
-
-
-def scenes_by_name(hosted: Course) -> dict[str, Scene]:
-    return {scene.name: scene for scene in hosted.scenes} | our_scenes()
-
-
-class SceneKeywords(LabKeywords, total=False):
-    dataset: Source
-
-
-def scene(name: str) -> SceneKeywords:
-    """Keywords for a Lab: `Lab(**scene("stuck"))`."""
-    found = our_scenes()[checks.choice(name, "scene", our_scenes())]
-    return cast(SceneKeywords, {"dataset": checked_source(found.source), **found.settings})

@@ -2,12 +2,10 @@
 
 import base64
 import json
-import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from ..engine import checks
 from ..experiment.course import Course, Scene, Sheet
@@ -15,8 +13,9 @@ from ..experiment.plan import Plan
 from ..experiment.settings import SETTINGS
 from ..experiment.sheets import standard_sheet
 from ..experiment.text import write_value
-from .course_file import read_course, scenes_by_name
+from .course_file import read_course
 from .json_file import DAMAGE, Json, compact
+from .known_scenes import scenes_by_name
 from .saved_scene import (
     BLANK,
     check_scene,
@@ -26,11 +25,9 @@ from .saved_scene import (
     sheet_to_parts,
 )
 
-APP = "app.ipynb"
 LONGEST = 1800  # characters; longer addresses get cut by mail programs
 # Added by servers and trackers. The token is a secret, and must not show even in a message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
-CLASS_TOKEN = "BACKPROP_LAB_CLASS_TOKEN"  # the variable in which `serve` gives it
 
 
 def scene_query(scene: Scene, base: Scene = BLANK, **more: str) -> str:
@@ -126,43 +123,3 @@ def sheets_given(text: str) -> list[Sheet]:
     if not sheets:
         raise ValueError(f"{text} has no worksheet.")
     return list(sheets)
-
-
-def on_binder() -> bool:
-    return "BINDER_LAUNCH_HOST" in os.environ
-
-
-def address(query: str, page: str | None = None) -> str:
-    """A link that works for someone else. `page` is the app's own address, without its query."""
-    if on_binder():  # this server is private and short-lived, so the link launches another
-        host, request = os.environ["BINDER_LAUNCH_HOST"], os.environ.get("BINDER_REQUEST", "")
-        path = quote(f"voila/render/notebooks/app.ipynb?{query}", safe="")
-        return f"{host.rstrip('/')}/{request}?urlpath={path}"
-    if page is None and "JUPYTERHUB_SERVICE_PREFIX" in os.environ:
-        return f"{app_on_the_hub()}?{query}"
-    if page is None:
-        page = os.environ.get("BACKPROP_LAB_PAGE", "http://127.0.0.1:8866/")
-    own_server = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
-    if own_server and own_server in page and "/voila/render/" in page:
-        hub = page.split(own_server)[0] + os.environ.get("JUPYTERHUB_BASE_URL", "/")
-        notebook = page.split("/voila/render/")[-1]
-        return f"{hub}hub/user-redirect/voila/render/{notebook}?{query}"
-    return f"{page}?{query}"
-
-
-def app_on_the_hub() -> str:
-    """For a notebook's kernel. It is only a path, unless the hub knows its public address."""
-    home = Path(os.environ.get("JUPYTERHUB_ROOT_DIR") or Path.home()).expanduser().resolve()
-    nearest_first = [Path.cwd() / APP, *home.glob(f"*/{APP}"), *home.glob(f"*/*/{APP}"), home / APP]
-    for app in nearest_first:
-        if app.exists() and app.is_relative_to(home):
-            hub = f"{os.environ.get('JUPYTERHUB_BASE_URL', '/')}hub/"
-            hub = os.environ.get("JUPYTERHUB_PUBLIC_HUB_URL") or hub
-            return f"{hub}user-redirect/voila/render/{quote(app.relative_to(home).as_posix())}"
-    raise ValueError(f"On a hub, a link opens {APP}, which comes with the lessons. There is none.")
-
-
-def address_for_a_class(query: str, page: str | None) -> str:
-    """On `serve` it has the class's token, which is no one's login, and which all of them hold."""
-    token = os.environ.get(CLASS_TOKEN)
-    return address(f"token={quote(token)}&{query}" if token else query, page)

@@ -5,9 +5,7 @@ A mistake can be made in several forms, and each form overrides stages of a righ
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +13,7 @@ from ..engine.backprop import sigmoid_slope
 from ..engine.matrices import Matrix
 from ..engine.parts import Unit
 from ..engine.units import SIGMOID, TANH
-from .stages import Arguments, Kind, Layer, Override, Stage, changes_with
+from .stages import Arguments, Layer, Override, Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -327,42 +325,3 @@ CHANGES_ITS_ARGUMENTS = Mistake(
     ),
     forms={},
 )
-
-
-class Place(Enum):
-    """The layers in which a mistake is made, as the start and end of a slice of them."""
-
-    ALL = (None, None)
-    OUTPUT = (-1, None)
-    HIDDEN = (None, -1)
-    FIRST = (None, 1)
-    LAST_HIDDEN = (-2, -1)
-    ALL_BUT_FIRST = (1, None)
-
-
-class Variant(NamedTuple):
-    """One form of a mistake, made in one place."""
-
-    mistake: Mistake
-    form: str
-    place: Place = Place.ALL
-
-
-def variants_in(*places: Place, of: Sequence[Mistake] = (*MISTAKES, *SLIPS)) -> list[Variant]:
-    variants = []
-    for mistake in of:
-        for form in mistake.forms:
-            variants += [Variant(mistake, form, place) for place in places]
-    return variants
-
-
-def changes_under(
-    variants: Sequence[Variant], arguments: Arguments, kind: Kind | None = None
-) -> list[Matrix]:
-    """What a rule gives that makes all these mistakes, and no others."""
-    overrides: list[list[Override]] = [[] for _ in arguments.weights]
-    for mistake, form, place in variants:
-        start, end = place.value
-        for of_one_layer in overrides[start:end]:
-            of_one_layer.extend(mistake.forms[form])
-    return changes_with(overrides, arguments, kind)

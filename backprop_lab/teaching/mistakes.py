@@ -8,8 +8,9 @@ import numpy as np
 from ..engine import checks
 from ..engine.matrices import Indices, Matrix
 from . import known_mistakes
-from .known_mistakes import Mistake, Variant, changes_under
+from .known_mistakes import Mistake
 from .stages import Arguments
+from .variants import Variant, changes_under
 
 Changes = Callable[[Arguments], list[Matrix]]
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.matrices import Matrix
-from .known_mistakes import Mistake, Place, Variant, changes_under, variants_in
+from .known_mistakes import Mistake
 from .trials import Trial, agree, all_agree
+from .variants import Place, Variant, changes_under, variants_in
 
 Explanation = tuple[Variant, ...]
 MOST_WITH_A_SLIP, MOST_IN_HIDDEN_LAYERS_ALONE = 3, 2  # that only rescale a part

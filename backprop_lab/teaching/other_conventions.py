@@ -8,16 +8,11 @@ from ..engine.losses import LOSSES, SSE
 from ..engine.matrices import Matrix
 from ..engine.parts import Loss, Unit
 from ..engine.units import HIDDEN_UNITS, SIGMOID, UNITS
-from .known_mistakes import (
-    FACTOR_TWO,
-    MEAN_NOT_SUM,
-    WRONG_BIAS_ROW,
-    Variant,
-    changes_under,
-)
+from .known_mistakes import FACTOR_TWO, MEAN_NOT_SUM, WRONG_BIAS_ROW
 from .naming import Attempt
 from .stages import Arguments, Kind
 from .trials import all_agree
+from .variants import Variant, changes_under
 
 # Here they are no mistakes.
 WAYS = [

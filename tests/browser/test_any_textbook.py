@@ -3,9 +3,12 @@
 import re
 
 import numpy as np
+import pytest
 from driving import Screen
 from playwright.sync_api import expect
 from runs import sample
+
+pytestmark = pytest.mark.slow
 
 HAN_KAMBER = sample("worked-examples")["han-kamber"]
 TYPED = "1 0 1  1  0.2 −0.3 0.4 0.1 -0.5 0.2 -0.4 0.2  -0.3 -0.2 0.1"

@@ -10,7 +10,9 @@ from playwright.sync_api import expect
 
 from backprop_lab.data.catalogue import PROBLEMS
 from backprop_lab.experiment.pages import PAGES, WORK_IT_OUT
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.known_scenes import our_scenes
+
+pytestmark = pytest.mark.slow
 
 LAPTOP, PROJECTOR = {"width": 1366, "height": 650}, {"width": 1280, "height": 720}
 
@@ -34,7 +36,6 @@ def assert_every_view_looks_right(screen, what, may_scroll=False):
             screen.press("Show all")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("group", sorted({problem.group for problem in PROBLEMS.values()}))
 def test_every_problem_fits_a_laptop(app, page, group):
     page.set_viewport_size(LAPTOP)
@@ -46,7 +47,6 @@ def test_every_problem_fits_a_laptop(app, page, group):
             assert_every_view_looks_right(screen, problem.title)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("group", sorted({scene.group for scene in our_scenes().values()}))
 def test_every_scene_fits_a_projector(app, page, group):
     page.set_viewport_size(PROJECTOR)

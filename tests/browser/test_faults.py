@@ -5,8 +5,11 @@ import re
 import time
 
 import psutil
+import pytest
 from driving import Screen, app_server, bad_network, menu, wait_until_kept
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 
 def count_ticks(page):

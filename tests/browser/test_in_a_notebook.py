@@ -3,8 +3,11 @@
 import re
 import time
 
+import pytest
 from driving import PATIENCE, Screen, menu
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_notebooks_shortcuts_work_after_a_click(notebook, page, jupyterlab, request):

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from backprop_lab.cli.lessons import NOTEBOOKS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("lesson", sorted(path.name for path in NOTEBOOKS.glob("0*.ipynb")))
 def test_every_widget_and_formula_is_drawn(lesson, page, jupyterlab):

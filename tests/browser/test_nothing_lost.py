@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from test_own_work import fill_in, upload
 from test_worksheets import Paper, by_hand, read_submission
 
+pytestmark = pytest.mark.slow
+
 import backprop_lab as bl
 
 START = bl.Lab().step.w1
@@ -418,6 +420,8 @@ def test_a_worksheet_can_be_downloaded_after_its_kernel_has_gone(page):
         paper = Paper("Zoë")
         page.goto(f"{server.url}?worksheet=hand-in")
         fill_in(page, paper, by_hand(paper) | {"change_bias_h2": "oops"})
+    page.get_by_role("button", name="Download the file").click()
+    expect(page.get_by_role("status")).to_contain_text("1 answer cannot be read")
     assert read_submission(handed_in(page)).score == 18
     expect(page.get_by_role("status")).to_contain_text("Blank or not a number: 1 answer.")
     page.close()

@@ -4,10 +4,13 @@ import json
 import re
 
 import numpy as np
+import pytest
 from driving import Screen
 from PIL import Image
 from playwright.sync_api import expect
 from test_worksheets import Paper, by_hand, flipped, read_submission
+
+pytestmark = pytest.mark.slow
 
 import backprop_lab as bl
 

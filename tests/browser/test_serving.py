@@ -23,6 +23,8 @@ from playwright.sync_api import Error, expect
 from student import Student, new_browser
 from tornado.httpclient import HTTPClientError
 
+pytestmark = pytest.mark.slow
+
 SERVE = [*COMMAND, "serve", "--host", "127.0.0.1", "--port", "0"]
 BAD_LINK = "This link does not open the lab"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such setting")

@@ -14,7 +14,7 @@ import pyodide_js
 from js import XMLHttpRequest
 from pyodide.ffi import JsException
 
-from ...formats.course_file import HOSTED
+from ...formats.known_scenes import HOSTED
 
 COURSE = Path(__file__).with_name("course.json")  # if the site was built with one
 ON_REQUEST = {

@@ -16,8 +16,8 @@ import numpy as np
 
 from ...engine.matrices import Matrix
 from ..calling import can_take, is_blank
-from ..known_mistakes import Variant
 from ..naming import in_common
+from ..variants import Variant
 from ..verdict import NOT_ATTEMPTED, Rejected, Verdict
 from . import wording
 from .bench import Bench, set_up, telling_numbers

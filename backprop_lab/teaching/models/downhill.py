@@ -18,12 +18,9 @@ from ..known_mistakes import (
     WRONG_BIAS_ROW,
     WRONG_SLOPE,
     Mistake,
-    Place,
-    Variant,
-    changes_under,
-    variants_in,
 )
 from ..stages import Arguments, Kind, Layer, Override, Stage
+from ..variants import Place, Variant, changes_under, variants_in
 from .examples import Examples
 from .layering import NONE, Layering
 from .subject import Weights

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.matrices import Indices, Matrix
-from ..known_mistakes import Variant
+from ..variants import Variant
 from .downhill import Cost, Ground
 from .examples import Examples
 

@@ -9,6 +9,7 @@ from ...experiment.pages import PAGES, Numbers
 from ...experiment.sheets import sheet_of, standard_sheet
 from ...experiment.text import read_count
 from ...formats import course_file, link
+from ...formats.address import address_for_a_class
 from ...formats.saved_scene import scene_at_start, scene_to_parts, sheet_to_parts, with_part
 from ...teaching.paper import MODES, Paper
 from ...teaching.printing import printed
@@ -119,7 +120,7 @@ def link_to_scene(viewer: Viewer, place: int, page: str | None) -> Link:
         query = link.scene_query(own_scene(viewer, place))
     except ValueError as error:
         return Link(note=str(error))
-    return noted(link.address_for_a_class(query, page), "It opens this scene, with its prompt.")
+    return noted(address_for_a_class(query, page), "It opens this scene, with its prompt.")
 
 
 def save_sheet(
@@ -151,7 +152,7 @@ def link_to_sheet(viewer: Viewer, name: str, mode: str, page: str | None) -> Lin
         note = "It gives feedback and a worked solution, for other numbers than those to hand in."
         if not sheet.personal:
             note = "It gives feedback, and the very answers of the sheet to hand in."
-    return noted(link.address_for_a_class(query, page), note)
+    return noted(address_for_a_class(query, page), note)
 
 
 def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:

@@ -9,7 +9,7 @@ from ...experiment.focus import BY_PHASE
 from ...experiment.pages import WORK_IT_OUT, Numbers
 from ...experiment.sheets import standard_sheet
 from ...experiment.studies import STUDIES
-from ...formats.course_file import scenes_by_name
+from ...formats.known_scenes import scenes_by_name
 from ...teaching.paper import MODES
 from ...working.phases import phases
 from ..viewer import Viewer

@@ -15,10 +15,11 @@ from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Timeline
 from ...experiment.view import View
 from ...formats import link
-from ...formats.course_file import scenes_by_name
+from ...formats.address import address
 from ...formats.experiment_file import ExperimentFile, to_text
 from ...formats.export import export_of
 from ...formats.json_file import compact
+from ...formats.known_scenes import scenes_by_name
 from ...formats.saved_data import data_to_json
 from ...formats.saved_scene import BLANK, scene_at_start
 from ..layout import CONTROLS, CONTROLS_WITH_PANELS, numbers_on_show, pictures_on_show
@@ -129,7 +130,7 @@ def link_to(now: Snapshot, view: View, page: str | None) -> Link:
         if known and same_source(known.source, scene.source):
             base = known
     try:
-        address = link.address(link.scene_query(scene, base, **view_query(view)), page)
+        found = address(link.scene_query(scene, base, **view_query(view)), page)
     except ValueError as error:
         return Link(note=str(error))
     note = "It opens this problem and these settings, at the start of the run."
@@ -140,13 +141,13 @@ def link_to(now: Snapshot, view: View, page: str | None) -> Link:
             "Changes made during a run do not fit in a link: save the file for those, "
             "or press Reset to begin with the present η and α."
         )
-    return noted(address, note)
+    return noted(found, note)
 
 
-def noted(address: str, note: str) -> Link:
-    if "//127.0.0.1" in address or "//localhost" in address:
+def noted(text: str, note: str) -> Link:
+    if "//127.0.0.1" in text or "//localhost" in text:
         note += " Whoever opens it needs backprop-lab running on their own computer."
-    return Link(text=address, note=note)
+    return Link(text=text, note=note)
 
 
 def view_query(view: View) -> dict[str, str]:

@@ -8,7 +8,7 @@ from ...experiment.sheets import MOST_PATTERNS
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ...formats import course_file
-from ...formats.link import on_binder
+from ...formats.address import on_binder
 from ...formats.saved_scene import LONGEST_PROMPT, LONGEST_TITLE
 from .caption import Options
 

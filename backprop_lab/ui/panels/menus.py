@@ -13,8 +13,8 @@ from ...experiment.plan import same_source
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ...formats import experiment_file
-from ...formats.course_file import scenes_by_name
-from ...formats.link import on_binder
+from ...formats.address import on_binder
+from ...formats.known_scenes import scenes_by_name
 from .axes import padded
 from .colours import class_colour
 from .patterns import dot_colours

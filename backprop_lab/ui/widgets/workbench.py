@@ -19,7 +19,7 @@ from ...experiment.focus import MOVES
 from ...experiment.settings import SETTINGS
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import Kept, View
-from ...formats.course_file import hosted_course
+from ...formats.known_scenes import hosted_course
 from ..commands.table import COMMANDS
 from ..commands.viewing import set_lecture
 from ..layout import CONTROLS, CONTROLS_WITH_PANELS

@@ -6,7 +6,8 @@ from threading import RLock
 from ...engine import checks
 from ...experiment.course import Sheet
 from ...experiment.text import NUMBER
-from ...formats.link import on_binder, sheets_given
+from ...formats.address import on_binder
+from ...formats.link import sheets_given
 from ...teaching.paper import MODES, Paper
 from ..panels.paper import MarkState, PaperState, feedback, paper_state
 from .closing import close_all
