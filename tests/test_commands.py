@@ -60,7 +60,7 @@ def test_a_fault_is_one_line(arguments, cause, capsys):
 def test_lessons_never_replace_a_file(tmp_path):
     (mine := tmp_path / "01-watch-xor-learn.ipynb").write_text("my work")
     assert main(["lessons", str(tmp_path), "--copy-only"]) == 0
-    assert mine.read_text() == "my work" and len(list(tmp_path.glob("0*.ipynb"))) == 9
+    assert mine.read_text() == "my work" and len(list(tmp_path.glob("0*.ipynb"))) == 10
     assert not (tmp_path / "solutions").exists()
 
 

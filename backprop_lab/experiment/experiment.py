@@ -222,7 +222,8 @@ class Experiment:
         """Give the jobs and the training about so much time between them."""
         turns = len(self._jobs) + 1 if self.snapshot.running else len(self._jobs)
         for name in list(self._jobs):
-            self._work_on(name, time.monotonic() + seconds / turns)
+            if name in self._jobs:  # one job may cancel another
+                self._work_on(name, time.monotonic() + seconds / turns)
         now, stops = self.snapshot, self._player.stops
         if not now.running:
             return

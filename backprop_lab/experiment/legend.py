@@ -28,7 +28,7 @@ def changes_made(run: Timeline) -> list[tuple[float, str]]:
     return made
 
 
-def course(run: Timeline, name: str) -> str:
+def history(run: Timeline, name: str) -> str:
     """A setting in words. For η and α that is where they began, and where they were taken."""
     first = run.plan.settings.in_words(name)
     if SETTINGS[name].effect is not Effect.NEXT_UPDATE:
@@ -53,7 +53,7 @@ def legend(runs: list[Timeline]) -> list[str]:
     """For runs on one problem, labels that name only what sets them apart."""
     telling = with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
     names = [name for name in SETTINGS if name in telling]
-    topics = [[course(run, name) for run in runs] for name in names]
+    topics = [[history(run, name) for run in runs] for name in names]
     topics.append([last_edit(run) for run in runs])
     differing = [words for words in topics if len(set(words)) > 1]
     return [", ".join(words[k] for words in differing if words[k]) for k in range(len(runs))]

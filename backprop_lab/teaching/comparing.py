@@ -12,7 +12,7 @@ from .known_mistakes import CHANGES_ITS_ARGUMENTS, Mistake
 from .trials import agree
 from .verdict import Comparison, Rejected, Verdict
 
-Arguments = Mapping[str, Matrix | float]  # by name, and in order
+Given = Mapping[str, Matrix | float]  # by name, and in order
 
 
 class WrongAnswer(NamedTuple):
@@ -27,7 +27,7 @@ def due_to(mistake: Mistake, values: Matrix) -> WrongAnswer:
 
 def try_function(
     function: object,
-    arguments: Arguments,
+    arguments: Given,
     name: str,
     right: Matrix,
     likely: Sequence[WrongAnswer] = (),
@@ -43,7 +43,7 @@ def try_function(
 
 
 def compare(
-    name: str, theirs: Matrix, right: Matrix, likely: Sequence[WrongAnswer], given: Arguments
+    name: str, theirs: Matrix, right: Matrix, likely: Sequence[WrongAnswer], given: Given
 ) -> Verdict:
     if agree(theirs, right):
         return Verdict(True, f"Right: your {name} matches.")

@@ -15,7 +15,7 @@ from ..engine.training import Run, train
 from . import mistakes
 from .calling import as_matrix, call, is_equal
 from .checker import check
-from .comparing import Arguments, WrongAnswer, due_to, try_function
+from .comparing import Given, WrongAnswer, due_to, try_function
 from .known_mistakes import MEAN_NOT_SUM, SIGN
 from .verdict import NOT_ATTEMPTED, Verdict
 
@@ -79,7 +79,7 @@ def the_matrix_line(function: object) -> Verdict:
         due_to(MEAN_NOT_SUM, right / len(deltas)),
         WrongAnswer(right / eta, "Where does η come in?"),
     ]
-    given: Arguments = {"o": sending, "delta": deltas, "eta": eta}
+    given: Given = {"o": sending, "delta": deltas, "eta": eta}
     return try_function(function, given, "change", right, likely)
 
 

@@ -10,10 +10,9 @@ from playwright.sync_api import expect
 from test_own_work import fill_in, upload
 from test_worksheets import Paper, by_hand, read_submission
 
-pytestmark = pytest.mark.slow
-
 import backprop_lab as bl
 
+pytestmark = pytest.mark.slow
 START = bl.Lab().step.w1
 
 

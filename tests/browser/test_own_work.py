@@ -10,10 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from test_worksheets import Paper, by_hand, flipped, read_submission
 
-pytestmark = pytest.mark.slow
-
 import backprop_lab as bl
 
+pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>"
 TABLE = f"{MARKUP};age;size\n" + "".join(
     f"{1000 * k};{k % 7},5;{'big' if k > 50 else '<b>small'}\n" for k in range(100)

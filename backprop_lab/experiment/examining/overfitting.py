@@ -17,12 +17,12 @@ def best_epoch(now: Snapshot, epochs: int) -> int | None:
 
 
 def since_then(now: Snapshot, best: int, last: int) -> str:
-    def course(name: str) -> str:
+    def history(name: str) -> str:
         values = getattr(now.timeline, name).values
         return f"from {number(values[best - 1], 3)} to {number(values[last - 1], 3)}"
 
     return (
-        f"the training SSE fell {course('sse')}, but the held-out SSE rose {course('test_sse')}: "
+        f"the training SSE fell {history('sse')}, but the held-out SSE rose {history('test_sse')}: "
         "it was learning the noise."
     )
 

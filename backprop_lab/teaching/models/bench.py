@@ -14,8 +14,6 @@ from .holdings import Path, holdings, with_numbers
 from .layering import Layering, Sample, recognised
 from .subject import Subject, Survey, Weights, cannot_tell, copy_of, numbers_at
 
-FEW = 3  # patterns
-
 
 def choices_of_examples(
     subject: Subject, x: object, y: object, may_cut: bool

@@ -80,7 +80,7 @@ function yourCourse(state, ui) {
 }
 
 /** @type {(state: CourseState, ui: Ui) => Content} */
-function fileSection({ scenes, sheets, limit }, ui) {
+function fileSection({ limit }, ui) {
   function save() {
     download("course.json", keptText(ui));
     ui.local.isDownloaded = true;
@@ -102,7 +102,7 @@ function fileSection({ scenes, sheets, limit }, ui) {
     {},
     h("h3", {}, "Course file"),
     controlRow(
-      button("Download", save, { disabled: scenes.length + sheets.length === 0 }),
+      button("Download", save, { disabled: !keptText(ui) }),
       chooser("Add from a file", { accept: ".json" }, open),
       ui.local.beforeRemoval && button("Undo the removal", () => undo(ui)),
       h("span", { class: "bl-note" }, note),
