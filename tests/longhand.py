@@ -18,16 +18,16 @@ CURVES = {
 
 
 def worked(paper, **slips):
-    """Every step is rounded to four places. A slip is given the right value, and those so far."""
+    """Every step is rounded as the paper asks. A slip gets the right value, and those so far."""
     settings, step = paper.sheet.plan.settings, paper.working.step
     weights, names, n = step.weights, paper.working.unit_names, len(step.batch.patterns)
     error_sign = -1 if settings.notation == "nielsen" else 1
     sign = 1 if settings.notation == "raizada" else -1  # of a delta, against downhill
     kinds = [settings.activation] * (len(weights) - 1) + [settings.output]
-    written = {}
+    written, places = {}, paper.rounding.places
 
     def write(key, value):
-        written[key] = round(float(slips[key](value, written) if key in slips else value), 4)
+        written[key] = round(float(slips[key](value, written) if key in slips else value), places)
         return written[key]
 
     def write_layer(kind, k, p, values):
@@ -64,4 +64,4 @@ def worked(paper, **slips):
             else:
                 change = write(f"change_{link}", settings.eta * pull)
             write(f"new_{link}", w[i, j] + change)
-    return {question.key: f"{written[question.key]:.4f}" for question in paper.questions}
+    return {question.key: f"{written[question.key]:.{places}f}" for question in paper.questions}

@@ -260,6 +260,7 @@ def test_any_other_wrong_answer_gets_a_verdict_and_never_a_traceback(number, ans
 
 
 def test_fair_variations_are_accepted():
+    assert bl.exercise("8.2", lambda sse: np.where(sse == sse.min())[0] + 1)
     assert bl.exercise("7.3", "Mean_not sum")
     assert bl.exercise("8.1", lambda a, b: (b - a.mean(0)) / a.std(0, ddof=1))
 

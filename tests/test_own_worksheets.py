@@ -73,7 +73,7 @@ def test_a_slip_anywhere_costs_that_one_mark(network):
         ("Han and Kamber", "delta_h1", lambda v, a: a["delta_y1"] * 1.0, None),
         ("Hagan", "delta_y1", lambda v, a: v / 2, "factor-two"),
         ("Hagan", "gradient_h1_y1", lambda v, a: a["delta_y1"], "missing-activity"),
-        ("Hagan", "new_h1_y1", lambda v, a: v + 0.2 * a["gradient_h1_y1"], "sign"),
+        ("Hagan", "new_h1_y1", lambda v, a: v + 0.2 * a["gradient_h1_y1"], "uphill"),
         ("Hagan", "new_h1_y1", lambda v, a: v + 0.1 * a["gradient_h1_y1"], "unchanged"),
         ("Fausett, as Moon writes", "delta_y1", lambda v, a: -v, "sign"),
         ("Fausett, as Moon writes", "delta_y1", lambda v, a: -a["error_y1"], "missing-slope"),
@@ -105,6 +105,21 @@ def test_filling_every_box_alike_earns_little(network, text):
     assert len(lost(paper, {each.key: text for each in paper.questions})) >= 0.7 * len(
         paper.questions
     )
+
+
+def test_a_round_slip_among_whole_numbers_costs_one_mark():
+    weights = [[[1, 2], [1, -1], [0, 1]], [[1], [2], [1]]]
+    settings = {"weights": weights, "activation": "relu", "output": "linear", "eta": 0.1}
+    paper = Paper("Ada", made(bl.Dataset([[1, 2]], [3]), settings, personal=False))
+    for key, wrong in (("error_y1", -2), ("activation_h2", 0), ("net_y1", 5)):
+        assert list(lost(paper, worked(paper, **{key: lambda v, a, x=wrong: x}))) == [key]
+
+
+def test_small_changes_need_more_decimals_so_that_no_change_earns_nothing():
+    for student in range(10):
+        paper = Paper(student, made("mazur", {"eta": 0.01}, ask=("change", "new")))
+        unmoved = {each.key: str(paper.start_of(each.cell)) for each in paper.questions}
+        assert len(lost(paper, unmoved)) == 24 and not lost(paper, worked(paper))
 
 
 def test_without_personal_numbers_it_is_the_books_own_example():

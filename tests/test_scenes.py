@@ -146,3 +146,41 @@ def test_our_own_scenes_are_a_course_like_any_other():
         assert scene.prompt == ours.prompt and not scene.plan.settings.differences(
             ours.plan.settings
         )
+
+
+def test_a_scene_keeps_each_pictures_own_choices():
+    page = bl.app("hidden=3")
+    page.answer("choose_phase", [5])
+    page.answer("choose_unit", [[0, 1], 1, "2"])
+    page.answer("choose_weight", ["start-map", 0, "1,2,0"])
+    page.answer("zoom", [0.25])
+    page.answer("choose_page", ["A new input"])
+    page.answer("try_texts", [["0.3", "0.9"]])
+    page.answer("save_scene", ["All", ""])
+    again = opened(link_of(page, "link_to_scene", 0))
+    ours, theirs = page.viewer.view, again.viewer.view
+    assert (theirs.hidden_axes, theirs.reach, theirs.pairs) == ((0, 2), 2.5, ours.pairs)
+    assert theirs.entry.texts == ["0.3", "0.9"] and again.viewer.snapshot.equation_place.phase == 5
+
+
+def test_a_link_keeps_an_input_switched_off_whatever_its_name():
+    data = bl.Dataset([[1, 2]], [1], input_names=["height, cm", 'a "b"'])
+    for name in data.input_names:
+        query = bl.Lab(data, inputs_off=[name]).link().partition("?")[2]
+        assert opened(query).viewer.snapshot.settings.inputs_off == (name,)
+
+
+def test_a_slow_scene_is_not_restarted_by_the_clicker_and_gives_way_to_another_problem():
+    page, _ = three_scenes()
+    slow = {"format": course_file.FORMAT, "version": 1, "scenes": [{"updates": 10**6}]}
+    page.answer("add_course", [json.dumps(slow)])
+    page.answer("set_lecture", [True])
+    page.answer("open_own_scene", [2])
+    page.answer("reword_scene", [2, "Chance", ""])
+    assert prompt_line(page)[0] == "3 of 4: Chance"
+    page.answer("go_on", [])
+    job = page.viewer.snapshot.jobs["opening"]
+    page.answer("go_on", [])
+    assert page.viewer.snapshot.jobs["opening"] is job
+    page.answer("open_problem", ["circle"])
+    assert "opening" not in page.viewer.snapshot.jobs

@@ -167,6 +167,8 @@ def rivals(paper, key, answers):
             found.append(("error-not-delta", right / above * a["error_y1"]))
             found.append(("updated-weights", right / w * (w + paper.eta * o * above)))
             found.append(("missing-weight", right / w))
+            other = a["activation_h1" if unit == "h2" else "activation_h2"]
+            found.append(("wrong-unit", blame * other * (1 - other)))
     else:
         row = {"x1": 0, "h1": 0, "x2": 1, "h2": 1, "bias": 2}[sender[0]]
         found.append(("missing-rate", right / paper.eta))

@@ -14,7 +14,7 @@ import psutil
 from tornado.netutil import bind_sockets
 
 from ..engine import checks
-from ..experiment.course import Course, Sheet
+from ..experiment.course import Course
 from ..experiment.sheets import standard_sheet
 from ..formats.address import CLASS_TOKEN
 from ..formats.course_file import read_course
@@ -71,8 +71,7 @@ def print_links(bound: str, port: int, token: str, course: Course) -> None:
     for sheet in course.sheets or [standard_sheet("1")]:
         print(f"Worksheet “{sheet.name}”:")
         for mode in MODES:
-            # The server knows the sheet, so its name is enough.
-            print(f"  {mode}: {start}{sheet_query(Sheet(sheet.name), mode)}")
+            print(f"  {mode}: {start}{sheet_query(sheet, mode)}")
 
 
 def open_app(port: int | None = None, no_browser: bool = False) -> None:

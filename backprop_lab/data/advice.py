@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..engine.dataset import Dataset
+from ..engine.display import dashed
 from ..engine.keywords import LabKeywords
 from ..engine.losses import CROSS_ENTROPY, LOSSES, SSE
 from ..engine.matrices import is_binary
@@ -96,7 +97,7 @@ def in_words(settings: LabKeywords) -> str:
     if settings.get("held_out"):
         words.append(f"{settings['held_out']:.0%} held out")
     if settings["hidden"]:
-        sizes = "-".join(map(str, np.atleast_1d(settings["hidden"])))
+        sizes = dashed(np.atleast_1d(settings["hidden"]))
         words.append(f"{sizes} {settings.get('activation', SIGMOID.name)} hidden units")
     else:
         words.append("no hidden units")

@@ -1,7 +1,7 @@
 """Numbers and matrices as text and plain HTML, for notebooks and for static pages."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import numpy as np
@@ -27,6 +27,11 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
     if unit in ("$", "£", "¥"):
         return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
     return text + unit if unit == "%" else f"{text} {unit}".rstrip()
+
+
+def dashed(sizes: Iterable[object]) -> str:
+    """As in 2-4-1."""
+    return "-".join(map(str, sizes))
 
 
 def count(n: int, thing: str) -> str:

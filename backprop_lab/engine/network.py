@@ -199,7 +199,7 @@ class Network:
 
     def __repr__(self) -> str:
         hidden = f"{self.activation} hidden units, " if len(self.weights) > 1 else ""
-        return f"Network({'-'.join(map(str, self.sizes))}, {hidden}{self.output} output)"
+        return f"Network({display.dashed(self.sizes)}, {hidden}{self.output} output)"
 
     def _repr_html_(self) -> str:
         names = unit_names(self.sizes)

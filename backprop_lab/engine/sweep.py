@@ -96,7 +96,7 @@ def sweep(
     """Train a network for each eta, alpha and seed, each a number or a list of them.
 
     Each run is `train(Network.random(sizes, seed=s, ...), data, seed=s, ...)`, bit for bit.
-    It takes the options of `train`, except `rule`.
+    It takes the options of `train`, except `rule` and `on_epoch`.
     """
     known = [*StepsKeywords.__annotations__, *STOP_KEYWORDS, "weight_range", "activation", "output"]
     checks.names(options, "option of sweep", known)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..engine.network import Place
 from ..working.cell import Cell
 from .fitting import settings_for
 from .pages import WATCH
@@ -34,7 +35,13 @@ class Scene:
     log_scale: bool = False
     pattern: int = 0
     selected: Cell | None = None
+    equation: int = 0  # the phase whose equation is on show
     traces: tuple[Trace, ...] = ()
+    hidden_axes: tuple[int, int] | None = None
+    pairs: Mapping[str, tuple[Place, Place]] = field(default_factory=dict)  # as a View has them
+    reach: float = 10.0
+    tries: int = 1
+    tried: tuple[str, ...] = ()  # what is in the form for a new input
     studies: tuple[str, ...] = ()  # begun as it opens
 
     @cached_property

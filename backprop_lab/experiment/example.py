@@ -11,6 +11,7 @@ from ..data.books import BY_HAND
 from ..data.catalogue import BOOKS, PROBLEMS
 from ..engine import checks
 from ..engine.dataset import Dataset
+from ..engine.display import dashed
 from ..engine.matrices import Layers, Matrix
 from ..engine.network import unit_names
 from ..engine.parts import Conventions
@@ -134,7 +135,7 @@ def form_of(plan: Plan) -> dict[str, str]:
     sizes = [len(data.input_names), *settings.layers, len(data.target_names)]
     if len(data) > MOST_PATTERNS or len(sizes) > MOST_LAYERS or max(sizes) > MOST_UNITS:
         return {}
-    texts = {"layers": "-".join(map(str, sizes)), "patterns": str(len(data))}
+    texts = {"layers": dashed(sizes), "patterns": str(len(data))}
     texts |= {name: settings.text(name) for name in ASKED}
     for name, matrix in (("x", data.patterns), ("t", data.targets)):
         for (p, j), value in np.ndenumerate(matrix):

@@ -60,6 +60,7 @@ class Experiment:
         """Turn to another problem."""
         timeline = Timeline(self._preferred(source, given))
         self.pause()
+        self.cancel(OPENING)  # or it would take this one's place when it was ready
         self.take_up(timeline, timeline.end)
 
     def _preferred(self, source: Source, given: Mapping[str, object]) -> Plan:

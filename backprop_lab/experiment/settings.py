@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..engine import checks
 from ..engine.conventions import BIASES, REDUCTIONS
+from ..engine.display import dashed
 from ..engine.keywords import LabKeywords, WeightRange
 from ..engine.losses import LOSSES, SSE
 from ..engine.matrices import Layers, are_equal
@@ -32,6 +33,7 @@ from .text import (
     read_names,
     read_range,
     read_value,
+    write_names,
     write_range,
 )
 
@@ -139,7 +141,7 @@ class Declarations(HasSettings):
         2,
         checked_hidden,
         read=read_layers,
-        words=lambda hidden: f"hidden {'-'.join(map(str, layers_of(hidden))) or 0}",
+        words=lambda hidden: f"hidden {dashed(layers_of(hidden)) or 0}",
         group=NETWORK,
         label="Units in each layer",
         hint="4,2 is two hidden layers",
@@ -321,7 +323,7 @@ class Declarations(HasSettings):
         (),
         checked_names,
         read=read_names,
-        write=lambda names: ",".join(names) or "none",
+        write=write_names,
         words=lambda names: f"without {', '.join(names)}" if names else "all inputs",
         group=DATA,
         label="Inputs switched off",

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine import checks
 from ..engine.dataset import Dataset
+from ..engine.display import dashed
 from ..engine.matrices import Matrix
 from ..engine.optimizers import ADAM
 from ..engine.stopping import must_stay_finite
@@ -48,7 +49,7 @@ def sheet_of(
     sizes, batch = now.network.sizes, now.step.batch
     if max(sizes) > MOST_UNITS or len(sizes) > MOST_LAYERS:
         raise ValueError(
-            f"A {'-'.join(map(str, sizes))} network is too large to work by hand. A worksheet "
+            f"A {dashed(sizes)} network is too large to work by hand. A worksheet "
             f"takes up to {MOST_LAYERS} layers of {MOST_UNITS} units."
         )
     rows: Sequence[int] = [now.pattern]

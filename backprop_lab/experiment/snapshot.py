@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..engine.dataset import Dataset
+from ..engine.display import dashed
 from ..engine.loop import State
 from ..engine.matrices import Matrix
 from ..engine.network import Network
@@ -67,7 +68,7 @@ class Snapshot:
 
     @property
     def summary(self) -> str:
-        return f"{self.data.name}, {'-'.join(map(str, self.plan.start.sizes))}, epoch {self.epoch}"
+        return f"{self.data.name}, {dashed(self.plan.start.sizes)}, epoch {self.epoch}"
 
     @property
     def is_looking_back(self) -> bool:

@@ -1,7 +1,10 @@
 """Values as people type them, in a box, on a command line or in an address."""
 
+import csv
+import io
 import math
 import re
+from collections.abc import Sequence
 
 from ..engine.starts import Range
 
@@ -47,10 +50,20 @@ def read_list(text: str, between: str = BETWEEN_ITEMS) -> object:
 
 
 def read_names(text: str) -> object:
-    """Of columns, which may hold spaces and capitals."""
+    """Of columns, which may hold spaces and capitals; or commas, within quotation marks."""
     if text.strip().lower() == "none":
         return None
-    return [name.strip() for name in text.split(",") if name.strip()]
+    return [
+        name.strip()
+        for name in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+        if name.strip()
+    ]
+
+
+def write_names(names: Sequence[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(names)
+    return line.getvalue().strip() or "none"
 
 
 def read_layers(text: str) -> object:

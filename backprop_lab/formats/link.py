@@ -52,7 +52,7 @@ def _query(parts: Json, plan: Plan | None) -> str:
             return base64.urlsafe_b64encode(squeezed).decode().rstrip("=")
         if name in ("ask", "studies") and isinstance(value, tuple):
             return ",".join(value)
-        if isinstance(value, tuple | list):
+        if isinstance(value, tuple | list | dict):
             return compact(value)
         return value if isinstance(value, str) else write_value(value)
 

@@ -10,6 +10,7 @@ from functools import partial
 
 from ..engine import checks
 from ..engine.dataset import Dataset
+from ..engine.network import Place
 from ..experiment.course import ASKABLE, Scene, Sheet
 from ..experiment.fitting import usual_settings
 from ..experiment.focus import MOVES, Focus
@@ -59,9 +60,24 @@ def names(value: object) -> list[str]:
     return [str(name) for name in listed if name]
 
 
+def wholes(value: object, length: int) -> tuple[int, ...]:
+    if len(items(value)) != length:
+        raise ValueError(f"It needs {length} numbers.")
+    return tuple(checks.whole(n, "place") for n in items(value))
+
+
+def pairs_from(value: object) -> dict[str, tuple[Place, Place]]:
+    found, pairs = nested(value), {}
+    if not isinstance(found, dict):
+        raise ValueError("It needs two weights for each panel.")
+    for panel, (across, up) in found.items():
+        pairs[panel] = Place(*wholes(across, 3)), Place(*wholes(up, 3))
+    return pairs
+
+
 def cell_from(value: object) -> Cell:
     kind, *place = items(value)
-    return Cell(str(kind), *(checks.whole(n, "place of a number") for n in place))
+    return Cell(str(kind), *wholes(place, 3))
 
 
 def trace_from(value: object) -> Trace:
@@ -84,6 +100,12 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "pattern": lambda value: checks.whole(plain(value), "pattern"),
     "selected": lambda value: cell_from(value) if items(value) else None,
     "traces": lambda value: tuple(map(trace_from, items(value)[:MOST_TRACES])),
+    "equation": lambda value: checks.whole(plain(value), "equation's phase"),
+    "hidden_axes": lambda value: wholes(value, 2) if items(value) else None,
+    "pairs": pairs_from,
+    "reach": lambda value: checks.number(plain(value), "reach of the map", 1e-9, 1e4),
+    "tries": lambda value: checks.whole(plain(value), "number of tries", 1, 9),
+    "tried": lambda value: tuple(map(str, items(value))),
     "studies": lambda value: tuple(checks.choice(name, "study", STUDIES) for name in names(value)),
 }
 

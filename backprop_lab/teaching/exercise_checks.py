@@ -190,7 +190,7 @@ def standardised(function: object) -> Verdict:
 
 def where_to_stop(function: object) -> Verdict:
     curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
-    answers = [call(function, curve.copy()) for curve in curves]
+    answers = [np.squeeze(np.array(call(function, curve.copy()), object)) for curve in curves]
 
     def gives(rule: Callable[[Matrix], object]) -> bool:
         return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))

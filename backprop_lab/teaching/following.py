@@ -18,8 +18,6 @@ from ..working.forward import ACTIVATION, NET
 from .paper import Paper
 from .rounding import Range
 
-UNWRITTEN = 0.00005  # by which a step that is not asked for may have been rounded
-
 # From a number's cell to what a mistaken student uses in its place, or None.
 Instead = Callable[[Cell], Range | None]
 
@@ -34,7 +32,7 @@ def through(function: Callable[[Matrix], Matrix], values: Range) -> Range:
 
 class Following:
     def __init__(self, paper: Paper) -> None:
-        self.working = paper.working
+        self.working, self.rounding = paper.working, paper.rounding
         self._asked = {question.cell for question in paper.questions}
         self._rounded = {step.kind for step in paper.steps}
         self._values: dict[Cell, Range] = {}
@@ -49,7 +47,8 @@ class Following:
             if not self._cells_in(cell):  # it is given
                 self._values[cell] = Range.around([self.working.value(cell)])
             else:
-                slack = UNWRITTEN if cell.kind in self._rounded else 0
+                # A step that is not asked for may have been rounded too.
+                slack = self.rounding.last_place / 2 if cell.kind in self._rounded else 0
                 self._values[cell] = self.follows(cell).plus(Range(-slack, slack))
         return self._values[cell]
 

@@ -15,14 +15,10 @@ import numpy as np
 
 from ..experiment.text import read_number
 from ..working.cell import Cell
-from ..working.forward import WEIGHT
-from ..working.update import NEW_WEIGHT
 from .following import Following
 from .paper import Paper
-from .rounding import close, stands_for
 from .slips import slips_at
 
-NEXT_TO_NOTHING = 0.00055
 OBVIOUS = (0.0, 0.5, -0.5, 1.0, -1.0)  # what a sigmoid and an error come to at 0 and at the ends
 
 # "follows" is from an earlier wrong answer.
@@ -62,12 +58,12 @@ def mark(paper: Paper, answers: Mapping[str, object]) -> list[Mark]:
         except ValueError:
             judged[cell] = Answer("unreadable" if text else "blank")
             continue
-        if close(number, paper.working.value(cell), _start_of(cell, student)):
+        if paper.rounding.close(number, paper.working.value(cell), paper.start_of(cell)):
             judged[cell] = Answer("right")
         else:
             sources = [judged[source] for source in student.sources(cell)]
-            judged[cell] = _judge(cell, number, student, sources, in_sight)
-        student.write(cell, stands_for(text))
+            judged[cell] = _judge(paper, cell, number, student, sources, in_sight)
+        student.write(cell, paper.rounding.stands_for(text))
         in_sight.append(number)
     return _marks_for(paper, judged, student)
 
@@ -76,31 +72,33 @@ def score(marks: Sequence[Mark]) -> int:
     return sum(each.earned for each in marks)
 
 
-def _start_of(cell: Cell, student: Following) -> float:
-    return student.working.value(WEIGHT.beside(cell)) if cell.kind == NEW_WEIGHT.kind else 0.0
-
-
 def _judge(
-    cell: Cell, number: float, student: Following, sources: list[Answer], in_sight: list[float]
+    paper: Paper,
+    cell: Cell,
+    number: float,
+    student: Following,
+    sources: list[Answer],
+    in_sight: list[float],
 ) -> Answer:
     """For an answer that is not the right one."""
-    expected, start = student.follows(cell), _start_of(cell, student)
-    follows = expected.accepts(number, start)
-    vanishes = abs(number - start) < NEXT_TO_NOTHING
-    is_effortless = vanishes or (follows and any(map(expected.accepts, in_sight)))
+    expected, start, rounding = student.follows(cell), paper.start_of(cell), paper.rounding
+    follows = rounding.accepts(number, expected, start)
+    vanishes = abs(number - start) < rounding.next_to_nothing
+    is_copy = follows and any(rounding.accepts(each, expected, start) for each in in_sight)
+    is_effortless = vanishes or is_copy
     if is_effortless and any(source.is_filler for source in sources):
         return Answer("wrong", is_filler=True)
     if follows:
         return Answer("follows", is_effortless=is_effortless)
 
     slips = slips_at(cell, student)
-    mistakes = sorted({name for name, values in slips if values.accepts(number, start)})
+    mistakes = sorted({name for name, values in slips if rounding.accepts(number, values, start)})
     if not mistakes and abs(number - expected.low) < 0.05 * abs(expected.low - start):
         mistakes = ["rounding"]
     # One round guess after another can look like a known mistake: 0 for a net input and activity.
     by_chance = _is_round(number) and any(each.is_guess or each.is_filler for each in sources)
     is_guess = by_chance or not mistakes
-    is_filler = is_guess and _looks_like_filler(cell, number)
+    is_filler = is_guess and _looks_like_filler(paper, cell, number)
     return Answer("wrong", mistakes, is_effortless, is_guess, is_filler)
 
 
@@ -108,20 +106,23 @@ def _is_round(number: float) -> bool:
     return number % 0.5 == 0
 
 
-def _looks_like_filler(cell: Cell, number: float) -> bool:
+def _looks_like_filler(paper: Paper, cell: Cell, number: float) -> bool:
     """Is it round, or would it make what follows 0 whatever the student's numbers are?"""
-    if cell.kind == "net" and cell.layer == 0:
-        return False  # it is made from tenths, so real work often gives a round number
-    if cell.kind == "activation" and abs(1 - number) < NEXT_TO_NOTHING:  # its slope is o (1 − o)
+    right, tiny = paper.working.value(cell), paper.rounding.next_to_nothing
+    if round(right, 4) == round(right, 10):
+        return False  # it is made from short numbers, so real work often gives a round one
+    if cell.kind == "activation" and abs(1 - number) < tiny:  # its slope is o (1 − o)
         return True
-    return _is_round(number) or abs(number) < NEXT_TO_NOTHING
+    return _is_round(number) or abs(number) < tiny
 
 
-def _shows_work(cell: Cell, judged: Mapping[Cell, Answer], student: Following) -> bool:
+def _shows_work(
+    paper: Paper, cell: Cell, judged: Mapping[Cell, Answer], student: Following
+) -> bool:
     """Did the answer take arithmetic on this student's own numbers?"""
     answer = judged[cell]
     if answer.verdict == "right":  # which takes none, where an input or a slope is 0
-        return student.working.value(cell) != _start_of(cell, student)
+        return paper.working.value(cell) != paper.start_of(cell)
     if answer.verdict in ("blank", "unreadable") or answer.is_effortless:
         return False
     if answer.verdict == "wrong":
@@ -132,11 +133,11 @@ def _shows_work(cell: Cell, judged: Mapping[Cell, Answer], student: Following) -
     # From a guess, these come out alike on every paper, so one student could tell the whole class.
     if cell.kind in ("activation", "error"):
         return False
-    return not (cell.kind == "delta" and cell.layer == student.working.top)
+    return not (cell.kind == "delta" and cell.layer == paper.working.top)
 
 
 def _marks_for(paper: Paper, judged: Mapping[Cell, Answer], student: Following) -> list[Mark]:
-    worked = [cell for cell in judged if _shows_work(cell, judged, student)]
+    worked = [cell for cell in judged if _shows_work(paper, cell, judged, student)]
     guessed = [cell for cell, answer in judged.items() if answer.is_guess]
     is_guesswork = len(worked) <= len(guessed)
 

@@ -14,7 +14,7 @@ from ..experiment.settings import Settings
 from ..working.cell import Cell
 from .following import Following
 from .paper import Paper
-from .rounding import close
+from .rounding import Rounding
 from .slips import HINTS, slips_at
 from .verdict import Verdict
 
@@ -32,7 +32,7 @@ class OneNumber:
             answer = answer.item()
         if not isinstance(answer, Real):
             return Verdict(False, "The answer should be one number, without quotation marks.")
-        given = float(answer)
+        given, close = float(answer), Rounding().close
         if close(given, self.right):
             return Verdict(True, "Right.")
         if given != 0 and given in [round(self.right, places) for places in (2, 3)]:
@@ -50,7 +50,11 @@ def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -
     paper = Paper("anyone", Sheet("lesson 2", plan, personal=False))
     right, step = paper.working.value(cell), paper.working.step
     slips = slips_at(cell, Following(paper))
-    likely = {(values.low + values.high) / 2: HINTS[name] for name, values in slips}
+    likely = {
+        (values.low + values.high) / 2: HINTS[name]
+        for name, values in slips
+        if name != "wrong-unit"
+    }
     likely[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
     if cell.kind == "delta":
         (w_h1, w_h2, _), slopes = step.weights[1][:, 0], sigmoid_slope(step.activations[1][0])

@@ -9,12 +9,14 @@ from ..experiment.course import Sheet
 from ..experiment.sheets import tidy_name
 from ..working.backward import DELTA, SLOPE, has_slope
 from ..working.cell import Cell
+from ..working.forward import WEIGHT
 from ..working.gradient import GRADIENT
 from ..working.notation import NOTATIONS, RAIZADA
 from ..working.phases import phases
 from ..working.quantities import set_out
-from ..working.update import CHANGE
+from ..working.update import CHANGE, NEW_WEIGHT
 from .numbers import first_update, personal_update, standard_update
+from .rounding import Rounding
 
 PRACTICE, HAND_IN, PRINTED = "practice", "hand-in", "printed"
 MODES = (PRACTICE, HAND_IN)  # on the screen
@@ -56,14 +58,24 @@ class Paper:
                 step = personal_update(plan, identity)
             else:
                 step = first_update(plan, plan.start.weights)
-        self.working = set_out(step, data, notation, decimals=4)
+        self.working = set_out(step, data, notation)
         self.steps = [self._question(cell) for cell in self._cells()]
         self.questions = [step for step in self.steps if step.is_asked]
+        self.rounding = Rounding()
+        if plan:
+            cells = [question.cell for question in self.questions]
+            sizes = [round(self.working.value(cell) - self.start_of(cell), 12) for cell in cells]
+            self.rounding = Rounding.that_shows(sizes)
+        self.working.decimals = self.rounding.places
         if len(self.questions) > MOST_QUESTIONS:
             raise ValueError(
                 f"That would be {len(self.questions)} answers, and a worksheet takes "
                 f"{MOST_QUESTIONS}. Ask for fewer quantities, or for one pattern."
             )
+
+    def start_of(self, cell: Cell) -> float:
+        """What its number would be if nothing were worked out."""
+        return self.working.value(WEIGHT.beside(cell)) if cell.kind == NEW_WEIGHT.kind else 0.0
 
     def _cells(self) -> list[Cell]:
         """In the order of the workbench's phases. The weights go from the output down."""

@@ -8,14 +8,6 @@ from typing import NamedTuple
 from ..experiment.text import read_number
 
 
-def tolerance(value: float) -> float:
-    """Three significant figures or four decimal places, whichever is more lenient."""
-    third_figure = 0.0
-    if 0 < abs(value) < 1e9:
-        third_figure = 10.0 ** (math.floor(math.log10(abs(value))) - 2)
-    return max(0.6 * third_figure, 0.00011)
-
-
 class Range(NamedTuple):
     low: float
     high: float
@@ -30,21 +22,44 @@ class Range(NamedTuple):
     def times(self, factor: float) -> "Range":
         return Range.around([factor * self.low, factor * self.high])
 
-    def accepts(self, answer: float, start: float = 0.0) -> bool:
+
+class Rounding(NamedTuple):
+    places: int = 4  # decimal places
+
+    @classmethod
+    def that_shows(cls, sizes: Sequence[float]) -> "Rounding":
+        """So that 0 is no right answer for any of these."""
+        smallest = min((abs(size) for size in sizes if size), default=1)
+        return next((cls(n) for n in range(4, 8) if smallest > cls(n).next_to_nothing), cls(8))
+
+    @property
+    def last_place(self) -> float:
+        return 0.1**self.places
+
+    @property
+    def next_to_nothing(self) -> float:
+        return 5.5 * self.last_place
+
+    def tolerance(self, value: float) -> float:
+        """Three significant figures or all the decimal places, whichever is more lenient."""
+        third_figure = 0.0
+        if 0 < abs(value) < 1e9:
+            third_figure = 10.0 ** (math.floor(math.log10(abs(value))) - 2)
+        return max(0.6 * third_figure, 1.1 * self.last_place)
+
+    def accepts(self, answer: float, values: Range, start: float = 0.0) -> bool:
         """Figures are counted in the distance from `start`, or an old weight would pass for new."""
-        low, high = self
-        return low - tolerance(low - start) <= answer <= high + tolerance(high - start)
+        low, high = values
+        return low - self.tolerance(low - start) <= answer <= high + self.tolerance(high - start)
 
+    def close(self, answer: float, right: float, start: float = 0.0) -> bool:
+        return self.accepts(answer, Range(right, right), start)
 
-def close(answer: float, right: float, start: float = 0.0) -> bool:
-    return Range(right, right).accepts(answer, start)
-
-
-def stands_for(text: str) -> Range:
-    """The numbers that could have been written down like this."""
-    answer = read_number(text)
-    decimals = re.search(r"[.,](\d+)$", text)
-    slack = tolerance(answer)
-    if decimals:
-        slack = min(slack, 0.1 ** len(decimals[1]))
-    return Range(answer - slack, answer + slack)
+    def stands_for(self, text: str) -> Range:
+        """The numbers that could have been written down like this."""
+        answer = read_number(text)
+        decimals = re.search(r"[.,](\d+)$", text)
+        slack = self.tolerance(answer)
+        if decimals:
+            slack = min(slack, 0.1 ** len(decimals[1]))
+        return Range(answer - slack, answer + slack)

@@ -6,7 +6,9 @@ from typing import TypedDict
 
 from ..engine.display import number
 from ..engine.optimizers import ADAM, EPSILON, MOMENTUM
+from ..engine.parts import Unit
 from ..engine.step import Method
+from ..engine.units import BIPOLAR, LEAKY_RELU
 from ..working.averages import MEAN, SQUARE
 from ..working.backward import TARGET, compared
 from ..working.cell import Cell
@@ -50,15 +52,15 @@ def rules(paper: Paper) -> str:
     """All that the answers depend on, since the formulas may not be shown."""
     working, method = paper.working, paper.working.method
     conventions, (*hidden, output) = method.conventions, method.units
-    kinds = [f"The output units are {output.name}"]
+    kinds = [f"The output units are {unit_in_full(output)}"]
     if hidden:
-        kinds.insert(0, f"The hidden units are {hidden[0].name}")
+        kinds.insert(0, f"The hidden units are {unit_in_full(hidden[0])}")
     if all(unit is output for unit in hidden):
-        kinds = [f"All units are {output.name}"]
+        kinds = [f"All units are {unit_in_full(output)}"]
     first, second = (quantity.title(working, working.top) for quantity in compared(working))
     minus = "minus " if working.notation.sign == DOWNHILL else ""
     sentences = [
-        *(kind.replace("_", " ") for kind in kinds),
+        *kinds,
         f"The loss is {loss_in_full(method)}",
         f"The error is {first} − {second}, and a delta is {minus}the slope of one pattern's loss "
         "against the unit's net input",
@@ -71,7 +73,18 @@ def rules(paper: Paper) -> str:
         sentences.append("There is no momentum")
     else:
         sentences.append(f"It is {method.optimizer.label}'s first update, with its averages at 0")
-    return ". ".join([*sentences, "Give each answer to four decimal places."])
+        sentences.append(f"The mean square keeps {method.optimizer.square_keeps:g} of itself")
+    return ". ".join([*sentences, f"Give each answer to {paper.rounding.places} decimal places."])
+
+
+def unit_in_full(unit: Unit) -> str:
+    """With the formula, if books do not all mean the same by its name."""
+    name = unit.name.replace("_", " ")
+    if unit in (BIPOLAR, LEAKY_RELU):
+        return f"{name}: {unit.formula.calculator.format('net')}"
+    if unit.is_shared:
+        return f"{name} (taking the largest net input, m, off them all changes nothing)"
+    return name
 
 
 def loss_in_full(method: Method) -> str:
@@ -147,8 +160,8 @@ def formulas(working: Working, steps: Sequence[Question]) -> list[str]:
 
 
 def simplified(formula: str, working: Working) -> str:
-    """Without what a first update, a calculator or a single pattern has no need of."""
-    formula = re.sub(r" \+ α Δ\S+ \(last\)| − m(?=\))", "", formula)
+    """Without what a first update or a single pattern has no need of."""
+    formula = re.sub(r" \+ α Δ\S+ \(last\)", "", formula)
     if len(working.step.error) > 1:
         return formula
     formula = re.sub(r"Σ_p | / n\b", "", formula)

@@ -31,6 +31,8 @@ HINTS = {
     ),
     "returns-weights": "That is the new weight. This asks for the change.",
     "returns-change": "That is only the change. This asks for the weight after it.",
+    "uphill": "It has moved by the right amount, but the wrong way.",
+    "wrong-unit": "One of its factors belongs to another unit of the same layer.",
     "unchanged": "That is the weight as it was. This asks for the weight after the update.",
     "extra-slope": "Under this loss, does an output's slope come into its delta?",
     "wrong-slope": "That is the slope of a sigmoid. Which kind of unit is this?",
@@ -38,7 +40,7 @@ HINTS = {
     "mean-not-sum": "Here the patterns' parts are added up, and not averaged.",
     "sum-not-mean": "Here the patterns' parts are averaged, and not just added up.",
     "decimal-point": "The digits are right, but the decimal point is in the wrong place.",
-    "rounding": "Very close. Keep four decimal places as you go.",
+    "rounding": "It is near. Check each number that went into it, and keep all their decimals.",
 }
 ONE, ZERO = Range(1.0, 1.0), Range(0.0, 0.0)
 
@@ -49,7 +51,7 @@ def slips_at(cell: Cell, student: Following) -> Slips:
     value = student.follows(cell)
     yield "sign", value.times(-1)
     for factor in (0.01, 0.1, 10, 100):
-        if not value.times(factor).accepts(0):  # which has none of the right digits
+        if not student.rounding.accepts(0, value.times(factor)):  # 0 has no digits to be right
             yield "decimal-point", value.times(factor)
     yield from SLIPS[cell.kind](cell, value, student)
 
@@ -100,6 +102,9 @@ def in_a_slope(cell: Cell, student: Following) -> Slips:
     ]
     if unit is not SIGMOID:
         slopes.append(("wrong-slope", through(SIGMOID.slope, activity)))
+    for other in range(student.working.sizes[cell.layer + 1]):
+        if other != cell.column:
+            slopes.append(("wrong-unit", student.value(SLOPE.at(cell.layer, cell.row, other))))
     for name, slope in slopes:
         yield name, student.follows(cell, each(SLOPE.kind, slope))
 
@@ -144,7 +149,7 @@ def in_a_new_weight(cell: Cell, value: Range, student: Following) -> Slips:
     change = value.plus(old.times(-1))
     yield "unchanged", old
     yield "returns-change", change
-    yield "sign", old.plus(change.times(-1))
+    yield "uphill", old.plus(change.times(-1))
     if eta:
         yield "missing-rate", old.plus(change.times(1 / eta))
 

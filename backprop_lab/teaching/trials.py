@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.backprop import backpropagate
+from ..engine.display import dashed
 from ..engine.losses import SSE
 from ..engine.matrices import Layers, Matrix
 from ..engine.optimizers import MOMENTUM
@@ -53,7 +54,7 @@ def _drawn(
     patterns = rng.uniform(-1, 2, (rows, sizes[0]))
     targets = rng.uniform(0, 1, (rows, sizes[-1]))
     arguments = Arguments(weights, patterns, targets, eta, alpha, last_changes)
-    return Trial("-".join(map(str, sizes)), arguments, right_step(arguments).weight_changes)
+    return Trial(dashed(sizes), arguments, right_step(arguments).weight_changes)
 
 
 def agree(theirs: Matrix, right: Matrix) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...engine.display import amount, number
+from ...engine.display import amount, dashed, number
 from ...engine.keywords import LabKeywords
 from ...engine.matrices import flattened
 from ...engine.stopping import Outcome
@@ -102,7 +102,7 @@ def needs_hidden_layer(case: Case) -> Suspect | None:
 
 
 def hidden_in_words(hidden: int | tuple[int, ...], kind: str) -> str:
-    return f"{'-'.join(map(str, np.atleast_1d(hidden)))} {kind} hidden units"
+    return f"{dashed(np.atleast_1d(hidden))} {kind} hidden units"
 
 
 def dead_units(case: Case) -> Suspect | None:

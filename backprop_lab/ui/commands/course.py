@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...engine import checks
 from ...experiment.course import Course, Scene, Sheet
+from ...experiment.entry import entry_for
 from ...experiment.pages import PAGES, Numbers
 from ...experiment.sheets import sheet_of, standard_sheet
 from ...experiment.text import read_count
@@ -13,7 +14,7 @@ from ...formats.address import address_for_a_class
 from ...formats.saved_scene import scene_at_start, scene_to_parts, sheet_to_parts, with_part
 from ...teaching.paper import MODES, Paper
 from ...teaching.printing import printed
-from ..layout import numbers_on_show
+from ..layout import is_trying, numbers_on_show
 from ..viewer import Viewer
 from .presenting import show_scene
 from .sharing import Link, noted
@@ -87,15 +88,23 @@ def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
         log_scale=view.log_scale,
         pattern=now.pattern,
         selected=now.selected,
+        equation=now.equation_place.phase,
         traces=view.traces,
+        hidden_axes=view.hidden_axes,
+        pairs=view.pairs,
+        reach=view.reach,
+        tries=view.tries,
+        tried=tuple(entry_for(now, view.entry).texts) if is_trying(now, view) else (),
         studies=tuple(kind for kind in now.studies if kind in pictures),
     )
     return with_scenes(viewer, [*view.own.scenes, worded(scene, title, prompt)])
 
 
 def reword_scene(viewer: Viewer, place: int, title: str, prompt: str) -> str:
-    scenes = list(viewer.view.own.scenes)
-    scenes[place] = worded(own_scene(viewer, place), title, prompt)
+    old, scenes = own_scene(viewer, place), list(viewer.view.own.scenes)
+    scenes[place] = worded(old, title, prompt)
+    if viewer.view.scene is old:
+        viewer.view = replace(viewer.view, scene=scenes[place], prompt=scenes[place].prompt)
     return with_scenes(viewer, scenes)
 
 

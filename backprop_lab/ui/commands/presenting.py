@@ -6,14 +6,17 @@ from dataclasses import replace
 from ...engine import checks
 from ...experiment.course import Scene
 from ...experiment.focus import BY_PHASE
+from ...experiment.job import OPENING
 from ...experiment.pages import WORK_IT_OUT, Numbers
 from ...experiment.sheets import standard_sheet
 from ...experiment.studies import STUDIES
+from ...experiment.view import View
 from ...formats.known_scenes import scenes_by_name
 from ...teaching.paper import MODES
 from ...working.phases import phases
 from ..viewer import Viewer
 from .running import back, begin_study, forward
+from .trying import try_texts
 from .viewing import set_lecture
 
 
@@ -27,20 +30,36 @@ def set_the_stage(viewer: Viewer, scene: Scene) -> None:
     if view.lecture and by == "phase":  # a lecture asks before it shows
         by = "guess"
     if by == "guess" and scene.view == WORK_IT_OUT and not (scene.show_all or scene.selected):
-        phase = phase or 0
+        phase = scene.equation if phase is None else phase
     view = replace(view.for_another_problem(scene.prompt), scene=scene, page=scene.view, by=by)
     if not view.panels:
         view = replace(view, numbers=Numbers.ALL if scene.show_all else None)
-    viewer.view = replace(view, log_scale=scene.log_scale, traces=scene.traces)
+    viewer.view = with_pictures_of(scene, view)
+    last = len(phases(now.working.depth)) - 1
+    experiment.show_phase(min(scene.equation, last))
     if phase is not None:
-        phase = min(phase, len(phases(now.working.depth)) - 1)
-        experiment.go_to(now.state.updates, phase, guessing=by == "guess" and not scene.selected)
+        is_asking = by == "guess" and not scene.selected
+        experiment.go_to(now.state.updates, min(phase, last), guessing=is_asking)
+    if len(scene.tried) == len(now.data.encoding.inputs):
+        try_texts(viewer, list(scene.tried))
     if scene.selected:
         experiment.select(scene.selected)
     for kind in STUDIES:
         experiment.cancel(kind)  # it was for the scene before
     for kind in scene.studies:
         begin_study(viewer, kind)
+
+
+def with_pictures_of(scene: Scene, view: View) -> View:
+    return replace(
+        view,
+        log_scale=scene.log_scale,
+        traces=scene.traces,
+        hidden_axes=scene.hidden_axes,
+        pairs=dict(scene.pairs),
+        reach=scene.reach,
+        tries=scene.tries,
+    )
 
 
 def open_scene(viewer: Viewer, name: str) -> None:
@@ -70,6 +89,8 @@ def is_walking(viewer: Viewer) -> bool:
 def go_on(viewer: Viewer) -> None:
     """A clicker's one button. In a lecture it plays each scene out, and then turns to the next."""
     now, scene = viewer.snapshot, viewer.view.scene
+    if OPENING in now.jobs:  # the last press is still being answered
+        return
     if not scene or not viewer.view.scenes_in_turn:
         forward(viewer)
     elif is_walking(viewer):

@@ -9,7 +9,7 @@ from ...experiment.focus import MOVES
 from ...experiment.pages import OVER_TIME, PAGES, TABS, Numbers, pages_under
 from ...experiment.traces import MOST_TRACES, Trace
 from ...working.cell import Cell
-from ..panels.menus import Card, problem_cards
+from ..panels.cards import Card, problem_cards
 from ..panels.weight_pair import chosen_pair
 from ..viewer import Viewer
 

@@ -1,8 +1,9 @@
 """The head of a picture: its title, its own small controls, a legend, and a summary in words."""
 
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from typing import Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
+State = TypeVar("State")
 Options = Sequence[tuple[str | int, str]]  # of a drop-down: each value, and what is shown for it
 
 
@@ -36,3 +37,10 @@ class Caption(TypedDict, total=False):
     note: str
     legend: list[Key]
     controls: list[Control]
+
+
+class Picture(NamedTuple, Generic[State]):
+    """One that a script draws, and not bqplot."""
+
+    caption: Caption
+    state: State

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...engine.matrices import Matrix
-from .axes import Axis, Range, Ticks, axis
+from .axes import Axis, Range, Ticks, axis, round_up
 from .caption import Caption, Control
 from .colours import GROUND, QUIET, Pixels
 
@@ -120,3 +120,15 @@ def work_for_a_frame(work: Iterator[None]) -> bool:
     """True once the work is all done."""
     deadline = time.monotonic() + 0.04
     return all(time.monotonic() < deadline for _ in work)
+
+
+def over_epochs(
+    epochs: list[float], rows: Matrix, colours: list[str]
+) -> tuple[dict[str, Mark], Axis]:
+    """A line for each row, with a dot at its end; and the axis of the epochs."""
+    marks: dict[str, Mark] = {
+        "lines": Lines(epochs, rows, colours),
+        "ends": Dots(np.full(len(rows), epochs[-1]), rows[:, -1], colours, size=36),
+    }
+    length = round_up(max(10, epochs[-1]))
+    return marks, axis(-length / 80, length * 81 / 80, "epoch")

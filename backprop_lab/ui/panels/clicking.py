@@ -8,7 +8,7 @@ from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from .caption import Control
 from .chart import Request
-from .patterns import shortened
+from .names import shortened
 
 
 @remembered

@@ -10,7 +10,8 @@ from .axes import axis
 from .caption import Caption
 from .chart import Bitmap, Chart, Labels, Mark, blank
 from .colours import INK, signed
-from .patterns import accuracy_note, shortened
+from .names import shortened
+from .patterns import accuracy_note
 
 LETTERS_ACROSS = 21
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from ...engine.display import count
+from ...engine.display import count, dashed
 from ...experiment.course import Scene, Sheet
 from ...experiment.sheets import MOST_PATTERNS
 from ...experiment.snapshot import Snapshot
@@ -54,7 +54,7 @@ def course(now: Snapshot, view: View) -> CourseState:
 
 
 def networks(now: Snapshot) -> Options:
-    ours, patterns = f"this {'-'.join(map(str, now.network.sizes))} network", len(now.step.error)
+    ours, patterns = f"this {dashed(now.network.sizes)} network", len(now.step.error)
     options = [("pattern", ours)]
     if patterns > 1:
         options = [("pattern", f"{ours}, for {now.working.pattern_in_words(now.pattern)}")]
@@ -72,7 +72,7 @@ def scene_row(scene: Scene) -> SceneRow:
 def sheet_row(sheet: Sheet) -> SheetRow:
     about = ["the standard 2-2-1"]
     if sheet.plan:
-        sizes = "-".join(map(str, sheet.plan.start.sizes))
+        sizes = dashed(sheet.plan.start.sizes)
         about = [sizes, count(len(sheet.plan.data), "pattern")]
     about.append("personal numbers" if sheet.personal else "the same numbers for all")
     about.append("with formulas" if sheet.formulas else "no formulas")

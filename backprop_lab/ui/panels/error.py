@@ -183,7 +183,7 @@ def caption(
     else:
         summary = f"From {number(values[0])} to {number(values[-1])} in {now.epoch} epochs."
     note = curves.note
-    if is_per_pattern(yardstick, now):
+    if is_per_pattern(yardstick, now) and yardstick == now.yardstick:
         note = f"the status adds up all {len(now.data):,}"
     if now.data.test and yardstick.measure == LOSS and now.plan.method.conventions.has_penalty:
         note = "no penalty in the held-out curve"

@@ -2,7 +2,6 @@
 
 from ...engine.dataset import Dataset
 from ...experiment.entry import entry_for
-from ...experiment.measures import sample
 from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
@@ -11,7 +10,8 @@ from .axes import axis, padded
 from .caption import Caption, key
 from .chart import Chart, Dots, Lines, Mark, blank
 from .colours import ACCENT, INK, QUIET
-from .patterns import MOST_DOTS, abridged, parts_of, sample_note
+from .names import abridged
+from .patterns import drawn_rows, parts_of, sample_note
 from .responses import grid_over, responses
 
 TITLE = "Fitted curve"
@@ -43,7 +43,7 @@ def fitted_curve(now: Snapshot, view: View) -> Chart:
 @remembered
 def dots_of(data: Dataset) -> dict[str, Mark]:
     def dots(part: Dataset, size: int, *, hollow: bool) -> Dots:
-        rows = sample(len(part), MOST_DOTS)
+        rows = drawn_rows(part)
         return Dots(part.patterns[rows, 0], part.targets[rows, 0], [QUIET], size, hollow)
 
     marks: dict[str, Mark] = {}

@@ -9,9 +9,9 @@ from ...experiment.measures import gradient_sizes, trail
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ...working.forward import WEIGHT
-from .axes import axis, log_ticks, round_up
+from .axes import axis, log_ticks
 from .caption import Caption, key
-from .chart import Chart, Dots, Lines, Mark, blank
+from .chart import Chart, blank, over_epochs
 from .colours import class_colour
 from .measured import Measured
 
@@ -35,10 +35,7 @@ class Gradients:
         epochs = [state.updates / now.timeline.per_epoch for state in states]
         names = [now.working.name(WEIGHT, k) for k in range(len(sizes))]
         colours = [class_colour(k) for k in range(len(sizes))]
-        marks: dict[str, Mark] = {
-            "lines": Lines(epochs, heights, colours),
-            "ends": Dots(np.full(len(sizes), epochs[-1]), heights[:, -1], colours, size=36),
-        }
+        marks, x = over_epochs(epochs, heights, colours)
         caption = Caption(
             title=TITLE,
             summary=", ".join(
@@ -48,7 +45,5 @@ class Gradients:
             note=f"root mean square, over all patterns; {names[0]} is nearest the input",
         )
         low, high = math.floor(heights.min() - 0.05), math.ceil(heights.max() + 0.05)
-        length = round_up(max(10, epochs[-1]))
-        x = axis(-length / 80, length * 81 / 80, "epoch")
         y = axis(low, high, ticks=log_ticks(low, high), grid=True)
         return Chart(caption, marks, x, y, unfinished=len(states) < len(wanted))

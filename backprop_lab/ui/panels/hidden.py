@@ -4,14 +4,13 @@ import numpy as np
 
 from ...engine.matrices import Indices, Matrix
 from ...engine.network import Network
-from ...experiment.measures import sample
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from .axes import Range, axis, round_up
 from .caption import Caption, Control, key
 from .chart import Chart, Dots, Labels, Lines, Mark, blank
 from .colours import INK
-from .patterns import MOST_DOTS, dot_colours, dot_legend, sample_note
+from .patterns import dot_colours, dot_legend, drawn_rows, sample_note
 
 TITLE = "Hidden space"
 LONGEST_SHARED_NAME = 8  # characters; the margin has room for so many
@@ -21,7 +20,7 @@ def hidden_space(now: Snapshot, view: View) -> Chart:
     if not now.settings.layers:
         return blank(TITLE, "There are no hidden units.")
     data, names = now.data, now.working.unit_names[-2]
-    rows = sample(len(data), MOST_DOTS)
+    rows = drawn_rows(data)
     activities = now.network.activations(data.patterns[rows])[-2]
     chosen = [min(unit, len(names) - 1) for unit in view.hidden_axes or lively_units(activities)]
     points = activities[:, chosen]

@@ -1,9 +1,10 @@
 """The network diagram, for one pattern of the batch. Level 0 is the input."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
+from ...engine.display import dashed
 from ...engine.matrices import Matrix, flattened
 from ...engine.network import Place
 from ...experiment.pages import Numbers
@@ -16,9 +17,9 @@ from ...working.forward import ACTIVATION, NET, SENDING
 from ...working.phases import phase_of, phases
 from ...working.working import Quantity
 from ..layout import is_trying, numbers_on_show
-from .caption import Caption, Control
+from .caption import Caption, Control, Picture
 from .featured import featured, follows_an_equation, on_show
-from .patterns import short_column_names, shortened
+from .names import short_column_names, shortened
 from .tiles import (
     MOST_TILES,
     PIXELS,
@@ -61,12 +62,7 @@ class NetworkState(TypedDict):
     summary: str
 
 
-class Diagram(NamedTuple):
-    caption: Caption
-    state: NetworkState
-
-
-def network(now: Snapshot, view: View) -> Diagram:
+def network(now: Snapshot, view: View) -> Picture[NetworkState]:
     now = on_show(now, view)
     working = now.working
     wants_tiles = numbers_on_show(now, view) is not Numbers.ONE and not is_trying(now, view)
@@ -92,7 +88,7 @@ def network(now: Snapshot, view: View) -> Diagram:
         lit=lit_for(found, now),
         summary=f"A {shape(now)} network. Its weights are in the matrices.",
     )
-    return Diagram(caption(now, layers), state)
+    return Picture(caption(now, layers), state)
 
 
 def finite(values: Matrix) -> Matrix:
@@ -100,7 +96,7 @@ def finite(values: Matrix) -> Matrix:
 
 
 def shape(now: Snapshot) -> str:
-    return "-".join(map(str, now.working.sizes))
+    return dashed(now.working.sizes)
 
 
 def caption(now: Snapshot, layers: list[LayerState]) -> Caption:

@@ -5,14 +5,13 @@ import numpy as np
 from ...engine.dataset import Dataset
 from ...engine.display import number
 from ...engine.matrices import Matrix
-from ...experiment.measures import sample
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from .axes import axis, padded
 from .caption import Caption, key
 from .chart import Chart, Dots, Lines, Mark
 from .colours import ACCENT, QUIET, WARN
-from .patterns import MOST_DOTS, parts_of, sample_note
+from .patterns import MOST_DOTS, drawn_rows, parts_of, sample_note
 
 
 def outputs(now: Snapshot, view: View) -> Chart:
@@ -22,7 +21,7 @@ def outputs(now: Snapshot, view: View) -> Chart:
     size = 70 if len(data) <= 16 else 20
 
     def targets_and_outputs(part: Dataset) -> tuple[Matrix, Matrix]:
-        rows = sample(len(part), most)
+        rows = drawn_rows(part, most)
         return part.targets[rows].ravel(), np.nan_to_num(
             now.network.predict(part.patterns[rows])
         ).ravel()

@@ -1,15 +1,16 @@
 """Patterns as dots, coloured by their targets, and words about them."""
 
-import re
-from collections.abc import Sequence
+import numpy as np
 
 from ...engine.dataset import Dataset
 from ...engine.display import BLUE, VERMILION, amount, percent
 from ...engine.matrices import Indices
+from ...experiment.measures import sample
 from ...experiment.scoring import unseen_part
 from ...experiment.snapshot import Snapshot
 from .caption import Key, key
 from .colours import blend, class_colour
+from .names import abridged, shortened
 
 MOST_DOTS = 300
 
@@ -19,30 +20,10 @@ def parts_of(data: Dataset) -> list[Dataset]:
     return [data, data.test] if data.test else [data]
 
 
-def shortened(names: Sequence[str], most: int) -> list[str]:
-    """What they all begin and end with goes first, since it tells none of them apart."""
-    if max(map(len, names), default=0) <= most:
-        return list(names)
-    words = [re.split(r"(?<=[ _-])", name) for name in names]
-    while all(len(each) > 1 and each[0] == words[0][0] for each in words):
-        words = [each[1:] for each in words]
-    while all(len(each) > 1 and each[-1] == words[0][-1] for each in words):
-        words = [each[:-1] for each in words]
-    kernels = ["".join(each).strip(" _-") for each in words]
-    return [abridged(name, most) for name in kernels]
-
-
-def abridged(name: str, most: int) -> str:
-    end = most // 3
-    return (
-        name if len(name) <= most else f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"
-    )
-
-
-def short_column_names(names: Sequence[str], most: int) -> list[str]:
-    """What columns have in common still says what they are, so it stays if it can."""
-    short = [abridged(name, most) for name in names]
-    return short if len(set(short)) == len(short) else shortened(names, most)
+def drawn_rows(part: Dataset, most: int = MOST_DOTS) -> Indices:
+    """A sample, and every point that was added by hand."""
+    own = len(part) - part.added
+    return np.concatenate([sample(own, most), np.arange(own, len(part))])
 
 
 def middle_and_reach(data: Dataset) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """The scores, each beside what always guessing would get."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ...engine.display import count
 from ...experiment.scoring import Score, Scores, scores_of
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from .caption import Caption
+from .caption import Caption, Picture
 
 
 class Bar(TypedDict):
@@ -28,12 +28,7 @@ class ScoresState(TypedDict):
     note: str
 
 
-class Card(NamedTuple):
-    caption: Caption
-    state: ScoresState
-
-
-def scores(now: Snapshot, view: View) -> Card:
+def scores(now: Snapshot, view: View) -> Picture[ScoresState]:
     found = scores_of(now.network, now.data)
     parts = [
         ScoreState(title=each.part, size=count(each.patterns, "pattern"), bars=bars(each, found))
@@ -42,7 +37,7 @@ def scores(now: Snapshot, view: View) -> Card:
     caption = Caption(title="Share right")
     if found.amounts:
         caption = Caption(title="Typical error", note="The mean size of a miss. Less is better.")
-    return Card(caption, ScoresState(parts=parts, note=found.note))
+    return Picture(caption, ScoresState(parts=parts, note=found.note))
 
 
 def bars(score: Score, found: Scores) -> list[Bar]:

@@ -8,6 +8,7 @@ from ...engine.stopping import Outcome
 from ...experiment.diagnosis import AT_ITS_BEST, EXAMINING, Diagnosis
 from ...experiment.examining.examiner import known_diagnosis
 from ...experiment.examining.overfitting import why_it_is_best
+from ...experiment.focus import BY_PHASE
 from ...experiment.job import OPENING
 from ...experiment.narration import Narration, narrate
 from ...experiment.pages import Numbers
@@ -145,7 +146,9 @@ def progress(now: Snapshot, view: View, narration: Narration) -> Line:
         return say("Stopped at the epoch limit", f"{narration.text} Press Train to go on.")
     if now.state.updates:
         return say(*narration)
-    text = "Train shows the network learning; Step follows one update, move by move."
+    text = "Train shows the network learning."
+    if view.by in BY_PHASE:
+        text += " Step follows one update, move by move."
     if "scenes" in view.controls and not view.prompt:
         text += " New here? Open Guide & scenes."
     return say("Ready", text)

@@ -1,6 +1,6 @@
 """What the network answers all over the plane of two inputs."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -9,22 +9,21 @@ from ...engine.display import BLUE, VERMILION
 from ...engine.matrices import Indices, Matrix
 from ...engine.scores import classes_of
 from ...experiment.entry import entry_for
-from ...experiment.measures import sample
 from ...experiment.remembering import remembered
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
 from ..layout import is_trying
 from .axes import Range, round_ticks
-from .caption import Caption, Key, key
+from .caption import Caption, Key, Picture, key
 from .chart import Request
 from .clicking import click_controls, click_request
 from .colours import CLASSES, QUIET
+from .names import abridged
 from .patterns import (
-    MOST_DOTS,
-    abridged,
     accuracy_note,
     dot_colours,
     dot_legend,
+    drawn_rows,
     middle_and_reach,
     parts_of,
     sample_note,
@@ -70,12 +69,7 @@ class SurfaceState(TypedDict):
     tried: Point | None
 
 
-class Surface(NamedTuple):
-    caption: Caption
-    state: SurfaceState
-
-
-def surface(now: Snapshot, view: View) -> Surface:
+def surface(now: Snapshot, view: View) -> Picture[SurfaceState]:
     data = now.data
     outputs = data.scaling.outputs(responses(now).activations[-1])
     answers, leads = answers_and_leads(outputs, data)
@@ -108,7 +102,7 @@ def surface(now: Snapshot, view: View) -> Surface:
         controls=click_controls(now, view),
         note="; ".join(filter(None, notes)),
     )
-    return Surface(caption, state)
+    return Picture(caption, state)
 
 
 def answers_and_leads(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
@@ -170,8 +164,7 @@ def on_the_square(patterns: Matrix, ranges: list[Range]) -> list[Point]:
 def dot_groups(
     part: Dataset, ranges: list[Range], *, held_out: bool, with_text: bool
 ) -> list[DotGroup]:
-    own = len(part) - part.added
-    rows = np.concatenate([sample(own, MOST_DOTS), np.arange(own, len(part))])
+    rows = drawn_rows(part)
     points = on_the_square(part.patterns[rows], ranges)
     groups: dict[str, DotGroup] = {}
     for (x, y), colour in zip(points, dot_colours(part, rows)):

@@ -9,9 +9,9 @@ from ...experiment.measures import trail
 from ...experiment.snapshot import Snapshot
 from ...experiment.traces import MOST_TRACES, Trace, alongside, values_at, working_for
 from ...experiment.view import View
-from .axes import axis, padded, round_up
+from .axes import axis, padded
 from .caption import Caption, Control, key
-from .chart import Chart, Dots, Lines, Mark, blank
+from .chart import Chart, blank, over_epochs
 from .colours import class_colour
 from .measured import Measured
 
@@ -40,10 +40,7 @@ class Traces:
         epochs = [state.updates / now.timeline.per_epoch for state, _ in known]
         values = np.nan_to_num([row for _, row in known]).T  # traces × times
         colours = [class_colour(k) for k in range(len(traces))]
-        marks: dict[str, Mark] = {
-            "lines": Lines(epochs, values, colours),
-            "ends": Dots(np.full(len(traces), epochs[-1]), values[:, -1], colours, size=36),
-        }
+        marks, x = over_epochs(epochs, values, colours)
         names = [name_of(trace, now) for trace in traces]
         ends = [f"{name}: {number(value)}" for name, value in zip(names, values[:, -1])]
         caption = Caption(
@@ -53,8 +50,6 @@ class Traces:
             note=f"measured at {len(known)} points" if len(known) < now.epoch else "",
             controls=controls(traces, now),
         )
-        length = round_up(max(10, epochs[-1]))
-        x = axis(-length / 80, length * 81 / 80, "epoch")
         y = axis(*padded(values, 0.08), grid=True)
         return Chart(caption, marks, x, y, unfinished=len(known) < len(states))
 

@@ -1,6 +1,6 @@
 """A form for one new input, and the network's answer to it."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from ...experiment.remembering import remembered
 from ...experiment.scoring import HELD_OUT, headline_part, scores_of
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from .caption import Caption, Control
+from .caption import Caption, Control, Picture
 from .clicking import adding, names_on_offer
 from .colours import class_colour
-from .patterns import abridged
+from .names import abridged
 from .tiles import PIXELS, Tiles, TileShape, against_largest
 
 MOST_AMOUNTS = 3  # in an answer
@@ -46,12 +46,7 @@ class TryState(TypedDict):
     limit: int  # of a file's bytes
 
 
-class Form(NamedTuple):
-    caption: Caption
-    state: TryState
-
-
-def try_it(now: Snapshot, view: View) -> Form:
+def try_it(now: Snapshot, view: View) -> Picture[TryState]:
     data, entry = now.data, entry_for(now, view.entry)
     outputs = now.network.predict(entry.pattern)
     has_pad = data.image_shape == (8, 8)
@@ -76,7 +71,7 @@ def try_it(now: Snapshot, view: View) -> Form:
         limit=MOST_BYTES,
     )
     another = Control(label="Another example", request=["try_example", next_row(entry, data)])
-    return Form(Caption(title="Ask the network", controls=[another]), state)
+    return Picture(Caption(title="Ask the network", controls=[another]), state)
 
 
 def answer_in_words(outputs: Matrix, now: Snapshot) -> str:

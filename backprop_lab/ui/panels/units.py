@@ -1,6 +1,6 @@
 """Mosaics of small pictures: what each hidden unit responds to, or the patterns themselves."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from ...experiment.measures import sample
 from ...experiment.scoring import headline_part
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
-from .caption import Caption, key
-from .patterns import accuracy_note, shortened
+from .caption import Caption, Picture, key
+from .names import shortened
+from .patterns import accuracy_note
 from .tiles import (
     MOST_TILES,
     PIXELS,
@@ -29,19 +30,16 @@ class MosaicState(TypedDict, total=False):
     rows: list[int]  # the example that a click on each tries
 
 
-class Mosaic(NamedTuple):
-    caption: Caption
-    state: MosaicState
+def mosaic(caption: Caption, tiles: Tiles, names: list[str]) -> Picture[MosaicState]:
+    return Picture(caption, MosaicState(names=names, shape=tiles.shape, tiles=tiles.as_bytes()))
 
 
-def mosaic(caption: Caption, tiles: Tiles, names: list[str]) -> Mosaic:
-    return Mosaic(caption, MosaicState(names=names, shape=tiles.shape, tiles=tiles.as_bytes()))
-
-
-def units(now: Snapshot, view: View) -> Mosaic:
+def units(now: Snapshot, view: View) -> Picture[MosaicState]:
     data, title = now.data, "What each hidden unit responds to"
     if not now.settings.layers and not data.image_shape:
-        return Mosaic(Caption(title=title, note="There are no hidden units."), MosaicState())
+        return Picture(Caption(title=title, note="There are no hidden units."), MosaicState())
+    if not now.settings.layers:
+        title = "What each output unit responds to"
     inputs = data.patterns.shape[1]
     if inputs <= 2:
         layers = [response_tiles(now, level) for level in range(1, now.working.depth)]
@@ -60,12 +58,12 @@ def units(now: Snapshot, view: View) -> Mosaic:
     return mosaic(caption, tiles, names[:MOST_TILES])
 
 
-def images(now: Snapshot, view: View) -> Mosaic:
+def images(now: Snapshot, view: View) -> Picture[MosaicState]:
     """Patterns that are pictures, with the network's reading of each."""
     data = now.data.test or now.data
     title = f"Its answers for {'held-out' if now.data.test else 'some'} patterns"
     if not data.image_shape or not data.classes:
-        return Mosaic(Caption(title=title, note="These patterns are not pictures."), MosaicState())
+        return Picture(Caption(title=title, note="These patterns are not pictures."), MosaicState())
     rows = sample(len(data), 24)
     patterns = data.patterns[rows]
     answers = now.network.classify(patterns)
@@ -84,16 +82,16 @@ def images(now: Snapshot, view: View) -> Mosaic:
     return mosaic(caption, Tiles(PIXELS, shades.reshape(-1, *data.image_shape)), names)
 
 
-def mistakes(now: Snapshot, view: View) -> Mosaic:
+def mistakes(now: Snapshot, view: View) -> Picture[MosaicState]:
     """The pictures that it reads wrongly."""
     (part, data), title = headline_part(now.data), "The ones that it gets wrong"
     if not data.image_shape or not data.classes:
-        return Mosaic(Caption(title=title, note="These patterns are not pictures."), MosaicState())
+        return Picture(Caption(title=title, note="These patterns are not pictures."), MosaicState())
     answers, labels = now.network.classify(data), np.asarray(data.labels)
     wrong = np.flatnonzero(answers != labels)
     note = f"{len(wrong):,} of {count(len(data), f'{part.lower()} pattern')}"
     if not len(wrong):
-        return Mosaic(Caption(title=title, note=note), MosaicState())
+        return Picture(Caption(title=title, note=note), MosaicState())
     rows = wrong[sample(len(wrong), 20)]
     note += f"; {len(rows)} are shown." if len(rows) < len(wrong) else "."
     classes = shortened(data.classes, 8)

@@ -4,6 +4,7 @@ import { dialog } from "./dialog.js";
 import { field } from "./field.js";
 import { button, controlRow, h } from "./html.js";
 import { numberGrid } from "./number_grid.js";
+import { NO_ANSWER } from "./requests.js";
 import { store, stored } from "./storage.js";
 
 /** @import { FieldState } from "./field.js" */
@@ -56,7 +57,7 @@ export async function openExample(ui, startEmpty = false) {
 /** @type {(ui: Ui, answer: Answer | undefined) => void} */
 function heed(ui, answer) {
   const form = ui.local.example;
-  form.fault = answer ? answer.fault : "That did not work. Try again.";
+  form.fault = answer ? answer.fault : NO_ANSWER;
   form.faultyKey = answer?.key ?? "";
   form.grids = answer?.grids ?? form.grids;
 }

@@ -3,6 +3,7 @@
 import { download } from "./download.js";
 import { button, classes, controlRow, h, select } from "./html.js";
 import { pad } from "./pad.js";
+import { NO_ANSWER } from "./requests.js";
 import { tile, tilesIn } from "./tile.js";
 import { chooser, upload } from "./upload.js";
 import { widget } from "./widget.js";
@@ -109,7 +110,7 @@ function drawingPad({ image, pixels }, ui) {
 async function answerFile(file, ui) {
   const fault = await upload(file, ui.state.limit, ui);
   const answered = fault ? { message: fault } : await ui.askPatiently("answer_file", file.name);
-  ui.local.answered = answered ?? { message: "That did not work. Try again." };
+  ui.local.answered = answered ?? { message: NO_ANSWER };
   const made = ui.local.answered?.file;
   if (made) download(...made);
 }

@@ -5,6 +5,7 @@ import { button, h } from "./html.js";
 import { pasteBox, uploadButton } from "./own_file.js";
 import { plane } from "./plane.js";
 import { preview } from "./preview.js";
+import { NO_ANSWER } from "./requests.js";
 import { blankTable, typedTable } from "./typed_table.js";
 
 /** @import { Content } from "./html.js" */
@@ -103,7 +104,7 @@ function requestToUse(way, { table, drawing }) {
 async function use(way, ui) {
   const own = ui.local.ownData;
   const refusal = await ui.askPatiently(...requestToUse(way, own));
-  own.refusal = refusal ?? "That did not work. Try again.";
+  own.refusal = refusal ?? NO_ANSWER;
   if (own.refusal) return;
   // From a problem that cannot be edited, the editor then comes back to what was last used.
   if (way === "typed") {

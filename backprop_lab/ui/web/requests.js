@@ -16,6 +16,8 @@ import { applyUpdate } from "./updates.js";
 /** @typedef {{ id: number, result: unknown, updates: Update[] }} Reply */
 /** @typedef {[action: string, ...values: unknown[]]} Request */
 
+export const NO_ANSWER = "That did not work. Try again.";
+
 const USUAL_SECONDS = 6;
 const PATIENT_SECONDS = 120;
 
