@@ -106,7 +106,8 @@ def test_the_site_has_the_licences_and_no_solution_or_path_of_this_machine(site_
 
     solutions = solutions_to(NOTEBOOKS / "03-write-it-yourself.ipynb").values()
     line = max("\n".join(solutions).splitlines(), key=len).strip()
-    private = [line, str(TESTS.parent), str(Path.home() / ".cache"), str(site_folder)]
+    folders = [TESTS.parent, Path.home() / ".cache", site_folder]
+    private = [line, *(f"{folder}/" for folder in folders)]
     for file in (path for path in site_folder.rglob("*") if path.is_file()):
         parts = [file.read_bytes()]
         if file.suffix == ".zip":

@@ -179,6 +179,11 @@ def write_formula_page(home):
     nbformat.write(notebook, home / "formula.ipynb")
 
 
+def is_notebooks_own(fault):
+    """Notebook 7 throws this even on a blank page: github.com/jupyter/notebook/issues/7862."""
+    return "(reading 'schema')" in fault and "/notebook_core." in fault
+
+
 def test_both_binder_links(fresh, binder_home, page):
     home = binder_home
     assert not files_with_solutions(home) and not files_with_solutions(fresh.parent)
@@ -231,6 +236,7 @@ def test_both_binder_links(fresh, binder_home, page):
         solve(screen := Screen(page))
         screen.cell("dw1", 0, 0).click()
         expect(screen.explanation).to_contain_text("Change to x1 → h1")
+        page.faults[:] = [fault for fault in page.faults if not is_notebooks_own(fault)]
 
         page.goto(f"{base}{lessons}?token=SECRET")
         run_start_page(page)
