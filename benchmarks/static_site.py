@@ -53,7 +53,7 @@ def medians(measure, *arguments):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        built = seconds(make_site, folder, False, None, True)
+        built = seconds(lambda: make_site(folder, None, serve=False, port=None, no_browser=True))
         report("Build", built, "s")
         with static_host(Path(folder), compress=True) as host, driving.app_server() as voila:
             painted, ready, megabytes = medians(first_visit, host)
