@@ -150,6 +150,11 @@ class Lab(Declarations, HasTraits):
             cell = finding.find(self.snapshot.working, matrix, row, column)
             self._experiment.set_weight(cell, value)
 
+    def undo_edit(self) -> None:
+        """Take back the last `set_weight`. Call it again for the one before that."""
+        with self._lock:
+            self._experiment.undo_edit()
+
     def remedy(self) -> None:
         """Do what the diagnosis suggests."""
         with self._lock:

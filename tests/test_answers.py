@@ -3,13 +3,13 @@
 import csv
 import io
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from viewing import run_frames, sent
 
 import backprop_lab as bl
@@ -132,27 +132,122 @@ def from_the_terminal(folder, table):
     return (folder / "a").read_text("utf-8-sig")
 
 
-def from_the_script(folder, table):
-    command = [sys.executable, "-W", "error", folder / "run.py", table]
-    return subprocess.check_output(command, text=True)
-
-
-@pytest.mark.parametrize("answering", [from_the_terminal, from_the_script])
 @pytest.mark.parametrize("saved_as", [{}, {"sep": ";", "decimal": ","}, {"header": False}])
 @pytest.mark.parametrize("target", ["kind", "price"])
-def test_a_file_of_new_rows_is_answered(tmp_path, answering, saved_as, target):
+def test_a_file_of_new_rows_is_answered(tmp_path, saved_as, target):
     expected = by_hand(trained(tmp_path, target).network, NEW)
     rows = NEW.assign(mass=NEW.mass.mask(NEW.index == 4), colour=NEW.colour.str.upper())
     rows = rows.drop(columns=target)
     if "header" not in saved_as:
         rows = rows.iloc[:, ::-1]
     rows.to_csv(tmp_path / "new.csv", index=False, **saved_as)
-    answers = pd.read_csv(io.StringIO(answering(tmp_path, tmp_path / "new.csv")))
+    answers = pd.read_csv(io.StringIO(from_the_terminal(tmp_path, tmp_path / "new.csv")))
     assert answers[f"predicted {target}"].isna().tolist() == [k == 4 for k in range(30)]
     outputs = answers.filter(like="output for" if target == "kind" else "predicted").dropna()
     assert outputs.to_numpy() == pytest.approx(np.delete(expected, 4, axis=0))
     if target == "kind":
         assert np.mean(answers["predicted kind"] == NEW.kind) > 0.85
+
+
+@pytest.mark.parametrize("target", ["kind", "price"])
+def test_the_script_answers_for_rows_of_values(tmp_path, target):
+    lab = trained(tmp_path, target)
+    exec(lab.export("numpy"), script := {"__name__": "run"})
+    assert script["predict"](FORMS["lists"]) == pytest.approx(by_hand(lab.network, NEW))
+
+
+def test_columns_that_the_network_does_not_use_are_copied_as_they_are(lab, tmp_path):
+    codes = ["12E3", "1.10", "007", "-2.50", "1,5", "2024-01", "NA"]
+    lines = [f'"{code}",100,red,5' for code in codes]
+    (new := tmp_path / "new.csv").write_text("\n".join(["code,mass,colour,width", *lines]))
+    _, *rows = csv.reader(io.StringIO(from_the_terminal(tmp_path, new)))
+    assert [row[0] for row in rows] == codes
+    main(["predict", str(tmp_path / "run.json"), str(new), "--output", f"{tmp_path}/a.xlsx"])
+    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]][
+        1:
+    ] == codes
+
+
+def test_answers_for_a_file_have_the_forms_warnings(lab, tmp_path, capsys):
+    (new := tmp_path / "new.csv").write_text("mass,colour,width\n100,red,5\n9000,red,5\n")
+    rows = list(csv.DictReader(io.StringIO(from_the_terminal(tmp_path, new))))
+    assert [row["warning"] for row in rows] == ["", "far outside the training range: mass"]
+    said = capsys.readouterr().err
+    assert "In 1 row the answer is only a guess" in said and "not been trained" not in said
+    lab.reset()
+    lab.save(tmp_path / "run.json")
+    from_the_terminal(tmp_path, new)
+    assert "has not been trained yet" in capsys.readouterr().err
+
+
+def rates(path, percentages):
+    """A table of a percentage, as CSV or as a workbook holds it."""
+    rows = [("rate", "y"), *((n / 100, 2 * n) for n in percentages)]
+    if path.suffix == ".csv":
+        path.write_text("rate,y\n" + "".join(f"{n}%,{2 * n}\n" for n in percentages))
+    elif path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        book.active.append(["Read me"])
+        sheet = book.create_sheet("Rates")
+        for row in rows:
+            sheet.append(row)
+            sheet.cell(sheet.max_row, 1).number_format = "0.0%"
+            sheet.cell(sheet.max_row, 2).number_format = '0"%"'
+        book.save(path)
+    else:
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("Rates")
+        for r, (rate, _) in enumerate(rows):
+            sheet.write(r, 0, rate, xlwt.easyxf(num_format_str="0%"))
+        book.save(path)
+    return str(path)
+
+
+@pytest.mark.parametrize("learnt", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize("asked", ["new.csv", "new.xlsx"])
+def test_thirty_per_cent_is_the_same_in_a_workbook_as_in_text(tmp_path, learnt, asked):
+    table, run = rates(tmp_path / learnt, range(10, 90, 2)), tmp_path / "run.json"
+    assert main(["train", table, "--target", "y", "--save", str(run), "--json"]) == 0
+    new = rates(tmp_path / asked, [30, 50])
+    answers = pd.read_csv(io.StringIO(from_the_terminal(tmp_path, new)))
+    assert answers["predicted y"].tolist() == pytest.approx([60, 100], abs=12)
+    data = bl.read_table(new, target="y", classes=False)
+    assert bl.Lab.load(run).network.predict(data).ravel() == pytest.approx(answers["predicted y"])
+
+
+def test_an_old_workbook_that_may_show_percentages_is_refused_with_the_cause(tmp_path, capsys):
+    table, run = rates(tmp_path / "t.csv", range(10, 90, 2)), str(tmp_path / "run.json")
+    main(["train", table, "--target", "y", "--save", run, "--max-epochs", "1"])
+    assert main(["predict", run, rates(tmp_path / "new.xls", [30, 50])]) == 2
+    assert "Save it as .xlsx or CSV" in capsys.readouterr().err
+
+
+def test_a_last_row_of_a_known_category_called_average_is_answered(tmp_path):
+    (table := tmp_path / "t.csv").write_text("grade,x,y\n" + "average,1,2\ngood,2,3.5\n" * 9)
+    main(["train", str(table), "--target", "y", "--save", f"{tmp_path}/run.json", "--json"])
+    table.write_text("grade,x\ngood,1\ngood,2\naverage,1\n")
+    assert len(from_the_terminal(tmp_path, table).splitlines()) == 4
+
+
+def test_a_run_on_dates_is_saved_and_asked_with_dates(tmp_path, capsys):
+    rows = [f"2023-{month:02},{10 * month}" for month in range(1, 13)]
+    (table := tmp_path / "t.csv").write_text("\n".join(["month,sales", *rows]))
+    main(["train", str(table), "--target", "sales", "--save", f"{tmp_path}/run.json", "--json"])
+    table.write_text("month\n2023-06\n2030-01\n")
+    answers = pd.read_csv(io.StringIO(from_the_terminal(tmp_path, table)))
+    assert answers["predicted sales"][0] == pytest.approx(60, abs=8)
+    assert answers["warning"].notna().tolist() == [False, True]
+    form = sent(bl.Lab.load(tmp_path / "run.json").show("try-it"), "form")
+    assert form["texts"] == ["2023-01-01"]
+    assert form["inputs"][0]["hint"] == "2023-01-01 to 2023-12-01"
+
+
+def test_clearing_the_pad_clears_the_answer():
+    view = bl.Lab("digits").show("try-it")
+    view.answer("try_strokes", [[[(0, 0), (0, 9)]]])
+    assert sent(view, "form")["answer"] != "No answer"
+    view.answer("try_strokes", [[]])
+    assert sent(view, "form")["answer"] == "No answer"
 
 
 def test_the_script_scales_and_widens_its_inputs_as_the_network_does():
@@ -166,16 +261,13 @@ def test_bad_new_rows_are_refused_by_name_and_nothing_is_replaced(lab, tmp_path,
     (new := tmp_path / "new.csv").write_text("mass,colour,width\n1,red,2\n1,purple,2\n")
     assert main(["predict", str(tmp_path / "run.json"), str(new)]) == 2
     assert "“colour” has “purple” in row 3" in capsys.readouterr().err
-    script = subprocess.run([sys.executable, tmp_path / "run.py", new], capture_output=True)
-    assert b"'purple'" in script.stderr and b"Traceback" not in script.stderr
     assert main(["predict", str(tmp_path / "run.json"), str(new), "--output", str(new)]) == 2
     assert "would replace" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("answering", [from_the_terminal, from_the_script])
-def test_a_cell_is_never_a_formula_and_a_negative_number_stays_one(lab, tmp_path, answering):
+def test_a_cell_is_never_a_formula_and_a_negative_number_stays_one(lab, tmp_path):
     (new := tmp_path / "new.csv").write_text("note,mass,colour,width\n=1+1,100,red,-2.5\n")
-    _, row = csv.reader(io.StringIO(answering(tmp_path, new)))
+    _, row = csv.reader(io.StringIO(from_the_terminal(tmp_path, new)))
     assert row[:4] == ["'=1+1", "100", "red", "-2.5"]
 
 

@@ -1,13 +1,17 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import joblib
+import numpy as np
 import psutil
 import pytest
+from runs import SAMPLES
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
@@ -55,6 +59,60 @@ def test_training_on_a_file_says_what_it_chose_and_left_out(tmp_path, capsys):
 def test_a_fault_is_one_line(arguments, cause, capsys):
     assert main(arguments) == 2
     assert cause in (error := capsys.readouterr().err) and error.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train t.csv --target y --save t.csv", "would replace t.csv"),
+        ("train t.csv --target y --save ./class/../link.csv", "would replace t.csv"),
+        ("train t.csv --target-file y.csv --save y.csv", "would replace y.csv"),
+        ("train xor --save nodir/r.json", "there is no folder"),
+        ("train xor --save class", "not an ordinary file"),
+        ("train xor --save r.xlsx", "the output is text"),
+        ("predict run.json t.csv --output link.csv", "would replace t.csv"),
+        ("predict run.json t.csv --output run.json", "would replace run.json"),
+        ("predict run.json t.csv --output a.xls", "the output is text"),
+        ("mark class.zip --output class.zip", "would replace class.zip"),
+        ("mark class --output class/a.json", "would replace class"),
+        ("mark class --sheet course.json --output course.json", "would replace course.json"),
+        ("mark class --output nodir/m.csv", "there is no folder"),
+        ("print course.json --output course.json", "names a folder"),
+        ("site . --scenes course.json", "would be published whole"),
+    ],
+)
+def test_a_bad_output_is_refused_before_any_work(tmp_path, monkeypatch, capsys, command, cause):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    monkeypatch.chdir(tmp_path)
+    Path("t.csv").write_text("x,y\n1,0\n2,1\n")
+    Path("y.csv").write_text("z\n0\n1\n")
+    os.link("t.csv", "link.csv")
+    Path("class").mkdir()
+    shutil.copy(SAMPLES / "worksheet-v1.json", "class/a.json")
+    shutil.copy(SAMPLES / "course-v1.json", "course.json")
+    shutil.make_archive("class", "zip", "class")
+    bl.Lab().save("run.json")
+    before = files()
+    assert main(command.split()) == 2
+    printed, error = capsys.readouterr()
+    assert cause in error and not printed and files() == before
+
+
+def test_a_default_run_on_a_small_table_saves_as_a_small_file(tmp_path):
+    rng, run = np.random.default_rng(0), tmp_path / "run.json"
+    rows = np.column_stack([rng.normal(size=(150, 12)), rng.integers(2, size=150)])
+    np.savetxt(tmp_path / "t.csv", rows, "%.3g", ",")
+    data = bl.read_table(tmp_path / "t.csv", target=12)
+    lab = bl.Lab(data, **bl.suggest(data) | {"goal": None})
+    lab.advance(lab.max_epochs)
+    lab.save(run)
+    assert run.stat().st_size < 400_000
+    opened = bl.Lab.load(run)
+    for each in (lab, opened):
+        each.seek(777)
+    assert np.array_equal(opened.network.weights[0], lab.network.weights[0])
 
 
 def test_lessons_never_replace_a_file(tmp_path):

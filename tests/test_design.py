@@ -1,11 +1,16 @@
 """What the shape of the code promises: types that catch misuse, and each thing declared once."""
 
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import backprop_lab as bl
 from backprop_lab.engine import units
@@ -53,6 +58,17 @@ def test_mypy_takes_right_use_and_refuses_each_misuse(tmp_path):
         if "program.py:" in line and ": error:" in line
     }
     assert refused == set(MISUSE), report
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = {canonicalize_name(Requirement(each).name) for each in project["dependencies"]}
+    code = "".join(path.read_text("utf-8") for path in ROOT.glob("backprop_lab/**/*.py"))
+    imported = set(re.findall(r"(?m)^ *(?:import (\w+)[\w. ]*$|from (\w+)\S* import)", code))
+    distributions = packages_distributions()
+    for name in {"".join(names) for names in imported} - {"backprop_lab"}:
+        providers = set(map(canonicalize_name, distributions.get(name, [])))
+        assert not providers or providers & declared, name
 
 
 def test_each_setting_has_its_type_among_the_keywords():

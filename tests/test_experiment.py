@@ -272,6 +272,61 @@ def test_runs_that_flash_by_do_not_push_out_the_real_one(epochs_between, monkeyp
     assert (lab.hidden, lab.epoch) == (2, 30)
 
 
+def test_a_run_that_was_started_while_training_and_then_watched_is_kept(monkeypatch):
+    lab, clock = bl.Lab(goal=None), [0.0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    lab.advance(4)
+    lab.play()
+    lab.hidden = 3
+    while lab.epoch < 151:
+        clock[0] += 0.1
+        inside(lab).tick(1)
+    lab.pause()
+    for hidden in (4, 5, 6):
+        lab.hidden = hidden
+        lab.advance(10)
+    assert [ghost.plan.settings.hidden for ghost in lab.ghosts] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(("epochs", "looking_at"), [(0, 0), (600, 504), (50, 20), (50, 0)])
+def test_edits_are_undone_one_by_one_and_the_run_goes_on_as_it_would_have(epochs, looking_at, same):
+    lab, untouched = bl.Lab(), bl.Lab()
+    for each in (lab, untouched):
+        each.advance(epochs)
+        each.seek(looking_at)
+    lab.set_weight("w1", 0, 0, 7)
+    lab.set_weight("w2", 1, 0, 8)
+    lab.undo_edit()
+    assert (lab.step.w1[0, 0], lab.step.w2[1, 0]) == (7, untouched.step.w2[1, 0])
+    lab.undo_edit()
+    assert lab.outcome == untouched.outcome and not lab.ghosts
+    with pytest.raises(ValueError, match="no edit to undo"):
+        lab.undo_edit()
+    for each in (lab, untouched):
+        each.advance(5)
+    assert same(lab.network.weights, untouched.network.weights)
+    assert lab.export("numpy") == untouched.export("numpy")
+
+
+def test_a_study_ends_when_the_problem_changes():
+    lab = bl.Lab()
+    view = lab.show()
+    view.answer("begin_study", ["map"])
+    view.answer("open_problem", ["circle"])
+    assert not lab.snapshot.busy
+
+
+@pytest.mark.parametrize("problem", ["xor", "handbook-xor"])
+def test_a_click_on_the_median_map_leaves_it_up_to_date(problem):
+    lab = bl.Lab(problem)
+    study = lab.study("map", max_epochs=3, tries=5)
+    for run in (3, 0):
+        lab.visit(study, run)
+        assert not study.is_stale(lab.settings)
+    lab.seed = 99
+    assert study.is_stale(lab.settings)
+
+
 @pytest.mark.parametrize(
     ("wrong", "right"),
     [("learning_rate", "eta"), ("lr", "eta"), ("momentum", "alpha"), ("epochs", "max_epochs")],

@@ -7,7 +7,11 @@ import math
 import re
 import zipfile
 from dataclasses import replace
+from itertools import combinations, pairwise, product
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
+import numpy as np
 import openpyxl
 import pytest
 from longhand import worked
@@ -99,12 +103,52 @@ def test_slips_are_named_in_every_convention(network, key, slip, name):
 
 
 @pytest.mark.parametrize("network", NETWORKS)
-@pytest.mark.parametrize("text", ["0", "1", "1e300"])
-def test_filling_every_box_alike_earns_little(network, text):
+@pytest.mark.parametrize(("text", "most"), [("0", 0.1), ("1", 0.35), ("1e300", 0.5)])
+def test_filling_every_box_alike_earns_little(network, text, most):
     paper = Paper("Ada", made(*NETWORKS[network]))
-    assert len(lost(paper, {each.key: text for each in paper.questions})) >= 0.7 * len(
-        paper.questions
-    )
+    answers = {each.key: text for each in paper.questions}
+    assert len(lost(paper, answers)) >= (1 - most) * len(answers)
+
+
+def one_unit(output, target, bias=-0.2):
+    settings = {"weights": [[[0.4], [0.5], [bias]]], "output": output, "eta": 0.5}
+    sheet = made(bl.Dataset([[1, 1]], [target]), settings, ask=ASKABLE[:-1], personal=False)
+    return Paper("Ada", sheet)
+
+
+@pytest.mark.parametrize(
+    ("paper", "answers", "marks"),
+    [
+        (one_unit("linear", 1), [1.1, 1.1, -0.1, -0.1, -0.05, -0.05, -0.05], 6),
+        (one_unit("linear", 0), [0] * 7, 0),
+        (one_unit("relu", 0), [-0.7, 0, 0, 0, 0, 0, 0], 6),
+        # After an activation of the wrong sign, the derivative may be taken to be 1, 0 or −1.
+        (one_unit("relu", 1), [0.7, -0.7, 1.7, 1.7, 0.85, 0.85, 0.85], 6),
+        (one_unit("relu", 1), [0.7, -0.7, 1.7, 0, 0, 0, 0], 6),
+        (one_unit("relu", 1), [0.7, -0.7, 1.7, -1.7, -0.85, -0.85, -0.85], 6),
+        (one_unit("relu", 1, bias=-1.2), [-0.3, 0.3, 0.7, 0, 0, 0, 0], 6),
+        # This ReLU is off, so its delta is 0 and nothing else.
+        (one_unit("relu", 1, bias=-1.2), [-0.3, 0, 1, 1, 0.5, 0.5, 0.5], 6),
+        (one_unit("relu", 1, bias=-1.2), [-0.3, 0, 1, 0.4, 0.2, 0.2, 0.2], 6),
+    ],
+)
+def test_a_single_unit_is_marked_fairly(paper, answers, marks):
+    typed = {question.key: str(answer) for question, answer in zip(paper.questions, answers)}
+    assert 7 - len(lost(paper, typed)) == marks
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_one_slip_costs_at_most_one_mark_on_a_sheet_of_round_numbers(seed):
+    rng = np.random.default_rng(seed)
+    hidden, output = rng.choice(["relu", "linear", "tanh"], 2).tolist()
+    sizes = [2, *[2] * (seed % 3), 1]
+    weights = [rng.integers(-4, 5, (m + 1, n)) / 2 for m, n in pairwise(sizes)]
+    settings = {"weights": weights, "activation": hidden, "output": output, "eta": 1}
+    paper = Paper("Ada", made(bl.Dataset([[1, 1]], [seed % 2]), settings, personal=False))
+    for question, slip in product(paper.questions, (lambda v, _: -v, lambda v, _: v + 1)):
+        answers = worked(paper, **{question.key: slip})
+        if any(float(answers[each.key]) != paper.start_of(each.cell) for each in paper.questions):
+            assert set(lost(paper, answers)) <= {question.key}, question.key
 
 
 def test_a_round_slip_among_whole_numbers_costs_one_mark():
@@ -224,3 +268,38 @@ def test_printing_gives_each_variant_its_own_numbers_and_key(tmp_path, course):
     outputs = re.findall(r"activity of y1</th>\s*<td>.*<b>(.*)</b>", keys)
     assert outputs == [worked(variant(sheet, n))["activation_y1"] for n in (1, 2, 3)]
     assert outputs[0] == "0.4739" and len(set(outputs)) == 3
+
+
+@pytest.mark.parametrize("mistyped", ["course", "cours.json", "https://example.org/?hidden=3"])
+def test_printing_refuses_what_is_no_file_and_no_link(tmp_path, course, monkeypatch, mistyped):
+    monkeypatch.chdir(tmp_path)
+    assert main(["print", mistyped]) == 2 and not list(tmp_path.glob("*.html"))
+    assert main(["print", "--standard", "week1"]) == 0
+    assert "change to x2 → h1" in (tmp_path / "week1-papers.html").read_text()
+
+
+@pytest.mark.parametrize("sizes", [(2, 2, 2), (1, 1), (5, 5, 1), (1, 5, 5), (3, 1, 4, 2)])
+def test_no_label_of_the_diagram_covers_another(sizes):
+    data = bl.Dataset([[1] * sizes[0]], [[0] * sizes[-1]])
+    sheet = made(data, {"hidden": sizes[1:-1], "seed": 1}, ask=("net",), personal=False)
+    address = bl.Worksheet("hand-in", sheet=sheet).answer("paper", ["Ada"])["diagram"]
+    svg = ElementTree.fromstring(unquote(address.partition(",")[2]))
+    boxes = [
+        [float(rect.get(side)) for side in ("x", "y", "width", "height")]
+        for rect in svg.findall(".//{*}rect")
+    ]
+    assert len(boxes) == sum(sizes) + sum(m * n for m, n in pairwise(sizes))
+    for (x, y, width, height), (u, v, wide, high) in combinations(boxes, 2):
+        assert x + width <= u or u + wide <= x or y + height <= v or v + high <= y
+
+
+@pytest.mark.parametrize("paper", [one_unit("linear", 1), Paper("Ada", made(personal=False))])
+def test_practice_never_has_the_numbers_of_a_marked_paper(paper):
+    def weights(mode, sheet, student):
+        given = bl.Worksheet(mode, sheet=sheet).answer("paper", [student])["givens"]
+        return repr(given)
+
+    personal, students = replace(paper.sheet, personal=True), [f"s{n}" for n in range(60)]
+    marked = {weights("hand-in", personal, student) for student in students}
+    marked.add(weights("hand-in", paper.sheet, "Ada"))
+    assert marked.isdisjoint(weights("practice", paper.sheet, student) for student in students)

@@ -1,6 +1,7 @@
 """What each column of a table is taken for, and how the user overrules it."""
 
 import io
+from datetime import date
 
 import numpy as np
 import openpyxl
@@ -23,19 +24,19 @@ def table(header=True, **columns):
 
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize(
-    "cells",
+    ("name", "cells"),
     [
-        range(1, 81),
-        RNG.permutation(100)[:80] + 1001,
-        RNG.integers(10**7, 10**8, 80),
-        [f"case {k}" for k in range(80)],
-        [*range(100, 258, 2), "K 77"],
-        [f"2024-01-{1 + k % 28:02}" for k in range(80)],
+        ("first", range(1, 81)),
+        ("first", RNG.permutation(80)),
+        ("Sample code number", RNG.integers(10**7, 10**8, 80)),
+        ("first", [f"case {k}" for k in range(80)]),
+        ("first", [*range(79), "K 77"]),
+        ("first", [f"2024-01-{1 + k % 28:02}" for k in range(80)]),
     ],
     ids=["counter", "shuffled", "codes", "labels", "one odd cell", "dates"],
 )
-def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, cells, header):
-    data = read(table(header, first=cells, noise=NOISE, kind=KIND), target=-1)
+def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, name, cells, header):
+    data = read(table(header, **{name: cells}, noise=NOISE, kind=KIND), target=-1)
     assert data.patterns[:, 0].tolist() == NOISE.tolist() and data.patterns.shape[1] == 1
     assert "is left out" in data.notes[0]
 
@@ -46,13 +47,16 @@ def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, cells
         RNG.integers(100_000, 900_000, 80),
         1000 * RNG.integers(1000, 9000, 80),
         np.exp(RNG.uniform(11, 19, 80)).astype(int),
+        RNG.integers(10**6, 10**7, 80),
         RNG.integers(18, 90, 80),
+        np.arange(18, 98),
+        np.arange(1940, 2020),
     ],
-    ids=["incomes", "prices", "populations", "ages"],
+    ids=["incomes", "prices", "populations", "millions", "ages", "different ages", "years"],
 )
 def test_amounts_that_are_whole_are_kept(read, cells):
-    data = read(table(noise=NOISE, size=cells, kind=KIND), target="kind")
-    assert data.patterns[:, 1].tolist() == cells.tolist() and not data.notes
+    data = read(table(size=cells, noise=NOISE, kind=KIND), target="kind")
+    assert data.patterns[:, 0].tolist() == cells.tolist() and not data.notes
 
 
 def test_a_counter_is_used_if_it_is_asked_for_or_is_all_there_is(read):
@@ -73,10 +77,94 @@ def test_a_few_numbers_and_a_word_are_categories(read):
     assert np.array_equal(data.patterns[:4], np.eye(4))
 
 
-def test_a_typo_among_numbers_is_named_and_is_a_gap_if_the_column_is_wanted(read):
-    text = table(size=[*NOISE[:79], "1.2.3"], noise=NOISE, kind=KIND)
-    assert "row 81 has “1.2.3”" in read(text, target="kind").notes[0]
-    assert read(text, target="kind", roles={"size": "number"}).patterns.shape == (79, 2)
+@pytest.mark.parametrize("typo", ["4.o5", "1.2.3", "#NAME?"])
+@pytest.mark.parametrize("sizes", [NOISE, [1, 2, 3, 4] * 20], ids=["amounts", "few values"])
+def test_a_typo_among_numbers_is_a_gap_and_is_named(read, sizes, typo):
+    data = read(table(size=[*sizes[:79], typo], noise=NOISE, kind=KIND), target="kind")
+    assert data.patterns.T.tolist() == [list(sizes[:79]), list(NOISE[:79])]
+    assert f"“{typo}” in row 81" in data.notes[0]
+
+
+def test_a_column_of_many_words_among_numbers_is_left_out_with_the_reason(read):
+    sizes = [f"about {k}" if k % 4 == 0 else k + 0.5 for k in range(80)]
+    data = read(table(size=sizes, noise=NOISE, kind=KIND), target="kind")
+    assert data.input_names == ("noise",) and "row 2 has “about 0”" in data.notes[0]
+
+
+@pytest.mark.parametrize("minus", ["-", "−"])
+def test_plus_and_minus_are_classes_while_a_dash_among_numbers_is_a_gap(read, minus):
+    data = read(table(x=["-", *NOISE[1:]], y=["+", minus] * 40), target="y")
+    assert data.classes == ["+", "-"] and data.labels.tolist() == [1, 0] * 39 + [1]
+
+
+MONTHS = [date(2023 + k // 12, 1 + k % 12, 1) for k in range(24)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["%Y-%m", "%Y-%m-%d", "%b %Y", "%B %Y", "%b-%y", "%m/%Y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y"],
+)
+def test_a_table_of_only_months_and_sales_uses_the_elapsed_time(read, written):
+    data = read(table(month=[f"{each:{written}}" for each in MONTHS], y=NOISE), target="y")
+    assert data.patterns.ravel().tolist() == [(each - MONTHS[0]).days for each in MONTHS]
+    assert data.notes == ("“month” is used as the days since 2023-01-01.",)
+    network = bl.train(
+        bl.Network.random([1, 1], output="linear"), data, max_epochs=1, eta=0
+    ).network
+    for later in (f"{date(2025, 2, 1):{written}}", "2025-02-01", np.datetime64("2025-02-01", "ns")):
+        assert network.predict({"month": later}) == network.predict([[762.0]])
+
+
+def test_dates_that_could_be_read_in_two_ways_are_refused_with_the_cause(read):
+    with pytest.raises(ValueError, match="could have the day or the month first"):
+        read(table(day=["02/03/2024", "04/05/2024", "06/07/2024"], y=NOISE), target="y")
+
+
+ARFF = """% A comment
+@RELATION weather % another
+@attribute 'wind speed' numeric % in knots
+@attribute level {1,2,3}
+@attribute region {EU, NA, 'Côte d\\'Ivoire'}
+@attribute play {yes,no}
+@data
+1.5,1,EU,yes % a trailing comment
+2.5, 2, NA, no
+% 9,1,EU,no
+3.5\t3\t'Côte d\\'Ivoire'\tyes
+4.5,1,"EU",no%
+"""
+
+
+def test_arff_is_read_as_it_declares_itself(read):
+    data = read(ARFF, target="play")
+    assert data.classes == ["no", "yes"] and data.labels.tolist() == [1, 0, 1, 0]
+    assert data.input_names == (
+        *("wind speed", "level=1", "level=2", "level=3"),
+        *("region=Côte d'Ivoire", "region=EU", "region=NA"),
+    )
+    assert data.patterns[1].tolist() == [2.5, 0, 1, 0, 0, 0, 1]
+    assert read(ARFF, target="level").classes == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("2.5, 2,", "2.5, 4,", "Row 9 has “4”, which the file does not declare"),
+        ("2.5, 2,", "2.5,", "Row 9 has 3 values"),
+        ("NA, no", "NA, no, {5}", "a weight in braces"),
+        ("NA, no", "'NA, no", "Line 9 .* quotation mark"),
+        ("numeric", "relational", "Line 3 .* type that cannot be read"),
+    ],
+)
+def test_arff_that_cannot_be_read_is_refused_with_the_cause(read, old, new, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(ARFF.replace(old, new), target="play")
+
+
+@pytest.mark.parametrize("grades", [["average"] + ["good"] * 78, ["Average", "good"] * 30])
+def test_a_last_row_of_a_category_called_average_is_no_footer(read, grades):
+    data = read(table(grade=[*grades, "average"], x=NOISE, y=NOISE), target="y")
+    assert len(data) == len(grades) + 1
 
 
 @pytest.mark.parametrize(
@@ -100,9 +188,9 @@ def test_dollars_keep_their_point_among_decimal_commas(read):
 
 
 def test_numbers_in_different_units_are_not_compared(read):
-    mass = [f"{k} kg" for k in range(79)] + ["300 g"]
+    mass = [f"{k} kg" for k in range(20, 99)] + ["300 g"]
     data = read(table(mass=mass, noise=NOISE, kind=KIND), target="kind")
-    assert data.input_names == ("noise",) and "“300 g”" in data.notes[0]
+    assert data.patterns[:, 0].tolist() == list(range(20, 99)) and "“300 g”" in data.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runs import meddled, own_data
+from runs import SAMPLES, meddled, own_data
 from viewing import run_frames, sent
 
 import backprop_lab as bl
+from backprop_lab.cli.main import main
 from backprop_lab.formats import course_file
 from backprop_lab.formats.known_scenes import HOSTED, our_scenes
 
@@ -52,6 +53,58 @@ def test_a_scene_keeps_what_is_on_screen_in_its_file_and_its_link(make, same):
         assert not now.settings.differences(lab.settings) and now.selected == ("delta", 0, 0, 1)
         assert (shown.page, shown.by) == ("Work it out", "batch")
         assert prompt_line(page) == ("<i>Why?", "Look & see: 100% ‘δ’")
+
+
+@pytest.mark.parametrize("source", ["xor", bl.Dataset([[0, 1], [1, 1]], [1, 0])])
+def test_a_scene_keeps_its_pinned_curves_and_the_next_scene_drops_them(source):
+    lab = bl.Lab(source, goal=None)
+    view = lab.show()
+    view.answer("save_scene", ["Alone", ""])
+    for hidden in (2, 3):
+        lab.hidden = hidden
+        lab.advance(20)
+        lab.eta /= 2
+        lab.advance(5)
+        lab.pin()
+    lab.reset()
+    fresh = bl.app("")
+    fresh.answer("add_course", [view.answer("save_scene", ["Compared", ""])])
+    curves = [pin.sse.values.tolist() for pin in lab.pins]
+    for page in (fresh, fresh, view):
+        page.answer("open_own_scene", [1])
+        run_frames(page)
+    for page in (fresh, view, opened(link_of(view, "link_to_scene", 1))):
+        assert [pin.sse.values.tolist() for pin in page.viewer.snapshot.comparisons.pins] == curves
+    fresh.answer("open_own_scene", [0])
+    assert not fresh.viewer.snapshot.comparisons.pins
+
+
+def test_a_released_course_opens_whole_and_its_papers_keep_their_marks(tmp_path, capsys):
+    page = bl.app("")
+    page.answer("add_course", [(SAMPLES / "course-v1.json").read_text("utf-8")])
+    page.answer("open_own_scene", [0])
+    assert page.viewer.snapshot.epoch == 3
+    assert [sheet["name"] for sheet in sent(page, "course")["sheets"]] == ["week1", "final"]
+    (tmp_path / "a.json").write_bytes((SAMPLES / "worksheet-v2.json").read_bytes())
+    (course := tmp_path / ".course.json").write_text(page.answer("set_purpose", ["week1", "exam"]))
+    for each in (SAMPLES / "course-v1.json", course):
+        assert main(["mark", str(tmp_path), "--sheet", str(each)]) == 0
+        printed = capsys.readouterr().out
+        assert "mean 20.0 of 21" in printed and "Look at" not in printed
+
+
+def test_a_host_offers_each_worksheet_only_for_its_purpose(tmp_path, monkeypatch):
+    sheets = [
+        {"sheet": str(purpose), "purpose": purpose, "dataset": "hagan"}
+        for purpose in ("practice", "homework", "exam", None)
+    ]
+    course = {"format": course_file.FORMAT, "version": 2, "worksheets": sheets}
+    (tmp_path / "course.json").write_text(json.dumps(course))
+    monkeypatch.setenv(HOSTED, str(tmp_path / "course.json"))
+    offered = dict(sent(bl.app(""), "scenes")["sheets"])
+    assert offered == {"practice": ("practice",), "homework": ("practice", "hand-in")}
+    assert bl.app("worksheet=hand-in&sheet=homework").sheet.plan is not None
+    assert bl.app("worksheet=practice&sheet=exam").sheet.plan is None
 
 
 @pytest.mark.parametrize("name", our_scenes())
@@ -176,7 +229,7 @@ def test_a_slow_scene_is_not_restarted_by_the_clicker_and_gives_way_to_another_p
     page.answer("add_course", [json.dumps(slow)])
     page.answer("set_lecture", [True])
     page.answer("open_own_scene", [2])
-    page.answer("reword_scene", [2, "Chance", ""])
+    page.answer("reword_scene", [2, "title", "Chance"])
     assert prompt_line(page)[0] == "3 of 4: Chance"
     page.answer("go_on", [])
     job = page.viewer.snapshot.jobs["opening"]

@@ -144,6 +144,7 @@ from itertools import islice
 import backprop_lab as bl
 from backprop_lab.experiment.course import Sheet
 from backprop_lab.formats.link import sheets_given
+from backprop_lab.teaching.setting_out import givens
 from backprop_lab.teaching.paper import Paper
 
 lab = bl.Lab("digits", seed=2**31 + 5)
@@ -154,8 +155,8 @@ exact = {
     "start": lab.network.weights[1].tolist(),
     "shuffles": [step.batch.rows.tolist() for step in islice(steps, 400)],
     "split": bl.dataset("iris", seed=3).test.patterns.tolist(),
-    "worksheet": [paper.givens, paper.solution()],
-    "own worksheet": [Paper(n, sheet).givens for n in range(20)],
+    "worksheet": [givens(paper), paper.solution()],
+    "own worksheet": [givens(Paper(n, sheet)) for n in range(20)],
     "study": bl.Lab("iris", max_epochs=40).study("starts", compare=False).results.epochs.tolist(),
 }
 points = bl.dataset("moons", seed=4).patterns.tolist()

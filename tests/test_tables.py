@@ -6,6 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 import backprop_lab as bl
 
@@ -39,6 +40,16 @@ def with_cell(address, value=None):
     return file.getvalue()
 
 
+def old_workbook():
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Data")
+    for r, row in enumerate([FRAME.columns, *FRAME.to_numpy().tolist()]):
+        for c, cell in enumerate(row):
+            sheet.write(r, c, cell)
+    book.save(file)
+    return file.getvalue()
+
+
 SAVED_AS = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -67,6 +78,7 @@ SAVED_AS = {
     "true minus": CLEAN.replace("-", "−"),
     "en dash": CLEAN.replace("-", "–"),
     "xlsx with a coloured corner": with_cell("Z1048576"),
+    "xls": old_workbook(),
     "xlsx": workbook(index=False),
     "xlsx further in": workbook(startrow=2, startcol=1),
 }
@@ -135,6 +147,7 @@ def test_only_the_chosen_columns_cost_rows_and_the_loss_is_told(read):
         (with_cell("AZ1000000", 1), {}, "as far as row 1,000,000 and column 52"),
         ("1 2" + " " * 100_000 + "x,\n", {}, "no rows|among numbers"),
         (workbook()[:900], {}, "damaged"),
+        (old_workbook()[:900], {}, "damaged"),
     ],
     ids=lambda value: str(value)[:24],
 )

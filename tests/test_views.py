@@ -129,6 +129,16 @@ def test_a_closed_view_is_freed_with_all_its_widgets():
     lab.advance(1)
 
 
+@pytest.mark.parametrize("panel", PANELS)
+def test_a_closed_panel_lets_go_of_its_lab(panel):
+    lab, before = bl.Lab(), set(_instances)
+    run = weakref.ref(lab.snapshot.timeline)
+    lab.show(panel).close()
+    del lab
+    gc.collect()
+    assert set(_instances) == before and run() is None
+
+
 def test_only_the_chosen_panels_and_controls_are_built():
     view = bl.Lab().show("matrices", "error", controls=["eta"])
     classes = {name for widget in widgets_in(view) for name in getattr(widget, "_dom_classes", ())}
@@ -335,3 +345,22 @@ def test_what_was_chosen_to_fit_is_said_only_while_it_is_true():
         lab.configure(**change)
         run_frames(view)
         assert ("Chosen to fit" in str(sent(view, "strip")["lines"])) == is_said
+
+
+@pytest.mark.parametrize("first", ["", "name"], ids=["row names", "no row names"])
+def test_the_target_and_roles_stay_when_the_table_is_read_in_another_way(first):
+    rows = "".join(f"r{k},{k % 3},{k}.5,{k % 2}\n" for k in range(9))
+    view = bl.app("")
+    view.answer("receive", [0, base64.b64encode(f"{first},a,b,y\n{rows}".encode()).decode()])
+    view.answer("add_file", ["t.csv", 0, 1])
+
+    def columns():
+        return sent(view, "picker")["upload"]["preview"]["columns"]
+
+    view.answer("set_role", [len(columns()) - 1, "target"])
+    view.answer("set_role", [len(columns()) - 3, "categories"])
+    for request in (["set_header", "no"], ["set_decimal", "."], ["set_header", "yes"]):
+        view.answer(request[0], request[1:])
+        assert [columns()[k]["use"] for k in (-3, -1)] == ["categories", "target"]
+    assert view.answer("use_upload", []) == ""
+    assert view.viewer.snapshot.data.input_names == ("a=0", "a=1", "a=2", "b")

@@ -6,6 +6,7 @@ import shutil
 from itertools import combinations
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import backprop_lab as bl
@@ -255,11 +256,6 @@ def with_no_arithmetic(paper, net, activity, error=None, delta=0, change=0):
     return {question.key: str(typed[question.kind]) for question in paper.questions}
 
 
-def copying_the_bias_weight(paper):
-    """With the hidden units off, the output's net input is its bias weight."""
-    return with_no_arithmetic(paper, -12.3, 0) | {"net_y1": str(100 * paper.w2[2, 0])}
-
-
 def only_the_end(paper):
     """Blanks, then a delta that might be a decimal point's fault, then zeros."""
     zeros = {q.key: "0" for q in paper.questions if q.kind in ("delta", "change")}
@@ -275,34 +271,22 @@ NO_ARITHMETIC = {
     "nearly saturated": lambda paper: with_no_arithmetic(paper, 7.77, 0.9996, change=0.0001),
     "in the middle": lambda paper: with_no_arithmetic(paper, 0, 0.5),
     "small deltas": lambda paper: with_no_arithmetic(paper, 10, 1, delta=0.001, change=0.0005),
-    "copying η": lambda paper: with_no_arithmetic(paper, 10, 1, delta=1, change=paper.eta),
-    "copying a weight": copying_the_bias_weight,
     "only the end": only_the_end,
 }
 
 
 @pytest.mark.parametrize("way", NO_ARITHMETIC)
-def test_a_paper_with_no_arithmetic_earns_next_to_nothing(papers, way):
-    scores = [score(paper, NO_ARITHMETIC[way](paper)) for paper in papers]
-    assert max(scores) <= 3 and sum(scores) / len(scores) < 1
+def test_a_paper_with_no_arithmetic_earns_nothing_for_its_zeros(papers, way):
+    for paper in papers:
+        marks = mark(paper, NO_ARITHMETIC[way](paper))
+        assert not any(each.earned and each.is_zero for each in marks)
+        assert sum(each.earned for each in marks) <= 5
 
 
 def test_zeros_earn_nothing_though_each_looks_like_a_known_mistake():
     paper = Paper("1279", "week1")
     assert paper.pattern @ paper.w1[:2] == pytest.approx([0, 0])  # as if the bias were forgotten
     assert score(paper, {question.key: "0" for question in paper.questions}) == 0
-
-
-def test_one_sigmoid_passed_round_the_class_earns_only_its_own_marks(papers):
-    for paper in papers:
-        net, activity = (6.01, 0.9976) if paper.target else (-6.01, 0.0024)
-        assert score(paper, with_no_arithmetic(paper, net, activity)) <= 3
-
-
-def test_one_right_answer_does_not_make_the_rest_count(papers):
-    for paper in papers:
-        answers = with_no_arithmetic(paper, 12.345, 1) | {"net_h1": by_hand(paper)["net_h1"]}
-        assert 1 <= score(paper, answers) <= 3
 
 
 def test_an_honest_sigmoid_of_a_wrong_net_input_keeps_its_mark():
@@ -322,16 +306,9 @@ def test_nonsense_earns_next_to_nothing(text):
     assert score(paper, {q.key: text for q in paper.questions}) <= 2
 
 
-def test_giving_up_half_way_with_zeros_earns_only_the_first_half(papers):
+def test_a_mistake_that_makes_the_rest_zero_costs_one_mark(papers):
     for paper in papers:
-        assert score(paper, by_hand(paper, error_y1=lambda v, a: 0)) == 6
-
-
-@pytest.mark.parametrize("net", [-50, 50])
-def test_giving_up_with_a_huge_net_input_earns_only_what_came_before(papers, net):
-    scores = [score(paper, by_hand(paper, net_y1=lambda v, a: net)) for paper in papers]
-    # By chance, it may be just what a misplaced decimal point would give.
-    assert scores.count(4) >= 0.95 * len(papers)
+        assert score(paper, by_hand(paper, error_y1=lambda v, a: 0)) == 18
 
 
 def test_the_recipe_for_the_numbers_stays():
@@ -388,26 +365,97 @@ def corrected(name, saved="2027"):
     return {"corrected_name": name, "saved": saved}
 
 
-@pytest.mark.parametrize("typed", ["Cy Smth", "Cy Smiht", "cy smiith", "Cy Snith"])
-def test_a_file_under_a_mistyped_name_gives_way_to_its_correction(tmp_path, hand_in, capsys, typed):
-    hand_in("a.json", typed, error_y1=flipped)
-    hand_in("b.json", typed, extra=corrected("Cy Smith"))
+BLACKBOARD = "Week 1_{}_attempt_2027-01-0{}-10-30-00"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Cy_101_assignsubmission_file_/first.json", "Cy_101_assignsubmission_file_/final.json"),
+        (BLACKBOARD.format("cy1", 3) + "_a.json", BLACKBOARD.format("cy1", 4) + "_a.json"),
+    ],
+)
+def test_only_the_latest_of_one_students_attempts_is_marked(
+    tmp_path, hand_in, capsys, earlier, later
+):
+    hand_in(earlier, "Cy Smith")
+    hand_in(later, "cy smith", extra={"saved": "2027"}, error_y1=flipped)
     (row,) = marked_rows(tmp_path)
-    assert (row["student"], row["mark"], row["file"]) == ("Cy Smith", "19", "b.json")
-    assert row["flag"] == (
-        f"The name was corrected from {typed}. "
-        f"a.json, for {typed}, scoring 18, was set aside as a probable duplicate."
-    )
-    assert f"a.json: A probable duplicate for {typed}, scoring 18." in capsys.readouterr().out
+    assert (row["file"], row["mark"], row["flag"]) == (later, "18", "")
+    assert "earlier attempt by Cy Smith, and scores 19" in capsys.readouterr().out
 
 
-def test_every_earlier_file_points_to_the_one_that_was_marked(tmp_path, hand_in, capsys):
-    hand_in("a.json", "Cy Smth", extra={"saved": "2025"})
-    hand_in("b.json", "Cy Smth")
-    hand_in("c.json", "Cy Smth", extra=corrected("Cy Smith"))
-    hand_in("d.json", "Cy Smth", extra=corrected("Cy Smith", saved="2028"))
-    assert [row["file"] for row in marked_rows(tmp_path)] == ["d.json"]
-    assert capsys.readouterr().out.count("The latest, d.json,") == 3
+TWO_SENDERS = [
+    ("Cy_101_assignsubmission_file_/a.json", "Cy_102_assignsubmission_file_/a.json"),
+    ("smithcy_101_7_a.json", "smithcy_102_8_a.json"),
+    (BLACKBOARD.format("cy1", 3) + "_a.json", BLACKBOARD.format("cy2", 4) + "_a.json"),
+    ("a.json", "a (1).json"),
+    ("class/a.json", "class/b.json"),
+]
+
+
+@pytest.mark.parametrize(("one", "other"), TWO_SENDERS)
+def test_two_students_of_one_name_each_get_a_row_and_a_flag(tmp_path, hand_in, one, other):
+    hand_in("class/c.json", "Ada")
+    hand_in(one, "Cy Smith")
+    hand_in(other, "Cy Smith", extra={"saved": "2027"}, error_y1=flipped)
+    rows = {row["file"]: (row["mark"], row["flag"]) for row in marked_rows(tmp_path)}
+    assert rows == {
+        "class/c.json": ("19", ""),
+        one: ("19", f"Another paper has this name, and was saved later: {other}."),
+        other: ("18", f"Another paper has this name: {one}."),
+    }
+
+
+@pytest.mark.parametrize(("one", "other"), TWO_SENDERS[:4])
+def test_a_file_that_two_students_hand_in_gets_two_rows_and_flags(tmp_path, hand_in, one, other):
+    hand_in(one, "Cy Smith")
+    hand_in(other, "Cy Smith")
+    flags = {row["file"]: row["flag"] for row in marked_rows(tmp_path)}
+    said = "The same file was also handed in as {}."
+    assert flags == {one: said.format(other), other: said.format(one)}
+
+
+def test_a_corrected_name_is_not_guessed_to_be_the_same_students(tmp_path, hand_in):
+    hand_in("a.json", "Cy Smyth")
+    hand_in("b.json", "Cy Smyth", extra=corrected("Cy Smith"))
+    rows = marked(tmp_path)
+    assert rows["Cy Smyth"]["mark"] == rows["Cy Smith"]["mark"] == "19"
+    assert "Uses the numbers for Cy Smyth" in rows["Cy Smith"]["flag"]
+
+
+def test_a_course_systems_own_files_are_passed_over_in_silence(tmp_path, hand_in, capsys):
+    hand_in("a.json", "Ada")
+    for name in (BLACKBOARD.format("ada", 3) + ".txt", "submission_metadata.yml", "index.html"):
+        (tmp_path / name).write_text("Name: Ada")
+    assert len(marked_rows(tmp_path)) == 1 and "Not marked" not in capsys.readouterr().out
+
+
+def test_a_paper_whose_marks_are_mostly_for_zeros_is_flagged(tmp_path, hand_in):
+    answers = with_no_arithmetic(Paper("Bo"), 30, 1) | {"net_h1": "31", "net_h2": "32"}
+    hand_in("a.json", "Bo", extra={"answers": answers})
+    assert "marks for zeros that follow from a mistake" in marked(tmp_path)["Bo"]["flag"]
+
+
+@pytest.mark.parametrize("pasted", ["{}", "\u200f{}\u200e"])
+def test_a_persian_name_keeps_its_non_joiner(tmp_path, hand_in, capsys, pasted):
+    name = "علی\u200cرضا"
+    hand_in("a.json", name, extra={"student": pasted.format(name)})
+    assert marked(tmp_path)[name]["mark"] == "19"
+    assert bl.Worksheet().answer("paper", [pasted.format(name)])["student"] == name
+
+
+@pytest.mark.parametrize("name", ["Cy;=1+1;", "Cy; @SUM(1)", 'Cy;"=1+1', "{=1+1}", "-1+1"])
+def test_a_name_starts_no_formula_whatever_the_separator(tmp_path, hand_in, name):
+    hand_in("a.json", name)
+    assert main(["mark", str(tmp_path)]) == 0
+    lines = (tmp_path / "marks.csv").read_text().splitlines()
+    for separator in ",;":
+        cells = [cell for row in csv.reader(lines, delimiter=separator) for cell in row]
+        assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in cells)
+    assert main(["mark", str(tmp_path), "--output", str(tmp_path / "m.xlsx")]) == 0
+    sheet = openpyxl.load_workbook(tmp_path / "m.xlsx").active
+    assert (sheet["A2"].value, sheet["A2"].data_type, sheet["B2"].value) == (name, "s", 19)
 
 
 @pytest.mark.parametrize(
@@ -429,26 +477,6 @@ def test_borrowing_numbers_does_not_displace_their_owner(tmp_path, hand_in, owne
     rows = marked(tmp_path)
     assert {name: row["mark"] for name, row in rows.items()} == {owner: "19", borrower: "19"}
     assert rows[borrower]["flag"] == f"Uses the numbers for {owner}, as another paper does."
-
-
-@pytest.mark.parametrize("doubt", ["not later", "worse", "other folder", "own paper", "a third"])
-def test_a_doubtful_correction_leaves_both_papers_marked(tmp_path, hand_in, doubt):
-    hand_in("a.json", "Cy Smyth")
-    file, extra = "b.json", corrected("Cy Smith")
-    if doubt == "not later":
-        extra["saved"] = "2026"
-    elif doubt == "worse":
-        extra["answers"] = {}
-    elif doubt == "other folder":
-        file = "smith/b.json"
-    elif doubt == "own paper":
-        hand_in("c.json", "Cy Smith")
-    else:
-        hand_in("c.json", "Cy Smyth", extra=corrected("Cy Smythe"))
-    hand_in(file, "Cy Smyth", extra=extra)
-    rows = {row["file"]: row for row in marked_rows(tmp_path)}
-    assert (rows["a.json"]["student"], rows["a.json"]["mark"]) == ("Cy Smyth", "19")
-    assert "Uses the numbers for Cy Smyth" in rows[file]["flag"]
 
 
 def test_taking_a_classmates_name_does_not_displace_them(tmp_path, hand_in):
@@ -500,9 +528,9 @@ def test_marking_replaces_no_tally(tmp_path, hand_in, output, tally):
 
 
 def test_marking_a_folder(tmp_path, hand_in, capsys):
-    hand_in("a.json", "Zoë")
+    hand_in("zoe/a.json", "Zoë")
     hand_in("lms/b.json", "=HYPERLINK(1)", extra={"mark": 19, "score": 19}, error_y1=flipped)
-    hand_in("old.json", "zoë", extra={"saved": "2001"}, net_h1=lambda v, a: 5)
+    hand_in("zoe/old.json", "zoë", extra={"saved": "2001"}, net_h1=lambda v, a: 5)
     hand_in("c.json", "007", extra={"answers": {}})
     hand_in("other.json", "Bo", sheet="2")
     hand_in("newer.json", "Cy", extra={"version": 3})
@@ -521,7 +549,7 @@ def test_marking_a_folder(tmp_path, hand_in, capsys):
     assert (tmp_path / "marks.csv").read_text() == "my notes"
     printed = capsys.readouterr().out
     for line in (
-        "old.json: A duplicate",
+        "old.json: It is an earlier attempt",
         "other.json: Bo answers the standard worksheet “2”",
         "and scores 19 of 19 there",
         "newer.json: The file was saved by a newer",

@@ -2,27 +2,26 @@
 
 import ipaddress
 import os
-import shutil
 import socket
 import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import psutil
 from tornado.netutil import bind_sockets
 
 from ..engine import checks
-from ..experiment.course import Course
-from ..experiment.sheets import standard_sheet
+from ..experiment.course import HOMEWORK, Course, Sheet
+from ..formats import course_file
 from ..formats.address import CLASS_TOKEN
-from ..formats.course_file import read_course
 from ..formats.known_scenes import HOSTED
 from ..formats.link import sheet_query
-from ..teaching.paper import MODES
 from .capacity import make_room_for
 from .class_link import ClassLink, keep_link, kept_link
+from .publishing import course_to_publish
 from .room import Room
 from .server import run
 
@@ -68,9 +67,9 @@ def print_links(bound: str, port: int, token: str, course: Course) -> None:
         host = f"[{name}]" if ":" in name else name
         print(f"  http://{host}:{port}/{query}")
     start = f"http://{host}:{port}/{query}{'&' if token else '?'}"
-    for sheet in course.sheets or [standard_sheet("1")]:
+    for sheet in course.sheets or [Sheet("1", purpose=HOMEWORK)]:
         print(f"Worksheet “{sheet.name}”:")
-        for mode in MODES:
+        for mode in sheet.modes:
             print(f"  {mode}: {start}{sheet_query(sheet, mode)}")
 
 
@@ -95,7 +94,7 @@ def serve_class(
 ) -> None:
     if new_link and (token or no_token):
         raise ValueError("--new-link picks a token, so it cannot go with --token or --no-token.")
-    course = read_course(scenes) if scenes else Course()
+    course = course_to_publish(scenes) if scenes else Course()
     room = Room(make_room_for(checks.whole(students, "number of students", 1)))
 
     if port and (token or no_token):  # the command itself holds the whole link
@@ -119,5 +118,6 @@ def serve_class(
     os.environ[CLASS_TOKEN] = token
     with tempfile.TemporaryDirectory() as scratch:
         if scenes:  # a copy, so that the teacher can go on editing the file
-            os.environ[HOSTED] = shutil.copy(os.path.expanduser(scenes), scratch)
+            os.environ[HOSTED] = str(Path(scratch, "course.json"))
+            Path(os.environ[HOSTED]).write_text(course_file.to_text(course), "utf-8")
         run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from ..engine.display import printable
 from ..experiment.settings import IN_TERMINAL
 
-SCENES = "a course file, whose scenes and worksheets are listed first"
-SHEET = "a course file, a worksheet's link, or the name of a standard sheet"
+SCENES = "a course file, whose scenes and worksheets are published, but never its exams"
 
 
 def port(text: str) -> int:
@@ -70,7 +69,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("predict", "write a saved network's answers for new rows, as CSV").add_argument
     add("run", metavar="RUN.json", help="from Save in the app, lab.save or train --save")
     add("table", metavar="TABLE", help="new rows, with the columns that it learnt from")
-    add("--output", metavar="FILE", help="the CSV to write (it is printed)")
+    add("--output", metavar="FILE", help="the .csv or .xlsx to write (CSV is printed)")
     add("--sheet", metavar="NAME", help="the workbook's sheet to read (the largest)")
 
     add = command("serve", "host the app for a class", server).add_argument
@@ -90,11 +89,17 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("mark", "mark handed-in worksheets into a CSV").add_argument
     add("files", metavar="FOLDER_OR_ZIP", help="where the students' files are")
-    add("--output", metavar="FILE", help="the CSV to write (a new marks.csv in that folder)")
-    add("--sheet", help=f"{SHEET} (the commonest standard sheet)")
+    add("--output", metavar="FILE", help="the .csv or .xlsx to write (a new marks.csv beside them)")
+    add(
+        "--sheet",
+        help="a course file, a worksheet's link, or a standard sheet's name (the commonest one)",
+    )
 
-    add = command("print", "write a worksheet's papers and answer keys, for A4").add_argument
-    add("sheet", help=SHEET)
+    printing = command("print", "write a worksheet's papers and answer keys, for A4")
+    add = printing.add_mutually_exclusive_group(required=True).add_argument
+    add("sheet", nargs="?", metavar="COURSE_OR_LINK", help="a course file, or a worksheet's link")
+    add("--standard", metavar="NAME", help="print the standard 2-2-1 sheet, under this name")
+    add = printing.add_argument
     add("--variants", type=int, default=1, metavar="N", help="how many sets of numbers (1)")
     add("--output", default=".", metavar="FOLDER", help="where to write them (here)")
     return top
@@ -117,7 +122,7 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.command == "print":
         from .printing import write_papers
 
-        write_papers(arguments.sheet, arguments.variants, arguments.output)
+        write_papers(arguments.sheet, arguments.standard, arguments.variants, arguments.output)
     elif arguments.command == "lessons":
         from .lessons import open_lessons
 

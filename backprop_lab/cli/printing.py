@@ -1,18 +1,31 @@
 """`backprop-lab print`."""
 
+import os
 import re
 from itertools import count
 from pathlib import Path
 
 from ..data.files import write_whole
 from ..engine.display import printable
-from ..formats.link import sheets_given
+from ..experiment.sheets import standard_sheet
+from ..formats.link import is_sheet_link, sheets_in
 from ..teaching.printing import printed
 
 
-def write_papers(sheet: str, variants: int, folder: str) -> None:
+def write_papers(source: str | None, standard: str | None, variants: int, folder: str) -> None:
     place = Path(folder).expanduser()
-    for each in sheets_given(sheet):
+    if place.is_file():
+        raise ValueError(f"{folder} is a file, and --output names a folder.")
+    if (
+        source is not None
+        and not is_sheet_link(source)
+        and not os.path.exists(os.path.expanduser(source))
+    ):
+        raise ValueError(
+            f"There is no file {source}, and that is not a worksheet's link. "
+            "To print the standard sheet, use --standard NAME."
+        )
+    for each in [standard_sheet(standard)] if source is None else sheets_in(source):
         stem = "-".join(re.findall(r"\w+", each.name)) or "worksheet"
         for keys in (False, True):
             text = printed(each, variants, keys=keys)

@@ -5,9 +5,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from ..formats.course_file import read_course
 from ..site.build import build_site
 from .lessons import NOTEBOOKS
+from .publishing import course_to_publish
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -33,7 +33,12 @@ def make_site(
     folder: str, scenes: str | None, serve: bool, port: int | None, no_browser: bool
 ) -> None:
     place = Path(folder).expanduser().resolve()
-    course = read_course(scenes) if scenes else None
+    if scenes and Path(scenes).expanduser().resolve().is_relative_to(place):
+        raise ValueError(
+            f"{scenes} is inside {folder}, so it would be published whole, exams included. "
+            "Keep the course file outside the site's folder."
+        )
+    course = course_to_publish(scenes) if scenes else None
     build_site(place, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), course)
     print(f"The site is in {place}. Copy that folder to any web host.", flush=True)
     if not serve:

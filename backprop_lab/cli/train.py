@@ -9,7 +9,7 @@ from dataclasses import asdict
 from tqdm import tqdm
 
 from ..data.advice import in_words
-from ..data.files import write_whole
+from ..data.files import check_name_for_text, check_output, write_whole
 from ..engine import checks
 from ..engine.dataset import Dataset
 from ..engine.display import count, percent, printable
@@ -34,6 +34,9 @@ SHOWN_ROWS = 16
 
 
 def train_in_terminal(arguments: Namespace) -> None:
+    if arguments.save:
+        check_output(arguments.save, [arguments.problem, arguments.target_file])
+        check_name_for_text(arguments.save)
     typed = {name: getattr(arguments, name) for name in IN_TERMINAL}
     given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
     stall = 0.0 if arguments.stall is None else checks.number(read_value(arguments.stall), "stall")

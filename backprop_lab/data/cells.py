@@ -4,43 +4,48 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from ..engine.columns import is_number
+from .arff import is_arff, read_arff
 from .workbook import read_workbook
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 200_000, 1000, 3_000_000
 Rows = list[tuple[int, list[str]]]
-ARFF_NAME = re.compile(r"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)""")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files begin
 
 
-def read_cells(content: bytes, sheet: str | None) -> tuple[Rows, str, list[str]]:
-    """The rows that are not blank; what parted their cells; and a workbook's sheets."""
+class Cells(NamedTuple):
+    rows: Rows  # those that are not blank
+    delimiter: str = ","  # the numbers of a workbook are written as in a file with commas
+    sheets: Sequence[str] = ()  # of a workbook, with the one that was read first
+    percent_columns: Collection[int] | None = ()  # shown as percentages; None if that is not known
+    nominal_columns: Collection[int] | None = (
+        None  # of categories, if the file declares its columns
+    )
+
+
+def read_cells(content: bytes, sheet: str | None) -> Cells:
     from bs4 import UnicodeDammit  # the static site fetches it only now
 
-    if content.startswith(b"PK\x03\x04"):
-        rows, sheets = read_workbook(content, sheet, MOST_CELLS)
-        return rows, ",", sheets  # its numbers are written as in a file with commas
+    if content.startswith(WORKBOOKS):
+        rows, sheets, percent_columns = read_workbook(content, sheet, MOST_CELLS)
+        return Cells(rows, sheets=sheets, percent_columns=percent_columns)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if re.search("[\x00-\x08\x0e-\x19]", text):
-        raise ValueError("The file is not text or an .xlsx workbook. Save it as CSV, in UTF-8.")
+        raise ValueError("The file is not text or an Excel workbook. Save it as CSV, in UTF-8.")
     text = text.lstrip("\ufeff").rstrip("\x1a")
     text = re.sub(r"^sep=.\s*?$", "", text, count=1, flags=re.MULTILINE)  # Excel's own first line
     lines = io.StringIO(text, newline=None).readlines()
     if len(lines) > 3 * MOST_ROWS:
         raise ValueError(f"The file has too many rows: the limit is {MOST_ROWS:,}.")
-    names = [name.strip("'\"") for name in ARFF_NAME.findall(text)] if "@" in text else []
-    if names:
-        return [(1, names), *_arff_rows(lines)], ",", []
+    if is_arff(text):
+        rows, nominal_columns = read_arff(lines)
+        return Cells(rows, nominal_columns=nominal_columns)
     delimiter = _delimiter([line for line in lines if line.strip()])
-    return _split(lines, delimiter), delimiter, []
-
-
-def _arff_rows(lines: list[str]) -> Rows:
-    data = ["" if line.lstrip().startswith(("@", "%")) else line for line in lines]
-    if any(line.lstrip().startswith("{") for line in data):
-        raise ValueError("This is a sparse ARFF file, which cannot be read. Save it as CSV.")
-    return _split([line.replace("'", '"') for line in data], ",")
+    return Cells(_split(lines, delimiter), delimiter)
 
 
 def _split(lines: list[str], delimiter: str) -> Rows:

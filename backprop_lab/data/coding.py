@@ -8,6 +8,7 @@ import numpy as np
 
 from ..engine.columns import Column
 from ..engine.dataset import Dataset
+from ..engine.dates import AmbiguousDates, Dates, dates_in
 from ..engine.display import count, listed
 from ..engine.encoding import GAP, Encoding, Field, told_apart, unit_names_of
 from ..engine.matrices import Flags, is_binary
@@ -19,6 +20,7 @@ from .table import Table
 
 GAPS = ("auto", "drop", "fill")
 CHOSEN = "you chose it"
+MOST_NAMED = 5  # of the odd cells in one column
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +50,39 @@ class Coding:
     def roles(self) -> list[Role]:
         found = [self._role(k, column) for k, column in enumerate(self.columns)]
         others = [k for k in range(len(found)) if k not in self.targets]
-        if all(found[k].name == LEFT_OUT for k in others):  # then 1, 2, 3… is the x of a curve
+        if all(found[k].name == LEFT_OUT for k in others):
             for k in others:
-                if k not in self.chosen and found[k].reason in (roles.COUNTS, roles.CODES):
-                    found[k] = Role(NUMBER, "there is nothing else to learn from")
+                if found[k].reason != CHOSEN:
+                    found[k] = self._last_resort(k, found[k])
         room = min(MOST_COLUMNS, MOST_CELLS // len(self.table.lines))
         for k in sorted(others, key=lambda k: -found[k].width):
             if found[k].width > 1 and sum(r.width for r in found if r.name != LEFT_OUT) > room:
                 found[k] = Role(LEFT_OUT, f"there is no room for its {found[k].width} categories")
         return found
+
+    def _last_resort(self, k: int, proposed: Role) -> Role:
+        """With no other input, a counter or a date is the horizontal axis of a curve."""
+        try:
+            if proposed.reason in (roles.COUNTS, roles.CODES) or dates_in(self.columns[k]):
+                return Role(NUMBER, "there is nothing else to learn from")
+        except AmbiguousDates as error:
+            return Role(LEFT_OUT, str(error))
+        return proposed
+
+    def _dates(self, k: int) -> Dates | None:
+        try:
+            return dates_in(self.columns[k])
+        except AmbiguousDates as error:
+            raise ValueError(f"“{self.columns[k].name}” cannot be read: {error}.") from None
+
+    @cached_property
+    def _number_fields(self) -> dict[int, Field]:
+        """For each column that is used as numbers, how its cells become those numbers."""
+        return {
+            k: Field(self.columns[k].name, unit=self.columns[k].unit, dates=self._dates(k))
+            for k in self.used
+            if self.roles[k].name == NUMBER
+        }
 
     def _role(self, k: int, column: Column) -> Role:
         if k in self.chosen:
@@ -65,12 +91,14 @@ class Coding:
             return roles.role_of_target(column, self.table.lines, len(self.targets) == 1)
         if self.inputs is not None and k not in self.inputs:
             return Role(LEFT_OUT, CHOSEN)
-        role = roles.role_of_input(column, self.table.lines, is_first=k == 0)
+        role = roles.role_of_input(column, self.table.lines)
         gaps = column.missing[self._has_target]
         if 2 * gaps.sum() > len(gaps):
             role = Role(LEFT_OUT, f"{gaps.sum():,} of its {len(gaps):,} cells are missing")
         if self.inputs is not None and role.name == LEFT_OUT:
-            return Role(NUMBER if column.is_mostly_numbers else CATEGORIES, CHOSEN)
+            if column.is_mostly_numbers:
+                return Role(NUMBER, CHOSEN)
+            return Role(NUMBER if self._last_resort(k, role).name == NUMBER else CATEGORIES, CHOSEN)
         return role
 
     @property
@@ -83,7 +111,7 @@ class Coding:
     def dataset(self) -> Dataset:
         self._check()
         names = told_apart([column.name for column in self.columns])
-        notes = [*self.table.notes, *self._notes_on_roles()]
+        notes = [*self.table.notes, *self._notes_on_roles(), *self._notes_on_numbers()]
         rows, filled = self._rows(notes)
         fields = [self._field(k, names[k], rows, k in filled) for k in self.used]
         if len(unit_names_of(fields)) > min(MOST_COLUMNS, MOST_CELLS / rows.sum()):
@@ -116,8 +144,29 @@ class Coding:
         for column, (role, reason, _) in zip(self.columns, self.roles):
             if reason != CHOSEN and role == LEFT_OUT:
                 yield f"“{column.name}” is left out: {reason}."
-            elif reason != CHOSEN and role == CATEGORIES and column.is_mostly_numbers:
+            elif (
+                reason not in (CHOSEN, roles.DECLARED)
+                and role == CATEGORIES
+                and column.is_mostly_numbers
+            ):
                 yield f"“{column.name}” is taken as categories: {reason}."
+
+    def _notes_on_numbers(self) -> Iterator[str]:
+        """They name the dates that became days, and the typos and errors that became gaps."""
+        for k, number_field in self._number_fields.items():
+            column, lines = self.columns[k], self.table.lines
+            if number_field.dates:
+                yield f"“{column.name}” is used as the days since {number_field.dates.text(0)}."
+                continue
+            odd = [
+                f"“{column.cells[row][:40]}” in row {lines[row]}"
+                for row in np.flatnonzero(np.isnan(column.numbers)).tolist()
+                if not column.missing[row] or column.cells[row].startswith("#")
+            ]
+            if len(odd) > MOST_NAMED:
+                odd[MOST_NAMED:] = [f"and {len(odd) - MOST_NAMED:,} more"]
+            if odd:
+                yield f"Taken as missing among the numbers of “{column.name}”: {', '.join(odd)}."
 
     def _check(self) -> None:
         columns = f"The columns are {self.table.listing()}."
@@ -142,7 +191,9 @@ class Coding:
 
     def _gaps_in(self, k: int) -> Flags:
         column = self.columns[k]
-        return np.isnan(column.numbers) if self.roles[k].name == NUMBER else column.missing
+        if k in self._number_fields and not self._number_fields[k].dates:
+            return np.isnan(column.numbers)
+        return column.missing
 
     def _rows(self, notes: list[str]) -> tuple[Flags, list[int]]:
         """The rows to keep, and the inputs whose gaps are filled so that enough are kept."""
@@ -179,9 +230,11 @@ class Coding:
         column, present = self.columns[k], rows & ~self._gaps_in(k)
         if not present.any():
             raise ValueError(f"“{name}” has no {self.roles[k].name} in any row that is used.")
-        if self.roles[k].name == NUMBER:
-            fill = float(np.median(column.numbers[present])) if is_filled else None
-            return Field(name, fill=fill, unit=column.unit)
+        if k in self._number_fields:
+            found = self._number_fields[k]._replace(name=name)
+            if is_filled:
+                return found._replace(fill=float(np.median(found.numbers_in(column)[present])))
+            return found
         categories = categories_of(column, present)
         if len(categories) > MOST_CATEGORIES:
             raise ValueError(

@@ -3,8 +3,12 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+# Text under one of these names would be a file that its usual program calls damaged.
+NOT_TEXT = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".pdf", ".docx")
 
 
 def read_bytes(path: str | Path, most: int) -> bytes:
@@ -18,16 +22,42 @@ def read_bytes(path: str | Path, most: int) -> bytes:
     return content
 
 
+def check_output(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> None:
+    """Refuse a path that cannot be written, or that is one of the command's inputs."""
+    output = Path(path).expanduser().resolve()
+    for given in filter(None, inputs):
+        # This also sees through links, and through letter case where the system ignores it.
+        with suppress(OSError):
+            if output.samefile(Path(given).expanduser()):
+                raise ValueError(f"The output would replace {given}. Choose another name for it.")
+    if not output.parent.is_dir():
+        raise ValueError(f"Could not write {output}: there is no folder {output.parent}.")
+    if output.exists() and not output.is_file():
+        raise ValueError(f"Could not write {output}: it is not an ordinary file.")
+    if not os.access(output.parent, os.W_OK):
+        raise ValueError(f"Could not write {output}: its folder is read-only.")
+    # Renaming needs permission only from the folder, so it would replace even a read-only file.
+    if output.exists() and _is_read_only(output):
+        raise ValueError(f"Could not write {output}: it is read-only.")
+
+
+def check_name_for_text(path: str | Path) -> None:
+    suffix = Path(path).suffix
+    if suffix.lower() in NOT_TEXT:
+        raise ValueError(f"Could not write {path}: the output is text, and not a {suffix} file.")
+
+
 def write_whole(path: str | Path, content: str | bytes) -> None:
     """The file is either wholly new or wholly as it was, even if the disk fills or the power goes.
 
     The content goes to a draft, which then takes the file's place.
     """
+    check_output(path)
+    if isinstance(content, str):
+        check_name_for_text(path)
     path = Path(path).expanduser().resolve()
     draft = path.parent / f".backprop-lab-{secrets.token_hex(4)}.part"
     try:
-        if path.exists():
-            _check_replaceable(path)
         with draft.open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
@@ -42,10 +72,6 @@ def write_whole(path: str | Path, content: str | bytes) -> None:
             draft.unlink()
 
 
-def _check_replaceable(path: Path) -> None:
-    """Renaming needs leave only from the folder, so it would replace anything at all."""
-    if not path.is_file():
-        raise OSError("it is not an ordinary file")
+def _is_read_only(path: Path) -> bool:
     writable_by_someone = path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
-    if not writable_by_someone or not os.access(path, os.W_OK):
-        raise OSError("it is read-only")
+    return not writable_by_someone or not os.access(path, os.W_OK)

@@ -2,28 +2,30 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
-from ..engine.columns import is_missing, is_number, is_word, tidy
+from ..engine.columns import essence, is_missing, is_number, is_word, tidy
 from .cells import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, Rows
 from .questions import Doubt, Question
 
 SUMMARY = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
-def find_table(rows: Rows, header: bool | None) -> tuple[list[str] | None, Rows, list[str]]:
-    """The names (None if there is no header), the body, and notes on what was passed over."""
+def find_table(
+    rows: Rows, header: bool | None, categories: Collection[str]
+) -> tuple[list[str] | None, Rows, list[str]]:
+    """The names (None if there is no header), the body, and notes on what was passed over.
+
+    `categories` are those that the table is already known to have, if any.
+    """
     rows = _without_comments(rows)
     if not rows:
         raise ValueError("The file is empty.")
     _refuse_fann(rows)
     widths = Counter(len(row) for _, row in reversed(rows[:500]))
     width, _ = widths.most_common(1)[0]
-    if len(rows) > MOST_ROWS + 50 or width > MOST_COLUMNS or len(rows) * width > MOST_CELLS:
-        raise ValueError(
-            f"The table has {len(rows):,} rows and {width:,} columns. The limits are "
-            f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
-        )
-    first, last = _extent(rows, width)
+    check_size(len(rows), width)
+    first, last = _extent(rows, width, categories)
     notes = []
     for passed, where in ((rows[:first], "above"), (rows[last:], "below")):
         if passed:
@@ -55,7 +57,15 @@ def find_table(rows: Rows, header: bool | None) -> tuple[list[str] | None, Rows,
     return names, body, notes
 
 
-def _extent(rows: Rows, width: int) -> tuple[int, int]:
+def check_size(height: int, width: int) -> None:
+    if height > MOST_ROWS + 50 or width > MOST_COLUMNS or height * width > MOST_CELLS:
+        raise ValueError(
+            f"The table has {height:,} rows and {width:,} columns. The limits are "
+            f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+        )
+
+
+def _extent(rows: Rows, width: int, categories: Collection[str]) -> tuple[int, int]:
     """The slice of the rows that lies between any title and any footer."""
     first, last = 0, len(rows)
     while first < last - 1 and _is_title(rows[first][1], rows[first + 1 : first + 30], width):
@@ -65,6 +75,13 @@ def _extent(rows: Rows, width: int) -> tuple[int, int]:
         if not _is_footer(rows[last - 1][1], above):
             break
         last -= 1
+    # A row such as “average, 3, 4” is no footer if the table has a category of that name.
+    if last < len(rows):
+        cells = {cell for _, row in rows[first + 1 : last] for cell in row}
+        known = {essence(tidy(cell)) for cell in (*cells, *categories)}
+        for k in range(last, len(rows)):
+            if essence(tidy(next(filter(is_word, rows[k][1])))) in known:
+                last = k + 1
     return first, last
 
 

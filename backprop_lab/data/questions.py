@@ -39,6 +39,8 @@ class Doubt(ValueError):
 
 def questions_about(column: Column, is_the_target: bool) -> Iterator[Question]:
     name = f"“{column.name}”"
+    if column.is_nominal:
+        return
     if not column.is_mostly_numbers:
         gaps = {tidy(column.cells[row]) for row in np.flatnonzero(column.missing).tolist()}
         among_codes = column.cells[column.words[0]].isupper()  # as NA is beside EU

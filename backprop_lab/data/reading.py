@@ -32,7 +32,7 @@ def read_table(
     gaps: str = GAPS[0],
     spelt: Spelling = in_python,
 ) -> Dataset:
-    """A Dataset, unscaled, from a CSV, TSV, whitespace, ARFF or .xlsx file. See its `.notes`.
+    """A Dataset, unscaled, from a CSV, TSV, whitespace, ARFF or Excel file. See its `.notes`.
 
     Columns go by name or by position from 0. `roles={"deck": "categories"}` overrules what is
     proposed for a column: "number", "categories" or "left out". docs/data.md has the rest.

@@ -1,16 +1,16 @@
 """A user's table: its columns, with their names."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..engine import checks
 from ..engine.columns import Column, decimal_mark, tidy
-from ..engine.display import count, listed
-from .cells import Rows, read_cells
-from .layout import find_table
+from ..engine.display import FRACTION, count, listed
+from .cells import MOST_COLUMNS, Cells, Rows, read_cells
+from .layout import check_size, find_table
 from .questions import Doubt, Question
 
 ROW_NAME_HEADS = ("", "unnamed: 0", "rownames", "row.names")
@@ -27,6 +27,8 @@ class Table:
     decimal: str
     sheets: list[str]  # of a workbook, with this one first
     row_names: list[Column]  # one column, or none
+    places: list[int]  # each column's position in the file, which is the same with any header
+    hides_percentages: bool  # the file may show 30% where 0.3 was read
 
     @classmethod
     def parse(
@@ -36,28 +38,46 @@ class Table:
         header: bool | None = None,
         decimal: str | None = None,
         sheet: str | None = None,
+        categories: Collection[str] = (),
     ) -> "Table":
-        rows, delimiter, sheets = read_cells(content, sheet)
-        if sheet is not None and sheets:
-            checks.choice(sheet, "sheet", sheets)
-        names, body, notes = find_table(rows, header)
-        if len(sheets) > 1:
-            notes.insert(0, f"Read the sheet “{sheets[0]}”, and not {listed(sheets[1:])}.")
-        decimal = checks.choice(decimal or _decimal(body, delimiter), "decimal mark", (".", ","))
-        by_column = np.array([row for _, row in body], dtype=object).T.tolist()
-        heads = names or [""] * len(by_column)
-        kept = [
-            (head, cells) for head, cells in zip(heads, by_column) if head or "".join(cells).strip()
-        ]
-        row_names = []
-        if names and kept[0][0].lower() in ROW_NAME_HEADS and len(set(kept[0][1])) == len(body):
-            row_names.append(Column.of(*kept.pop(0), decimal))
+        file = read_cells(content, sheet)
+        if sheet is not None and file.sheets:
+            checks.choice(sheet, "sheet", file.sheets)
+        names, body, notes = _names_and_body(file, header, categories)
+        if len(file.sheets) > 1:
+            notes.insert(
+                0, f"Read the sheet “{file.sheets[0]}”, and not {listed(file.sheets[1:])}."
+            )
+        decimal = decimal or _decimal(body, file.delimiter)
+        decimal = checks.choice(decimal, "decimal mark", (".", ","))
+        cells = np.array([row for _, row in body], dtype=object).T.tolist()
+        heads = names or [""] * len(cells)
+        places = [k for k, head in enumerate(heads) if head or "".join(cells[k]).strip()]
+        row_names, first = [], places[0]
+        if names and heads[first].lower() in ROW_NAME_HEADS and len(set(cells[first])) == len(body):
+            row_names.append(Column.of(heads[first], cells[first], decimal))
             notes.append("The first column holds row names, so it is not used.")
-        columns = [
-            Column.of(head or f"column {k}", cells, decimal) for k, (head, cells) in enumerate(kept)
-        ]
-        lines = [line for line, _ in body]
-        return cls(name, columns, lines, notes, names is not None, decimal, sheets, row_names)
+            del places[0]
+        columns = []
+        for k, place in enumerate(places):
+            column = Column.of(heads[place] or f"column {k}", cells[place], decimal)
+            if place in (file.nominal_columns or ()):
+                column = column.as_nominal()
+            elif place in (file.percent_columns or ()) and not column.unit:
+                column = replace(column, unit=FRACTION)
+            columns.append(column)
+        return cls(
+            name,
+            columns,
+            lines=[line for line, _ in body],
+            notes=notes,
+            has_header=names is not None,
+            decimal=decimal,
+            sheets=list(file.sheets),
+            row_names=row_names,
+            places=places,
+            hides_percentages=file.percent_columns is None,
+        )
 
     def beside(self, other: "Table") -> "Table":
         """With the columns of a file of targets added on the right."""
@@ -69,7 +89,12 @@ class Table:
         added = [
             replace(each, name=each.name.replace("column", "target")) for each in other.columns
         ]
-        return replace(self, columns=self.columns + added, notes=self.notes + other.notes)
+        return replace(
+            self,
+            columns=self.columns + added,
+            notes=self.notes + other.notes,
+            places=self.places + [MOST_COLUMNS + place for place in other.places],
+        )
 
     def listing(self) -> str:
         names = [f"{k}: {column.name[:40]}" for k, column in enumerate(self.columns)]
@@ -96,6 +121,16 @@ class Table:
         if name in names:
             return [k for k, other in enumerate(names) if other == name]
         return [k for k, other in enumerate(names) if other.casefold() == name.casefold()]
+
+
+def _names_and_body(
+    file: Cells, header: bool | None, categories: Collection[str]
+) -> tuple[list[str] | None, Rows, list[str]]:
+    if file.nominal_columns is None:
+        return find_table(file.rows, header, categories)
+    (_, names), *body = file.rows  # the file has declared its columns, so nothing is guessed
+    check_size(len(body), len(names))
+    return [tidy(name) for name in names], body, []
 
 
 def _decimal(body: Rows, delimiter: str) -> str:

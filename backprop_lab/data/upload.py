@@ -29,12 +29,14 @@ class Upload:
     decimal: str | None = None
     sheet: str | None = None
     coding: Coding | None = None
+    last_coding: Coding | None = None  # it keeps the user's choices while the file cannot be read
     data: Dataset | None = None
     fault: str = ""
 
     def read(self) -> "Upload":
         """Of two files, the narrower holds the targets."""
-        unread = replace(self, coding=None, data=None)
+        earlier = self.coding or self.last_coding
+        unread = replace(self, coding=None, last_coding=earlier, data=None)
         try:
             tables = [
                 Table.parse(content, name, self.header, self.decimal, self.sheet)
@@ -48,6 +50,8 @@ class Upload:
             return replace(unread, fault=doubt.question.asked(lambda option, _: MENUS[option]))
         except ValueError as error:
             return replace(unread, fault=str(error))
+        if earlier and has_same_columns(earlier.table, table):
+            return self.coded(moved_to(table, earlier))
         return self.coded(Coding(table, list(range(first_target, len(table.columns)))))
 
     def coded(self, coding: Coding) -> "Upload":
@@ -56,6 +60,24 @@ class Upload:
         except ValueError as error:
             return replace(self, coding=coding, data=None, fault=str(error))
         return replace(self, coding=coding, data=data, fault="")
+
+
+def has_same_columns(one: Table, other: Table) -> bool:
+    """True of one table that is read in two ways, and of two sheets with the same header."""
+    names = [[column.name for column in table.columns] for table in (one, other)]
+    return one.sheets[:1] == other.sheets[:1] or names[0] == names[1]
+
+
+def moved_to(table: Table, coding: Coding) -> Coding:
+    """The same choices, for the table as it is now read. It may have gained or lost row names."""
+    moved = {
+        k: table.places.index(place)
+        for k, place in enumerate(coding.table.places)
+        if place in table.places
+    }
+    targets = [moved[k] for k in coding.targets if k in moved]
+    chosen = {moved[k]: role for k, role in coding.chosen.items() if k in moved}
+    return replace(coding, table=table, targets=targets, chosen=chosen)
 
 
 def with_use(coding: Coding, column: int, use: str) -> Coding:

@@ -9,10 +9,13 @@ from unicodedata import normalize
 
 import numpy as np
 
+from .display import FRACTION
 from .matrices import Flags, Indices, Matrix
 
-MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", *"-–—."}
-MISSING |= {"#null!", "#div/0!", "#value!", "#ref!", "#num!"}  # a spreadsheet's errors
+DASHES = ("-", "–", "—")
+MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", ".", *DASHES}
+# A spreadsheet's errors
+MISSING |= {"#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!"}
 USUAL_GAPS = MISSING | {gap.upper() for gap in MISSING}
 WITH_A_POINT = ("$", "£", "¥")  # so $1,200 is never 1.2, whatever the other columns have
 
@@ -26,6 +29,11 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # by decimal mark
 WITH_UNIT = re.compile(r"([-+(]?)([$€£¥]?) ?([-+]?[\d.,' ]*\d)( ?[%$€£¥]| [^\W\d]{1,3})?\)?")
 DASH_FOR_MINUS = re.compile(r"^[–—](?=[.,]?\d)")
+
+
+def conversion(unit: str, wanted: str) -> float:
+    """The factor between the two ways to hold a percentage. For any other units it is 1."""
+    return {(FRACTION, "%"): 100.0, ("%", FRACTION): 0.01}.get((unit, wanted), 1.0)
 
 
 def tidy(cell: str) -> str:
@@ -83,6 +91,7 @@ class Column:
     numbers: Matrix  # NaN wherever a cell is not a number
     missing: Flags
     unit: str = ""  # that its numbers carry, such as $ or %
+    is_nominal: bool = False  # its file declares that it holds categories
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str], decimal: str) -> "Column":
@@ -91,13 +100,20 @@ class Column:
             return cls(name, cells, numbers, np.isnan(numbers))
         distinct, which = distinct_cells(cells)
         parts = [without_unit(tidy(cell)) for cell in distinct]
-        missing = np.array([text.lower() in MISSING for text, _ in parts])
+        gaps = MISSING.difference(DASHES) if ("+", "") in parts else MISSING  # then - is a sign
+        missing = np.array([text.lower() in gaps for text, _ in parts])
         numbers = np.array([_number(text, unit, decimal) for text, unit in parts])
         # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
         units = np.array([unit for _, unit in parts], dtype=object)
         unit = max(counts := Counter(units[~np.isnan(numbers)]), key=counts.__getitem__, default="")
         numbers[units != unit] = np.nan
         return cls(name, cells, numbers[which], missing[which], unit)
+
+    def as_nominal(self) -> "Column":
+        """Its file has declared every category, so only a question mark is a gap."""
+        return replace(
+            self, missing=np.array([cell == "?" for cell in self.cells]), is_nominal=True
+        )
 
     @property
     def words(self) -> Indices:
@@ -114,7 +130,7 @@ class Column:
         distinct, which = distinct_cells(self.cells)
         _, first = np.unique(which, return_index=True)
         names = [
-            tidy(cell) if self.unit or np.isnan(number) else f"{number:.15g}"
+            tidy(cell) if self.unit not in ("", FRACTION) or np.isnan(number) else f"{number:.15g}"
             for cell, number in zip(distinct, self.numbers[first])
         ]
         return names, which

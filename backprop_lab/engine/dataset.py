@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks, display
-from .encoding import Encoding, Field, decoded, place_of, plain_encoding, unit_names_of
+from .encoding import Encoding, Field, converted, place_of, plain_encoding, unit_names_of
 from .keywords import LabKeywords
 from .matrices import Indices, Matrix, is_binary, read_only
 from .rows import matrix_from
@@ -178,12 +178,11 @@ class Dataset:
             return self
         result = self.copy()
         if ours.inputs != encoding.inputs:
-            columns = decoded(ours.inputs, self.patterns)
-            chosen = [columns[k] for k in encoding.places(names)]
+            chosen = converted(ours.inputs, self.patterns, encoding.places(names), encoding.inputs)
             result.patterns = matrix_from(chosen, encoding.inputs, encoding)
         if places:
-            columns = decoded(ours.targets, self.targets)
-            result.targets = matrix_from([columns[k] for k in places], encoding.targets, encoding)
+            chosen = converted(ours.targets, self.targets, places, encoding.targets)
+            result.targets = matrix_from(chosen, encoding.targets, encoding)
             result.classes = encoding.classes
             result.target_names = tuple(encoding.classes or unit_names_of(encoding.targets))
         result.input_names = unit_names_of(encoding.inputs)

@@ -10,6 +10,8 @@ from .matrices import Matrix
 
 BLUE, VERMILION = "#0072B2", "#D55E00"  # positive and negative
 MOST_ROWS, MOST_COLUMNS = 12, 10
+FRACTION = "fraction"  # the unit of a workbook's column that holds 0.3 where it shows 30%
+JOINERS = "\u200c\u200d"  # they have no width, but are part of Persian and Indian spelling
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -26,6 +28,8 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
         text = number(value, digits)
     if unit in ("$", "£", "¥"):
         return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
+    if unit == FRACTION:
+        return text
     return text + unit if unit == "%" else f"{text} {unit}".rstrip()
 
 
@@ -57,7 +61,7 @@ def percent(share: float) -> str:
 
 def printable(text: str) -> str:
     """Without control codes, which a terminal would obey, or bytes that were never text."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "".join(letter if letter.isprintable() or letter in JOINERS else "?" for letter in text)
 
 
 def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> str:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Column, essence, tidy
-from .display import count, listed
+from .columns import Column, conversion, essence, tidy
+from .dates import Dates
+from .display import FRACTION, count, listed
 from .matrices import Matrix
 
 GAP = "(missing)"  # the category that stands for a missing cell, where gaps are filled
 NO_HEADER = re.compile(r"column \d+")  # the names that a table without a header is given
 
-Values = Matrix | list[str]  # of one column: its numbers, or its categories
+Values = Matrix | list[str]  # of one column: its numbers, or its categories or dates
 
 
 class Field(NamedTuple):
@@ -25,12 +26,19 @@ class Field(NamedTuple):
     categories: tuple[str, ...] = ()
     fill: float | None = None  # what stands in for a missing number, if anything
     unit: str = ""
+    dates: Dates | None = None  # if its numbers are the days since a date
+
+    def numbers_in(self, column: Column) -> Matrix:
+        if self.dates:
+            return self.dates.days(column)
+        return column.numbers * conversion(column.unit, self.unit)
 
     def encoded(self, column: Column) -> Matrix:
         """Rows × units, with NaN for a cell that has no place here."""
         if not self.categories:
             fill = np.nan if self.fill is None else self.fill
-            return np.where(np.isnan(column.numbers), fill, column.numbers)[:, None]
+            numbers = self.numbers_in(column)
+            return np.where(np.isnan(numbers), fill, numbers)[:, None]
         names, which = column.spellings
         known = {essence(category): k for k, category in enumerate(self.categories)}
         places = np.array([known.get(essence(name), np.nan) for name in names], float)[which]
@@ -43,7 +51,12 @@ class Field(NamedTuple):
         if self.categories:
             odd = np.flatnonzero(np.isnan(encoded[:, 0]) & ~column.missing)
             why = f"which the network has never seen. It knows {listed(self.categories)}"
-        elif column.unit not in ("", self.unit):
+        elif self.dates:
+            odd = np.flatnonzero(np.isnan(self.numbers_in(column)) & ~column.missing)
+            why = "which is not a date such as 2024-01-31"
+        elif (
+            column.unit not in ("", FRACTION, self.unit) and conversion(column.unit, self.unit) == 1
+        ):
             odd = np.flatnonzero(~column.missing)
             why = f"but the network learnt it in {self.unit or 'plain numbers'}"
         else:
@@ -70,9 +83,24 @@ def decoded(fields: Sequence[Field], matrix: Matrix) -> list[Values]:
     for field, block in zip(fields, blocks(fields, matrix)):
         if field.categories:
             columns.append([field.categories[k] for k in block.argmax(axis=1).tolist()])
+        elif field.dates:
+            columns.append([field.dates.text(days) for days in block[:, 0].tolist()])
         else:
             columns.append(block[:, 0])
     return columns
+
+
+def converted(
+    fields: Sequence[Field], matrix: Matrix, places: Sequence[int], wanted: Sequence[Field]
+) -> list[Values]:
+    """The decoded columns at these places, in the units of another table's fields."""
+    columns, chosen = decoded(fields, matrix), []
+    for k, field in zip(places, wanted):
+        values = columns[k]
+        if not isinstance(values, list):
+            values = values * conversion(fields[k].unit, field.unit)
+        chosen.append(values)
+    return chosen
 
 
 def blocks(fields: Sequence[Field], matrix: Matrix) -> list[Matrix]:

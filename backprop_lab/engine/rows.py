@@ -66,7 +66,9 @@ def matrix_from(cells: Sequence[ArrayLike], fields: Sequence[Field], encoding: E
 def column_of(cells: Cells, field: Field, encoding: Encoding) -> Column:
     if cells.ndim != 1 or not len(cells):
         raise ValueError(f"“{field.name}” must be one column, with one value or more.")
-    if cells.dtype.kind in NUMERIC and not field.categories:
+    if cells.dtype.kind == "M":  # dates, which would otherwise be listed in nanoseconds
+        cells = cells.astype("datetime64[s]")
+    if cells.dtype.kind in NUMERIC and not (field.categories or field.dates):
         numbers = cells.astype(float)
         column = Column(field.name, [""] * len(cells), numbers, np.isnan(numbers))
     else:

@@ -1,7 +1,7 @@
 """What a teacher makes from experiments: scenes, in order, and worksheets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..engine.network import Place
@@ -43,6 +43,7 @@ class Scene:
     tries: int = 1
     tried: tuple[str, ...] = ()  # what is in the form for a new input
     studies: tuple[str, ...] = ()  # begun as it opens
+    pins: tuple["Scene", ...] = ()  # the pinned runs, each given by its settings and its moment
 
     @cached_property
     def plan(self) -> Plan:
@@ -51,6 +52,11 @@ class Scene:
 
 # "change" is the gradient, in a notation that goes straight from that to the new weights.
 ASKABLE = ("net", "activation", "error", "delta", "change", "new")
+
+PRACTICE, HAND_IN = MODES = "practice", "hand-in"  # the ways to do a worksheet on the screen
+HOMEWORK = "homework"
+# What a teacher can set a worksheet for, and the modes in which students are then offered it.
+PURPOSES: Mapping[str, tuple[str, ...]] = {PRACTICE: (PRACTICE,), HOMEWORK: MODES, "exam": ()}
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,12 @@ class Sheet:
     ask: tuple[str, ...] = ASKABLE[:-1]
     formulas: bool = True
     personal: bool = True  # each student has weights of their own
+    purpose: str | None = None  # one of PURPOSES, once the teacher has said
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """How students are offered it. A sheet of no stated purpose could be an exam."""
+        return PURPOSES[self.purpose] if self.purpose else ()
 
     @property
     def key(self) -> str:
@@ -72,6 +84,10 @@ class Sheet:
 class Course:
     scenes: tuple[Scene, ...] = ()
     sheets: tuple[Sheet, ...] = ()
+
+    def published(self) -> "Course":
+        """The part that students may see."""
+        return replace(self, sheets=tuple(sheet for sheet in self.sheets if sheet.modes))
 
     def sheet_named(self, name: str) -> Sheet | None:
         return next((sheet for sheet in self.sheets if sheet.key == name.casefold()), None)

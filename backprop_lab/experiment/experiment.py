@@ -24,9 +24,11 @@ from .plan import Plan, Source, checked_source, same_source, starting_weights
 from .player import Player, stops_from
 from .setting import Effect
 from .settings import MOST_SEED, with_effect
-from .snapshot import Snapshot
+from .snapshot import Snapshot, TypedWeight
 from .studies import COMPARING, STUDIES, Starts, Study, StudyOptions
 from .timeline import Change, Edit, Timeline, edited
+
+A_GLANCE = 2.0  # seconds; a run that is on show for longer than this has been watched
 
 
 def plan_for(source: Source, given: Mapping[str, object]) -> Plan:
@@ -45,6 +47,7 @@ class Experiment:
         self._jobs: dict[str, Job] = {}
         self._examiner = Examiner()
         self._compromise: Compromise | None = None
+        self._watched_from = math.inf  # the time at which the present run counts as watched
         unusual = plan.settings.differences(usual_settings(plan.source))
         self._preferences = plan.settings.only(unusual & with_effect(Effect.DISPLAY))
 
@@ -68,14 +71,22 @@ class Experiment:
 
     def open_scene(self, scene: Scene, then: Callable[[], None]) -> None:
         """The present run stays until the scene's has been made again, which may take a while."""
-        timeline = Timeline(self._preferred(scene.source, scene.settings), scene.changes)
+        parts = (scene, *scene.pins)
+        runs = [
+            Timeline(self._preferred(part.source, part.settings), part.changes) for part in parts
+        ]
+        all_updates = sum(part.updates for part in parts)
 
         def opening() -> Job:
-            while timeline.end.updates < scene.updates:
-                if timeline.extend(scene.updates, deadline=time.monotonic() + 0.01):
-                    break  # it has diverged
-                yield timeline.end.updates / scene.updates
+            for part, run in zip(parts, runs):
+                while run.end.updates < part.updates:
+                    if run.extend(part.updates, deadline=time.monotonic() + 0.01):
+                        break  # it has diverged
+                    yield sum(each.end.updates for each in runs) / all_updates
+            timeline, *pins = runs
             self.take_up(timeline, timeline.end)
+            comparisons = self.snapshot.comparisons.with_pins_of_scene(pins)
+            self._show(replace(self.snapshot, comparisons=comparisons))
             self._focus(Focus(pattern=scene.pattern))
             then()
 
@@ -114,7 +125,8 @@ class Experiment:
         different = settings.differences(now.settings)
         retuned = different & with_effect(Effect.NEXT_UPDATE)
         if different & with_effect(Effect.RESTART) or (retuned and now.state.updates == 0):
-            flashed_by = in_mid_drag and now.timeline.passing
+            is_unwatched = now.timeline.passing and time.monotonic() <= self._watched_from
+            flashed_by = in_mid_drag and is_unwatched
             self._start(Plan.of(now.plan.source, settings), ghost=not flashed_by)
         elif different:
             if retuned:
@@ -157,11 +169,24 @@ class Experiment:
             raise ValueError(f"Only weights can be set; {name} is worked out from them.")
         value = checks.number(value, "weight", low=-checks.LARGEST)
         edit = Edit(cell.layer, cell.row, cell.column, value)
+        # An edit at the end of a run changes that run itself, so a copy is kept.
+        run_before = now.timeline if now.is_looking_back else now.timeline.up_to(now.state)
         if now.state.updates == 0:
             start = starting_weights(now.network.sizes, now.settings)
             self.configure({"weights": edited(start, [edit])})
         else:
             self._change(Change(now.settings.eta, now.settings.alpha, (edit,)))
+        typed = TypedWeight(cell, run_before, now.state, self.snapshot.state, now.edit_to_undo)
+        self._show(replace(self.snapshot, typed_weight=typed))
+
+    def undo_edit(self) -> None:
+        typed = self.snapshot.edit_to_undo
+        if typed is None:
+            raise ValueError("There is no edit to undo: no weight has been typed at this point.")
+        run = typed.run_before
+        run.plan = run.plan.with_limits_of(self.snapshot.settings)
+        self.take_up(run, typed.state_before, ghost=False)
+        self._show(replace(self.snapshot, typed_weight=typed.earlier))
 
     def remedy(self, changes: Mapping[str, object], back_to: int | None) -> None:
         """Do what a diagnosis suggested: look back, or start again with these changes."""
@@ -179,7 +204,12 @@ class Experiment:
 
     def take_up(self, timeline: Timeline, state: State, *, ghost: bool = True) -> None:
         """Make `timeline` the present run. The run that it replaces becomes a ghost."""
+        if not same_source(timeline.plan.source, self.snapshot.plan.source):
+            self.cancel_studies()  # they are shown only beside their own problem
         now, focus = self.snapshot, self.snapshot.focus
+        if time.monotonic() > self._watched_from:
+            now.timeline.passing = False
+        self._watched_from = time.monotonic() + A_GLANCE
         same_shape = timeline.plan.start.sizes == now.plan.start.sizes
         if not same_shape or now.state.updates or state.updates:
             focus = replace(focus, phase=None, guessing=False)
@@ -419,7 +449,8 @@ class Experiment:
         if not same_units or not same_source(plan.source, now.plan.source):
             limits = limits.changed(goal=plan.settings.goal)
         self._start(plan.with_limits_of(limits))
-        self.snapshot.timeline.passing = True
+        # However long it is looked at, another click on the study will bring it back.
+        self.snapshot.timeline.passing, self._watched_from = True, math.inf
         self._player = Player(study.results.stops, hurry=True)
         self._show(replace(self.snapshot, running=True))
 
@@ -432,6 +463,11 @@ class Experiment:
         self._jobs.pop(name, None)
         others = {job: done for job, done in self.snapshot.jobs.items() if job != name}
         self._show(replace(self.snapshot, jobs=others))
+
+    def cancel_studies(self) -> None:
+        for name in (*STUDIES, COMPARING):
+            if name in self._jobs:
+                self.cancel(name)
 
     def finish(self, name: str) -> None:
         self._work_on(name, math.inf)

@@ -1,5 +1,6 @@
 """Making a worksheet from one update of an experiment."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..engine import checks
 from ..engine.dataset import Dataset
-from ..engine.display import dashed
+from ..engine.display import dashed, printable
 from ..engine.matrices import Matrix
 from ..engine.optimizers import ADAM
 from ..engine.stopping import must_stay_finite
@@ -19,6 +20,8 @@ from .snapshot import Snapshot
 # With the bias, that is as many terms as an explanation writes out.
 MOST_UNITS, MOST_LAYERS, MOST_PATTERNS = 5, 5, 4
 LARGEST = 1e6
+# Soft hyphens, spaces of no width and marks of direction, which come along with a pasted name.
+INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 OF_ONE_UPDATE = (
     *("eta", "activation", "output", "biases", "loss", "half", "reduction"),
     *("optimizer", "weight_decay", "l1", "notation"),
@@ -26,8 +29,8 @@ OF_ONE_UPDATE = (
 
 
 def tidy_name(text: object, what: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", str(text)).split())
-    if not 0 < len(name) <= 80 or not name.isprintable():
+    name = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", str(text))).split())
+    if not 0 < len(name) <= 80 or printable(name) != name:
         raise ValueError(f"The {what} needs a name or number of 1 to 80 ordinary characters.")
     return name
 

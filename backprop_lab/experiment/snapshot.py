@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,16 @@ from .timeline import Timeline
 from .yardstick import Yardstick, reading, yardstick_for
 
 
+class TypedWeight(NamedTuple):
+    """A weight that the user has typed, with all that is needed to undo it."""
+
+    cell: Cell
+    run_before: Timeline
+    state_before: State
+    state_after: State
+    earlier: "TypedWeight | None"  # the one typed just before it
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     """It never changes: whatever happens to the experiment gives a new one.
@@ -49,6 +60,7 @@ class Snapshot:
     jobs: Mapping[str, JobState] = field(default_factory=dict)  # those under way
     eta_was_for: Settings | None = None  # if η was set under another optimiser or reduction
     finding: Finding | None = None  # the last, which may be of another run
+    typed_weight: TypedWeight | None = None  # the last
 
     @property
     def busy(self) -> bool:
@@ -73,6 +85,12 @@ class Snapshot:
     @property
     def is_looking_back(self) -> bool:
         return self.state.updates < self.timeline.end.updates
+
+    @property
+    def edit_to_undo(self) -> TypedWeight | None:
+        """The last weight that was typed, if the run has not moved since."""
+        typed = self.typed_weight
+        return typed if typed and typed.state_after is self.state else None
 
     @cached_property
     def settings(self) -> Settings:

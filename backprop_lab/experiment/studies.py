@@ -289,6 +289,13 @@ class RateMap(Map):
         alphas = centres(self.ends[1], self.side).round(3)
         self.eta, self.alpha = etas[self.column], alphas[self.row]
 
+    def is_stale(self, settings: Settings) -> bool:
+        """Each of the starts that were tried belongs to the map, and not only the first."""
+        own = self.plan.settings
+        if settings.seed != own.seed and settings.seed in self.seed and not settings.weights:
+            settings = Settings({**settings.values, **own.only(("seed", "weights"))})
+        return super().is_stale(settings)
+
     def point_of(self, plan: Plan) -> Point:
         return math.log10(max(plan.settings.eta, 1e-30)), plan.settings.alpha
 

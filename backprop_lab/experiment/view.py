@@ -76,9 +76,13 @@ class View:
         return replace(self, scene=None, prompt=prompt, adding=None)
 
     @property
+    def courses(self) -> dict[str, Course]:
+        return {"hosted": self.hosted, "own": self.own}
+
+    @property
     def scenes_in_turn(self) -> tuple[Scene, ...]:
         """Those of the teacher's lecture, if one of them is on show in lecture mode."""
-        for course in (self.hosted, self.own):
+        for course in self.courses.values():
             if self.lecture and self.scene in course.scenes:
                 return course.scenes
         return ()

@@ -1,35 +1,39 @@
-"""A network's answers for a table of new rows, as CSV."""
+"""A network's answers for a table of new rows."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.questions import Doubt
 from ..data.table import Table
 from ..engine.columns import Column
-from ..engine.display import count, listed
-from ..engine.encoding import Encoding, blocks, encoded, unit_names_of
+from ..engine.display import FRACTION, count, listed
+from ..engine.encoding import Encoding, Field, blocks, encoded, unit_names_of
 from ..engine.matrices import Flags, Matrix
-from ..engine.network import Network
 from ..engine.scores import classes_of
-from .spreadsheet import to_csv
+from ..experiment.ranges import far_out_of_range, is_untrained
+from ..experiment.snapshot import Snapshot
 
 BLOCK = 10_000  # rows at a time, so that a wide network needs little memory
 Cells = list[object]
 
 
 class Answers(NamedTuple):
-    csv: str
+    rows: list[Sequence[object]]  # beginning with the header
     summary: str
 
 
 def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = None) -> Table:
     """Where the file leaves a doubt, it is taken to be like the one that the network learnt."""
     header, decimal = None, None
+    fields = (*encoding.inputs, *encoding.targets)
+    categories = [category for field in fields for category in field.categories]
     while True:
         try:
-            return Table.parse(content, name, header, decimal, sheet)
+            return Table.parse(content, name, header, decimal, sheet, categories)
         except Doubt as doubt:
             if doubt.question.option == "header":
                 header = encoding.named
@@ -37,12 +41,13 @@ def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = 
                 decimal = encoding.decimal
 
 
-def answers_for(network: Network, table: Table, *, has_classes: bool) -> Answers:
+def answers_for(now: Snapshot, table: Table) -> Answers:
     """The table's own columns, and then the answers. A row with a gap says so, and has none."""
-    encoding = network.encoding
+    network, encoding = now.network, now.network.encoding
     places = encoding.places([column.name for column in table.columns])
     columns = [table.columns[k].with_missing(encoding.missing) for k in places]
     patterns = encoded(encoding.inputs, columns, table.lines)
+    remarks = [*table.notes, *about_percentages(table, encoding.inputs, columns)]
     gaps = np.isnan(np.column_stack([each[:, 0] for each in blocks(encoding.inputs, patterns)]))
     is_whole: Flags = gaps.sum(axis=1) == 0
     names = np.array([field.name for field in encoding.inputs], dtype=object)
@@ -56,38 +61,65 @@ def answers_for(network: Network, table: Table, *, has_classes: bool) -> Answers
     )
     if not np.isfinite(outputs).all():
         raise ValueError("The network's outputs are too big to write: its run has diverged.")
-    sheet = [(column.name, as_given(column)) for column in (*table.row_names, *table.columns)]
-    for head, cells in answer_columns(outputs, encoding, has_classes):
+    sheet: list[tuple[str, Sequence[object]]] = [(one.name, one.cells) for one in table.row_names]
+    for k, column in enumerate(table.columns):
+        sheet.append((column.name, as_read(column) if k in places else column.cells))
+    for head, cells in answer_columns(outputs, encoding, now.data.labels is not None):
         sheet.append((head, spread_over(cells, is_whole)))
-    summary = f"Answered {count(len(whole), 'row')}."
+    remarks.append(f"Answered {count(len(whole), 'row')}.")
+    if is_untrained(now):
+        remarks.append("The network has not been trained yet, so these answers mean nothing.")
     if not is_whole.all():
-        notes = [f"missing: {', '.join(names[row])}" for row in gaps[~is_whole]]
-        sheet.append(("no answer", spread_over(list(notes), ~is_whole)))
-        summary += f" No answer for {len(notes):,} more, with missing cells in {lacking}."
+        sheet.append(("no answer", naming("missing", names, gaps)))
+        unanswered = len(patterns) - len(whole)
+        remarks.append(f"No answer for {unanswered:,} more, with missing cells in {lacking}.")
+    is_far = far_out_of_range(patterns, now.data) & is_whole[:, None]
+    if is_far.any():
+        sheet.append(("warning", naming("far outside the training range", names, is_far)))
+        rows, inputs = int(is_far.any(axis=1).sum()), names[is_far.any(axis=0)].tolist()
+        remarks.append(
+            f"In {count(rows, 'row')} the answer is only a guess, because of values far outside "
+            f"the training range of {listed(inputs)}."
+        )
     heads, by_column = zip(*sheet)
-    return Answers(to_csv([heads, *zip(*by_column)]), summary)
+    return Answers([heads, *zip(*by_column)], " ".join(remarks))
 
 
-def answer_heads(encoding: Encoding, has_classes: bool) -> list[str]:
-    """For classes, the answer comes before the outputs that it was chosen from."""
-    outputs = encoding.classes or unit_names_of(encoding.targets)
-    if not has_classes:
-        return [f"predicted {name}" for name in outputs]
-    target = encoding.targets[0].name if len(encoding.targets) == 1 else "class"
-    return [f"predicted {target}", *(f"output for {name}" for name in outputs)]
+def about_percentages(table: Table, fields: Sequence[Field], columns: list[Column]) -> list[str]:
+    """A workbook holds 0.3 where it shows 30%, and the network may have learnt either number."""
+    notes = []
+    for field, column in zip(fields, columns):
+        if field.unit == "%" and not column.unit and table.hides_percentages:
+            raise ValueError(
+                f"The network learnt “{field.name}” as percentages, and this kind of workbook does "
+                "not tell whether its 0.3 is shown as 30%. Save it as .xlsx or CSV."
+            )
+        if column.unit == FRACTION and field.unit not in ("%", FRACTION):
+            notes.append(f"In “{field.name}”, a cell that shows 30% was read as 0.3.")
+    return notes
+
+
+def naming(remark: str, names: NDArray[np.object_], flags: Flags) -> Cells:
+    """For each row, the remark with the names of its flagged columns; or nothing."""
+    rows: Flags = flags.sum(axis=1) > 0
+    return spread_over([f"{remark}: {', '.join(names[row])}" for row in flags[rows]], rows)
 
 
 def answer_columns(
     outputs: Matrix, encoding: Encoding, has_classes: bool
 ) -> list[tuple[str, Cells]]:
-    columns: list[Cells] = outputs.T.tolist()
-    if has_classes:
-        names = as_given(Column.of("", encoding.class_names, "."))
-        columns.insert(0, [names[k] for k in classes_of(outputs).tolist()])
-    return list(zip(answer_heads(encoding, has_classes), columns))
+    """For classes, the predicted class comes before the outputs that it was chosen from."""
+    by_name = zip(encoding.classes or unit_names_of(encoding.targets), outputs.T.tolist())
+    if not has_classes:
+        return [(f"predicted {name}", cells) for name, cells in by_name]
+    target = encoding.targets[0].name if len(encoding.targets) == 1 else "class"
+    names = encoding.class_names
+    predicted: Cells = [names[k] for k in classes_of(outputs).tolist()]
+    columns = [(f"output for {name}", cells) for name, cells in by_name]
+    return [(f"predicted {target}", predicted), *columns]
 
 
-def as_given(column: Column) -> Cells:
+def as_read(column: Column) -> Cells:
     """Numbers are written with a point, whatever the file had. Codes such as 007 stay text."""
     cells: Cells = list(column.cells)
     for k, number in enumerate(column.numbers.tolist()):

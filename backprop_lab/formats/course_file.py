@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..data.files import read_bytes
 from ..engine import checks
-from ..experiment.course import Course
+from ..experiment.course import PURPOSES, Course, Sheet
 from .json_file import DAMAGE, Json, parse
 from .saved_scene import (
     check_scene,
@@ -16,7 +16,7 @@ from .saved_scene import (
     sheet_to_parts,
 )
 
-FORMAT, VERSION = "backprop-lab course", 1
+FORMAT, VERSION = "backprop-lab course", 2
 MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps it, in a store of 5 MB
 
 
@@ -31,7 +31,7 @@ def to_text(course: Course) -> str:
         return ",\n".join(f'   "{name}": {text}' for name, text in pairs)
 
     scenes = laid_out([scene_to_parts(scene) for scene in course.scenes])
-    sheets = laid_out([sheet_to_parts(sheet) for sheet in course.sheets])
+    sheets = laid_out([_sheet_to_json(sheet) for sheet in course.sheets])
     text = (
         f'{{\n "format": "{FORMAT}",\n "version": {VERSION},\n'
         f' "scenes": {scenes},\n "worksheets": {sheets}\n}}\n'
@@ -61,12 +61,25 @@ def from_text(raw: bytes | str, *, is_ours: bool = False) -> Course:
         scenes.append(replace(scene, title=scene.title or f"Scene {n}"))
     for n, parts in enumerate(_listed(content, "worksheets"), 1):
         try:
-            sheets.append(sheet_from_parts(parts))
+            sheets.append(_sheet_from_json(parts))
         except DAMAGE as error:
             raise ValueError(f"Worksheet {n} of the course cannot be read. {error}") from None
     if len({sheet.key for sheet in sheets}) < len(sheets):
         raise ValueError("Two of the course's worksheets have the same name.")
     return Course(tuple(scenes), tuple(sheets))
+
+
+def _sheet_to_json(sheet: Sheet) -> Json:
+    """Only the course file has the purpose. A link is for one mode, whatever the purpose."""
+    return {"sheet": sheet.name, "purpose": sheet.purpose} | sheet_to_parts(sheet)
+
+
+def _sheet_from_json(saved: Json) -> Sheet:
+    parts = dict(saved)
+    purpose = parts.pop("purpose", None)  # version 1 has none
+    if purpose is not None:
+        purpose = checks.choice(purpose, "purpose", PURPOSES)
+    return replace(sheet_from_parts(parts), purpose=purpose)
 
 
 def _listed(content: Json, key: str) -> list[Json]:

@@ -32,14 +32,20 @@ from .saved_run import (
 
 FORMAT, VERSION = "backprop-lab experiment", 2
 MOST_BYTES = 200_000_000
+# A file's checkpoints fit in so many bytes, unless a rewind would then replay too many updates.
+CHECKPOINT_BYTES, LONGEST_REPLAY = 150_000, 20_000
 
 
-def to_text(
-    now: Snapshot, *, with_data: bool = True, most_checkpoints: int = MOST_CHECKPOINTS
-) -> str:
+def checkpoints_for_a_file(timeline: Timeline) -> int:
+    within_size = CHECKPOINT_BYTES // timeline.state_bytes
+    return max(1, within_size, timeline.end.updates // LONGEST_REPLAY * 2)
+
+
+def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | None = None) -> str:
     timeline, plan = now.timeline, now.plan
     if plan.settings.rule:
         raise ValueError("A file holds no code, so a run under your own rule cannot be saved.")
+    most_checkpoints = most_checkpoints or checkpoints_for_a_file(timeline)
     stride = 1
     while len(timeline.checkpoints) > stride * most_checkpoints:
         stride *= 2

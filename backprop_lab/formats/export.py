@@ -7,17 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..engine import checks
 from ..engine.batches import MODULUS, MULTIPLIER
-from ..engine.columns import MISSING
-from ..engine.encoding import GAP
 from ..engine.matrices import Matrix
 from ..engine.network import unit_names
 from ..engine.optimizers import EPSILON
 from ..engine.scaling import EXTRAS
-from ..experiment.plan import Plan
 from ..experiment.settings import LOSS
 from ..experiment.snapshot import Snapshot
 from ..experiment.yardstick import yardstick_for
-from .answers import answer_heads
 from .spreadsheet import to_csv
 
 if TYPE_CHECKING:
@@ -62,22 +58,9 @@ def script(template: str, now: Snapshot) -> str:
             multiplier=MULTIPLIER,
             modulus=MODULUS,
             epsilon=EPSILON,
-            **about_answers(plan),
+            extras=[EXTRAS[name].numpy for name in plan.start.scaling.extras],
         )
     )
-
-
-def about_answers(plan: Plan) -> dict[str, object]:
-    """What a script needs in order to answer for new rows."""
-    encoding, has_classes = plan.start.encoding, plan.data.labels is not None
-    return {
-        "has_classes": has_classes,
-        "heads": answer_heads(encoding, has_classes),
-        "layouts": encoding.layouts,
-        "missing": [*sorted(MISSING), *encoding.missing],
-        "gap": GAP,
-        "extras": [EXTRAS[name].numpy for name in plan.start.scaling.extras],
-    }
 
 
 def curve(now: Snapshot) -> str:

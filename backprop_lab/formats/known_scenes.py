@@ -30,7 +30,7 @@ def hosted_course() -> Course:
 @cache
 def _named(path: str) -> Course:
     """Each scene gets a name for addresses: its own, or else one made from its title."""
-    course = read_course(path)
+    course = read_course(path).published()
     named: dict[str, Scene] = {}
     for scene in course.scenes:
         name = scene.name or "-".join(re.findall(r"\w+", scene.title.lower())) or "scene"

@@ -112,14 +112,27 @@ def sheet_from(query: Mapping[str, str], hosted: Course) -> Sheet:
     return (sheet.plan is None and hosted.sheet_named(sheet.name)) or sheet
 
 
-def sheets_given(text: str) -> list[Sheet]:
-    """By a user of Python or the terminal: a worksheet's link, a course file, or just a name."""
-    query = dict(parse_qsl(urlsplit(text).query)).get("urlpath", text)  # as on Binder
-    if "worksheet=" in query:
-        return [sheet_from(read_query(query.rpartition("?")[2]), Course())]
-    if not text.lower().endswith(".json"):
-        return [standard_sheet(text)]
-    sheets = read_course(text).sheets
+def _query_of(address: str) -> str:
+    inner = dict(parse_qsl(urlsplit(address).query)).get("urlpath", address)  # as on Binder
+    return inner.rpartition("?")[2]
+
+
+def is_sheet_link(text: str) -> bool:
+    return "worksheet=" in _query_of(text)
+
+
+def sheets_in(source: str) -> list[Sheet]:
+    """The worksheets of a link or of a course file."""
+    if is_sheet_link(source):
+        return [sheet_from(read_query(_query_of(source)), Course())]
+    sheets = read_course(source).sheets
     if not sheets:
-        raise ValueError(f"{text} has no worksheet.")
+        raise ValueError(f"{source} has no worksheet.")
     return list(sheets)
+
+
+def sheets_given(text: str) -> list[Sheet]:
+    """For a worksheet's link, a course file's name ending in .json, or a standard sheet's name."""
+    if is_sheet_link(text) or text.lower().endswith(".json"):
+        return sheets_in(text)
+    return [standard_sheet(text)]

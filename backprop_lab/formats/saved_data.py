@@ -1,9 +1,12 @@
 """A Dataset as part of a file."""
 
+from datetime import datetime
+
 import numpy as np
 
 from ..engine import checks
 from ..engine.dataset import Dataset
+from ..engine.dates import FORMATS, Dates
 from ..engine.encoding import Encoding, Field, plain_encoding
 from ..engine.matrices import Matrix
 from .json_file import Json
@@ -43,7 +46,15 @@ def encoding_to_json(encoding: Encoding) -> Json:
 def _encoding_from_json(saved: Json) -> Encoding:
     def field(saved: Json) -> Field:
         fill = None if saved["fill"] is None else checks.number(saved["fill"], "fill", -np.inf)
-        return Field(str(saved["name"]), texts(saved["categories"]), fill, str(saved["unit"]))
+        dates = None
+        if saved.get("dates"):
+            date_format, first = texts(saved["dates"])
+            dates = Dates(
+                checks.choice(date_format, "format of dates", FORMATS),
+                datetime.fromisoformat(first).replace(tzinfo=None).isoformat(),
+            )
+        name, unit = str(saved["name"]), str(saved["unit"])
+        return Field(name, texts(saved["categories"]), fill, unit, dates)
 
     def texts(values: list[object]) -> tuple[str, ...]:
         return tuple(map(str, values))

@@ -11,6 +11,7 @@ from functools import partial
 from ..engine import checks
 from ..engine.dataset import Dataset
 from ..engine.network import Place
+from ..experiment.comparisons import MOST_PINS
 from ..experiment.course import ASKABLE, Scene, Sheet
 from ..experiment.fitting import usual_settings
 from ..experiment.focus import MOVES, Focus
@@ -31,6 +32,8 @@ from .saved_run import change_from_json, change_to_json, settings_to_json
 BLANK = Scene()
 ALWAYS = {"hidden", "eta", "alpha", "seed"}
 LONGEST_TITLE, LONGEST_PROMPT = 80, 300
+# No catalogue says which settings suit a user's own data, and our guess at them may change.
+FOR_OWN_DATA = Settings().only(SETTINGS.keys() - {"hidden", "weights", "rule"})
 
 
 def words(value: object, what: str, longest: int) -> str:
@@ -131,6 +134,8 @@ def scene_to_parts(scene: Scene, base: Scene = BLANK) -> Json:
     parts |= {name: value for name, value in settings_to_json(settings).items() if name in wanted}
     if scene.changes != base.changes:
         parts["changes"] = [change_to_json(at, each, plan) for at, each in scene.changes.items()]
+    if scene.pins != base.pins:
+        parts["pins"] = [pin_to_parts(pin) for pin in scene.pins]
     if isinstance(plan.source, Dataset) and not same_source(plan.source, base.source):
         parts["data"] = data_in_brief(whole(plan.source, settings))
     return parts
@@ -139,17 +144,41 @@ def scene_to_parts(scene: Scene, base: Scene = BLANK) -> Json:
 def scene_from_parts(parts: Json, base: Scene = BLANK) -> tuple[Scene, list[str]]:
     """As much as makes sense, and a complaint about each part that does not."""
     scene, complaints = base, []
-    # The changes are checked against the network, so they come last.
-    for name in sorted(parts, key=lambda name: name == "changes"):
+    # The changes are checked against the network, and the pins share its data, so they come last.
+    for name in sorted(parts, key=lambda name: name in ("changes", "pins")):
         try:
             scene = with_part(scene, name, parts[name])
         except DAMAGE as error:
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error
             complaints.append(f"{name[:40]}: {reason}")
-    if "data" in parts:  # no catalogue says what suits them, and our own guess may change
-        defaults = Settings().only(SETTINGS.keys() - {"hidden", "weights", "rule"})
-        scene = replace(scene, settings=defaults | dict(scene.settings))
+    if "data" in parts:
+        scene = replace(scene, settings=FOR_OWN_DATA | dict(scene.settings))
     return scene, complaints
+
+
+def pin_to_parts(pin: Scene) -> Json:
+    """A pinned run is on its scene's data, so those are not written again."""
+    parts = scene_to_parts(pin)
+    return {name: value for name, value in parts.items() if name not in ("data", "dataset")}
+
+
+def pins_from(saved: list[object], scene: Scene) -> tuple[Scene, ...]:
+    if len(saved) > MOST_PINS:
+        raise ValueError(f"A scene can have {MOST_PINS} pinned runs.")
+    base = Scene(scene.source, FOR_OWN_DATA if isinstance(scene.source, Dataset) else {})
+    pins = []
+    for parts in saved:
+        if not isinstance(parts, dict):
+            raise ValueError("Each needs its settings and its number of updates.")
+        checks.names(parts, "part of a pinned run", (*SETTINGS, "updates", "changes"))
+        pin, complaints = scene_from_parts(parts, base)
+        if complaints:
+            raise ValueError(complaints[0])
+        check_scene(pin)
+        if pin.updates < pin.plan.schedule.per_epoch:
+            raise ValueError("A pinned run needs the updates of at least one epoch.")
+        pins.append(pin)
+    return tuple(pins)
 
 
 def with_part(scene: Scene, name: str, value: object) -> Scene:
@@ -164,6 +193,8 @@ def with_part(scene: Scene, name: str, value: object) -> Scene:
         return replace(scene, source=data_from_json(value))
     if name == "changes":
         return replace(scene, changes=changes_from(items(value), scene))
+    if name == "pins":
+        return replace(scene, pins=pins_from(items(value), scene))
     checks.names([name], "setting", SETTINGS)
     setting = SETTINGS[name]
     checked = setting.check(setting.read(value) if isinstance(value, str) else value)
@@ -187,6 +218,11 @@ def check_scene(scene: Scene) -> None:
 
 def scene_at_start(plan: Plan) -> Scene:
     return Scene(plan.source, plan.settings.values)
+
+
+def scene_of_run(run: Timeline, updates: int) -> Scene:
+    changes = {at: change for at, change in run.changes.items() if at <= updates}
+    return replace(scene_at_start(run.plan), updates=updates, changes=changes)
 
 
 def sheet_to_parts(sheet: Sheet) -> Json:

@@ -1,24 +1,34 @@
-"""CSV in which text stays text."""
+"""Tables for a spreadsheet, as CSV or as a workbook, in which text stays text."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
-# A spreadsheet would run the one, and mangle the other as a number or a date.
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+from ..data.files import check_name_for_text, check_output, write_whole
+
+Rows = Iterable[Iterable[object]]
+
+# A spreadsheet may be set to split at semicolons or tabs. It then ignores our quotation marks, so
+# a formula can also begin in the middle of a cell.
+FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@])""")
+SIGNED_NUMBER = re.compile(r"[-+]([\d.,]+([eE][-+]?\d+)?%?)?")  # or a lone sign; both are harmless
+# A spreadsheet would drop the leading zeros or the last digits of these, or take them for dates.
 LIKE_A_NUMBER = re.compile(r"0\d+$|\d{12,}$|\d+[eE/-]\d+$")
 
 
-def to_csv(rows: Iterable[Iterable[object]], *, exact: bool = False) -> str:
-    """`exact` is for names that another program must match: only a formula is guarded."""
+def to_csv(rows: Rows, *, exact: bool = False) -> str:
+    """An apostrophe goes before each formula; and unless `exact`, before a name like a number."""
 
     def guarded(cell: object) -> object:
-        if isinstance(cell, str) and (
-            FORMULA.match(cell) or (LIKE_A_NUMBER.match(cell) and not exact)
-        ):
+        if not isinstance(cell, str) or SIGNED_NUMBER.fullmatch(cell):
+            return cell
+        if not exact and LIKE_A_NUMBER.match(cell):
             return f"'{cell}"
-        return cell
+        if cell.lstrip().startswith(("=", "+", "-", "@")):  # after white space of any kind
+            cell = f"'{cell}"
+        return FORMULA_START.sub("'", cell)
 
     file = io.StringIO()
     csv.writer(file).writerows(map(guarded, row) for row in rows)
@@ -28,14 +38,33 @@ def to_csv(rows: Iterable[Iterable[object]], *, exact: bool = False) -> str:
     return "\ufeff" + text  # Excel needs this mark to read the rest as UTF-8
 
 
-def to_workbook(rows: Iterable[Iterable[object]]) -> bytes:
-    """Unlike a CSV, it can say that 00123456 is text."""
+def to_workbook(rows: Rows) -> bytes:
+    """Unlike a CSV file, a workbook can say that 00123456 is text."""
     from xlsxwriter import Workbook
 
     file = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    with Workbook(file, as_text) as book:
+    with Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        for n, row in enumerate(rows):
-            sheet.write_row(n, 0, row)
+        for r, row in enumerate(rows):
+            for c, cell in enumerate(row):
+                # The library's own `write` would take some texts for formulas or links.
+                if not isinstance(cell, str):
+                    sheet.write_number(r, c, cell)
+                elif cell:
+                    sheet.write_string(r, c, cell)
     return file.getvalue()
+
+
+def is_workbook(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".xlsx"
+
+
+def check_table_output(path: str | Path, inputs: Iterable[str | Path | None]) -> None:
+    check_output(path, inputs)
+    if not is_workbook(path):
+        check_name_for_text(path)
+
+
+def write_table(path: str | Path, rows: Rows) -> None:
+    """As a workbook if the name ends in .xlsx, and otherwise as CSV."""
+    write_whole(path, to_workbook(rows) if is_workbook(path) else to_csv(rows, exact=True))

@@ -15,7 +15,14 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ..data.files import read_bytes
 
-OUR_OWN = re.compile(r"marks(-\d+)?(-tally)?\.(csv|xlsx)")
+BLACKBOARD_ATTEMPT = r"_attempt_\d{4}(?:-\d\d){5}"  # it follows the task's and the student's names
+CLUTTER = (
+    r"marks(-\d+)?(-tally)?\.(csv|xlsx)",  # our own
+    rf".*{BLACKBOARD_ATTEMPT}\.txt",  # Blackboard's receipts
+    r"(submission_)?metadata\.(yml|csv)",  # Gradescope's
+    r"index\.html",  # Brightspace's
+    r"\..*|Thumbs\.db|desktop\.ini",  # the operating system's
+)
 MOST_FILES = 20_000  # in one zip
 LARGEST_INNER_ZIP = 5_000_000  # bytes; a student may have zipped their own file
 ZIP_FAULTS = (BadZipFile, OSError, RuntimeError, EOFError, ValueError, zlib.error, lzma.LZMAError)
@@ -28,13 +35,15 @@ class Found(NamedTuple):
 
 def is_clutter(name: str) -> bool:
     path = PurePosixPath(name)
-    return (
-        path.name.startswith(".") or "__MACOSX" in path.parts or bool(OUR_OWN.fullmatch(path.name))
-    )
+    return "__MACOSX" in path.parts or bool(re.fullmatch("|".join(CLUTTER), path.name))
 
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def files_of_folder(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.rglob("*")) if path.is_file()]
 
 
 def files_in(place: Path) -> Iterator[Found]:
@@ -42,9 +51,9 @@ def files_in(place: Path) -> Iterator[Found]:
     if not place.is_dir():
         yield from members_of(place, "", may_hold_zips=True)
         return
-    for path in sorted(place.rglob("*")):
+    for path in files_of_folder(place):
         name = path.relative_to(place).as_posix()
-        if not path.is_file() or is_clutter(name):
+        if is_clutter(name):
             continue
         if is_zip(name):
             yield from members_of(path, f"{name}/", may_hold_zips=True)

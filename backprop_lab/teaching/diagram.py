@@ -6,33 +6,42 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from ..working.working import Working
 from .setting_out import exact
 
-RADIUS, LINE, LETTER = 17, 17, 7.6  # in pixels: a unit, a line of text, and one character
+# In pixels: the least size of a unit, a line of text, one character, and the space between labels.
+UNIT, LINE, LETTER, GAP = 34, 17, 7.6, 6
 STYLE = """
 svg { --ink: #1b2329; --ground: #fff; --link: #98a2ab; }
 @media screen and (prefers-color-scheme: dark) {
   svg { --ink: #e8ebee; --ground: #111; --link: #6b747d; }
 }
 line { stroke: var(--link); }
-circle { fill: var(--ground); stroke: var(--ink); }
 rect { fill: var(--ground); }
+.unit { stroke: var(--ink); }
 text { fill: var(--ink); font: 13px system-ui, sans-serif; text-anchor: middle;
   dominant-baseline: central; }
 """
 
 
 def diagram(working: Working) -> str:
+    """A unit's bias is written inside it, where no weight's label can reach."""
     sizes, weights = working.sizes, working.step.weights
-    widest = max(len(exact(x)) for w in weights for x in w.flat) * LETTER
-    most = max(sizes[1:])
-    # A link's label stands 1 / (units + 1) of the way along, which spaces a layer's labels evenly.
-    down = max(4 * LINE, (LINE + 1) * (most + 1))
-    across = max(170, (most + 1) * (widest / 2 + 8) + 2 * RADIUS)
-    margin = widest / 2 + 22
-    width, height = (len(sizes) - 1) * across + 2 * margin, (max(sizes) - 1) * down + 4 * RADIUS
+    widest_label = max(len(exact(x)) for w in weights for x in w[:-1].flat) * LETTER
+    biases = [[f"bias {exact(x)}" for x in w[-1]] for w in weights] if working.has_biases else []
+    unit_widths = [float(UNIT)] * len(sizes)
+    for layer, texts in enumerate(biases, 1):
+        unit_widths[layer] = max(map(len, texts)) * LETTER + GAP
+    unit_height = 2 * LINE + GAP if biases else UNIT
 
-    def place(layer: int, unit: int) -> tuple[float, float]:
-        top = RADIUS + 2 + down * (max(sizes) - sizes[layer]) / 2
-        return margin + layer * across, top + unit * down
+    # A link's label stands 1 / (units + 1) of the way along, which spaces a layer's labels evenly.
+    down = max(4 * LINE, (LINE + 1) * (max(sizes[1:]) + 1))
+    lefts = [float(GAP)]  # the left edge of each layer's units
+    for k in range(working.depth):
+        span = max(110, (sizes[k + 1] + 1) * (widest_label / 2 + GAP))
+        lefts.append(lefts[k] + unit_widths[k] + span)
+    width = lefts[-1] + unit_widths[-1] + GAP
+    height = (max(sizes) - 1) * down + unit_height + 2 * GAP
+
+    def level(layer: int, unit: int) -> float:
+        return float(height / 2 + (unit - (sizes[layer] - 1) / 2) * down)
 
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width:g} {height:g}")
     svg.attrib |= {"width": f"{width:g}", "height": f"{height:g}"}
@@ -40,20 +49,20 @@ def diagram(working: Working) -> str:
     links, labels = SubElement(svg, "g"), SubElement(svg, "g")
     for k, w in enumerate(weights):
         share = 1 / (sizes[k + 1] + 1)
+        x1, x2 = lefts[k] + unit_widths[k], lefts[k + 1]
         for i in range(sizes[k]):
             for j in range(sizes[k + 1]):
-                (x1, y1), (x2, y2) = place(k, i), place(k + 1, j)
-                x1, x2 = x1 + RADIUS, x2 - RADIUS
+                y1, y2 = level(k, i), level(k + 1, j)
                 add(links, "line", x1=x1, y1=y1, x2=x2, y2=y2)
                 label(labels, exact(w[i, j]), x1 + share * (x2 - x1), y1 + share * (y2 - y1))
     for layer, names in enumerate(working.unit_names):
         for unit, name in enumerate(names):
-            x, y = place(layer, unit)
-            add(labels, "circle", cx=x, cy=y, r=RADIUS)
-            add(labels, "text", x=x, y=y).text = name
-            if layer and working.has_biases:
-                bias = exact(weights[layer - 1][-1, unit])
-                label(labels, f"bias {bias}", x, y + RADIUS + 11)
+            lines = [name, biases[layer - 1][unit]] if layer and biases else [name]
+            x, y = lefts[layer] + unit_widths[layer] / 2, level(layer, unit)
+            unit_height_here = unit_height if len(lines) > 1 else UNIT
+            box(labels, x, y, unit_widths[layer], unit_height_here, UNIT / 2).set("class", "unit")
+            for n, text in enumerate(lines):
+                add(labels, "text", x=x, y=y + (n - (len(lines) - 1) / 2) * LINE).text = text
     return tostring(svg, encoding="unicode")
 
 
@@ -61,9 +70,14 @@ def add(parent: Element, tag: str, **numbers: float) -> Element:
     return SubElement(parent, tag, {name: f"{value:.1f}" for name, value in numbers.items()})
 
 
+def box(parent: Element, x: float, y: float, width: float, height: float, radius: float) -> Element:
+    """A rectangle with round corners, centred on (x, y)."""
+    left, top = x - width / 2, y - height / 2
+    return add(parent, "rect", x=left, y=top, width=width, height=height, rx=radius)
+
+
 def label(parent: Element, text: str, x: float, y: float) -> None:
-    width = LETTER * len(text)
-    add(parent, "rect", x=x - width / 2, y=y - LINE / 2 + 1, width=width, height=LINE - 2, rx=4)
+    box(parent, x, y, LETTER * len(text), LINE - 2, radius=4)
     add(parent, "text", x=x, y=y).text = text
 
 

@@ -1,10 +1,11 @@
 """What a teacher should look into, among a class's submissions. A flag changes no mark."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..engine.display import count
 from ..engine.matrices import Indices, Matrix
 from ..experiment.text import read_number
 from .handing_in import Submission
@@ -25,10 +26,33 @@ def flag_borrowed_numbers(submissions: Sequence[Submission]) -> None:
 
 
 def flag_shared_names(submissions: Sequence[Submission]) -> None:
-    papers_under = Counter(each.name_key for each in submissions)
+    """Such files may be one student's attempts, or belong to two students."""
+    by_name = defaultdict(list)
     for each in submissions:
-        if papers_under[each.name_key] > 1:
-            each.flags.append("Another paper has this name, with other numbers.")
+        by_name[each.name_key].append(each)
+    for each in submissions:
+        namesakes = by_name[each.name_key]
+        if len(namesakes) == 1:
+            continue
+        other = namesakes[1] if each is namesakes[0] else namesakes[0]
+        if (other.saved, other.answers) == (each.saved, each.answers):
+            each.flags.append(f"The same file was also handed in as {other.file}.")
+        elif other.saved > each.saved:
+            each.flags.append(f"Another paper has this name, and was saved later: {other.file}.")
+        else:
+            each.flags.append(f"Another paper has this name: {other.file}.")
+        if len(namesakes) > 2:
+            each.flags.append(f"In all, {len(namesakes)} papers have this name.")
+
+
+def flag_marks_for_zeros(submissions: Sequence[Submission]) -> None:
+    """An invented net input can make the later answers 0, and so can an honest mistake."""
+    for each in submissions:
+        zeros = sum(one.verdict == "follows" and one.is_zero for one in each.marks)
+        if 2 * zeros > each.score:
+            each.flags.append(
+                f"It has {count(zeros, 'mark')} for zeros that follow from a mistake."
+            )
 
 
 @np.errstate(all="ignore")  # the answers may be absurd

@@ -7,11 +7,13 @@ is a range.
 """
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from itertools import product
 
 import numpy as np
 
 from ..engine.matrices import Matrix
+from ..working.backward import SLOPE
 from ..working.cell import Cell
 from ..working.explanation import Number, Term
 from ..working.forward import ACTIVATION, NET
@@ -20,6 +22,14 @@ from .rounding import Range
 
 # From a number's cell to what a mistaken student uses in its place, or None.
 Instead = Callable[[Cell], Range | None]
+
+
+class Derivative(Enum):
+    """Where a student takes a unit's derivative from. It matters after a wrong activation."""
+
+    FROM_ACTIVATION = auto()  # by the printed formula
+    FROM_POSSIBLE_ACTIVATION = auto()  # a ReLU with a negative activation is taken to be off
+    FROM_NET_INPUT = auto()
 
 
 def as_it_is(cell: Cell) -> None:
@@ -31,9 +41,9 @@ def through(function: Callable[[Matrix], Matrix], values: Range) -> Range:
 
 
 class Following:
-    def __init__(self, paper: Paper) -> None:
+    def __init__(self, paper: Paper, derivative: Derivative) -> None:
         self.working, self.rounding = paper.working, paper.rounding
-        self._asked = {question.cell for question in paper.questions}
+        self._derivative = derivative
         self._rounded = {step.kind for step in paper.steps}
         self._values: dict[Cell, Range] = {}
         self._terms: dict[Cell, list[Term]] = {}
@@ -54,6 +64,8 @@ class Following:
 
     def follows(self, cell: Cell, instead: Instead = as_it_is) -> Range:
         unit = self.working.method.units[cell.layer]
+        if cell.kind == SLOPE.kind:
+            return self._derivative_at(cell)
         if cell.kind == ACTIVATION.kind and unit.is_shared:
             corners = np.array(list(product(*map(self.value, self._cells_in(cell)))))
             return Range.around(unit.activate(corners)[:, cell.column].tolist())
@@ -61,6 +73,18 @@ class Following:
         for term in self._terms_of(cell):
             total = total.plus(self._worked(term, instead))
         return total
+
+    def _derivative_at(self, cell: Cell) -> Range:
+        unit = self.working.method.units[cell.layer]
+        activation = self.value(ACTIVATION.beside(cell))
+        if self._derivative is Derivative.FROM_NET_INPUT:
+            activation = through(unit.activate, self.value(NET.beside(cell)))
+        elif self._derivative is Derivative.FROM_POSSIBLE_ACTIVATION:
+            activation = Range(*np.clip(activation, *unit.reach).tolist())
+        if not unit.squashes:
+            # A ReLU's derivative jumps at 0, so a range around 0 would allow any answer at all.
+            activation = Range.around([(activation.low + activation.high) / 2])
+        return through(unit.slope, activation)
 
     def _worked(self, term: Term, instead: Instead) -> Range:
         """From each end of each of its numbers' ranges."""
@@ -75,18 +99,6 @@ class Following:
             put_in = dict(zip(ends, corner))
             results.append(term.work(*(put_in[n.cell] if n.cell else n.value for n in numbers)))
         return Range.around(results)
-
-    def sources(self, cell: Cell) -> set[Cell]:
-        """The nearest earlier answers that it is worked out from."""
-        found: set[Cell] = set()
-        seen: set[Cell] = set()
-        waiting = [cell]
-        while waiting:
-            direct = set(self._cells_in(waiting.pop())) - seen
-            seen |= direct
-            found |= direct & self._asked
-            waiting += direct - self._asked
-        return found
 
     def _cells_in(self, cell: Cell) -> Sequence[Cell]:
         working = self.working

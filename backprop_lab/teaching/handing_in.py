@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ..experiment.course import Course, Sheet
+from ..experiment.course import HAND_IN, Course, Sheet
 from ..experiment.sheets import standard_sheet, tidy_name
 from ..formats.json_file import DAMAGE, parse
 from ..formats.link import read_query, sheet_from, sheet_query
 from .marks import Mark, mark, score
-from .paper import HAND_IN, Paper
+from .paper import Paper
 
 FORMAT, VERSION, MOST_BYTES = "backprop-lab worksheet", 2, 50_000
 

@@ -12,7 +12,12 @@ from ..formats.json_file import Json
 from ..formats.saved_scene import sheet_to_parts
 from .collecting import Found
 from .duplicates import superseded
-from .flags import flag_borrowed_answers, flag_borrowed_numbers, flag_shared_names
+from .flags import (
+    flag_borrowed_answers,
+    flag_borrowed_numbers,
+    flag_marks_for_zeros,
+    flag_shared_names,
+)
 from .handing_in import MOST_BYTES, HandedIn, Submission
 from .marks import Mark
 
@@ -24,7 +29,7 @@ class SetAside(NamedTuple):
 
 @dataclass(frozen=True)
 class Marking:
-    marked: list[Submission]  # one for each student
+    marked: list[Submission]  # every paper, apart from a student's earlier attempts
     set_aside: list[SetAside]
 
     def rows(self) -> list[list[str | int]]:
@@ -73,17 +78,13 @@ def mark_files(files: Iterable[Found], given: Sequence[Sheet]) -> Marking:
     flag_borrowed_numbers(marked)
     flag_shared_names(marked)
     flag_borrowed_answers(marked)
+    flag_marks_for_zeros(marked)
     duplicates = []
     for earlier, kept in replacements.items():
-        whose = f"for {earlier.student}, scoring {earlier.score}"
-        if earlier.name_key == kept.name_key:
-            why = f"A duplicate {whose}. The latest, {kept.file}, was marked."
-        else:
-            why = (
-                f"A probable duplicate {whose}. The latest, {kept.file}, corrects the name "
-                f"to {kept.student}, and was marked."
-            )
-            kept.flags.append(f"{earlier.file}, {whose}, was set aside as a probable duplicate.")
+        why = (
+            f"It is an earlier attempt by {earlier.student}, and scores {earlier.score}. "
+            f"The latest, {kept.file}, was marked."
+        )
         duplicates.append(SetAside(earlier.file, why))
     return Marking(marked, sorted(unreadable + other_sheets + duplicates))
 

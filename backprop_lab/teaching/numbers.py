@@ -13,7 +13,7 @@ import numpy as np
 from ..engine.backprop import backpropagate
 from ..engine.conventions import as_trained
 from ..engine.dataset import Dataset
-from ..engine.matrices import Layers, shaped_like
+from ..engine.matrices import Layers, are_equal, shaped_like
 from ..engine.network import Network
 from ..engine.optimizers import blank_memories
 from ..engine.step import Step
@@ -21,6 +21,7 @@ from ..engine.training import steps
 from ..experiment.plan import Plan
 
 MOST_DRAWS = 30
+FEW_WEIGHTS = 6  # with no more than these, two draws could well come out the same
 
 
 def weight_from(byte: int) -> float:
@@ -51,13 +52,18 @@ def first_update(plan: Plan, weights: Layers) -> Step:
     return backpropagate(weights, memories, next(plan.schedule.batches(0)), method)
 
 
-def personal_update(plan: Plan, identity: list[str]) -> Step:
+def personal_update(plan: Plan, identity: list[str], *, for_practice: bool = False) -> Step:
     """With the teacher's patterns, and of several draws of weights, that which shows the most."""
     like, tried = plan.start.weights, []
     size = sum(w.size for w in like)
     for attempt in range(MOST_DRAWS):
         dice = hashlib.shake_256(json.dumps([*identity, attempt]).encode()).digest(size)
-        step = first_update(plan, shaped_like(like, np.array([weight_from(byte) for byte in dice])))
+        drawn = np.array([weight_from(byte) for byte in dice])
+        if for_practice and size <= FEW_WEIGHTS:  # the weights drawn for a marked paper are tenths
+            drawn = (drawn + 0.05 * np.sign(drawn)).round(2)
+        step = first_update(plan, shaped_like(like, drawn))
+        if for_practice and are_equal(step.weights, as_trained(like, plan.method.conventions)):
+            continue
         if clarity(step) == 1:
             return step
         tried.append(step)

@@ -12,7 +12,7 @@ from ..experiment.course import Sheet
 from ..experiment.plan import Plan
 from ..experiment.settings import Settings
 from ..working.cell import Cell
-from .following import Following
+from .following import Derivative, Following
 from .paper import Paper
 from .rounding import Rounding
 from .slips import HINTS, slips_at
@@ -49,7 +49,7 @@ def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -
     plan = Plan.of(Dataset([pattern], [1]), settings)
     paper = Paper("anyone", Sheet("lesson 2", plan, personal=False))
     right, step = paper.working.value(cell), paper.working.step
-    slips = slips_at(cell, Following(paper))
+    slips = slips_at(cell, Following(paper, Derivative.FROM_ACTIVATION))
     likely = {
         (values.low + values.high) / 2: HINTS[name]
         for name, values in slips

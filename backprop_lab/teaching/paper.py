@@ -1,11 +1,10 @@
 """One student's paper: the update that a worksheet gives them, and its questions."""
 
-from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 from ..engine import checks
-from ..experiment.course import Sheet
+from ..experiment.course import HAND_IN, MODES, PRACTICE, Sheet
 from ..experiment.sheets import tidy_name
 from ..working.backward import DELTA, SLOPE, has_slope
 from ..working.cell import Cell
@@ -18,8 +17,7 @@ from ..working.update import CHANGE, NEW_WEIGHT
 from .numbers import first_update, personal_update, standard_update
 from .rounding import Rounding
 
-PRACTICE, HAND_IN, PRINTED = "practice", "hand-in", "printed"
-MODES = (PRACTICE, HAND_IN)  # on the screen
+PRINTED = "printed"
 MOST_QUESTIONS = 60
 WORDS = {
     "net": "net input of",
@@ -47,14 +45,16 @@ class Question(NamedTuple):
 class Paper:
     def __init__(self, student: str, sheet: Sheet, mode: str = HAND_IN) -> None:
         self.student, self.sheet = tidy_name(student, "student"), sheet
-        # Practice has other numbers than the paper to hand in, or it would give that one away.
+        # Practice has other numbers than any paper that is marked, or it would be the key.
         mode = checks.choice(mode, "mode", (*MODES, PRINTED))
         identity, plan = [self.student.casefold(), sheet.key, mode], sheet.plan
         if plan is None:
             (step, data), notation = standard_update(identity), RAIZADA
         else:
             data, notation = plan.data, NOTATIONS[plan.settings.notation]
-            if sheet.personal:
+            if mode == PRACTICE:
+                step = personal_update(plan, identity, for_practice=True)
+            elif sheet.personal:
                 step = personal_update(plan, identity)
             else:
                 step = first_update(plan, plan.start.weights)
@@ -107,13 +107,6 @@ class Paper:
             key, label = f"{key}_{row + 1}", f"{label}, #{row + 1}"
         is_asked = (CHANGE.kind if kind == GRADIENT.kind else kind) in self.sheet.ask
         return Question(cell, key, label, is_asked)
-
-    @cached_property
-    def givens(self) -> list[float]:
-        """Every number that is printed on it."""
-        step = self.working.step
-        matrices = [step.batch.patterns, step.batch.targets, *step.weights]
-        return [float(step.method.eta), *(x for each in matrices for x in each.ravel().tolist())]
 
     def solution(self) -> dict[str, str]:
         """For every step, asked or not."""

@@ -81,3 +81,49 @@ def test_a_chart_that_reaches_the_page_before_its_first_drawing_logs_no_error(no
     expect(screen.card("error").locator(".plotarea_background")).to_have_attribute(
         "height", re.compile(r"^\d")
     )
+
+
+@pytest.mark.parametrize("keys", ["Shift+Enter", "Control+Enter"])
+def test_a_cell_can_be_run_from_a_matrix_or_a_box(notebook, page, keys):
+    screen = notebook("bl.Lab()", "1")
+
+    def after_a_key_on_the_bench():
+        screen.strip.click()
+        page.keyboard.press("Escape")
+        screen.cell("w1", 0, 0).click()
+
+    def in_a_weights_box():
+        screen.cell("w1", 0, 0).click()
+        page.keyboard.type("0.5")
+
+    box = screen.root.get_by_role("textbox", name="Learning rate η, exact value")
+    for go_there in (after_a_key_on_the_bench, in_a_weights_box, box.click):
+        screen.step_an_epoch()
+        expect(screen.status).to_contain_text("Epoch 1 ")
+        go_there()
+        page.keyboard.press(keys)  # it runs the cell, which makes a new Lab
+        expect(screen.status).to_contain_text("Epoch 0 ")
+
+
+def test_a_lab_that_reaches_the_page_before_its_state_still_gets_its_controls(notebook):
+    screen = notebook(
+        "import time\n"
+        "from backprop_lab.ui.widgets.web import WebWidget\n"
+        "late = []\n"
+        "WebWidget.send_state = lambda widget, key: late.append(widget)\n"
+        "display(bl.Lab())\n"
+        "del WebWidget.send_state\n"
+        "time.sleep(4)\n"
+        "for widget in late: widget.send_state('state')"
+    )
+    expect(screen.slider("Learning rate")).to_be_visible()
+    screen.press("Step")
+    expect(screen.strip).to_contain_text("Phase 1 of 9")
+
+
+def test_jupyterlab_is_not_asked_whether_it_needs_building(notebook, page, jupyterlab):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    notebook("bl.Lab()")
+    assert not any("/api/build" in url for url in asked)
+    assert "yarn" not in jupyterlab.log.read_text()

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import zipfile
 
 import openpyxl
 import pytest
@@ -146,10 +147,14 @@ def test_a_worksheet_and_a_lecture(page, host):
 
 def test_a_site_built_with_a_course_presents_it_and_prints_a_worksheet(page, site_folder, tmp_path):
     (tmp_path / "course.json").write_text(
-        """{"format": "backprop-lab course", "version": 1,
-        "scenes": [{"title": "Later", "updates": 400}], "worksheets": [{"sheet": "week1"}]}"""
+        """{"format": "backprop-lab course", "version": 2,
+        "scenes": [{"title": "Later", "updates": 400}], "worksheets": [{"sheet": "of-no-purpose"},
+        {"sheet": "week1", "purpose": "homework"}, {"sheet": "final", "purpose": "exam"}]}"""
     )
     assert main(["site", str(tmp_path / "site"), "--scenes", str(tmp_path / "course.json")]) == 0
+    (bundle,) = (tmp_path / "site").glob("build-*/python/backprop_lab.zip")
+    hosted = zipfile.ZipFile(bundle).read("backprop_lab/site/browser/course.json")
+    assert [sheet["sheet"] for sheet in json.loads(hosted)["worksheets"]] == ["week1"]
     assert "execute_result" not in (tmp_path / "site/lessons/files" / LESSONS[1]).read_text()
     with static_host(tmp_path / "site") as host:
         screen = open_app(page, host, "dataset=hagan")

@@ -28,8 +28,9 @@ def save_scene(screen, title, prompt):
     dialog.get_by_role("button", name="Close").click()
 
 
-def make_sheet(dialog, name):
+def make_sheet(dialog, name, purpose="homework"):
     dialog.get_by_label("Name").fill(name)
+    dialog.get_by_role("combobox", name="It is for").select_option(purpose)
     dialog.get_by_role("button", name="Make a worksheet from this").click()
     row = dialog.get_by_role("listitem", name=f"worksheet {name}")
     expect(row).to_be_visible()
@@ -80,7 +81,8 @@ def test_from_a_books_example_to_a_marked_class(app, page, tmp_path):
     address = dialog.get_by_label("Link").input_value()
     dialog.get_by_label("the formulas").uncheck()
     dialog.get_by_label("new weights").check()
-    exam = make_sheet(dialog, "exam")
+    exam = make_sheet(dialog, "exam", "exam")
+    expect(exam.get_by_role("button", name="Copy")).to_have_count(0)
     exam.get_by_label("Variants").fill("2")
     pages, text = printed_pages(page, exam, "papers")
     assert pages == 2 and "exam, variant 2" in text and "exp(" not in text
@@ -123,9 +125,10 @@ def test_from_a_books_example_to_a_marked_class(app, page, tmp_path):
 def test_a_full_room_serves_the_teachers_course_and_practice_takes_no_seat(page, tmp_path):
     course = tmp_path / "course.json"
     course.write_text(
-        """{"format": "backprop-lab course", "version": 1,
+        """{"format": "backprop-lab course", "version": 2,
         "scenes": [{"title": "Ours", "dataset": "circle"}],
-        "worksheets": [{"sheet": "week1", "dataset": "hagan", "ask": ["net", "activation"]}]}"""
+        "worksheets": [{"sheet": "week1", "purpose": "homework", "dataset": "hagan",
+        "ask": ["net", "activation"]}, {"sheet": "final", "purpose": "exam"}]}"""
     )
     serve = [*COMMAND, "serve", "--host", "127.0.0.1", "--port", "0", "--students", "1"]
     with running([*serve, "--scenes", str(course)], r"http\S*worksheet=hand-in\S*(?=\n)") as server:
@@ -133,6 +136,9 @@ def test_a_full_room_serves_the_teachers_course_and_practice_takes_no_seat(page,
         screen = Screen(page)
         screen.press("Guide & scenes")
         expect(screen.root.locator(".bl-choices button").first).to_have_text("Ours")
+        expect(screen.button("final", exact=False)).to_have_count(0)
+        printed = server.log.read_text()
+        assert "Not published: the exam “final”" in printed and "sheet=final" not in printed
         screen.press("Practise week1")
         page.get_by_label("Your name or student number").fill("Ada")
         page.keyboard.press("Enter")

@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...engine import checks
-from ...experiment.course import Course, Scene, Sheet
+from ...experiment.course import HAND_IN, MODES, PRACTICE, PURPOSES, Course, Scene, Sheet
 from ...experiment.entry import entry_for
 from ...experiment.pages import PAGES, Numbers
+from ...experiment.plan import same_source
 from ...experiment.sheets import sheet_of, standard_sheet
 from ...experiment.text import read_count
 from ...formats import course_file, link
 from ...formats.address import address_for_a_class
-from ...formats.saved_scene import scene_at_start, scene_to_parts, sheet_to_parts, with_part
-from ...teaching.paper import MODES, Paper
+from ...formats.saved_scene import scene_of_run, scene_to_parts, sheet_to_parts, with_part
+from ...teaching.paper import Paper
 from ...teaching.printing import printed
 from ..layout import is_trying, numbers_on_show
 from ..viewer import Viewer
@@ -76,11 +77,11 @@ def worded(scene: Scene, title: str, prompt: str) -> Scene:
 
 def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
     now, view = viewer.snapshot, viewer.view
-    updates, pictures = now.state.updates, view.panels or PAGES[view.page].pictures
+    pictures = view.panels or PAGES[view.page].pictures
+    pins = [pin for pin in now.comparisons.pins if same_source(pin.plan.source, now.plan.source)]
     scene = replace(
-        scene_at_start(now.plan),
-        updates=updates,
-        changes={at: change for at, change in now.timeline.changes.items() if at <= updates},
+        scene_of_run(now.timeline, now.state.updates),
+        pins=tuple(scene_of_run(pin, pin.end.updates) for pin in pins),
         phase=now.focus.phase,
         view=view.page,
         by=view.by,
@@ -100,9 +101,12 @@ def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
     return with_scenes(viewer, [*view.own.scenes, worded(scene, title, prompt)])
 
 
-def reword_scene(viewer: Viewer, place: int, title: str, prompt: str) -> str:
+def reword_scene(viewer: Viewer, place: int, part: str, text: str) -> str:
     old, scenes = own_scene(viewer, place), list(viewer.view.own.scenes)
-    scenes[place] = worded(old, title, prompt)
+    if checks.choice(part, "part of a scene", ("title", "prompt")) == "title":
+        scenes[place] = worded(old, text, old.prompt)
+    else:
+        scenes[place] = worded(old, old.title, text)
     if viewer.view.scene is old:
         viewer.view = replace(viewer.view, scene=scenes[place], prompt=scenes[place].prompt)
     return with_scenes(viewer, scenes)
@@ -133,7 +137,13 @@ def link_to_scene(viewer: Viewer, place: int, page: str | None) -> Link:
 
 
 def save_sheet(
-    viewer: Viewer, name: str, ask: list[str], formulas: bool, personal: bool, which: str
+    viewer: Viewer,
+    name: str,
+    purpose: str,
+    ask: list[str],
+    formulas: bool,
+    personal: bool,
+    which: str,
 ) -> str:
     """`which` is "standard", or this network for its whole "batch" or for one "pattern"."""
     sheet = standard_sheet(name)
@@ -145,7 +155,19 @@ def save_sheet(
     # Each may refuse, and it is better to hear of that now.
     Paper("anyone", sheet)
     link.sheet_query(sheet, max(MODES, key=len))
-    return with_sheets(viewer, [*viewer.view.own.sheets, sheet])
+    return with_sheets(viewer, [*viewer.view.own.sheets, with_purpose(sheet, purpose)])
+
+
+def with_purpose(sheet: Sheet, purpose: str) -> Sheet:
+    if not purpose:
+        raise ValueError("Choose what the worksheet is for: practice, homework or an exam.")
+    return replace(sheet, purpose=checks.choice(purpose, "purpose", PURPOSES))
+
+
+def set_purpose(viewer: Viewer, name: str, purpose: str) -> str:
+    old, sheets = own_sheet(viewer, name), list(viewer.view.own.sheets)
+    sheets[sheets.index(old)] = with_purpose(old, purpose)
+    return with_sheets(viewer, sheets)
 
 
 def remove_sheet(viewer: Viewer, name: str) -> str:
@@ -155,13 +177,12 @@ def remove_sheet(viewer: Viewer, name: str) -> str:
 
 def link_to_sheet(viewer: Viewer, name: str, mode: str, page: str | None) -> Link:
     sheet = own_sheet(viewer, name)
-    query = link.sheet_query(sheet, checks.choice(mode, "worksheet", MODES))
-    note = "Students get a file to hand in. To mark those, you will need your course file."
-    if mode == "practice":
-        note = "It gives feedback and a worked solution, for other numbers than those to hand in."
-        if not sheet.personal:
-            note = "It gives feedback, and the very answers of the sheet to hand in."
-    return noted(address_for_a_class(query, page), note)
+    query = link.sheet_query(sheet, checks.choice(mode, "worksheet", sheet.modes))
+    notes = {
+        HAND_IN: "Students get a file to hand in. To mark those, you will need your course file.",
+        PRACTICE: "It gives feedback and a worked solution, for weights that are never marked.",
+    }
+    return noted(address_for_a_class(query, page), notes[mode])
 
 
 def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:
@@ -171,5 +192,6 @@ def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:
 
 COMMANDS: Sequence[Callable[..., object]] = [
     *(recall_course, add_course, save_scene, reword_scene, move_scene, remove_scene),
-    *(open_own_scene, link_to_scene, save_sheet, remove_sheet, link_to_sheet, print_sheet),
+    *(open_own_scene, link_to_scene, save_sheet, set_purpose, remove_sheet),
+    *(link_to_sheet, print_sheet),
 ]

@@ -54,7 +54,7 @@ def set_decimal(viewer: Viewer, mark: str) -> None:
 
 
 def set_sheet(viewer: Viewer, sheet: str) -> None:
-    _show(viewer, Upload(viewer.view.upload.files, sheet=sheet).read())
+    _show(viewer, replace(viewer.view.upload, header=None, decimal=None, sheet=sheet).read())
 
 
 def forget_upload(viewer: Viewer) -> None:

@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...engine import checks
-from ...experiment.course import Scene
+from ...experiment.course import MODES, Course, Scene
 from ...experiment.focus import BY_PHASE
 from ...experiment.job import OPENING
 from ...experiment.pages import WORK_IT_OUT, Numbers
 from ...experiment.sheets import standard_sheet
-from ...experiment.studies import STUDIES
 from ...experiment.view import View
 from ...formats.known_scenes import scenes_by_name
-from ...teaching.paper import MODES
 from ...working.phases import phases
+from ..panels.course import Whereabouts
 from ..viewer import Viewer
-from .running import back, begin_study, forward
+from .running import back, begin_study, forward, turn_to_the_walk
 from .trying import try_texts
 from .viewing import set_lecture
 
@@ -44,8 +43,7 @@ def set_the_stage(viewer: Viewer, scene: Scene) -> None:
         try_texts(viewer, list(scene.tried))
     if scene.selected:
         experiment.select(scene.selected)
-    for kind in STUDIES:
-        experiment.cancel(kind)  # it was for the scene before
+    experiment.cancel_studies()  # they were for the scene before
     for kind in scene.studies:
         begin_study(viewer, kind)
 
@@ -68,9 +66,37 @@ def open_scene(viewer: Viewer, name: str) -> None:
 
 
 def present(viewer: Viewer, whose: str) -> None:
-    courses = {"hosted": viewer.view.hosted, "own": viewer.view.own}
     set_lecture(viewer, True)
-    show_scene(viewer, courses[checks.choice(whose, "course", courses)].scenes[0])
+    show_scene(viewer, course_of(viewer, whose).scenes[0])
+
+
+def course_of(viewer: Viewer, whose: str) -> Course:
+    courses = viewer.view.courses
+    return courses[checks.choice(whose, "course", courses)]
+
+
+def resume(viewer: Viewer, place: Whereabouts) -> None:
+    """Go back to where the page was before it was reloaded."""
+    if place["lecture"]:
+        set_lecture(viewer, True)
+    if place["scene"]:
+        whose, number = place["scene"]
+        scenes = course_of(viewer, whose).scenes
+        if number < len(scenes):  # another tab may have removed some
+            resume_scene(viewer, scenes[number], place["phase"], guessing=place["guessing"])
+    if place["worksheet"]:
+        open_worksheet(viewer, *place["worksheet"])
+
+
+def resume_scene(viewer: Viewer, scene: Scene, phase: int | None, *, guessing: bool) -> None:
+    def then() -> None:
+        set_the_stage(viewer, scene)
+        now = viewer.snapshot
+        if phase is not None and phase < len(phases(now.working.depth)):
+            viewer.experiment.go_to(now.state.updates, phase, guessing=guessing)
+            turn_to_the_walk(viewer)
+
+    viewer.experiment.open_scene(scene, then)
 
 
 def turn_by(viewer: Viewer, places: int) -> None:
@@ -114,8 +140,7 @@ def go_back(viewer: Viewer) -> None:
 
 def open_worksheet(viewer: Viewer, mode: str, whose: str, name: str) -> None:
     """In this very page, so that it takes no second seat."""
-    course = viewer.view.own if whose == "own" else viewer.view.hosted
-    sheet = course.sheet_named(name) or standard_sheet(name)
+    sheet = course_of(viewer, whose).sheet_named(name) or standard_sheet(name)
     viewer.experiment.pause()
     viewer.view = replace(viewer.view, sitting=(checks.choice(mode, "worksheet", MODES), sheet))
 
@@ -125,5 +150,5 @@ def close_worksheet(viewer: Viewer) -> None:
 
 
 COMMANDS: Sequence[Callable[..., object]] = [
-    *(open_scene, present, turn_by, go_on, go_back, open_worksheet, close_worksheet),
+    *(open_scene, present, resume, turn_by, go_on, go_back, open_worksheet, close_worksheet),
 ]

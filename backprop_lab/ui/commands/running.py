@@ -118,6 +118,10 @@ def set_weight(viewer: Viewer, address: Address, text: str) -> None:
     viewer.experiment.set_weight(Cell(*address), read_number(text))
 
 
+def undo_edit(viewer: Viewer) -> None:
+    viewer.experiment.undo_edit()
+
+
 def remedy(viewer: Viewer, changes: dict[str, object], back_to: int | None) -> None:
     """What the button said, even if the run has moved on since."""
     viewer.experiment.remedy(changes, back_to)
@@ -193,7 +197,7 @@ def move_on_map(viewer: Viewer, kind: str, across: int, up: int) -> None:
 COMMANDS: Sequence[Callable[..., object]] = [
     *(play, pause, come_into_sight, reset, new_weights, forward, back, seek, unveil),
     *(type_setting, switch_input, slide, select, follow, choose_phase),
-    *(show_pattern, set_weight, remedy),
+    *(show_pattern, set_weight, undo_edit, remedy),
     *(pin, clear, return_to, open_problem),
     *(begin_study, compare_sizes, set_tries, zoom, cancel, visit_start, visit_map),
     move_on_map,

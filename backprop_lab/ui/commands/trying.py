@@ -14,6 +14,7 @@ from ...experiment.adding import targets_on_offer, with_point, without_last_poin
 from ...experiment.entry import Entry, entry_for
 from ...experiment.pages import NEW_INPUT
 from ...formats.answers import answers_for, new_rows
+from ...formats.spreadsheet import to_csv
 from ..panels.responses import grid_over
 from ..viewer import Viewer
 
@@ -35,8 +36,13 @@ def try_example(viewer: Viewer, row: int) -> None:
 
 
 def try_strokes(viewer: Viewer, strokes: list[list[tuple[float, float]]]) -> None:
-    if viewer.snapshot.data.image_shape == (8, 8):
-        _enter(viewer, Entry.of(image_of(strokes), viewer.snapshot))
+    now = viewer.snapshot
+    if now.data.image_shape != (8, 8):
+        return
+    if strokes:
+        _enter(viewer, Entry.of(image_of(strokes), now))
+    else:
+        _enter(viewer, replace(Entry.of(np.zeros((1, 64)), now), fault="The pad is empty."))
 
 
 def try_point(viewer: Viewer, across: float, up: float) -> None:
@@ -95,11 +101,11 @@ def answer_file(viewer: Viewer, name: str) -> AnswersFile:
     now = viewer.snapshot
     try:
         rows = new_rows(viewer.inbox.take(), name, now.network.encoding)
-        answers = answers_for(now.network, rows, has_classes=now.data.labels is not None)
+        answers = answers_for(now, rows)
     except ValueError as error:
         return AnswersFile(message=str(error))
-    file = f"{PurePath(name).stem}-answers.csv", answers.csv
-    return AnswersFile(message=" ".join([*rows.notes, answers.summary]), file=file)
+    file = f"{PurePath(name).stem}-answers.csv", to_csv(answers.rows, exact=True)
+    return AnswersFile(message=answers.summary, file=file)
 
 
 COMMANDS: Sequence[Callable[..., object]] = [

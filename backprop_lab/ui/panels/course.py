@@ -3,7 +3,8 @@
 from typing import TypedDict
 
 from ...engine.display import count, dashed
-from ...experiment.course import Scene, Sheet
+from ...experiment.course import PRACTICE, Scene, Sheet
+from ...experiment.job import OPENING
 from ...experiment.sheets import MOST_PATTERNS
 from ...experiment.snapshot import Snapshot
 from ...experiment.view import View
@@ -21,7 +22,19 @@ class SceneRow(TypedDict):
 
 class SheetRow(TypedDict):
     name: str
+    purpose: str  # empty until the teacher has said
+    modes: tuple[str, ...]
     about: str
+
+
+class Whereabouts(TypedDict):
+    """What the page keeps, so that a reload comes back to the same place."""
+
+    lecture: bool
+    scene: tuple[str, int] | None  # in the lecture: which course, and the place in it
+    phase: int | None
+    guessing: bool
+    worksheet: tuple[str, str, str] | None  # its mode, its course and its name
 
 
 class CourseState(TypedDict):
@@ -34,6 +47,7 @@ class CourseState(TypedDict):
     limit: int  # of a file's bytes
     on_binder: bool
     fault: str
+    place: Whereabouts | None  # none while a scene is being opened
 
 
 def course(now: Snapshot, view: View) -> CourseState:
@@ -50,6 +64,24 @@ def course(now: Snapshot, view: View) -> CourseState:
         limit=course_file.MOST_BYTES,
         on_binder=on_binder(),
         fault=view.notice,
+        place=None if OPENING in now.jobs else whereabouts(now, view),
+    )
+
+
+def whereabouts(now: Snapshot, view: View) -> Whereabouts:
+    scene = worksheet = None
+    for whose, course in view.courses.items():
+        if view.lecture and view.scene in course.scenes:
+            scene = whose, course.scenes.index(view.scene)
+    if view.sitting:
+        mode, sheet = view.sitting
+        worksheet = mode, "own" if sheet in view.own.sheets else "hosted", sheet.name
+    return Whereabouts(
+        lecture=view.lecture,
+        scene=scene,
+        phase=now.focus.phase if scene else None,
+        guessing=bool(scene) and now.focus.guessing,
+        worksheet=worksheet,
     )
 
 
@@ -74,6 +106,9 @@ def sheet_row(sheet: Sheet) -> SheetRow:
     if sheet.plan:
         sizes = dashed(sheet.plan.start.sizes)
         about = [sizes, count(len(sheet.plan.data), "pattern")]
-    about.append("personal numbers" if sheet.personal else "the same numbers for all")
+    is_personal = sheet.personal or sheet.purpose == PRACTICE
+    about.append("personal numbers" if is_personal else "the same numbers for all")
     about.append("with formulas" if sheet.formulas else "no formulas")
-    return SheetRow(name=sheet.name, about=", ".join(about))
+    return SheetRow(
+        name=sheet.name, purpose=sheet.purpose or "", modes=sheet.modes, about=", ".join(about)
+    )

@@ -2,8 +2,10 @@
 
 from typing import TypedDict
 
+from ...engine.checks import LARGEST
 from ...experiment.pages import Numbers
 from ...experiment.snapshot import Snapshot
+from ...experiment.text import NUMBER
 from ...experiment.traces import Trace
 from ...experiment.view import View
 from ...working.cell import Cell
@@ -44,6 +46,8 @@ class ExplanationState(TypedDict):
     buttons: list[Control]
     weights: list[WeightBlock]  # as they are written, so that Enter can go on to the next
     live: bool  # a screen reader may read it out
+    number: str  # the pattern of a weight that can be read
+    largest: float  # of the weights that can be typed
 
 
 def explanation(now: Snapshot, view: View) -> ExplanationState:
@@ -59,6 +63,8 @@ def explanation(now: Snapshot, view: View) -> ExplanationState:
             for w in working.blocks(WEIGHT, k)
         ],
         live=not now.busy,
+        number=NUMBER.pattern,
+        largest=LARGEST,
     )
 
 

@@ -35,7 +35,7 @@ def picker(now: Snapshot, view: View) -> PickerState:
 class ScenesState(TypedDict):
     scenes: list[Card]
     has_a_lecture: bool  # the first of them are the teacher's
-    sheets: list[str]  # the teacher's, by name
+    sheets: list[tuple[str, tuple[str, ...]]]  # the teacher's: each one's name, and its modes
 
 
 def scenes(now: Snapshot, view: View) -> ScenesState:
@@ -43,7 +43,7 @@ def scenes(now: Snapshot, view: View) -> ScenesState:
         Card(name=name, group=scene.group or TEACHERS, title=scene.title, sentence=scene.prompt)
         for name, scene in scenes_by_name(view.hosted).items()
     ]
-    sheets = [sheet.name for sheet in view.hosted.sheets]
+    sheets = [(sheet.name, sheet.modes) for sheet in view.hosted.sheets]
     return ScenesState(scenes=cards, has_a_lecture=bool(view.hosted.scenes), sheets=sheets)
 
 

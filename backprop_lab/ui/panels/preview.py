@@ -9,7 +9,7 @@ from ...data.coding import Coding
 from ...data.upload import MOST_BYTES, TARGET, Upload
 from ...engine.columns import Column
 from ...engine.dataset import Dataset
-from ...engine.display import count
+from ...engine.display import FRACTION, count
 from ...experiment.remembering import remembered
 
 SHOWN_ROWS = 5
@@ -105,4 +105,5 @@ def as_read(column: Column, row: int) -> str:
         return "(missing)"
     if np.isnan(column.numbers[row]):
         return column.cells[row][:24]
-    return f"{column.numbers[row]:.10g} {column.unit}".rstrip()
+    unit = "" if column.unit == FRACTION else column.unit
+    return f"{column.numbers[row]:.10g} {unit}".rstrip()

@@ -4,6 +4,7 @@ import time
 from typing import NotRequired, TypedDict
 
 from ...engine.display import number
+from ...engine.network import weight_label
 from ...engine.stopping import Outcome
 from ...experiment.diagnosis import AT_ITS_BEST, EXAMINING, Diagnosis
 from ...experiment.examining.examiner import known_diagnosis
@@ -51,7 +52,8 @@ class Strip:
 
     def __call__(self, now: Snapshot, view: View) -> StripState:
         self._look_at(now)
-        lines = [line for line in (self._trouble(now, view), phase_line(now, view)) if line]
+        candidates = self._trouble(now, view), phase_line(now, view), edit_line(now)
+        lines = [line for line in candidates if line]
         if not lines and (not view.panels or "matrices" in view.panels):
             lines.append(progress(now, view, self._narration))
         if view.prompt or (view.scene and view.scene.title):
@@ -107,6 +109,17 @@ def diagnosis_line(diagnosis: Diagnosis, now: Snapshot) -> Line:
     request = ["dismiss_diagnosis", now.timeline.number, diagnosis.name]
     line["dismiss"] = Control(label="Dismiss", request=request)
     return line
+
+
+def edit_line(now: Snapshot) -> Line | None:
+    typed = now.edit_to_undo
+    if typed is None or now.running:
+        return None
+    _, layer, row, column = typed.cell
+    name = weight_label(now.network.sizes, layer, row, column)
+    old, new = (state.weights[layer][row, column] for state in (typed.state_before, now.state))
+    text = f"You changed the weight {name} from {number(old)} to {number(new)}."
+    return say("Edited", text, button=Control(label="Undo the edit", request=["undo_edit"]))
 
 
 def phase_line(now: Snapshot, view: View) -> Line | None:

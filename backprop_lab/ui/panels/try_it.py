@@ -7,11 +7,11 @@ import numpy as np
 from ...data.upload import MOST_BYTES
 from ...engine.dataset import Dataset
 from ...engine.display import amount, number, percent
-from ...engine.encoding import Field, decoded
 from ...engine.matrices import Matrix
 from ...engine.scores import classes_of
 from ...engine.units import SIGMOID, SOFTMAX
 from ...experiment.entry import Entry, entry_for
+from ...experiment.ranges import far_out_of_range, is_untrained, range_in_words, training_ranges
 from ...experiment.remembering import remembered
 from ...experiment.scoring import HELD_OUT, headline_part, scores_of
 from ...experiment.snapshot import Snapshot
@@ -32,6 +32,7 @@ class InputState(TypedDict):
 
 
 class TryState(TypedDict):
+    run: int  # its number; what was said of a file holds only for that run
     inputs: list[InputState]
     texts: list[str]
     has_pad: bool  # in place of the inputs
@@ -57,6 +58,7 @@ def try_it(now: Snapshot, view: View) -> Picture[TryState]:
     scores = scores_of(now.network, data, headline_only=True)
     has_class = data.labels is not None and not entry.fault
     state = TryState(
+        run=now.timeline.number,
         inputs=[] if has_pad else inputs_of(data),
         texts=[] if has_pad else entry.texts,
         has_pad=has_pad,
@@ -107,7 +109,7 @@ def amounts_in_words(values: Matrix, data: Dataset) -> str:
 
 def remark_on(entry: Entry, now: Snapshot) -> str:
     data = now.data
-    untrained = "" if now.state.updates or now.settings.weights else " It has not been trained yet."
+    untrained = " It has not been trained yet." if is_untrained(now) else ""
     if entry.target is None:
         return f"For your input.{untrained}"
     if data.labels is None:
@@ -119,17 +121,6 @@ def remark_on(entry: Entry, now: Snapshot) -> str:
 
 
 @remembered
-def ranges_of(data: Dataset) -> list[tuple[float, float] | None]:
-    """Of each column of numbers, in training."""
-    columns = decoded(data.encoding.inputs, data.patterns)
-    return [None if isinstance(each, list) else (each.min(), each.max()) for each in columns]
-
-
-def range_in_words(ends: tuple[float, float], field: Field) -> str:
-    return " to ".join(amount(end, field.unit) for end in ends)
-
-
-@remembered
 def inputs_of(data: Dataset) -> list[InputState]:
     return [
         InputState(
@@ -137,19 +128,16 @@ def inputs_of(data: Dataset) -> list[InputState]:
             categories=list(field.categories),
             hint=range_in_words(ends, field) if ends else "",
         )
-        for field, ends in zip(data.encoding.inputs, ranges_of(data))
+        for field, ends in zip(data.encoding.inputs, training_ranges(data))
     ]
 
 
 def out_of_range(entry: Entry, data: Dataset) -> str:
-    """Far beyond its data a network sounds as sure as ever, and has no reason to."""
-    fields = data.encoding.inputs
-    for field, ends, (value,) in zip(fields, ranges_of(data), decoded(fields, entry.pattern)):
-        if ends and entry.row is None and not isinstance(value, str):
-            low, high = ends
-            if abs(value - (low + high) / 2) > 0.75 * (high - low):
-                seen = range_in_words(ends, field)
-                return f"A guess: in training, {abridged(field.name, 20)} ran only from {seen}."
+    is_far = far_out_of_range(entry.pattern, data)[0]
+    for field, ends, is_too_far in zip(data.encoding.inputs, training_ranges(data), is_far):
+        if ends and is_too_far and entry.row is None:
+            seen = range_in_words(ends, field)
+            return f"A guess: in training, {abridged(field.name, 20)} ran only from {seen}."
     return ""
 
 

@@ -16,7 +16,8 @@ import { store, stored } from "./storage.js";
 // As Python tidies and casefolds a name.
 /** @param {string} name */
 function folded(name) {
-  const tidy = name.normalize("NFKC").trim().replace(/\s+/g, " ");
+  const visible = name.replace(/(?![\u200c-\u200d])\p{Cf}/gu, "");
+  const tidy = visible.normalize("NFKC").trim().replace(/\s+/g, " ");
   return tidy.toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ");
 }
 

@@ -102,7 +102,14 @@ function view(state, ui) {
   const advice = inApp()
     ? "If this lasts, reload the page: your work will be offered back."
     : "A cell may be running. If the kernel has stopped, run this cell again.";
-  return h("p", { class: "bl-banner", role: "alert" }, `Python is not answering. ${advice}`);
+  const attributes = { class: "bl-banner", role: "alert", popover: "manual", after: showOnTop };
+  return h("p", attributes, `Python is not answering. ${advice}`);
+}
+
+// A popover is placed in the window, above any dialog, and not in the box that holds the workbench.
+/** @param {HTMLElement} banner */
+function showOnTop(banner) {
+  if (banner.isConnected) banner.togglePopover(true);
 }
 
 export default widget({ view, local, start });

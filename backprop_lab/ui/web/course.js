@@ -1,22 +1,24 @@
 // The teacher's dialog: their own scenes and worksheets, and the file that holds them.
 
-import { edit, isUnkept, keptText, recall, startKeeping, undo } from "./course_kept.js";
+import { edit, inTurn, isUnkept, keptText, recall, startKeeping, undo } from "./course_kept.js";
 import { scenesSection } from "./course_scenes.js";
 import { sheetsSection } from "./course_sheets.js";
 import { dialog } from "./dialog.js";
 import { download } from "./download.js";
 import { button, controlRow, h } from "./html.js";
+import { resumeAndKeepPlace } from "./place.js";
 import { chooser } from "./upload.js";
 import { widget } from "./widget.js";
 
 /** @import { Link } from "./copying.js" */
 /** @import { Content, Options } from "./html.js" */
+/** @import { Whereabouts } from "./place.js" */
 /** @typedef {import("./widget.js").Ui<CourseState, typeof local>} Ui */
 
 /**
  * @typedef {object} CourseState
  * @property {{ title: string, prompt: string, about: string }[]} scenes
- * @property {{ name: string, about: string }[]} sheets
+ * @property {{ name: string, purpose: string, modes: string[], about: string }[]} sheets
  * @property {Options} quantities that a worksheet can ask for
  * @property {Options} networks that it can be about
  * @property {number} longest_title
@@ -24,6 +26,7 @@ import { widget } from "./widget.js";
  * @property {number} limit of a file's bytes
  * @property {boolean} on_binder
  * @property {string} fault
+ * @property {Whereabouts | null} place none while a scene is being opened
  */
 
 const local = {
@@ -31,6 +34,7 @@ const local = {
   scene: { title: "", prompt: "" },
   sheet: {
     name: "",
+    purpose: "",
     network: "pattern",
     ask: ["net", "activation", "error", "delta", "change"],
     formulas: true,
@@ -40,14 +44,15 @@ const local = {
   link: /** @type {(Link & { row: string }) | null} */ (null),
   unstored: "", // the course's text, if the browser has refused it
   isDownloaded: false, // since it refused
-  beforeRemoval: "",
+  history: /** @type {{ text: string, wasRemoval: boolean }[]} */ ([]), // from before each change
+  lastTask: /** @type {Promise<unknown> | null} */ (null),
 };
 
 /** @type {(state: CourseState, ui: Ui) => Content} */
 function view(state, ui) {
   function open() {
     ui.local.open = true;
-    recall(ui);
+    inTurn(() => recall(ui), ui);
   }
 
   return [
@@ -81,6 +86,9 @@ function yourCourse(state, ui) {
 
 /** @type {(state: CourseState, ui: Ui) => Content} */
 function fileSection({ limit }, ui) {
+  const lastChange = ui.local.history.at(-1);
+  const undoLabel = lastChange?.wasRemoval ? "Undo the removal" : "Undo the last change";
+
   function save() {
     download("course.json", keptText(ui));
     ui.local.isDownloaded = true;
@@ -102,12 +110,19 @@ function fileSection({ limit }, ui) {
     {},
     h("h3", {}, "Course file"),
     controlRow(
-      button("Download", save, { disabled: !keptText(ui) }),
+      button("Download", () => inTurn(save, ui), { disabled: !keptText(ui) }),
       chooser("Add from a file", { accept: ".json" }, open),
-      ui.local.beforeRemoval && button("Undo the removal", () => undo(ui)),
+      lastChange && button(undoLabel, () => undo(ui)),
       h("span", { class: "bl-note" }, note),
     ),
   );
 }
 
-export default widget({ view, local, start: startKeeping });
+/** @param {Ui} ui */
+function start(ui) {
+  const stop = startKeeping(ui);
+  inTurn(() => resumeAndKeepPlace(ui), ui);
+  return stop;
+}
+
+export default widget({ view, local, start });

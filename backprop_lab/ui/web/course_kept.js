@@ -36,39 +36,48 @@ export async function recall(ui) {
   return !text || Boolean(await ui.askPatiently("recall_course", text));
 }
 
+// An edit takes a round trip. Whatever is asked for next waits for it, or it would use the old text.
+/** @type {<T>(task: () => T | Promise<T>, ui: Ui) => Promise<T>} */
+export function inTurn(task, { local }) {
+  const result = Promise.resolve(local.lastTask).then(task, task);
+  local.lastTask = result;
+  return result;
+}
+
 /** @param {Ui} ui */
 export function startKeeping(ui) {
   /** @param {StorageEvent} event */
   function onOtherTab({ key }) {
     if (key !== courseKey(ui)) return;
-    ui.local.beforeRemoval = "";
-    recall(ui);
+    ui.local.history = []; // to undo now would also undo the other tab's change
+    inTurn(() => recall(ui), ui);
   }
 
-  recall(ui);
+  inTurn(() => recall(ui), ui);
   window.addEventListener("storage", onOtherTab);
   return () => window.removeEventListener("storage", onOtherTab);
 }
 
 // Resolves to whether the change was made. A notebook's other workbench may have made one before.
 /** @type {(request: Request, ui: Ui) => Promise<boolean>} */
-export async function edit(request, ui) {
-  const text = (await recall(ui)) && (await ui.askPatiently(...request));
-  if (!text) return false;
-  ui.local.beforeRemoval = "";
-  keep(text, ui);
-  return true;
-}
-
-/** @type {(request: Request, ui: Ui) => Promise<void>} */
-export async function remove(request, ui) {
-  const before = keptText(ui);
-  if (await edit(request, ui)) ui.local.beforeRemoval = before;
+export function edit(request, ui) {
+  return inTurn(async () => {
+    const before = keptText(ui);
+    const text = (await recall(ui)) && (await ui.askPatiently(...request));
+    if (!text) return false;
+    if (before && before !== text) {
+      ui.local.history.push({ text: before, wasRemoval: request[0].startsWith("remove") });
+    }
+    keep(text, ui);
+    return true;
+  }, ui);
 }
 
 /** @param {Ui} ui */
-export async function undo(ui) {
-  keep(ui.local.beforeRemoval, ui);
-  ui.local.beforeRemoval = "";
-  await recall(ui);
+export function undo(ui) {
+  return inTurn(async () => {
+    const before = ui.local.history.pop();
+    if (before) keep(before.text, ui);
+    await recall(ui);
+  }, ui);
 }

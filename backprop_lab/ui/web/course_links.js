@@ -1,6 +1,7 @@
 // A button that copies a link in the teacher's dialog, and the line under its row that shows it.
 
 import { copied, textBox } from "./copying.js";
+import { inTurn } from "./course_kept.js";
 import { button, h } from "./html.js";
 
 /** @import { Ui } from "./course.js" */
@@ -10,7 +11,7 @@ import { button, h } from "./html.js";
 /** @type {(label: string, row: string, request: Request, ui: Ui) => Content} */
 export function copyButton(label, row, request, ui) {
   async function copy() {
-    const link = await copied(request, ui);
+    const link = await inTurn(() => copied(request, ui), ui);
     ui.local.link = link && { ...link, row };
   }
 

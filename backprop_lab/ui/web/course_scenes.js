@@ -1,6 +1,6 @@
 // Saving scenes, and putting them in order as a lecture.
 
-import { edit, remove } from "./course_kept.js";
+import { edit, inTurn } from "./course_kept.js";
 import { copyButton, linkUnder } from "./course_links.js";
 import { button, controlRow, h } from "./html.js";
 
@@ -11,7 +11,7 @@ import { button, controlRow, h } from "./html.js";
 export function scenesSection(state, close, ui) {
   function present() {
     close();
-    return ui.ask("present", "own");
+    return inTurn(() => ui.ask("present", "own"), ui);
   }
 
   const rows = state.scenes.map((_, place) => sceneRow(place, close, ui));
@@ -76,10 +76,7 @@ function sceneRow(place, close, ui) {
       title: scene.about,
       maxlength,
       value: scene[part],
-      onchange: (event) => {
-        const reworded = { ...scene, [part]: event.currentTarget.value };
-        return edit(["reword_scene", place, reworded.title, reworded.prompt], ui);
-      },
+      onchange: (event) => edit(["reword_scene", place, part, event.currentTarget.value], ui),
     });
   }
 
@@ -93,7 +90,7 @@ function sceneRow(place, close, ui) {
 
   function show() {
     close();
-    return ui.ask("open_own_scene", place);
+    return inTurn(() => ui.ask("open_own_scene", place), ui);
   }
 
   return h(
@@ -107,7 +104,7 @@ function sceneRow(place, close, ui) {
       mover("↓", "down", place + 1),
       button("Show", show),
       copyButton("Copy link", row, ["link_to_scene", place], ui),
-      button("Remove", () => remove(["remove_scene", place], ui)),
+      button("Remove", () => edit(["remove_scene", place], ui)),
     ),
     linkUnder(row, ui),
   );

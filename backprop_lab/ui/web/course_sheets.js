@@ -1,11 +1,23 @@
 // Making worksheets, handing them out, and printing them.
 
-import { edit, remove } from "./course_kept.js";
+import { edit } from "./course_kept.js";
 import { copyButton, linkUnder } from "./course_links.js";
 import { button, controlRow, h, select } from "./html.js";
 
 /** @import { CourseState, Ui } from "./course.js" */
-/** @import { Content } from "./html.js" */
+/** @import { Content, Options } from "./html.js" */
+
+/** @type {Options} */
+const PURPOSES = [
+  ["practice", "practice"],
+  ["homework", "homework, with practice"],
+  ["exam", "an exam: printed only"],
+];
+
+/** @type {(label: string, purpose: string, pick: (purpose: string) => unknown) => Content} */
+function purposeMenu(label, purpose, pick) {
+  return select(label, purpose ? PURPOSES : [["", "Choose…"], ...PURPOSES], purpose, pick);
+}
 
 /** @type {(state: CourseState, close: () => void, ui: Ui) => Content} */
 export function sheetsSection(state, close, ui) {
@@ -37,8 +49,11 @@ function sheetForm({ quantities, networks }, ui) {
   /** @param {Event} event */
   async function onsubmit(event) {
     event.preventDefault();
-    const { name, ask, formulas, personal } = sheet;
-    if (await edit(["save_sheet", name, ask, formulas, personal, network], ui)) sheet.name = "";
+    const { name, purpose, ask, formulas, personal } = sheet;
+    if (await edit(["save_sheet", name, purpose, ask, formulas, personal, network], ui)) {
+      // The next may be an exam, which must not be published because this one was homework.
+      Object.assign(sheet, { name: "", purpose: "" });
+    }
   }
 
   /** @param {[kind: string | number, label: string | number]} quantity */
@@ -67,11 +82,18 @@ function sheetForm({ quantities, networks }, ui) {
   const menu = select("One update of", networks, network, (choice) => {
     sheet.network = choice;
   });
-  const choices = [choosing("formulas", "the formulas"), choosing("personal", "personal numbers")];
+  const purposes = purposeMenu("It is for", sheet.purpose, (choice) => {
+    sheet.purpose = choice;
+  });
+  const choices = [
+    choosing("formulas", "the formulas"),
+    sheet.purpose !== "practice" && choosing("personal", "personal numbers"),
+  ];
   return h(
     "form",
     { onsubmit },
     h("label", { class: "bl-field" }, h("span", {}, "Name, such as week1"), nameBox),
+    h("label", { class: "bl-field" }, h("span", {}, "It is for"), purposes),
     h("label", { class: "bl-field" }, h("span", {}, "One update of"), menu),
     network !== "standard" && [ticks("Give", choices), ticks("Ask for", quantities.map(asking))],
     h("button", { class: "bl-strong" }, "Make a worksheet from this"),
@@ -79,7 +101,7 @@ function sheetForm({ quantities, networks }, ui) {
 }
 
 /** @type {(sheet: CourseState["sheets"][0], close: () => void, ui: Ui) => Content} */
-function sheetRow({ name, about }, close, ui) {
+function sheetRow({ name, purpose, modes, about }, close, ui) {
   const row = `worksheet ${name}`;
 
   function tryIt() {
@@ -106,14 +128,16 @@ function sheetRow({ name, about }, close, ui) {
     "li",
     { key: name, "aria-label": row },
     h("p", {}, h("b", {}, name), " ", h("span", { class: "bl-note" }, about)),
+    !purpose &&
+      h("p", { class: "bl-note" }, "Choose what it is for. Until then it is not published."),
     controlRow(
+      purposeMenu("Purpose", purpose, (choice) => edit(["set_purpose", name, choice], ui)),
       button("Try it", tryIt),
-      copyButton("Copy practice link", row, ["link_to_sheet", name, "practice"], ui),
-      copyButton("Copy hand-in link", row, ["link_to_sheet", name, "hand-in"], ui),
+      modes.map((mode) => copyButton(`Copy ${mode} link`, row, ["link_to_sheet", name, mode], ui)),
       h("label", {}, "Variants ", variants),
       button("Print papers", () => print(false)),
       button("Print keys", () => print(true)),
-      button("Remove", () => remove(["remove_sheet", name], ui)),
+      button("Remove", () => edit(["remove_sheet", name], ui)),
     ),
     linkUnder(row, ui),
   );

@@ -20,6 +20,8 @@ import { widget } from "./widget.js";
  * @property {Control[]} buttons
  * @property {WeightBlock[]} weights
  * @property {boolean} live a screen reader may read it out
+ * @property {string} number the pattern of a weight that can be read
+ * @property {number} largest of the weights that can be typed
  */
 
 /**

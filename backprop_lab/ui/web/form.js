@@ -16,6 +16,7 @@ import { widget } from "./widget.js";
 
 /**
  * @typedef {object} TryState
+ * @property {number} run its number; what was said of a file holds only for that run
  * @property {InputState[]} inputs
  * @property {string[]} texts
  * @property {boolean} has_pad in place of the inputs
@@ -46,6 +47,7 @@ import { widget } from "./widget.js";
 const local = {
   sketch: /** @type {Sketch} */ ({ strokes: [], isDrawing: false, isUnheard: false }),
   answered: /** @type {AnswersFile | null} */ (null),
+  answeredBy: 0, // the run's number
 };
 
 /** @type {(state: TryState, ui: Ui) => Content} */
@@ -111,13 +113,14 @@ async function answerFile(file, ui) {
   const fault = await upload(file, ui.state.limit, ui);
   const answered = fault ? { message: fault } : await ui.askPatiently("answer_file", file.name);
   ui.local.answered = answered ?? { message: NO_ANSWER };
+  ui.local.answeredBy = ui.state.run;
   const made = ui.local.answered?.file;
   if (made) download(...made);
 }
 
 /** @type {(ui: Ui) => Content} */
-function fileMessage({ local: { answered } }) {
-  if (!answered) return null;
+function fileMessage({ local: { answered, answeredBy }, state }) {
+  if (!answered || answeredBy !== state.run) return null;
   const name = answered.file ? "bl-note" : "bl-note bl-warning";
   return h("p", { key: "file", class: name, role: "alert" }, answered.message);
 }

@@ -10,6 +10,11 @@ export function onSite() {
   return Boolean(document.body.dataset.site);
 }
 
+export function wasReloaded() {
+  const [navigation] = performance.getEntriesByType("navigation");
+  return navigation instanceof PerformanceNavigationTiming && navigation.type === "reload";
+}
+
 export const PRIVACY = "Everything runs in this browser: your data never leave it.";
 
 // A hub's users share one origin, and so one storage; their servers' paths tell them apart.

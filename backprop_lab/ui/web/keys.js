@@ -1,12 +1,21 @@
 // Sharing the keyboard with a notebook. JupyterLab's shortcuts stand aside only if the focused
 // element asks them to, so it asks for just the keys that it uses.
 
+import { inApp } from "./host.js";
+
+const STAND_ASIDE = "data-lm-suppress-shortcuts";
 const USED_ANYWHERE = /^(Enter|Escape|Tab|Arrow\w+|Page\w+|Home|End|[-+−.,\d ])$/;
 const EDITING = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i; // with Ctrl or ⌘
 
+/** @param {KeyboardEvent} event */
+export function runsTheCell({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+  return !inApp() && key === "Enter" && (shiftKey || ctrlKey || metaKey || altKey);
+}
+
 /** @type {(event: KeyboardEvent, target: Element) => boolean} */
-function isOurs({ key, shiftKey, ctrlKey, metaKey, altKey }, target) {
-  if (key === "Enter" && (shiftKey || ctrlKey || metaKey || altKey)) return false; // runs the cell
+function isOurs(event, target) {
+  const { key, ctrlKey, metaKey } = event;
+  if (runsTheCell(event)) return false;
   const takesText = Boolean(target.closest("input[type=text], textarea, select, dialog"));
   if (ctrlKey || metaKey) return takesText && EDITING.test(key);
   return takesText || USED_ANYWHERE.test(key);
@@ -14,11 +23,19 @@ function isOurs({ key, shiftKey, ctrlKey, metaKey, altKey }, target) {
 
 /** @type {(bench: () => HTMLElement | null, signal: AbortSignal) => void} */
 export function shareKeys(bench, signal) {
+  /** @type {Element | null} */
+  let asking = null;
+
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     if (!bench()?.contains(target)) return;
-    target.toggleAttribute("data-lm-suppress-shortcuts", isOurs(event, target));
+    // JupyterLab looks for the request on the target's ancestors too, so the last must not linger.
+    asking?.removeAttribute(STAND_ASIDE);
+    asking = isOurs(event, target) ? target : null;
+    asking?.setAttribute(STAND_ASIDE, "");
+    // It also has no shortcuts while a box has the focus. Leaving the box keeps what was typed.
+    if (runsTheCell(event)) bench()?.focus({ preventScroll: true });
   }
 
   // A click on a picture would otherwise give the focus to the notebook's cell.

@@ -44,6 +44,7 @@ export function pad(sketch, example, send) {
 
   function clear() {
     sketch.strokes = [];
+    return send([]);
   }
 
   const isBlank = sketch.strokes.length === 0;

@@ -1,6 +1,8 @@
 // Makes the page match a description. Elements are kept and updated, so that focus, hover and a
 // half-finished click all survive the next frame.
 
+import { runsTheCell } from "./keys.js";
+
 /** @import { Content, Description, Item } from "./html.js" */
 
 /**
@@ -80,8 +82,13 @@ function patchElement(parent, node, { tag, attributes, children }, redraw) {
     drawn = track(element, tag, redraw);
     place(parent, node, element);
   }
+  const oldAlert = drawn.attributes.role === "alert" && element.textContent;
   setAttributes(element, drawn, attributes);
   patch(element, children, redraw);
+  // On a long page, a message may be far from the control that caused it.
+  if (attributes.role === "alert" && element.textContent !== oldAlert) {
+    element.scrollIntoView({ block: "nearest" });
+  }
   // Python's value wins, but not while the user is still typing, dragging or being answered.
   if (!drawn.typing && !drawn.waiting) setValue(/** @type {HTMLInputElement} */ (element), drawn);
   attributes.after?.(element);
@@ -117,6 +124,7 @@ function track(element, tag, redraw) {
 function onEnter(event) {
   const box = /** @type {HTMLInputElement} */ (event.currentTarget);
   if (event.key !== "Enter" || event.isComposing || box.type !== "text") return;
+  if (runsTheCell(event)) return;
   event.preventDefault();
   if (drawnAs.get(box)?.typing) box.dispatchEvent(new Event("change"));
   box.form?.requestSubmit();

@@ -14,7 +14,7 @@ import { widget } from "./widget.js";
  * @typedef {object} ScenesState
  * @property {Card[]} scenes
  * @property {boolean} has_a_lecture the first of them are the teacher's
- * @property {string[]} sheets the teacher's, by name
+ * @property {[name: string, modes: string[]][]} sheets the teacher's
  */
 
 const local = { open: false };
@@ -64,12 +64,12 @@ function guide({ scenes, has_a_lecture, sheets }, ui) {
     return ui.ask(...request);
   }
 
-  /** @param {string} name */
-  function sheetButtons(name) {
-    return [
-      button(`Practise ${name}`, () => closeAnd("open_worksheet", "practice", "hosted", name)),
-      button(`${name}, to hand in`, () => closeAnd("open_worksheet", "hand-in", "hosted", name)),
-    ];
+  /** @param {ScenesState["sheets"][0]} sheet */
+  function sheetButtons([name, modes]) {
+    return modes.map((mode) => {
+      const label = mode === "practice" ? `Practise ${name}` : `${name}, to hand in`;
+      return button(label, () => closeAnd("open_worksheet", mode, "hosted", name));
+    });
   }
 
   const steps = GUIDE.map(([title, text]) => h("p", {}, h("b", {}, title), h("br", {}), text));

@@ -12,6 +12,10 @@ import { button, controlRow, h, select } from "./html.js";
 
 const MOST_ROWS = 64;
 
+// All that has been typed into each table, by row, including the cells that no longer fit.
+/** @type {WeakMap<TypedTable, { inputs: string[][], targets: string[][] }>} */
+const everTyped = new WeakMap();
+
 /** @returns {TypedTable} */
 export function blankTable() {
   return { inputs: 2, rows: ["000", "010", "100", "110"].map((row) => [...row]) };
@@ -30,14 +34,18 @@ function shapeControls(table) {
   const { inputs, rows } = table;
   const targets = rows[0].length - inputs;
   const inputMenu = countMenu("Inputs", inputs, 5, (count) => setInputs(table, count));
-  const targetMenu = countMenu("Targets", targets, 4, (count) => setTargets(table, count));
+  const targetMenu = countMenu("Targets", targets, 4, (count) =>
+    reshape(table, rows.length, inputs, count),
+  );
   return controlRow(
     inputMenu,
     targetMenu,
-    button("Add a row", () => rows.push(padded([], inputs + targets)), {
+    button("Add a row", () => reshape(table, rows.length + 1, inputs, targets), {
       disabled: rows.length >= MOST_ROWS,
     }),
-    button("Remove the last row", () => rows.pop(), { disabled: rows.length <= 1 }),
+    button("Remove the last row", () => reshape(table, rows.length - 1, inputs, targets), {
+      disabled: rows.length <= 1,
+    }),
   );
 }
 
@@ -55,21 +63,42 @@ function padded(cells, length) {
   return Array.from({ length }, (_, k) => cells[k] ?? "0");
 }
 
-// The rows become every pattern of so many bits. The targets stay in their rows.
-/** @type {(table: TypedTable, inputs: number) => void} */
-function setInputs(table, inputs) {
-  const targets = table.rows.map((row) => row.slice(table.inputs));
+// Cells that no longer fit are remembered, and come back if there is room for them again.
+/** @type {(table: TypedTable, height: number, inputs: number, targets: number) => void} */
+function reshape(table, height, inputs, targets) {
+  const typed = everTyped.get(table) ?? { inputs: [], targets: [] };
+  everTyped.set(table, typed);
+  table.rows.forEach((row, r) => {
+    typed.inputs[r] = Object.assign(typed.inputs[r] ?? [], row.slice(0, table.inputs));
+    typed.targets[r] = Object.assign(typed.targets[r] ?? [], row.slice(table.inputs));
+  });
   table.inputs = inputs;
-  table.rows = [];
-  for (let n = 0; n < 2 ** inputs; n++) {
-    const bits = n.toString(2).padStart(inputs, "0");
-    table.rows.push([...bits, ...padded(targets[n] ?? [], targets[0].length)]);
-  }
+  table.rows = Array.from({ length: height }, (_, r) => [
+    ...padded(typed.inputs[r] ?? [], inputs),
+    ...padded(typed.targets[r] ?? [], targets),
+  ]);
 }
 
-/** @type {(table: TypedTable, targets: number) => void} */
-function setTargets(table, targets) {
-  table.rows = table.rows.map((row) => padded(row, table.inputs + targets));
+/** @type {(row: number, inputs: number) => string} */
+function bitsOf(row, inputs) {
+  return row.toString(2).padStart(inputs, "0");
+}
+
+// A whole truth table stays whole, with its targets in their rows. Any other table keeps its rows.
+/** @type {(table: TypedTable, inputs: number) => void} */
+function setInputs(table, inputs) {
+  const { rows, inputs: before } = table;
+  const isTruthTable =
+    rows.length === 2 ** before &&
+    rows.every((row, r) => row.slice(0, before).join("") === bitsOf(r, before));
+  const hasHiddenInputs = everTyped.get(table)?.inputs.some((row) => row.length > before);
+  if (!isTruthTable || hasHiddenInputs) {
+    reshape(table, rows.length, inputs, rows[0].length - before);
+    return;
+  }
+  reshape(table, 2 ** inputs, inputs, rows[0].length - before);
+  table.rows.forEach((row, r) => row.splice(0, inputs, ...bitsOf(r, inputs)));
+  everTyped.get(table)?.inputs.splice(0); // they were only the bits, which are made afresh
 }
 
 /** @type {(table: TypedTable, column: number) => string} */

@@ -1,7 +1,7 @@
 // Who is at each worksheet of this tab. Only a reload brings a name back: the next visitor may be
 // someone else.
 
-import { inApp, storageName } from "./host.js";
+import { inApp, storageName, wasReloaded } from "./host.js";
 import { store, stored } from "./storage.js";
 
 /** @import { Work } from "./answers.js" */
@@ -32,11 +32,6 @@ function visitorsByDesk(ui) {
 /** @type {(visitor: Visitor | null, ui: Ui) => void} */
 export function rememberVisitor(visitor, ui) {
   store("sessionStorage", visitorsKey(ui), { ...visitorsByDesk(ui), [deskOf(ui)]: visitor });
-}
-
-function wasReloaded() {
-  const [navigation] = performance.getEntriesByType("navigation");
-  return navigation instanceof PerformanceNavigationTiming && navigation.type === "reload";
 }
 
 /** @type {(ui: Ui) => Visitor | null} */

@@ -1,9 +1,11 @@
 // Typing a weight, in the explanation. The edit is a draft that belongs to the page and names its
 // own cell, so it does not matter how far behind Python's answers are.
 // Enter keeps it and goes on to the next weight; leaving keeps it too. Escape and Close cancel it.
+// A text that is not a number stays in the box, with the reason, until it is corrected or cancelled.
 
 import { choose, sameCell, unansweredClick } from "./choosing.js";
 import { button, h } from "./html.js";
+import { runsTheCell } from "./keys.js";
 
 /** @import { Cell } from "./choosing.js" */
 /** @import { Content } from "./html.js" */
@@ -22,6 +24,7 @@ import { button, h } from "./html.js";
  * @property {Cell} cell
  * @property {string} title
  * @property {string | null} text null until something is typed
+ * @property {string} [fault] why the text was not taken
  * @property {HTMLElement | null} from where the focus goes back to
  */
 
@@ -65,8 +68,32 @@ function beginEdit(text, ui) {
   return true;
 }
 
+// Python would refuse these too, but by then the user may be typing the next weight.
+/** @type {(text: string, ui: Ui) => string} */
+function faultIn(text, { state }) {
+  const typed = text.trim();
+  if (!new RegExp(`^(${state.number})$`).test(typed)) return "That is not a number.";
+  const value = Number(
+    typed
+      .replace(",", ".")
+      .replace(/[−\p{Pd}] ?/gu, "-")
+      .replace(" ", ""),
+  );
+  return Math.abs(value) < state.largest ? "" : "That is too large for a weight.";
+}
+
+// True if the draft has to stay, with its fault on show.
+/** @param {Ui} ui */
+function refuseEdit(ui) {
+  const { draft } = ui.local;
+  if (!draft || draft.text === null) return false;
+  draft.fault = faultIn(draft.text, ui);
+  return Boolean(draft.fault);
+}
+
 /** @param {Ui} ui */
 async function keepEdit(ui) {
+  if (refuseEdit(ui)) return;
   const { draft } = ui.local;
   ui.local.draft = null;
   if (draft && draft.text !== null) await ui.ask("set_weight", draft.cell, draft.text);
@@ -88,10 +115,12 @@ export async function onFocusOut(event, ui) {
 /** @type {(event: KeyboardEvent, ui: Ui) => Promise<void>} */
 async function onKeyInBox(event, ui) {
   if (event.key !== "Enter" && event.key !== "Escape") return;
+  if (runsTheCell(event)) return;
   event.preventDefault();
   event.stopPropagation();
   const from = ui.local.draft?.from ?? ui.bench;
   if (event.key === "Escape") cancelEdit(ui);
+  if (refuseEdit(ui)) return;
   const next = ui.local.draft && weightAfter(ui.local.draft.cell, ui.state.weights);
   const answers = [keepEdit(ui), next && choose(next, ui)];
   from?.focus({ preventScroll: true });
@@ -131,18 +160,23 @@ export function weightBox({ cell, title, weight }, ui) {
     if (document.activeElement !== element) element.value = ui.local.draft?.text ?? weight ?? "";
   }
 
+  const fault = ui.local.draft?.fault;
   const box = h("input", {
     type: "text",
     "aria-label": "Weight",
+    "aria-invalid": Boolean(fault) && "true",
     autocomplete: "off",
     after: fill,
     onfocus: draft,
     oninput: (event) => {
-      draft().text = event.currentTarget.value;
+      Object.assign(draft(), { text: event.currentTarget.value, fault: "" });
     },
     onkeydown: (event) => onKeyInBox(event, ui),
   });
-  return h("label", {}, "Type a new value and press Enter ", box);
+  const request = fault
+    ? h("span", { class: "bl-warning", role: "alert" }, `${fault} Correct it, or press Escape `)
+    : h("span", {}, "Type a new value and press Enter ");
+  return h("label", {}, request, box);
 }
 
 /** @param {Ui} ui */

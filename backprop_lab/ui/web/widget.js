@@ -58,14 +58,23 @@ export function widget({ view, local, start }) {
     /** @type {Ui<State, Local>} */
     const ui = new Ui(model, el, /** @type {Local} */ (structuredClone(local)), redraw);
 
+    let hasStarted = false;
+    /** @type {(() => void) | undefined} */
+    let stop;
+
     function redraw() {
+      if (!hasStarted) {
+        // A widget is made empty, and a slow browser may put it on the page before its state comes.
+        if (Object.keys(ui.state).length === 0) return;
+        hasStarted = true;
+        stop = start?.(ui);
+      }
       patch(el, view(ui.state, ui), redraw);
     }
 
     model.on("change:state", redraw);
-    const stop = start?.(ui);
     redraw();
-    return stop;
+    return () => stop?.();
   }
   return { render };
 }

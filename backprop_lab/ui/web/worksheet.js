@@ -89,6 +89,7 @@ const local = {
 const VERDICTS = {
   right: "✓ right",
   follows: "✓ follows on",
+  unearned: "✗ correct the earlier mistakes first",
   wrong: "✗ not yet",
   unreadable: "? not a number",
 };

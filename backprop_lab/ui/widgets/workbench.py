@@ -108,9 +108,10 @@ class Workbench(LiveBox):
         for script, panel in self._fixed.items():
             if script != "status":
                 panel.least_rest = 0.3  # it is the user who changes these, and not the training
-        rows = [self._row(HEADER, "bl-header"), self._row(CONTROL_ROW, "bl-controls")]
         if view.panels:
             rows = [self._row(ONLY_ROW, "bl-controls")]
+        else:
+            rows = [self._row(HEADER, "bl-header"), self._row(CONTROL_ROW, "bl-controls")]
         set_class(self, "bl-chosen-panels", bool(view.panels))
         self.children = [self._clock, *rows, self._stage.widget, self._fixed["strip"].widget]
         viewer.experiment.listeners.append(self._wake)

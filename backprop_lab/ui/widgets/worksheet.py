@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from threading import RLock
 
 from ...engine import checks
-from ...experiment.course import Sheet
+from ...experiment.course import MODES, PRACTICE, Sheet
 from ...experiment.text import NUMBER
 from ...formats.address import on_binder
 from ...formats.link import sheets_given
-from ...teaching.paper import MODES, Paper
+from ...teaching.paper import Paper
 from ..panels.paper import MarkState, PaperState, feedback, paper_state
 from .closing import close_all
 from .in_a_cell import LiveBox
@@ -41,7 +41,7 @@ class Worksheet(LiveBox):
         Paper("anyone", self.sheet)  # it may refuse
         super().__init__(_dom_classes=["bl", "bl-paper"])
         self._commands: dict[str, Callable[..., object]] = {"paper": self._paper}
-        if mode == "practice":  # in hand-in mode the page is not even able to ask
+        if mode == PRACTICE:  # in hand-in mode the page is not even able to ask
             self._commands |= {"feedback": self._feedback, "solution": self._solution}
         if on_leaving:
             self._commands["leave"] = on_leaving
@@ -49,7 +49,7 @@ class Worksheet(LiveBox):
             "mode": mode,
             "sheet": self.sheet.name,
             "sheet_key": f"{mode}:{self.sheet.key}",
-            "personal": self.sheet.personal,
+            "personal": self.sheet.personal or mode == PRACTICE,
             "can_leave": on_leaving is not None,
             "student": str(student),
             "on_binder": on_binder(),
