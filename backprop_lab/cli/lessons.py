@@ -83,8 +83,6 @@ def open_lessons(
         "--ServerApp.ip=127.0.0.1",
         # Neither news nor updates are fetched: a classroom may have no network.
         f"--LabApp.app_settings_dir={PACKAGE / 'cli' / 'lab_settings'}",
-        # With Node.js installed, JupyterLab would run yarn to see whether it needs rebuilding.
-        "--ServerApp.tornado_settings={'page_config_data': {'buildCheck': False}}",
     ]
     if port is not None:
         arguments += [f"--port={port}", "--ServerApp.port_retries=0"]

@@ -48,9 +48,10 @@ def read_workbook(
         if (last_row + 1) * (last_column + 1) > most_cells:
             raise TooLarge(last_row + 1, last_column + 1, most_cells)
         rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
-    except TooLarge:
+    except (TooLarge, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # each layer of the reader has errors of its own
+    # Each layer of the reader has errors of its own, and a panic in its Rust is not an Exception.
+    except BaseException as error:
         raise ValueError(f"The file is damaged, or is not an Excel workbook ({error}).") from None
     texts = ([_text(cell) for cell in row] for row in rows)
     filled = [(line, row) for line, row in enumerate(texts, 1) if "".join(row).strip()]

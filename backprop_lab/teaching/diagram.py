@@ -24,7 +24,7 @@ text { fill: var(--ink); font: 13px system-ui, sans-serif; text-anchor: middle;
 def diagram(working: Working) -> str:
     """A unit's bias is written inside it, where no weight's label can reach."""
     sizes, weights = working.sizes, working.step.weights
-    widest_label = max(len(exact(x)) for w in weights for x in w[:-1].flat) * LETTER
+    widest_label = max(len(signed(x)) for w in weights for x in w[:-1].flat) * LETTER + GAP
     biases = [[f"bias {exact(x)}" for x in w[-1]] for w in weights] if working.has_biases else []
     unit_widths = [float(UNIT)] * len(sizes)
     for layer, texts in enumerate(biases, 1):
@@ -54,7 +54,7 @@ def diagram(working: Working) -> str:
             for j in range(sizes[k + 1]):
                 y1, y2 = level(k, i), level(k + 1, j)
                 add(links, "line", x1=x1, y1=y1, x2=x2, y2=y2)
-                label(labels, exact(w[i, j]), x1 + share * (x2 - x1), y1 + share * (y2 - y1))
+                label(labels, signed(w[i, j]), x1 + share * (x2 - x1), y1 + share * (y2 - y1))
     for layer, names in enumerate(working.unit_names):
         for unit, name in enumerate(names):
             lines = [name, biases[layer - 1][unit]] if layer and biases else [name]
@@ -64,6 +64,11 @@ def diagram(working: Working) -> str:
             for n, text in enumerate(lines):
                 add(labels, "text", x=x, y=y + (n - (len(lines) - 1) / 2) * LINE).text = text
     return tostring(svg, encoding="unicode")
+
+
+def signed(weight: float) -> str:
+    """Without a plus sign, the link that leads up to a label could be read as a minus sign."""
+    return f"+{exact(weight)}" if weight > 0 else exact(weight)
 
 
 def add(parent: Element, tag: str, **numbers: float) -> Element:
@@ -77,7 +82,7 @@ def box(parent: Element, x: float, y: float, width: float, height: float, radius
 
 
 def label(parent: Element, text: str, x: float, y: float) -> None:
-    box(parent, x, y, LETTER * len(text), LINE - 2, radius=4)
+    box(parent, x, y, LETTER * len(text) + GAP, LINE - 2, radius=4)
     add(parent, "text", x=x, y=y).text = text
 
 

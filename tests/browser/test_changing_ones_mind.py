@@ -116,8 +116,9 @@ def test_every_page_of_a_long_paper_has_its_title(app, page, need, tmp_path):
     row = make_sheet(dialog, "final", "exam")
     row.get_by_label("Variants").fill("2")
     assert printed_pages(page, row, "papers")[0] == 4
-    page.set_content(page.locator(".bl-printing").get_attribute("srcdoc"))
-    page.pdf(path=tmp_path / "papers.pdf", prefer_css_page_size=True)
+    paper = page.context.new_page()
+    paper.set_content(page.locator(".bl-printing").get_attribute("srcdoc"))
+    paper.pdf(path=tmp_path / "papers.pdf", prefer_css_page_size=True)
     text = subprocess.check_output([need("pdftotext"), tmp_path / "papers.pdf", "-"], text=True)
     titles = [sheet.partition("\n")[0] for sheet in text.split("\f")[:-1]]
     assert titles == ["final, variant 1"] * 2 + ["final, variant 2"] * 2

@@ -121,9 +121,6 @@ def test_a_lab_that_reaches_the_page_before_its_state_still_gets_its_controls(no
     expect(screen.strip).to_contain_text("Phase 1 of 9")
 
 
-def test_jupyterlab_is_not_asked_whether_it_needs_building(notebook, page, jupyterlab):
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    notebook("bl.Lab()")
-    assert not any("/api/build" in url for url in asked)
-    assert "yarn" not in jupyterlab.log.read_text()
+def test_jupyterlab_starts_with_no_error(jupyterlab):
+    """A package.json of type "module" above .venv would break the yarn that JupyterLab runs."""
+    assert "[E " not in jupyterlab.log.read_text()

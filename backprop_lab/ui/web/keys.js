@@ -8,7 +8,7 @@ const USED_ANYWHERE = /^(Enter|Escape|Tab|Arrow\w+|Page\w+|Home|End|[-+−.,\d ]
 const EDITING = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i; // with Ctrl or ⌘
 
 /** @param {KeyboardEvent} event */
-export function runsTheCell({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+function runsTheCell({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   return !inApp() && key === "Enter" && (shiftKey || ctrlKey || metaKey || altKey);
 }
 
@@ -34,8 +34,17 @@ export function shareKeys(bench, signal) {
     asking?.removeAttribute(STAND_ASIDE);
     asking = isOurs(event, target) ? target : null;
     asking?.setAttribute(STAND_ASIDE, "");
-    // It also has no shortcuts while a box has the focus. Leaving the box keeps what was typed.
-    if (runsTheCell(event)) bench()?.focus({ preventScroll: true });
+    if (runsTheCell(event) && target !== bench() && !target.closest("dialog")) passOn(event);
+  }
+
+  // JupyterLab has no shortcuts while a box has the focus, and our matrices use Enter themselves.
+  // So the key is pressed again on the workbench as a whole.
+  /** @param {KeyboardEvent} event */
+  function passOn(event) {
+    event.preventDefault();
+    event.stopPropagation();
+    bench()?.focus({ preventScroll: true });
+    bench()?.dispatchEvent(new KeyboardEvent("keydown", event));
   }
 
   // A click on a picture would otherwise give the focus to the notebook's cell.

@@ -3,7 +3,6 @@
 import { choose, unansweredClick } from "./choosing.js";
 import { heatMap } from "./heat_map.js";
 import { classes, h } from "./html.js";
-import { runsTheCell } from "./keys.js";
 import { table } from "./table.js";
 
 /** @import { Cell } from "./choosing.js" */
@@ -194,7 +193,6 @@ function chosenPlace(m, ui) {
 function onKey(event, m, ui) {
   const move = ARROWS[event.key];
   if (!move && event.key !== "Enter" && event.key !== "Escape") return;
-  if (runsTheCell(event)) return;
   event.preventDefault();
   const place = chosenPlace(m, ui);
   if (event.key === "Escape") {

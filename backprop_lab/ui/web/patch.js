@@ -1,8 +1,6 @@
 // Makes the page match a description. Elements are kept and updated, so that focus, hover and a
 // half-finished click all survive the next frame.
 
-import { runsTheCell } from "./keys.js";
-
 /** @import { Content, Description, Item } from "./html.js" */
 
 /**
@@ -124,7 +122,6 @@ function track(element, tag, redraw) {
 function onEnter(event) {
   const box = /** @type {HTMLInputElement} */ (event.currentTarget);
   if (event.key !== "Enter" || event.isComposing || box.type !== "text") return;
-  if (runsTheCell(event)) return;
   event.preventDefault();
   if (drawnAs.get(box)?.typing) box.dispatchEvent(new Event("change"));
   box.form?.requestSubmit();

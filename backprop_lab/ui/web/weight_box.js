@@ -5,7 +5,6 @@
 
 import { choose, sameCell, unansweredClick } from "./choosing.js";
 import { button, h } from "./html.js";
-import { runsTheCell } from "./keys.js";
 
 /** @import { Cell } from "./choosing.js" */
 /** @import { Content } from "./html.js" */
@@ -115,7 +114,6 @@ export async function onFocusOut(event, ui) {
 /** @type {(event: KeyboardEvent, ui: Ui) => Promise<void>} */
 async function onKeyInBox(event, ui) {
   if (event.key !== "Enter" && event.key !== "Escape") return;
-  if (runsTheCell(event)) return;
   event.preventDefault();
   event.stopPropagation();
   const from = ui.local.draft?.from ?? ui.bench;

@@ -65,7 +65,7 @@ export function widget({ view, local, start }) {
     function redraw() {
       if (!hasStarted) {
         // A widget is made empty, and a slow browser may put it on the page before its state comes.
-        if (Object.keys(ui.state).length === 0) return;
+        if (Object.keys(model.get("state")).length === 0) return;
         hasStarted = true;
         stop = start?.(ui);
       }

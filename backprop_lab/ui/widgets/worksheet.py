@@ -58,7 +58,9 @@ class Worksheet(LiveBox):
         channel = Channel(self.answer, RLock())
         self._page = WebWidget("worksheet", channel)
         self._page.show(self._state)
-        self.children = [WebWidget("clock", channel), self._page]
+        clock = WebWidget("clock", channel)  # it asks for no frames, but tells of a lost connection
+        clock.show({"awake": False})
+        self.children = [clock, self._page]
 
     def answer(self, action: str, values: Sequence[object]) -> object:
         if action == "show_again":
