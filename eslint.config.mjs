@@ -26,14 +26,19 @@ export default [
   },
   {
     // These are pasted into a page's <script>.
-    files: ["backprop_lab/cli/template/*.js"],
+    files: ["backprop_lab/cli/template/*.js", "backprop_lab/site/page/recovery.js"],
     languageOptions: { sourceType: "script" },
   },
   {
     // What index.html, RequireJS and the build provide.
-    files: ["backprop_lab/site/page/*.js"],
+    files: ["backprop_lab/site/page/**/*.js"],
+    ignores: ["backprop_lab/site/page/recovery.js"],
     languageOptions: {
-      globals: { showFailure: false, showFailedDownload: false, requirejs: false, BUILD: false },
+      globals: {
+        ...{ showFailure: false, showFailedDownload: false, showStage: false },
+        ...{ noteFailedDownload: false, recovered: false },
+        ...{ requirejs: false, BUILD: false, SIZES: false },
+      },
     },
   },
   { files: ["backprop_lab/site/*.mjs"], languageOptions: { globals: globals.node } },

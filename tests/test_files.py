@@ -21,7 +21,6 @@ from viewing import run_frames, said, sent
 import backprop_lab as bl
 from backprop_lab.experiment import timeline
 from backprop_lab.formats import experiment_file
-from backprop_lab.formats.experiment_file import MOST_BYTES
 from backprop_lab.formats.json_file import packed
 
 
@@ -119,7 +118,7 @@ def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel()
     page = bl.app("dataset=and")
     for cancel in (True, False):
         page.answer("receive", [0, encoded])
-        page.answer("open_file", ["id", MOST_BYTES])
+        page.answer("open_file", ["id"])
         page.answer("tick", [0])
         assert said(page)["title"].startswith("Opening… ")
         if cancel:
@@ -191,7 +190,7 @@ def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
     lab = meddled()
     before, view = lab.snapshot, lab.show("error")
     view.answer("receive", [0, base64.b64encode(raw if isinstance(raw, bytes) else raw.encode())])
-    view.answer("open_file", ["id", MOST_BYTES])
+    view.answer("open_file", ["id"])
     assert lab.snapshot is before and said(view)["tone"] == "error"
     view.close()
 

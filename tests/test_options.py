@@ -189,3 +189,26 @@ def test_a_gradient_too_large_to_square_ends_the_run_and_its_file_opens(optimize
     )
     lab.advance(3)
     assert lab.outcome == outcome == opened(json.dumps(saved(lab))).outcome
+
+
+@pytest.mark.parametrize(
+    ("criterion", "output", "options", "divisor"),
+    [
+        ("MSELoss", "linear", {"half": False}, 3),
+        ("BCELoss", "sigmoid", {"loss": "cross_entropy"}, 3),
+        ("BCEWithLogitsLoss", "sigmoid", {"loss": "cross_entropy"}, 3),
+        ("CrossEntropyLoss", "softmax", {"loss": "cross_entropy"}, 1),
+    ],
+)
+def test_the_mean_relates_to_pytorchs_as_the_manual_says(
+    torch, criterion, output, options, divisor
+):
+    rng = np.random.default_rng(0)
+    data = bl.Dataset(rng.normal(size=(5, 2)), np.eye(3)[[0, 1, 2, 0, 1]])
+    network = bl.Network.random([2, 3], output=output)
+    step = next(bl.steps(network, data, eta=0.6 / divisor, reduction="mean", **options))
+    w = torch.tensor(network.weights[0], requires_grad=True)
+    net = torch.tensor(data.patterns) @ w[:-1] + w[-1]
+    outputs = net.sigmoid() if criterion == "BCELoss" else net
+    getattr(torch.nn, criterion)()(outputs, torch.tensor(data.targets)).backward()
+    assert step.changes[0] == pytest.approx(-0.6 * w.grad.numpy())

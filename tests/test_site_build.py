@@ -15,7 +15,7 @@ from runs import meddled
 import backprop_lab as bl
 from backprop_lab.cli.lessons import NOTEBOOKS, solutions_to
 from backprop_lab.cli.main import main
-from backprop_lab.site import pins
+from backprop_lab.site import cache, pins
 from backprop_lab.site.folder import replacing
 
 TESTS = Path(__file__).parent
@@ -102,6 +102,7 @@ def test_the_site_has_the_licences_and_no_solution_or_path_of_this_machine(site_
         *pins.WHEELS,
     ):
         assert len(texts[name]) > 400, name
+    assert "CC BY 4.0" in texts["Digits"] and "<copyright holders>" not in licences
     assert (site_folder / "lessons/build/third-party-licenses.json").exists()
 
     solutions = solutions_to(NOTEBOOKS / "03-write-it-yourself.ipynb").values()
@@ -116,9 +117,18 @@ def test_the_site_has_the_licences_and_no_solution_or_path_of_this_machine(site_
         assert not [text for text in private for part in parts if text.encode() in part], file
 
 
+@pytest.mark.slow
+def test_the_caches_paths_are_short_enough_for_windows(site_folder):
+    usual = "C:/Users/firstname.lastname.DOMAIN/AppData/Local/backprop-lab/Cache/"
+    for name in pins.WHEELS:
+        for path in cache.wheel(name).rglob("*"):
+            assert len(usual + path.relative_to(cache.cache_folder()).as_posix()) <= 259, path
+
+
 def under_pyodide(site_folder, work, script):
     (work / "script.py").write_text(script)
-    (python,) = site_folder.glob("build-*/python")
+    python = shutil.copytree(*site_folder.glob("build-*/python"), work / "python")
+    (python / "package.json").write_text('{"type": "module"}')
     command = ["node", TESTS / "under_pyodide.mjs", python, work, work / "script.py"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const [python, work, script] = process.argv.slice(2);
-const { loadPyodide } = await import(pathToFileURL(`${python}/pyodide.mjs`));
+const { loadPyodide } = await import(pathToFileURL(`${python}/pyodide.js`));
 const pyodide = await loadPyodide({ packages: ["numpy", "widgets", "backprop_lab"] });
 pyodide.mountNodeFS("/work", work);
 pyodide.FS.chdir("/work");

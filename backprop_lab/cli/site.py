@@ -14,7 +14,6 @@ class Files(SimpleHTTPRequestHandler):
     # Windows may have registered other types, which a browser would refuse to run.
     extensions_map = {  # noqa: RUF012
         ".js": "text/javascript",
-        ".mjs": "text/javascript",
         ".wasm": "application/wasm",
     }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 # Text under one of these names would be a file that its usual program calls damaged.
 NOT_TEXT = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".pdf", ".docx")
+NO_FILES = "BACKPROP_LAB_NO_FILES"  # if set, it says why the user's files are out of reach
 
 
 def read_bytes(path: str | Path, most: int) -> bytes:
@@ -16,7 +17,8 @@ def read_bytes(path: str | Path, most: int) -> bytes:
         with Path(path).expanduser().open("rb") as file:
             content = file.read(most + 1)
     except OSError as error:
-        raise ValueError(f"Could not read {path}: {error.strerror or error}.") from None
+        message = f"Could not read {path}: {error.strerror or error}. {os.getenv(NO_FILES, '')}"
+        raise ValueError(message.strip()) from None
     if len(content) > most:
         raise ValueError(f"{Path(path).name} is too large: the limit is {most / 1e6:g} MB.")
     return content
@@ -24,6 +26,8 @@ def read_bytes(path: str | Path, most: int) -> bytes:
 
 def check_output(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> None:
     """Refuse a path that cannot be written, or that is one of the command's inputs."""
+    if NO_FILES in os.environ:
+        raise ValueError(f"Could not write {path}. {os.environ[NO_FILES]}")
     output = Path(path).expanduser().resolve()
     for given in filter(None, inputs):
         # This also sees through links, and through letter case where the system ignores it.

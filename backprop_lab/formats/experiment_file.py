@@ -1,6 +1,5 @@
 """An experiment as one JSON file. docs/files.md describes the format."""
 
-import json
 import time
 from collections.abc import Callable, Iterator
 
@@ -83,13 +82,15 @@ def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | No
 class ExperimentFile:
     """A file's content, checked through before anything is done with it."""
 
-    def __init__(self, raw: bytes | str, data_apart: bytes = b"") -> None:
+    def __init__(self, raw: bytes | str) -> None:
         content = parse(raw, FORMAT, VERSION, MOST_BYTES)
+        # The browser keeps a run's data apart, and cannot work out a checksum when it joins them.
+        own_data = content.pop("own_data", None)
         try:
             if content["checksum"] != checksum(content):
                 raise ValueError("Its checksum does not match: it has changed since it was saved.")
-            if data_apart:
-                content["data"] = json.loads(data_apart)
+            if own_data:
+                content["data"] = own_data
             self._read(content)
         except DAMAGE as error:
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error

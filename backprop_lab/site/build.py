@@ -29,7 +29,7 @@ def build_site(folder: Path, notebooks: list[Path], course: Course | None = None
         add_bundles(assets / "python", course)
         app.add_scripts(assets)
         # Under a name of their own, one build's files can never be taken for another's.
-        sources = [*assets.rglob("*"), *app.PAGE.iterdir(), *notebooks]
+        sources = [*assets.rglob("*"), *app.PAGE.rglob("*"), *notebooks]
         assets = assets.rename(site / f"build-{fingerprint(sources)}")
 
         print("3/4 Building the lessons", flush=True)

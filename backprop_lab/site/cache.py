@@ -1,6 +1,7 @@
 """The makers' packages, downloaded once and kept unpacked."""
 
 import os
+import re
 import sys
 import tarfile
 import tempfile
@@ -13,9 +14,13 @@ from platformdirs import user_cache_path
 from . import pins
 from .programs import find, run
 
+# Windows limits a path to 259 characters, so this long folder of a wheel is given a short name.
+JUPYTER_DATA, EXTENSIONS = re.compile(r"^[^/]+\.data/data/share/jupyter/"), "j.data"
+
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("BACKPROP_LAB_CACHE") or user_cache_path("backprop-lab")).resolve()
+    usual = user_cache_path("backprop-lab", appauthor=False)
+    return Path(os.environ.get("BACKPROP_LAB_CACHE") or usual).resolve()
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:
@@ -42,10 +47,12 @@ def wheel(name: str) -> Path:
         run(f"download {wanted}", [*pip, *target, "--ignore-requires-python", wanted], folder)
         (file,) = folder.iterdir()
         with zipfile.ZipFile(file) as archive:
-            archive.extractall(folder)
+            for member in archive.infolist():
+                member.filename = JUPYTER_DATA.sub(f"{EXTENSIONS}/", member.filename)
+                archive.extract(member, folder)
         file.unlink()
 
-    return cached(f"pip/{name}-{pins.WHEELS[name]}-{platform}", download)
+    return cached(f"pip-{pins.PYTHON}/{name}-{pins.WHEELS[name]}", download)
 
 
 def npm_package(name: str) -> Path:
@@ -65,5 +72,4 @@ def npm_package(name: str) -> Path:
 
 def extension(name: str, kind: str) -> Path:
     """A wheel's folder of "labextensions" or "nbextensions"."""
-    (folder,) = wheel(name).glob(f"*.data/data/share/jupyter/{kind}")
-    return folder
+    return wheel(name) / EXTENSIONS / kind

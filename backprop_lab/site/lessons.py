@@ -8,11 +8,23 @@ from pathlib import Path
 
 from ..formats.notebook import not_yet_run
 from . import cache, pins
+from .app import rendered
 from .bundles import FOR_THE_LESSONS
 from .programs import run
 
 EXTENSIONS = ("jupyterlite_pyodide_kernel", "jupyterlab_widgets", "anywidget", "bqplot", "bqscales")
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+# The kernel writes these into each notebook. If that changed it, JupyterLite would save the lesson
+# as the student's own, and they would never get the teacher's corrections.
+LANGUAGE = {
+    "codemirror_mode": {"name": "python", "version": 3},
+    "file_extension": ".py",
+    "mimetype": "text/x-python",
+    "name": "python",
+    "nbconvert_exporter": "python",
+    "pygments_lexer": "ipython3",
+    "version": "3.8",
+}
 CONFIG = "jupyter-config-data"
 STARTUP = f"/lib/python{pins.PYTHON}/site-packages/backprop_lab/site/browser/startup.py"
 
@@ -24,7 +36,7 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
         (source / "files").mkdir()
         for notebook in notebooks:
             content = not_yet_run(notebook)
-            content["metadata"]["kernelspec"] = KERNEL
+            content["metadata"] |= {"kernelspec": KERNEL, "language_info": LANGUAGE}
             write_json(source / "files" / notebook.name, content)
         write_json(source / "jupyter-lite.json", page_settings(assets))
         write_json(source / "jupyter_lite_config.json", {"LiteBuildConfig": build_settings(target)})
@@ -36,9 +48,12 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
 
     page = target / "lab" / "index.html"
     version = json.loads((target / "jupyter-lite.json").read_text("utf-8"))[CONFIG]["appVersion"]
-    script = f'<script src="../../{assets}/lessons.js" data-lite-version="{version}"></script>'
-    head = f'<head><meta charset="utf-8"><link rel="icon" href="data:,">{script}'
-    page.write_text(page.read_text("utf-8").replace("<head>", head, 1), "utf-8")
+    head = rendered("lessons.html.j2", assets=assets, version=version)
+    text = page.read_text("utf-8").replace("await import(", "await recovered; await import(", 1)
+    page.write_text(text.replace("<head>", f"<head>{head}", 1), "utf-8")
+    # Nothing uses these, and a host that refuses unknown types would then spoil the offline copy.
+    for unused in (*target.rglob("*.whl"), *target.rglob("*.orig")):
+        unused.unlink()
 
 
 def write_json(path: Path, content: object) -> None:
@@ -61,12 +76,13 @@ def build_settings(target: Path) -> dict[str, object]:
 
 def page_settings(assets: str) -> dict[str, object]:
     kernel = {
-        "pyodideUrl": f"./../{assets}/python/pyodide.mjs",
+        "pyodideUrl": f"./../{assets}/python/python.js",
         "disablePyPIFallback": True,
         "loadPyodideOptions": {"packages": FOR_THE_LESSONS, "env": {"PYTHONSTARTUP": STARTUP}},
     }
     settings = {
         "appName": "backprop lab",
+        "exposeAppInBrowser": True,
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
     return {"jupyter-lite-schema-version": 0, CONFIG: settings}

@@ -13,9 +13,18 @@ LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 WITHOUT_TEXT = [
     (f"Pyodide {pins.NPM['pyodide']}", "MPL-2.0", "github.com/pyodide/pyodide"),
     (f"CPython {pins.PYTHON}, by the Python Software Foundation", "Python-2.0", "python.org"),
-    ("Emscripten's runtime, by the Emscripten authors", "MIT", "emscripten.org"),
-    ("RequireJS, by the jQuery Foundation and others", "MIT", "requirejs.org"),
+    ("Emscripten's runtime", "MIT", "emscripten.org"),
+    ("RequireJS", "MIT", "requirejs.org"),
 ]
+HOLDERS = {
+    "Emscripten's runtime": "2010-2014 Emscripten authors",
+    "RequireJS": "jQuery Foundation and other contributors",
+}
+DIGITS = """\
+"Optical Recognition of Handwritten Digits", by E. Alpaydin and C. Kaynak (1998), from the UCI
+Machine Learning Repository. It is licensed under Creative Commons Attribution 4.0 International
+(CC BY 4.0), at https://creativecommons.org/licenses/by/4.0/. The site has the 1,797 images of
+scikit-learn's copy, and divides their values by 16."""
 
 
 def licences() -> str:
@@ -25,12 +34,14 @@ def licences() -> str:
 def sections() -> Iterator[tuple[str, str]]:
     ours = metadata.distribution("backprop-lab").read_text("licenses/LICENSE")
     yield "backprop_lab", ours or ""
+    yield "Digits data", DIGITS
     for title, name, source in WITHOUT_TEXT:
         file = cache.npm_package("spdx-license-list") / "licenses" / f"{name}.json"
         text = json.loads(file.read_text("utf-8"))["licenseText"]
+        text = text.replace("<year> <copyright holders>", HOLDERS.get(title, ""))
         yield title, f"Its source is at {source}.\n\n{text}"
-    manager = "@jupyter-widgets/html-manager"
-    yield f"{manager} {pins.NPM[manager]}", texts_in(cache.npm_package(manager))
+    for name in ("@jupyter-widgets/html-manager", "fflate"):
+        yield f"{name} {pins.NPM[name]}", texts_in(cache.npm_package(name))
     for name, version in pins.WHEELS.items():
         yield f"{name} {version}", texts_in(cache.wheel(name)) or declared_by(cache.wheel(name))
     yield "JupyterLite's own parts", "See lessons/build/third-party-licenses.json."

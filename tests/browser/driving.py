@@ -29,6 +29,9 @@ CHROMIUM = next(
 )
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 FLAGS.append("--disable-lcd-text")  # coloured fringes on letters would count as drawing
+# Unlike 127.0.0.1, this name for the loopback address is not trusted as HTTPS would be.
+PLAIN_HTTP = "course.test"
+FLAGS.append(f"--host-resolver-rules=MAP {PLAIN_HTTP} 127.0.0.1")
 COMMAND = [sys.executable, "-m", "backprop_lab"]
 PATIENCE = float(os.environ.get("PATIENCE", 40))  # seconds to wait for anything on a page
 expect.set_options(timeout=1000 * PATIENCE)
@@ -96,7 +99,7 @@ def watch(page):
 
     def on_request(request):
         url = urlsplit(request.url)
-        if url.scheme.startswith("http") and url.hostname != "127.0.0.1":
+        if url.scheme.startswith("http") and url.hostname not in ("127.0.0.1", PLAIN_HTTP):
             faults.append(f"outside request: {request.url}")
 
     page.on("request", on_request)

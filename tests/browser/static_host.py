@@ -1,15 +1,25 @@
-"""A web host that only hands out files, under a sub-path, with no special headers."""
+"""Web hosts that only hand out files, under a sub-path: one that can misbehave, and nginx."""
 
 import gzip
-import mimetypes
+import os
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
+from driving import free_port
+
 PREFIX = "/a%20course/lab/"
-TYPES = {".mjs": "text/javascript", ".js": "text/javascript", ".wasm": "application/wasm"}
+TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+TYPES |= {".svg": "image/svg+xml", ".wasm": "application/wasm"}
 
 
 class Host(ThreadingHTTPServer):
@@ -21,6 +31,10 @@ class Host(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}{PREFIX}"
         self.up = True
         self.instead = {}  # by the end of a path: other content, or None for none
+        # By the end of a path. "cut" drops the connection half-way; "truncated" sends half as if
+        # it were all, and lets the browser keep it; "silent" never answers.
+        self.faults = {}
+        self.types, self.closing = dict(TYPES), threading.Event()
         self.sent = []  # each path, with the bytes that it took
         self.line_free_at, self.lock = 0.0, threading.Lock()
         self.compressed = {}
@@ -41,6 +55,10 @@ class Files(BaseHTTPRequestHandler):
         host, path = self.server, urlsplit(self.path).path
         if not host.up:
             return
+        fault = next((kind for end, kind in host.faults.items() if path.endswith(end)), None)
+        if fault == "silent":
+            host.closing.wait(300)
+            return
         name = unquote(path.removeprefix(PREFIX)) + ("index.html" if path.endswith("/") else "")
         file = host.folder / name
         content = file.read_bytes() if path.startswith(PREFIX) and file.is_file() else None
@@ -54,9 +72,13 @@ class Files(BaseHTTPRequestHandler):
         if file in host.compressed:
             content = host.compressed[file]
             self.send_header("Content-Encoding", "gzip")
-        kind = TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
-        self.send_header("Content-Type", kind or "application/octet-stream")
-        self.send_header("Content-Length", str(len(content)))
+        self.send_header("Content-Type", host.types.get(file.suffix, "application/octet-stream"))
+        whole = len(content)
+        if fault:
+            content = content[: whole // 2]
+        if fault == "truncated":
+            self.send_header("Cache-Control", "max-age=600")
+        self.send_header("Content-Length", str(whole if fault == "cut" else len(content)))
         self.end_headers()
         host.sent.append((name, len(content)))
         with suppress(ConnectionError):
@@ -76,4 +98,30 @@ def static_host(folder, compress=False, bytes_a_second=None):
         try:
             yield host
         finally:
+            host.closing.set()
             host.shutdown()
+
+
+@contextmanager
+def stock_nginx(program, folder):
+    """Debian's own configuration, with only the port, the folder and the files' places changed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chmod(scratch, 0o755)  # under root, its workers are another user
+        shutil.copytree(folder, Path(scratch, "www", "course")).chmod(0o755)
+        port, stock = free_port(), Path("/etc/nginx/nginx.conf").read_text()
+        server = f"server {{ listen 127.0.0.1:{port}; root {scratch}/www; index index.html; }}"
+        settings = re.sub(r"include /etc/nginx/(conf\.d|modules-enabled)/.*", "", stock)
+        settings = settings.replace("include /etc/nginx/sites-enabled/*;", server)
+        Path(scratch, "nginx.conf").write_text(
+            re.sub("/run/|/var/log/nginx/", f"{scratch}/", settings)
+        )
+        command = [program, "-c", f"{scratch}/nginx.conf", "-e", "stderr", "-g", "daemon off;"]
+        with subprocess.Popen(command) as process:
+            try:
+                while process.poll() is None:
+                    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                        break
+                    time.sleep(0.05)
+                yield SimpleNamespace(url=f"http://127.0.0.1:{port}/course/")
+            finally:
+                process.terminate()

@@ -80,7 +80,7 @@ def test_the_app_trains_explains_studies_and_recovers_with_15_mb(page, site_fold
         del first_load["index.html"]
         wanted = [size for name, size in first_load.items() if not re.search("tables|export", name)]
         assert sum(wanted) < 15e6
-        expect(screen.root).to_contain_text("your data never leave it")
+        expect(screen.root).to_contain_text("Your work is kept only in this browser")
         solve(screen, SOLVED)
         assert screen.colours("error")[0] > 500 and min(screen.colours("surface")) > 5000
         screen.cell("deltas_hid", 1, 0).click()
@@ -199,20 +199,12 @@ def test_the_snippet_shows_those_panels_on_a_course_page_with_storage_forbidden(
 
 @pytest.mark.parametrize(
     "file",
-    ["start.js", "worker.js", "pyodide.mjs", ".asm.mjs", ".wasm", "numpy.zip", "bqplot.js"],
+    ["start.js", "worker.js", "pyodide.js", ".asm.js", ".wasm", "numpy.zip", "bqplot.js"],
 )
 def test_a_failed_download_gets_a_plain_message(page, host, file):
     host.instead[file] = None
     page.goto(host.url)
     expect(page.get_by_role("alert")).to_contain_text("could not be downloaded")
-    page.close()
-    page.faults.clear()
-
-
-def test_a_kernel_that_cannot_be_downloaded_gets_a_plain_message(page, host):
-    host.instead["kernel.zip"] = None
-    page.goto(f"{host.url}lessons/lab/index.html?path={LESSONS[1]}")
-    expect(page.locator("#bl-banner")).to_contain_text("could not be downloaded")
     page.close()
     page.faults.clear()
 

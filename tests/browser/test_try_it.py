@@ -25,7 +25,7 @@ def test_a_table_is_learnt_and_then_asked_by_form_and_by_file(screen):
     table = fruit(0)
     table.loc[::12, "width"] = -200
     choose_file(dialog, "fruit.csv", table.to_csv(index=False))
-    expect(dialog).to_contain_text("it counts the rows")
+    expect(dialog).to_contain_text("it identifies the rows")
     screen.choose("Use of kind", "target")
     screen.choose("Use of price", "left out")
     dialog.get_by_label("Is that a code").check()

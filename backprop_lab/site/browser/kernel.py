@@ -14,7 +14,13 @@ from js import JSON
 from pyodide_kernel.comm import Comm
 from tqdm import tqdm
 
+from ...data.files import NO_FILES
 from . import imports
+
+NO_DRIVE = (
+    "Python cannot reach your files here. That needs HTTPS, and a window that is not private. "
+    "To keep a run, use Save & share in its workbench."
+)
 
 
 class JsonComm(Comm):
@@ -41,8 +47,17 @@ def prepare() -> None:
     keep_print_options(shell)
     tqdm.monitor_interval = 0  # or it would warn that there are no threads
     os.environ["BACKPROP_LAB_PAGE"] = urljoin(pyodide_js.lockfileBaseUrl, "../../")
+    refuse_files_without_a_drive()
     imports.prepare()
     importlib.import_module("backprop_lab.page")  # while the student is still reading
+
+
+def refuse_files_without_a_drive() -> None:
+    """With no service worker, a file would be written only to memory, and lost without a word."""
+    if not os.path.isdir("/drive"):
+        os.environ[NO_FILES] = NO_DRIVE
+        os.mkdir("/files-need-https", mode=0o555)  # so that `open` refuses too
+        os.chdir("/files-need-https")
 
 
 def keep_print_options(shell: InteractiveShell) -> None:

@@ -2,50 +2,31 @@
 
 import { Bridge } from "./bridge.js";
 import { keepOffline } from "./offline.js";
+import { askToKeepStorage, downloadAll, whereItIsKept } from "./own_work.js";
 
-const { packages, bytes } = JSON.parse(element("settings").textContent ?? "");
-const STALLED = 30_000; // milliseconds with no news
-let hasFailed = false;
-let stallTimer = 0;
+/** @import { News } from "./python/python.js" */
+
+const { packages, hashes } = JSON.parse(element("settings").textContent ?? "");
 
 /** @param {string} id */
 function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-// With no share, the bar only shows that something is going on.
-/** @type {(words: string, share?: number) => void} */
-function showStage(words, share) {
-  if (hasFailed) return;
-  element("stage").textContent = words;
-  if (share === undefined) {
-    element("progress").removeAttribute("value");
-  } else {
-    element("progress").setAttribute("value", String(share));
-  }
-  clearTimeout(stallTimer);
-  stallTimer = setTimeout(() => {
-    element("stage").textContent = `${words} This is taking long: a reload may help.`;
-  }, STALLED);
-}
-
-/** @param {unknown} [reason] with none, it was a download */
+/** @param {unknown} reason */
 function fail(reason) {
-  if (hasFailed) return;
-  hasFailed = true;
-  clearTimeout(stallTimer);
-  if (reason) {
-    showFailure(`Python has stopped in this browser (${reason}). Reload the page to start again.`);
-  } else {
-    showFailedDownload();
-  }
+  showFailure(`Python has stopped in this browser (${reason}). Reload the page to start again.`);
 }
 
-/** @param {number} loaded */
-function showDownload(loaded) {
-  const share = Math.min(1, loaded / bytes);
-  if (share < 1) showStage(`Downloading Python… ${Math.floor(100 * share)}%`, share);
-  if (share === 1) showStage("Starting Python…");
+/** @param {News} news */
+function showNews({ share = 1, hasFailed }) {
+  if (hasFailed) {
+    showFailedDownload();
+  } else if (share < 1) {
+    showStage(`Downloading Python… ${Math.floor(100 * share)}%`, share);
+  } else {
+    showStage("Starting Python…");
+  }
 }
 
 /** @type {(name: string) => Promise<unknown>} */
@@ -53,7 +34,8 @@ function loadScript(name) {
   return new Promise((onload, onerror) => {
     const script = document.createElement("script");
     const src = new URL(`widgets/${name}.js`, import.meta.url).href;
-    document.head.append(Object.assign(script, { src, async: false, onload, onerror }));
+    const integrity = hashes[`widgets/${name}.js`];
+    document.head.append(Object.assign(script, { integrity, src, async: false, onload, onerror }));
   });
 }
 
@@ -65,33 +47,45 @@ function loadModule(name) {
 // The manager is given our own loader, since its usual one would turn to a CDN.
 async function loadManager() {
   await Promise.all(["require", "libembed-amd"].map(loadScript));
-  requirejs.config({ baseUrl: new URL("widgets/", import.meta.url).href, waitSeconds: 0 });
+  requirejs.config({
+    baseUrl: new URL("widgets/", import.meta.url).href,
+    waitSeconds: 0,
+    /** @type {(script: HTMLScriptElement, config: object, name: string) => void} */
+    onNodeCreated(script, config, name) {
+      script.integrity = hashes[`widgets/${name}.js`];
+    },
+  });
   const names = ["@jupyter-widgets/html-manager", "anywidget", "bqplot", "bqscales"];
   const [{ HTMLManager }] = await Promise.all(names.map(loadModule));
   return new HTMLManager({ loader: loadModule });
 }
 
 function finish() {
-  if (hasFailed) return;
-  clearTimeout(stallTimer);
+  if (element("stage").role === "alert") return;
+  showStage(null);
   element("waiting").hidden = true;
   keepOffline("app");
+  askToKeepStorage();
 }
 
 function start() {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  window.ownWork = { whereItIsKept, downloadAll }; // for the widgets
+  const script = new URL("worker.js", import.meta.url);
+  const worker = new Worker(script, { type: "module" });
+  // A worker that has been cut short may do nothing at all, and it takes no hash of its own.
+  fetch(script, { integrity: hashes["worker.js"] }).catch(showFailedDownload);
   const manager = loadManager();
   const bridge = new Bridge(manager, (content) => worker.postMessage({ content }));
-  manager.catch(() => fail());
-  worker.onerror = (event) => fail(event.message);
+  manager.catch(showFailedDownload);
+  worker.onerror = ({ message }) =>
+    element("waiting").hidden ? fail(message) : showFailedDownload();
   worker.onmessage = ({ data }) => {
-    if ("loaded" in data) showDownload(data.loaded);
+    if ("pythonNews" in data) showNews(data.pythonNews);
     if ("failure" in data) fail(data.failure);
     if ("batch" in data) bridge.receive(data.batch, element("lab")).catch(fail);
   };
   bridge.displayed.then(finish);
   worker.postMessage({ packages, query: location.search });
-  showDownload(0);
 }
 
 // On a course's page, a question about leaving would seem to come from the course.

@@ -1,37 +1,6 @@
 // Python, off the page's thread, so that training never freezes the page.
 
-const plainFetch = fetch;
-let loaded = 0;
-
-// Pyodide tells neither of its progress nor of every failure, so its downloads are watched.
-/** @type {typeof fetch} */
-async function watchedFetch(...request) {
-  try {
-    const response = await plainFetch(...request);
-    if (!response.ok) throw new Error(`${response.url}: ${response.status}`);
-    if (/\.(zip|wasm)$/.test(response.url)) count(response.clone()).catch(failDownload);
-    return response;
-  } catch (error) {
-    failDownload();
-    throw error;
-  }
-}
-
-/** @param {Response} response */
-async function count({ body }) {
-  await body?.pipeTo(
-    new WritableStream({
-      write(chunk) {
-        loaded += chunk.length;
-        postMessage({ loaded });
-      },
-    }),
-  );
-}
-
-function failDownload() {
-  postMessage({ failure: null });
-}
+import { loadPyodide } from "./python/python.js";
 
 /** @param {any} batch Python's, which it keeps until it is told to let go */
 function post(batch) {
@@ -41,9 +10,8 @@ function post(batch) {
 
 /** @type {(settings: { packages: string[], query: string }) => Promise<any>} */
 async function start({ packages, query }) {
-  self.fetch = watchedFetch;
-  const { loadPyodide } = await import(new URL("python/pyodide.mjs", import.meta.url).href);
-  const pyodide = await loadPyodide({ packages, stdout: () => {} });
+  const options = { packages, stdout: () => {} };
+  const pyodide = await loadPyodide(options);
   const bridge = pyodide.pyimport("backprop_lab.site.browser.bridge");
   post(bridge.start(query));
   return bridge.receive;
@@ -59,11 +27,7 @@ onmessage = async ({ data }) => {
     if (data.content) post(receive(data.content));
   } catch (error) {
     console.error(error);
-    if (error instanceof TypeError) {
-      failDownload(); // that is what an import gives if its file cannot be had
-    } else {
-      const { type, name } = /** @type {any} */ (error); // Python's word, or else JavaScript's
-      postMessage({ failure: type ?? name });
-    }
+    const { type, name } = /** @type {any} */ (error); // Python's word, or else JavaScript's
+    postMessage({ failure: type ?? name });
   }
 };

@@ -60,13 +60,12 @@ def export(viewer: Viewer, kind: str) -> tuple[str, str]:
     return time.strftime(file_name), text(viewer.snapshot)
 
 
-def open_file(viewer: Viewer, copy_id: str, run_length: int) -> None:
-    """The inbox holds a file; or one of the browser's copies, in which the data follow the run.
+def open_file(viewer: Viewer, copy_id: str) -> None:
+    """The inbox holds a file, or one of the browser's copies.
 
     The present run stays until the other is ready. The page then keeps that one under `copy_id`.
     """
-    content = viewer.inbox.take()
-    file = ExperimentFile(content[:run_length], content[run_length:])
+    file = ExperimentFile(viewer.inbox.take())
 
     def take_up(timeline: Timeline, state: State) -> None:
         viewer.experiment.pause()
@@ -114,6 +113,8 @@ def make_snippet(viewer: Viewer, page: str) -> Link:
     found = link_to(now, alone, page)
     if "text" in found:
         height = 480 if numbers is Numbers.NONE else 640
+        if view.scene or view.prompt:
+            height += 80  # for up to three lines of the prompt
         found["text"] = (
             f'<iframe src="{escape(found["text"])}" title="backprop lab" width="100%" '
             f'height="{height}" style="border:0"></iframe>'

@@ -48,6 +48,7 @@ def scenes(now: Snapshot, view: View) -> ScenesState:
 
 
 class FilesState(TypedDict):
+    has_menu: bool  # or it only keeps the experiment, and offers it back
     limit: int
     on_binder: bool
     running: bool
@@ -58,6 +59,7 @@ class FilesState(TypedDict):
 def files(now: Snapshot, view: View) -> FilesState:
     source, kept = now.plan.source, view.kept
     return FilesState(
+        has_menu="files" in view.controls,
         limit=experiment_file.MOST_BYTES,
         on_binder=on_binder(),
         running=now.running,

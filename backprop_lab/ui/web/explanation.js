@@ -2,7 +2,6 @@
 
 import { choose, sameCell } from "./choosing.js";
 import { subscripted } from "./formula.js";
-import { PRIVACY, onSite } from "./host.js";
 import { button, h } from "./html.js";
 import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box.js";
 import { widget } from "./widget.js";
@@ -50,7 +49,7 @@ const local = { draft: /** @type {Draft | null} */ (null) };
 function view({ is_chosen, buttons = [], live }, ui) {
   const found = explanationToShow(ui);
   const ask = "Click any number to see where it came from.";
-  const hint = h("p", { class: "bl-note" }, onSite() ? `${ask} ${PRIVACY}` : ask);
+  const hint = h("p", { class: "bl-note" }, ask, " ", window.ownWork?.whereItIsKept());
   const actions = [
     (is_chosen || ui.local.draft) && closeButton(ui),
     buttons.map(({ label, request }) => button(label, () => askAndKeepFocus(request, ui))),

@@ -5,7 +5,7 @@ import { dialog } from "./dialog.js";
 import { download } from "./download.js";
 import { onSite } from "./host.js";
 import { button, controlRow, h } from "./html.js";
-import { isUnkept, keeping, openFile, startKeeping } from "./kept.js";
+import { isUnkept, keepIfBehind, keeping, openFile, startKeeping } from "./kept.js";
 import { offerOfCopies } from "./offers.js";
 import { cardsWithPictures, downloadPng, titleOf } from "./png.js";
 import { chooser } from "./upload.js";
@@ -18,6 +18,7 @@ import { widget } from "./widget.js";
 
 /**
  * @typedef {object} FilesState
+ * @property {boolean} has_menu or it only keeps the experiment, and offers it back
  * @property {number} limit of a file's bytes
  * @property {boolean} on_binder
  * @property {boolean} running
@@ -29,6 +30,7 @@ const local = {
   open: false,
   link: /** @type {Link | null} */ (null),
   command: "", // that made it
+  downloaded: "", // what the site said of the last download of all the work
   keeping,
 };
 
@@ -39,7 +41,7 @@ function view(state, ui) {
   }
 
   return [
-    button("Save & share", open, { "aria-haspopup": "dialog" }),
+    state.has_menu && button("Save & share", open, { "aria-haspopup": "dialog" }),
     ui.local.open && h("div", { class: "bl-narrow" }, saveAndShare(ui)),
     // While this is on the page, the app's template asks before the page is closed.
     isUnkept(ui) && h("span", { "data-unkept": true, hidden: true }),
@@ -51,6 +53,7 @@ function view(state, ui) {
 function saveAndShare(ui) {
   const sections = [
     saving(ui),
+    onSite() && allWork(ui),
     linking(ui),
     onSite() && embedding(ui),
     exporting(ui),
@@ -63,6 +66,7 @@ function saveAndShare(ui) {
 function closeDialog(ui) {
   ui.local.open = false;
   ui.local.link = null;
+  ui.local.downloaded = "";
 }
 
 /** @type {(title: string, note: Content, buttons: Content) => Content} */
@@ -101,6 +105,18 @@ function saving(ui) {
     button("Save", save, { class: "bl-strong" }),
     chooser("Open", { accept: ".json" }, open),
   ]);
+}
+
+/** @param {Ui} ui */
+function allWork(ui) {
+  async function downloadAll() {
+    await keepIfBehind(ui);
+    ui.local.downloaded = (await window.ownWork?.downloadAll()) ?? "";
+  }
+
+  const contents = "One zip holds your experiments, saved lessons, course and worksheet answers.";
+  const note = ui.local.downloaded || `${window.ownWork?.whereItIsKept()} ${contents}`;
+  return section("All your work on this site", note, button("Download all my work", downloadAll));
 }
 
 /** @param {Ui} ui */

@@ -47,7 +47,8 @@ function newId() {
 export function startKeeping(ui) {
   if (!inApp()) return undefined; // a notebook rebuilds its Lab from its cells
   const kept = ui.local.keeping;
-  const name = storageName(ui.state);
+  // A course page may embed several apps, and each offers back only its own work.
+  const name = storageName(ui.state) + (ui.state.has_menu ? "" : location.search);
   kept.id = newId();
   kept.copies = new Copies(name);
   kept.otherPages = new BroadcastChannel(name);
@@ -96,6 +97,13 @@ function keepRegularly(ui) {
   }
 
   return setInterval(keepIfDue, 200);
+}
+
+/** @param {Ui} ui */
+export async function keepIfBehind(ui) {
+  const { copies, behind } = ui.local.keeping;
+  const { fresh, running } = ui.state;
+  if (copies && (behind || fresh || running)) await keepNow(ui);
 }
 
 /** @type {(ui: Ui) => Promise<void>} */
@@ -160,26 +168,23 @@ function onDiscardedElsewhere(ids, ui) {
 export async function restore(offer, ui) {
   const copy = await ui.local.keeping.copies?.read(offer.id);
   if (!copy) return;
-  const run = new Blob([copy.run]);
-  await replaceExperiment(new Blob([run, copy.data]), run.size, offer.newId, ui);
+  const text = copy.data ? `{"own_data": ${copy.data},${copy.run.slice(1)}` : copy.run;
+  await replaceExperiment(new Blob([text]), offer.newId, ui);
 }
 
-// A saved file is a run with its data inside it, and so with none after it.
 /** @type {(file: File, ui: Ui) => Promise<void>} */
 export function openFile(file, ui) {
-  return replaceExperiment(file, file.size, newId(), ui);
+  return replaceExperiment(file, newId(), ui);
 }
 
-/** @type {(content: Blob, runBytes: number, id: string, ui: Ui) => Promise<void>} */
-async function replaceExperiment(content, runBytes, id, ui) {
+/** @type {(content: Blob, id: string, ui: Ui) => Promise<void>} */
+async function replaceExperiment(content, id, ui) {
   const fault = await upload(content, ui.state.limit, ui);
   if (fault) {
     await ui.ask("refuse", fault);
     return;
   }
-  const { copies, behind } = ui.local.keeping;
-  const { fresh, running } = ui.state;
   // The last copy of the old experiment is not waited for, so that no tick can come between.
-  if (copies && (behind || fresh || running)) keepNow(ui);
-  await ui.askPatiently("open_file", id, runBytes);
+  keepIfBehind(ui);
+  await ui.askPatiently("open_file", id);
 }

@@ -73,8 +73,12 @@ export function widget({ view, local, start }) {
     }
 
     model.on("change:state", redraw);
+    addEventListener("bl-site", redraw); // the static site says that its offline copy has changed
     redraw();
-    return () => stop?.();
+    return () => {
+      removeEventListener("bl-site", redraw);
+      stop?.();
+    };
   }
   return { render };
 }

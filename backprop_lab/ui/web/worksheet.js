@@ -170,6 +170,7 @@ function wholePaper(sitting, ui) {
     h("div", { class: "bl-questions" }, paper.parts.map(section)),
     controlRow(finishingButtons(sitting, ui), h("b", { role: "status" }, report)),
     isUnstored(student, ui) && h("p", { class: "bl-fault", "data-unkept": true }, warning),
+    window.ownWork && h("p", { class: "bl-note" }, window.ownWork.whereItIsKept()),
     clearingButtons(sitting, ui),
   ];
 }

@@ -3,13 +3,17 @@
 from IPython.display import display
 from ipywidgets import VBox
 
-# JupyterLab gives an output the class jupyter-widgets only when its widget is gone. Then this note
-# takes the place of its "model not found".
+# A reopened notebook has no widget, and says "model not found" or, for ever, "Loading widget...".
+# This note takes the place of those. It waits, since a live widget is also missing at first.
 NOTE = """\
 <style>
 .bl-run-again { display: none; }
-.jp-OutputArea:has(.jp-OutputArea-output.jupyter-widgets) .bl-run-again { display: block; }
-.jp-OutputArea:has(.bl-run-again) .jp-OutputArea-output.jupyter-widgets { display: none; }
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)) + * .bl-run-again {
+  display: block;
+  animation: bl-wait 3s;
+}
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)):has(+ * .bl-run-again) { display: none; }
+@keyframes bl-wait { from, to { visibility: hidden; } }
 </style>
 <p class="bl-run-again"><i>To bring this back, run the cells above and then this one.</i></p>"""
 

@@ -49,7 +49,7 @@ FIXED: dict[str, tuple[Callable[[Snapshot, View], State], str | None]] = {
     "status": (controls.status, None),
     "scenes": (menus.scenes, "scenes"),
     "course": (course, "scenes"),
-    "files": (menus.files, "files"),
+    "files": (menus.files, None),
     "transport": (controls.transport, None),
     "sliders": (controls.sliders, None),
     "settings": (settings_menu, "settings"),
