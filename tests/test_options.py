@@ -211,4 +211,4 @@ def test_the_mean_relates_to_pytorchs_as_the_manual_says(
     net = torch.tensor(data.patterns) @ w[:-1] + w[-1]
     outputs = net.sigmoid() if criterion == "BCELoss" else net
     getattr(torch.nn, criterion)()(outputs, torch.tensor(data.targets)).backward()
-    assert step.changes[0] == pytest.approx(-0.6 * w.grad.numpy())
+    assert step.dw1 == pytest.approx(-0.6 * w.grad.numpy())

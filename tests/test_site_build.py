@@ -86,7 +86,8 @@ def test_a_failed_download_is_named_and_leaves_nothing(tmp_path, monkeypatch, ca
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     assert main(["site", str(tmp_path / "site")]) == 2
     assert "Could not download numpy==" in capsys.readouterr().err
-    assert not (tmp_path / "site").exists() and not list((tmp_path / "cache/pip").iterdir())
+    downloads = tmp_path / "cache" / f"pip-{pins.PYTHON}"
+    assert not (tmp_path / "site").exists() and not list(downloads.iterdir())
 
 
 @pytest.mark.slow

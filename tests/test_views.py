@@ -143,7 +143,8 @@ def test_only_the_chosen_panels_and_controls_are_built():
     view = bl.Lab().show("matrices", "error", controls=["eta"])
     classes = {name for widget in widgets_in(view) for name in getattr(widget, "_dom_classes", ())}
     assert {name for name in classes if name.startswith("bl-card-")} == {"bl-card-error"}
-    assert "bl-matrices" in classes and not classes & {"bl-files", "bl-picker", "bl-settings"}
+    assert "bl-matrices" in classes and not classes & {"bl-picker", "bl-settings"}
+    assert not sent(view, "files")["has_menu"]  # that widget is there only to keep the user's work
     assert [slider["name"] for slider in sent(view, "sliders")["sliders"]] == ["eta"]
 
 
