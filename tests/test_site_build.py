@@ -81,6 +81,7 @@ def test_without_node_it_says_what_to_install(tmp_path, monkeypatch, capsys):
 
 def test_a_failed_download_is_named_and_leaves_nothing(tmp_path, monkeypatch, capsys, need):
     need("npm")
+    importlib.import_module("backprop_lab.site.build")  # which reads the real pins as it loads
     monkeypatch.setattr(pins, "NPM", {})
     monkeypatch.setenv("BACKPROP_LAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
