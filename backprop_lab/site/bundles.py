@@ -29,7 +29,8 @@ UNUSED = shutil.ignore_patterns(
     *("EuropeMap.json", "US*Map.json"),  # bqplot's
     *("static", "labextension", "extension.js", "index.js"),  # scripts, which are served apart
 )
-NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "page")
+NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "site")
+MAIL_CLIENTS = ("imaplib.py", "poplib.py", "smtplib.py")  # a browser has no sockets for them
 
 
 def add_bundles(folder: Path, course: Course | None) -> None:
@@ -56,13 +57,18 @@ def gather_theirs(sources: Path) -> None:
         shutil.unpack_archive(file, sources / "kernel", "zip")
     library = cache.npm_package("pyodide") / f"{STANDARD_LIBRARY}.zip"
     shutil.unpack_archive(library, sources / STANDARD_LIBRARY)
+    for name in MAIL_CLIENTS:
+        (sources / STANDARD_LIBRARY / name).unlink(missing_ok=True)
 
 
 def gather_ours(course: Course | None, sources: Path) -> None:
     shutil.copytree(HERE.parent, sources / OURS / OURS, ignore=NOT_FOR_THE_BROWSER)
+    # Every visitor downloads this bundle, so the code that builds the site stays out of it.
+    site = sources / OURS / OURS / "site"
+    shutil.copytree(HERE / "browser", site / "browser", ignore=NOT_FOR_THE_BROWSER)
+    shutil.copy(HERE / "__init__.py", site)
     if course:  # browser/imports.py looks for it there
-        hosted = sources / OURS / OURS / "site" / "browser" / "course.json"
-        hosted.write_text(course_file.to_text(course), "utf-8")
+        (site / "browser" / "course.json").write_text(course_file.to_text(course), "utf-8")
 
 
 def make_bundles(folder: Path, gather: Callable[[Path], None]) -> None:
