@@ -25,6 +25,7 @@ __all__ = [
     "check",
     "check_forward",
     "check_hidden_deltas",
+    "check_layer",
     "check_model",
     "check_output_deltas",
     "check_sigmoid",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from .teaching import mistakes
     from .teaching.checker import check
     from .teaching.exercises import exercise
+    from .teaching.layers.checking import check_layer
     from .teaching.models.checking import check_model
     from .teaching.pieces import (
         check_forward,
@@ -64,6 +66,7 @@ else:
         "Lab": ".lab",
         "app": ".page",
         "check": ".teaching.checker",
+        "check_layer": ".teaching.layers.checking",
         "check_model": ".teaching.models.checking",
         "exercise": ".teaching.exercises",
         "check_forward": ".teaching.pieces",

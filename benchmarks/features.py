@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+import torch
 from measure import best_times, report, seconds
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -96,7 +97,24 @@ def updated(weights, x, y):
     return [w.copy() for w in step.new_weights]
 
 
+def layer_check(rows, columns):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(rows, columns)), rng.normal(size=(columns, rows))
+    tensors = [torch.tensor(each, requires_grad=True) for each in inputs]
+    ours, theirs = best_times(
+        [
+            lambda: bl.check_layer(np.matmul, lambda d, x, w: (d @ w.T, x.T @ d), *inputs),
+            lambda: torch.autograd.gradcheck(torch.matmul, tensors, fast_mode=True),
+        ]
+    )
+    title = f"check_layer, two inputs of {rows * columns:,} numbers"
+    detail = f"ours {1000 * ours:.2g} ms"
+    report(title, theirs / ours, "× gradcheck's fast mode", at_least=2, detail=detail)
+
+
 def teaching(folder):
+    layer_check(4, 3)
+    layer_check(100, 1000)
     report("check, a known mistake", 1000 * seconds(bl.check, bl.mistakes.sign), "ms")
     unknown = seconds(bl.check, lambda *given: [1.1 * dw for dw in bl.mistakes.correct(*given)])
     report("check, an unknown mistake", 1000 * unknown, "ms")

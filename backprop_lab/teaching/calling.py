@@ -5,17 +5,20 @@ import linecache
 import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from types import CodeType
+from typing import TypeVar
 
 import numpy as np
 
 from ..engine import display
 from ..engine.matrices import Matrix
 from .known_mistakes import SHAPE
-from .verdict import NOT_ATTEMPTED, Rejected
+from .verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
+Copied = TypeVar("Copied")
 PACKAGE = str(Path(__file__).parent.parent)
 NUMPY_HINTS = {  # words in numpy's message, and what they usually mean
     "matmul": "In a @ b, a needs as many columns as b has rows. Is a .T or a bias column missing?",
@@ -53,15 +56,28 @@ def can_take(function: object, arguments: int) -> bool:
     return True
 
 
+def copy_of(value: Copied) -> Copied:
+    try:
+        return deepcopy(value)
+    except Exception as error:  # an object may hold anything at all
+        raise cannot_tell(
+            f"The check works on a copy, and something cannot be copied ({type(error).__name__}: "
+            f"{str(error)[:100]}). Leave that part out. It may be an open file, for example."
+        ) from None
+
+
 def call(function: object, *arguments: object) -> object:
     """The function's answer, or a rejection that points at the learner's own line."""
     if is_blank(function):
-        raise Rejected(NOT_ATTEMPTED)
+        raise Rejected(NOT_ATTEMPTED, outcome="unsure")
     if not callable(function):
-        raise Rejected("Give the function itself, without brackets after its name.")
+        raise Rejected(
+            "Give the function itself, without brackets after its name.", outcome="unsure"
+        )
     answer = run(function, *arguments)
     if is_blank(answer):
-        raise Rejected(f"{NOT_ATTEMPTED} (If you have written it, does it return its answer?)")
+        advice = "(If you have written it, does it return its answer?)"
+        raise Rejected(f"{NOT_ATTEMPTED} {advice}", outcome="unsure")
     return answer
 
 
@@ -72,7 +88,7 @@ def run(function: Callable[..., object], *arguments: object) -> object:
             answer = function(*arguments)
             return list(answer) if isinstance(answer, Iterator) else answer
     except NotImplementedError:
-        raise Rejected(NOT_ATTEMPTED) from None
+        raise Rejected(NOT_ATTEMPTED, outcome="unsure") from None
     except Exception as error:
         raise Rejected(_report(error, arguments)) from None
 

@@ -28,7 +28,7 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     """
     if not is_blank(rule) and not can_take(rule, len(Arguments._fields)):
         wanted = f"rule({', '.join(Arguments._fields)}), which returns a change for each layer"
-        return Verdict(False, f"Give check a function, without brackets: {wanted}. {ANY_CODE}")
+        return Verdict("unsure", f"Give check a function, without brackets: {wanted}. {ANY_CODE}")
     if hidden_layers is None:
         chosen = [*trials(1), *trials(2), *trials(3)]
     else:
@@ -56,7 +56,7 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     if not verdict.right:
         return verdict
     advice = "Right for one hidden layer; check(rule, hidden_layers=1) asks for no more."
-    return Verdict(False, f"{advice} With two: {stopped.message}", stopped.mistakes)
+    return Verdict("wrong", f"{advice} With two: {stopped.message}", stopped.mistakes)
 
 
 def _altered(given: Arguments, original: Arguments) -> Iterator[str]:
@@ -99,11 +99,11 @@ def _judge(rule: Rule, attempts: list[Attempt], altered: set[str]) -> Verdict:
         names.insert(0, CHANGES_ITS_ARGUMENTS.name)
 
     if names or convention:
-        return Verdict(False, listed_hints(hints), tuple(names))
+        return Verdict("wrong", listed_hints(hints), tuple(names))
     if wrong:
         return _first_difference(rule, wrong[0], hints)
     sizes = ", ".join(attempt.trial.name for attempt in attempts)
-    return Verdict(True, f"Right: your changes match backpropagation's on networks of {sizes}.")
+    return Verdict("right", f"Right: your changes match backpropagation's on networks of {sizes}.")
 
 
 def _first_difference(rule: Rule, attempt: Attempt, hints: list[str]) -> Verdict:
@@ -115,7 +115,7 @@ def _first_difference(rule: Rule, attempt: Attempt, hints: list[str]) -> Verdict
         f"On a {trial.name} network the first matrix that differs, from the output down, "
         f"is {name}. {listed_hints(hints or [_where_to_look(rule, attempt, k)])}"
     )
-    return Verdict(False, message, compared=Comparison(name, theirs[k], trial.right[k]))
+    return Verdict("wrong", message, compared=Comparison(name, theirs[k], trial.right[k]))
 
 
 def _where_to_look(rule: Rule, attempt: Attempt, k: int) -> str:

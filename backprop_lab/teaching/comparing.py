@@ -38,7 +38,7 @@ def try_function(
     except Rejected as rejection:
         return rejection.verdict
     if not is_unchanged(given, list(arguments.values())):
-        return Verdict(False, CHANGES_ITS_ARGUMENTS.hint, (CHANGES_ITS_ARGUMENTS.name,))
+        return Verdict("wrong", CHANGES_ITS_ARGUMENTS.hint, (CHANGES_ITS_ARGUMENTS.name,))
     return compare(name, theirs, right, likely, arguments)
 
 
@@ -46,10 +46,10 @@ def compare(
     name: str, theirs: Matrix, right: Matrix, likely: Sequence[WrongAnswer], given: Given
 ) -> Verdict:
     if agree(theirs, right):
-        return Verdict(True, f"Right: your {name} matches.")
+        return Verdict("right", f"Right: your {name} matches.")
     for wrong in likely:
         if agree(theirs, wrong.values):
-            return Verdict(False, wrong.hint, wrong.mistakes)
+            return Verdict("wrong", wrong.hint, wrong.mistakes)
     message = "Not yet. Here is what it was given: work one number out by hand, and compare."
     shown = [(title, np.atleast_2d(values)) for title, values in given.items()]
-    return Verdict(False, message, compared=Comparison(name, theirs, right, shown))
+    return Verdict("wrong", message, compared=Comparison(name, theirs, right, shown))

@@ -24,8 +24,8 @@ XOR = dataset("xor")
 
 def _tried(worked: bool, report: str, hint: str) -> Verdict:
     if worked:
-        return Verdict(True, f"Right: {report}")
-    return Verdict(False, f"Not yet: {report} {hint}")
+        return Verdict("right", f"Right: {report}")
+    return Verdict("wrong", f"Not yet: {report} {hint}")
 
 
 def _ending(run: Run) -> str:
@@ -46,7 +46,7 @@ def _gives_truth_table(network: Network, wanted: list[int]) -> Verdict:
     misses = np.abs(outputs - wanted)
     worst = int(misses.argmax())
     if misses[worst] < 0.1:
-        return Verdict(True, f"Right: the outputs are {outputs.round(3)}.")
+        return Verdict("right", f"Right: the outputs are {outputs.round(3)}.")
     digits = next((n for n in range(3, 17) if round(misses[worst], n) > 0.1), 3)
     x1, x2 = XOR.patterns[worst]
     report = (
@@ -95,7 +95,7 @@ def an_unlucky_seed(answer: object) -> Verdict:
     seed = cast(int, answer)  # Network.random refuses anything else
     run = train(Network.random([2, 2, 1], seed=seed), XOR)
     if seed == 11:
-        return Verdict(False, "That is the lesson's own. Find another.")
+        return Verdict("wrong", "That is the lesson's own. Find another.")
     return _tried(
         run.outcome != "solved", f"from seed {seed}, {_ending(run)}", "So it is not stuck."
     )
@@ -107,12 +107,12 @@ def broken_symmetry(answer: object) -> Verdict:
 
     differences = as_matrix(answer, "The matrix", (3, 2)) - 0.5
     if not differences.any():
-        return Verdict(False, NOT_ATTEMPTED)
+        return Verdict("unsure", NOT_ATTEMPTED)
     if np.count_nonzero(differences) > 1:
-        return Verdict(False, "Change just one of the six numbers; the rest stay 0.5.")
+        return Verdict("wrong", "Change just one of the six numbers; the rest stay 0.5.")
     run, size = run_from(differences), np.abs(differences).max()
     if run.outcome == "solved":
-        return Verdict(True, f"Right: {_ending(run)}")
+        return Verdict("right", f"Right: {_ending(run)}")
     hint = "The columns differ, but this start gets stuck all the same. Change another weight."
     if size > 1 and run_from(differences / size).outcome == "solved":
         hint = "The columns differ by more than enough. A smaller change to that weight works."
@@ -139,11 +139,11 @@ def mirror_weights(answer: object) -> Verdict:
     for bits, total, is_symmetric in zip(data.patterns.astype(int), sums, data.targets.ravel()):
         is_zero = abs(total) < 1e-9
         if is_zero and not is_symmetric:
-            return Verdict(False, f"Not yet: {bits} is not symmetric, but its sum is 0.")
+            return Verdict("wrong", f"Not yet: {bits} is not symmetric, but its sum is 0.")
         if is_symmetric and not is_zero:
-            return Verdict(False, f"Not yet: {bits} is symmetric, but its sum is not 0.")
+            return Verdict("wrong", f"Not yet: {bits} is symmetric, but its sum is not 0.")
     return Verdict(
-        True, "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56."
+        "right", "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56."
     )
 
 
@@ -158,8 +158,8 @@ def the_mystery(answer: object) -> Verdict:
     with_hyphens = re.sub("[_ ]", "-", str(answer).strip().lower())
     name = checks.choice(with_hyphens, "mistake", mistakes.ALL)
     if name == check(mistakes.mystery(3)).mistake:
-        return Verdict(True, "Right.")
-    return Verdict(False, "Not yet: that bug gives other changes. Divide these by the true ones.")
+        return Verdict("right", "Right.")
+    return Verdict("wrong", "Not yet: that bug gives other changes. Divide these by the true ones.")
 
 
 def standardised(function: object) -> Verdict:
@@ -196,7 +196,7 @@ def where_to_stop(function: object) -> Verdict:
         return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))
 
     if gives(lambda curve: curve.argmin() + 1):
-        return Verdict(True, "Right.")
+        return Verdict("right", "Right.")
     hint = "Find where the SSE is least."
     if gives(np.argmin):
         hint = "That is its place in the array. Epochs count from 1."
@@ -209,7 +209,7 @@ def where_to_stop(function: object) -> Verdict:
     answer, curve = next(
         pair for pair in zip(answers, curves) if not is_equal(pair[0], pair[1].argmin() + 1)
     )
-    return Verdict(False, f"Not yet: for {curve} you gave {answer}. {hint}")
+    return Verdict("wrong", f"Not yet: for {curve} you gave {answer}. {hint}")
 
 
 def enough_decay(answer: object) -> Verdict:
@@ -224,7 +224,7 @@ def enough_decay(answer: object) -> Verdict:
         max_epochs=3000,
     )
     if run.outcome == "diverged":
-        return Verdict(False, "Not yet: so much decay makes the run diverge. Try less.")
+        return Verdict("wrong", "Not yet: so much decay makes the run diverge. Try less.")
     test = data.test or data
     sse, training_sse = run.network.sse(test), run.network.sse(data)
     hint = "It fits even the training points badly, so try less decay."

@@ -135,12 +135,12 @@ def exercise(
     """
     judge = judge_of(checks.choice(str(number), "exercise", EXERCISES), pattern, seed)
     if is_blank(answer):
-        return Verdict(False, NOT_ATTEMPTED)
+        return Verdict("unsure", NOT_ATTEMPTED)
     if isinstance(answer, list | tuple) and any(part is Ellipsis for part in answer):
-        return Verdict(False, "Replace each of the … with a number.")
+        return Verdict("unsure", "Replace each of the … with a number.")
     try:
         return judge(answer)
     except Rejected as rejection:
         return rejection.verdict
     except ValueError as error:
-        return Verdict(False, str(error))
+        return Verdict("wrong", str(error))

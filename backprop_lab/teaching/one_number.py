@@ -31,16 +31,16 @@ class OneNumber:
         if isinstance(answer, np.ndarray) and answer.size == 1:
             answer = answer.item()
         if not isinstance(answer, Real):
-            return Verdict(False, "The answer should be one number, without quotation marks.")
+            return Verdict("unsure", "The answer should be one number, without quotation marks.")
         given, close = float(answer), Rounding().close
         if close(given, self.right):
-            return Verdict(True, "Right.")
+            return Verdict("right", "Right.")
         if given != 0 and given in [round(self.right, places) for places in (2, 3)]:
-            return Verdict(False, "That is right as far as it goes. Give four decimal places.")
+            return Verdict("wrong", "That is right as far as it goes. Give four decimal places.")
         hints = {hint for wrong, hint in self.likely.items() if close(given, wrong)}
         if close(-given, self.right):
             hints.add(HINTS["sign"])
-        return Verdict(False, f"Not yet. {hints.pop() if len(hints) == 1 else self.method}")
+        return Verdict("wrong", f"Not yet. {hints.pop() if len(hints) == 1 else self.method}")
 
 
 def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -> Verdict:

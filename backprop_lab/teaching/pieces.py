@@ -61,7 +61,7 @@ def check_forward(function: Callable[..., object]) -> Verdict:
                         f"weights[{k - 1}]": step.weights[k - 1],
                     }
                 return compare(f"activities[{k}]", theirs, right, _wrong_activities(step, k), given)
-    return Verdict(True, "Right: your forward pass matches, with one hidden layer and with two.")
+    return Verdict("right", "Right: your forward pass matches, with one hidden layer and with two.")
 
 
 def _as_activities(answer: object, right: Layers) -> list[Matrix]:

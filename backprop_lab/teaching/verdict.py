@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from ..engine.matrices import Matrix
 
 NOT_ATTEMPTED = "This is not attempted yet."
 CANNOT_TELL = "This cannot be checked."
-GREEN, GREY = "#009E73", "#999999"
+
+Outcome = Literal["right", "wrong", "unsure"]
+SYMBOLS = {"right": "✓", "wrong": "✗", "unsure": "○"}
+COLOURS = {"right": "#009E73", "wrong": display.VERMILION, "unsure": "#999999"}
 
 
 class Comparison(NamedTuple):
@@ -26,14 +29,39 @@ class Comparison(NamedTuple):
         return [*self.given, *answers]
 
 
+class Table(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def as_text(self) -> str:
+        lines = [self.headings, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines)]
+        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+
+    def as_html(self) -> str:
+        def row(tag: str, cells: Sequence[str]) -> str:
+            style = "padding:2px 8px;text-align:right"
+            html = "".join(f'<{tag} style="{style}">{escape(cell)}</{tag}>' for cell in cells)
+            return f"<tr>{html}</tr>"
+
+        body = "".join(row("td", cells) for cells in self.rows)
+        style = "display:inline-table;vertical-align:top;margin:8px 16px 0 0"
+        return f'<table style="{style}">{row("th", self.headings)}{body}</table>'
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdict:
     """True if the answer is right, so it works in `assert verdict, verdict.message`."""
 
-    right: bool
+    outcome: Outcome
     message: str
     mistakes: tuple[str, ...] = ()  # their names, if the behaviour shows them for certain
     compared: Comparison | None = None
+    tables: Sequence[Table] = ()
+
+    @property
+    def right(self) -> bool:
+        return self.outcome == "right"
 
     @property
     def mistake(self) -> str | None:
@@ -46,26 +74,19 @@ class Verdict:
     def __bool__(self) -> bool:
         return self.right
 
-    def _symbol_and_colour(self) -> tuple[str, str]:
-        if self.right:
-            return "✓", GREEN
-        if self.attempted and not self.message.startswith(CANNOT_TELL):
-            return "✗", display.VERMILION
-        return "○", GREY
-
     def __repr__(self) -> str:
-        symbol, _ = self._symbol_and_colour()
-        text = f"{symbol} {self.message}"
+        text = f"{SYMBOLS[self.outcome]} {self.message}"
+        text += "".join(f"\n\n{table.as_text()}" for table in self.tables)
         if self.compared:
             with np.printoptions(precision=5, suppress=True):
                 text += "".join(f"\n{title}:\n{values}" for title, values in self.compared.tables())
         return text
 
     def _repr_html_(self) -> str:
-        symbol, colour = self._symbol_and_colour()
-        tables = ""
+        symbol, colour = SYMBOLS[self.outcome], COLOURS[self.outcome]
+        tables = "".join(table.as_html() for table in self.tables)
         if self.compared:
-            tables = "".join(display.table(*each) for each in self.compared.tables())
+            tables += "".join(display.table(*each) for each in self.compared.tables())
         return (
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
             f'<div style="white-space:pre-wrap">{symbol} {escape(self.message)}</div>{tables}</div>'
@@ -81,5 +102,9 @@ def listed_hints(hints: Sequence[str]) -> str:
 class Rejected(Exception):
     """Carries a verdict out of the middle of a check."""
 
-    def __init__(self, message: str, *mistakes: str) -> None:
-        self.verdict = Verdict(False, message, mistakes)
+    def __init__(self, message: str, *mistakes: str, outcome: Outcome = "wrong") -> None:
+        self.verdict = Verdict(outcome, message, mistakes)
+
+
+def cannot_tell(why: str) -> Rejected:
+    return Rejected(f"{CANNOT_TELL} {why}", outcome="unsure")

@@ -8,11 +8,12 @@ import numpy as np
 from ...engine.backprop import forward
 from ...engine.matrices import Matrix, flattened
 from ...engine.units import LEAKY_RELU, RELU
-from ..verdict import Rejected
+from ..calling import copy_of
+from ..verdict import Rejected, cannot_tell
 from .examples import Examples, as_array, layouts, taken
 from .holdings import Path, holdings, with_numbers
 from .layering import Layering, Sample, recognised
-from .subject import Subject, Survey, Weights, cannot_tell, copy_of, numbers_at
+from .subject import Subject, Survey, Weights, numbers_at
 
 
 def choices_of_examples(

@@ -18,13 +18,13 @@ from ...engine.matrices import Matrix
 from ..calling import can_take, is_blank
 from ..naming import in_common
 from ..variants import Variant
-from ..verdict import NOT_ATTEMPTED, Rejected, Verdict
+from ..verdict import NOT_ATTEMPTED, Rejected, Verdict, cannot_tell
 from . import wording
 from .bench import Bench, set_up, telling_numbers
 from .downhill import Backpropagating, Cost, Ground, Nudging
 from .examples import Examples
 from .fitting import Decay, Fit, Fitter, Update, orders
-from .subject import Function, Subject, cannot_tell
+from .subject import Function, Subject
 from .wording import Way
 
 
@@ -38,7 +38,7 @@ def check_model(
     `x` and `y` are a few patterns and targets, shaped as your code likes them.
     """
     if is_blank(predict) or is_blank(update) or model is None or model is Ellipsis:
-        return Verdict(False, NOT_ATTEMPTED)
+        return Verdict("unsure", NOT_ATTEMPTED)
     for function, form in ((predict, "predict(model, x)"), (update, "update(model, x, y)")):
         if not can_take(function, form.count(",") + 1):
             example = (
@@ -46,7 +46,7 @@ def check_model(
                 if "y" in form
                 else "lambda net, x: net.forward(x)"
             )
-            return Verdict(False, f"Give a function {form}, such as {example}.")
+            return Verdict("unsure", f"Give a function {form}, such as {example}.")
     try:
         with np.errstate(all="ignore"):
             return Check(set_up(Subject(model, predict, update), x, y)).verdict()

@@ -6,18 +6,14 @@ from copy import deepcopy
 import numpy as np
 
 from ...engine.matrices import Matrix, flattened, shaped_like
-from ..calling import run
+from ..calling import copy_of, run
 from ..known_mistakes import CHANGES_ITS_ARGUMENTS, SHAPE
-from ..verdict import CANNOT_TELL, Rejected
+from ..verdict import Rejected, cannot_tell
 from .examples import Examples, as_array, as_rows
 from .holdings import Path, array_in, at, holdings, name_of, numbers_in, with_numbers
 
 Function = Callable[..., object]
 MOST_ARRAYS = 1000
-
-
-def cannot_tell(why: str) -> Rejected:
-    return Rejected(f"{CANNOT_TELL} {why}")
 
 
 class Subject:
@@ -51,16 +47,6 @@ class Subject:
             ):
                 return returned
         return model
-
-
-def copy_of(model: object) -> object:
-    try:
-        return deepcopy(model)
-    except Exception as error:  # a model may hold anything at all
-        raise cannot_tell(
-            f"The check works on a copy, and the model cannot be copied ({type(error).__name__}: "
-            f"{str(error)[:100]}). Give it one without that part, such as an open file."
-        ) from None
 
 
 def numbers_at(model: object, paths: Sequence[Path]) -> list[Matrix]:

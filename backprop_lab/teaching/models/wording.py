@@ -11,13 +11,12 @@ from ...engine.losses import SSE
 from ...engine.matrices import Indices, Matrix
 from ...engine.units import SIGMOID
 from ..known_mistakes import Mistake
-from ..verdict import Comparison, Verdict, listed_hints
+from ..verdict import Comparison, Verdict, cannot_tell, listed_hints
 from .bench import Bench
 from .downhill import Cost
 from .fitting import Fit, Fitter, Update
 from .holdings import holdings, name_of
 from .layering import NONE
-from .subject import cannot_tell
 
 ON_SEVERAL = "An update for one pattern is right, but one for several is not. "
 
@@ -97,7 +96,7 @@ def right(bench: Bench, way: Way) -> Verdict:
     if bench.constants:
         names = ", ".join(map(name_of, bench.constants[:5]))
         message += f" These affect the outputs but never change: {names}. Should they?"
-    return Verdict(True, message)
+    return Verdict("right", message)
 
 
 def loss_and_rate(bench: Bench, way: Way) -> tuple[str, float]:
@@ -162,7 +161,7 @@ def on_the_second(later: Fit | None) -> str:
 def not_finite(arrays: Sequence[Array], update: Update) -> Verdict:
     name = next(each.name for each in arrays if not np.isfinite(update.change[each.places]).all())
     hint = "Look for a division by zero, or a logarithm."
-    return Verdict(False, f"After one update, {name} holds NaN or infinity. {hint}")
+    return Verdict("wrong", f"After one update, {name} holds NaN or infinity. {hint}")
 
 
 def wrong(
@@ -191,7 +190,7 @@ def wrong(
         places = checked
     theirs, ours = (np.atleast_2d(each[places]) for each in (update.change, true))
     compared = Comparison(f"change to {name}", theirs, ours) if theirs.ndim == 2 else None
-    return Verdict(False, message, tuple(each.name for each in mistakes if each.name), compared)
+    return Verdict("wrong", message, tuple(each.name for each in mistakes if each.name), compared)
 
 
 def in_a_list(names: list[str]) -> str:
