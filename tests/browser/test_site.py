@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import zipfile
+from itertools import takewhile
 
 import openpyxl
 import pytest
@@ -76,10 +77,9 @@ def test_the_app_trains_explains_studies_and_recovers_with_15_mb(page, site_fold
     with static_host(site_folder, compress=True) as host:
         page.set_viewport_size({"width": 1366, "height": 650})
         screen = open_app(page, host)
-        first_load = dict(host.sent)
-        del first_load["index.html"]
-        wanted = [size for name, size in first_load.items() if not re.search("tables|export", name)]
-        assert sum(wanted) < 15e6
+        # The offline copy begins once the app is ready, so nobody waits for what follows it.
+        first_load = dict(takewhile(lambda sent: sent[0] != "service-worker.js", host.sent))
+        assert 10e6 < sum(first_load.values()) < 15e6
         expect(screen.root).to_contain_text("Your work is kept only in this browser")
         solve(screen, SOLVED)
         assert screen.colours("error")[0] > 500 and min(screen.colours("surface")) > 5000
