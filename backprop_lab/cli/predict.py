@@ -7,7 +7,7 @@ from ..data.files import read_bytes
 from ..data.reading import MOST_BYTES
 from ..engine.display import printable
 from ..formats.answers import answers_for, new_rows
-from ..formats.spreadsheet import check_table_output, to_csv, write_table
+from ..formats.spreadsheet import check_table_output, write_table
 from ..lab import Lab
 
 
@@ -20,8 +20,8 @@ def predict_in_terminal(run: str, table: str, output: str | None, sheet: str | N
     if output:
         write_table(output, answers.rows)
     elif sys.stdout.isatty():
-        lines = to_csv(answers.rows, exact=True).lstrip("\ufeff").splitlines()
+        lines = answers.as_csv().lstrip("\ufeff").splitlines()
         print(*map(printable, lines), sep="\n")
     else:
-        sys.stdout.buffer.write(to_csv(answers.rows, exact=True).encode())
+        sys.stdout.buffer.write(answers.as_csv().encode())
     print(printable(answers.summary), file=sys.stderr)

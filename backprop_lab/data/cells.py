@@ -22,9 +22,7 @@ class Cells(NamedTuple):
     delimiter: str = ","  # the numbers of a workbook are written as in a file with commas
     sheets: Sequence[str] = ()  # of a workbook, with the one that was read first
     percent_columns: Collection[int] | None = ()  # shown as percentages; None if that is not known
-    nominal_columns: Collection[int] | None = (
-        None  # of categories, if the file declares its columns
-    )
+    nominal_columns: Collection[int] | None = None  # of categories; None unless declared
 
 
 def read_cells(content: bytes, sheet: str | None) -> Cells:

@@ -16,6 +16,7 @@ from ..engine.matrices import Flags, Matrix
 from ..engine.scores import classes_of
 from ..experiment.ranges import far_out_of_range, is_untrained
 from ..experiment.snapshot import Snapshot
+from .spreadsheet import to_csv
 
 BLOCK = 10_000  # rows at a time, so that a wide network needs little memory
 Cells = list[object]
@@ -24,6 +25,9 @@ Cells = list[object]
 class Answers(NamedTuple):
     rows: list[Sequence[object]]  # beginning with the header
     summary: str
+
+    def as_csv(self) -> str:
+        return to_csv(self.rows, exact=True)
 
 
 def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = None) -> Table:

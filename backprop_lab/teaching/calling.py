@@ -19,6 +19,7 @@ from .known_mistakes import SHAPE
 from .verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
 Copied = TypeVar("Copied")
+Function = Callable[..., object]
 PACKAGE = str(Path(__file__).parent.parent)
 NUMPY_HINTS = {  # words in numpy's message, and what they usually mean
     "matmul": "In a @ b, a needs as many columns as b has rows. Is a .T or a bias column missing?",
@@ -81,7 +82,7 @@ def call(function: object, *arguments: object) -> object:
     return answer
 
 
-def run(function: Callable[..., object], *arguments: object) -> object:
+def run(function: Function, *arguments: object) -> object:
     """As `call`, for a function that need return nothing."""
     try:
         with np.errstate(all="ignore"):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...engine.display import count
 from ...engine.matrices import Matrix
-from ..calling import can_take, is_blank
+from ..calling import Function, can_take, is_blank
 from ..known_mistakes import SHAPE
 from ..models.examples import as_array
 from ..verdict import NOT_ATTEMPTED, Rejected, Verdict, cannot_tell
@@ -24,7 +24,7 @@ from .differences import (
     largest_finite,
     typical_size,
 )
-from .layer import Function, Layer, Point
+from .layer import Layer, Point
 from .report import report
 
 # The gradient is compared at two points, which lie this fraction away from the given inputs.

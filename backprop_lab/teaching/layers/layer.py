@@ -1,17 +1,16 @@
 """Calling a learner's layer in any of the common styles, without changing what they gave."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ...engine.matrices import Matrix
-from ..calling import can_take, copy_of, is_blank, run
+from ..calling import Function, can_take, copy_of, is_blank, run
 from ..models.examples import as_array
 from ..models.holdings import array_in
 from ..verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
-Function = Callable[..., object]
 Point = Mapping[int, Matrix]  # values for some of the inputs, by their position in the call
 
 
@@ -29,8 +28,9 @@ class Layer:
         answer = self._answer(self._functions()[0], self._arguments({}))
         self.has_cache = isinstance(answer, tuple) and len(answer) == 2
         self.output_shape = self._output_in(answer).shape
-        array = array_in(self._without_cache(answer))
-        dtype = np.asarray(self._without_cache(answer)).dtype if array is None else array.dtype
+        output = self._without_cache(answer)
+        array = array_in(output)
+        dtype = np.asarray(output).dtype if array is None else array.dtype
         self.is_low_precision = dtype in (np.float32, np.float16)
 
     def output(self, point: Point) -> Matrix:

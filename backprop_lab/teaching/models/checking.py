@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.matrices import Matrix
-from ..calling import can_take, is_blank
+from ..calling import Function, can_take, is_blank
 from ..naming import in_common
 from ..variants import Variant
 from ..verdict import NOT_ATTEMPTED, Rejected, Verdict, cannot_tell
@@ -24,7 +24,7 @@ from .bench import Bench, set_up, telling_numbers
 from .downhill import Backpropagating, Cost, Ground, Nudging
 from .examples import Examples
 from .fitting import Decay, Fit, Fitter, Update, orders
-from .subject import Function, Subject
+from .subject import Subject
 from .wording import Way
 
 

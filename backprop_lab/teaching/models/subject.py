@@ -1,18 +1,17 @@
 """The learner's model and its two functions. Everything is done to a copy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 
 import numpy as np
 
 from ...engine.matrices import Matrix, flattened, shaped_like
-from ..calling import copy_of, run
+from ..calling import Function, copy_of, run
 from ..known_mistakes import CHANGES_ITS_ARGUMENTS, SHAPE
 from ..verdict import Rejected, cannot_tell
 from .examples import Examples, as_array, as_rows
 from .holdings import Path, array_in, at, holdings, name_of, numbers_in, with_numbers
 
-Function = Callable[..., object]
 MOST_ARRAYS = 1000
 
 

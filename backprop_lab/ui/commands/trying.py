@@ -14,7 +14,6 @@ from ...experiment.adding import targets_on_offer, with_point, without_last_poin
 from ...experiment.entry import Entry, entry_for
 from ...experiment.pages import NEW_INPUT
 from ...formats.answers import answers_for, new_rows
-from ...formats.spreadsheet import to_csv
 from ..panels.responses import grid_over
 from ..viewer import Viewer
 
@@ -104,7 +103,7 @@ def answer_file(viewer: Viewer, name: str) -> AnswersFile:
         answers = answers_for(now, rows)
     except ValueError as error:
         return AnswersFile(message=str(error))
-    file = f"{PurePath(name).stem}-answers.csv", to_csv(answers.rows, exact=True)
+    file = f"{PurePath(name).stem}-answers.csv", answers.as_csv()
     return AnswersFile(message=answers.summary, file=file)
 
 
