@@ -42,7 +42,7 @@ animation: .venv/.test
 	$(BIN)/python docs/make_animation.py
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Python 3.14 or later is needed: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/.%: pyproject.toml $(wildcard backprop_lab/cli/template/*) | $(BIN)/python

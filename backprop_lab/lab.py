@@ -263,7 +263,7 @@ class Lab(Declarations, HasTraits):
         controls: Sequence[str] | None = None,
         by: str | None = None,
         lecture: bool = False,
-    ) -> "Workbench":
+    ) -> Workbench:
         """A view with only these panels and controls. `by` is how far Step goes.
 
         By default that is a phase in the whole workbench, and an epoch with chosen panels.
@@ -272,7 +272,7 @@ class Lab(Declarations, HasTraits):
 
         return Workbench(new_viewer(self._experiment, panels, controls, by, lecture), self._lock)
 
-    def _own_view(self) -> "Workbench":
+    def _own_view(self) -> Workbench:
         if self._workbench is None or self._workbench.comm is None:  # none yet, or it was closed
             self._workbench = self.show()
         return self._workbench

@@ -76,7 +76,7 @@ def test_a_failure_leaves_the_old_site_whole(tmp_path, monkeypatch, failing_move
 def test_without_node_it_says_what_to_install(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PATH", str(tmp_path))
     assert main(["site", str(tmp_path / "site")]) == 2
-    assert "needs Node.js 20 or later" in capsys.readouterr().err and not any(tmp_path.iterdir())
+    assert "needs Node.js 26 or later" in capsys.readouterr().err and not any(tmp_path.iterdir())
 
 
 def test_a_failed_download_is_named_and_leaves_nothing(tmp_path, monkeypatch, capsys, need):

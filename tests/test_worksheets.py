@@ -510,7 +510,7 @@ def test_another_students_answers_or_numbers_are_flagged(tmp_path, hand_in, caps
 def test_no_one_file_stops_the_marking(tmp_path, hand_in):
     try:
         hand_in(os.fsdecode(b"Zo\xeb.json"), "Zoë")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system takes only Unicode names")
     hand_in("long.json", "Bo", extra={"answers": {"net_h1": "1" * 45_000 + "x"}})
     rows = marked(tmp_path)

@@ -20,10 +20,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - uses: actions/setup-node@v5
         with:
-          node-version: "24"
+          node-version: "26"
       - run: pip install .
       - run: backprop-lab site "$RUNNER_TEMP/site"
       - uses: actions/upload-pages-artifact@v5

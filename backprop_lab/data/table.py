@@ -39,7 +39,7 @@ class Table:
         decimal: str | None = None,
         sheet: str | None = None,
         categories: Collection[str] = (),
-    ) -> "Table":
+    ) -> Table:
         file = read_cells(content, sheet)
         if sheet is not None and file.sheets:
             checks.choice(sheet, "sheet", file.sheets)
@@ -79,7 +79,7 @@ class Table:
             hides_percentages=file.percent_columns is None,
         )
 
-    def beside(self, other: "Table") -> "Table":
+    def beside(self, other: Table) -> Table:
         """With the columns of a file of targets added on the right."""
         if len(self.lines) != len(other.lines):
             raise ValueError(

@@ -33,7 +33,7 @@ class Upload:
     data: Dataset | None = None
     fault: str = ""
 
-    def read(self) -> "Upload":
+    def read(self) -> Upload:
         """Of two files, the narrower holds the targets."""
         earlier = self.coding or self.last_coding
         unread = replace(self, coding=None, last_coding=earlier, data=None)
@@ -54,7 +54,7 @@ class Upload:
             return self.coded(moved_to(table, earlier))
         return self.coded(Coding(table, list(range(first_target, len(table.columns)))))
 
-    def coded(self, coding: Coding) -> "Upload":
+    def coded(self, coding: Coding) -> Upload:
         try:
             data = coding.dataset() if coding.targets else None
         except ValueError as error:

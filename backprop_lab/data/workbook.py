@@ -48,7 +48,7 @@ def read_workbook(
         if (last_row + 1) * (last_column + 1) > most_cells:
             raise TooLarge(last_row + 1, last_column + 1, most_cells)
         rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
-    except (TooLarge, KeyboardInterrupt, SystemExit):
+    except TooLarge, KeyboardInterrupt, SystemExit:
         raise
     # Each layer of the reader has errors of its own, and a panic in its Rust is not an Exception.
     except BaseException as error:

@@ -60,13 +60,14 @@ def output_deltas(error: Matrix, outputs: Matrix, unit: Unit) -> Matrix:
 
 def hidden_deltas(hidden: Matrix, w_above: Matrix, deltas_above: Matrix, unit: Unit) -> Matrix:
     """Equation 2. Nothing feeds the bias unit, so it takes no blame."""
-    blame = deltas_above @ without_bias(w_above).mT  # patterns × hidden units
+    blame: Matrix = deltas_above @ without_bias(w_above).mT  # patterns × hidden units
     return blame * unit.slope(hidden)
 
 
 def gradient_of(sending: Matrix, deltas: Matrix) -> Matrix:
     """Equation 3. It has the shape of w, since the product adds up the patterns."""
-    return -(sending.mT @ deltas)
+    gradient: Matrix = -(sending.mT @ deltas)
+    return gradient
 
 
 def momentum(gradient: Matrix, memory: Memory, eta: Rate, alpha: Rate) -> Memory:

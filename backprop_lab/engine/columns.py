@@ -94,7 +94,7 @@ class Column:
     is_nominal: bool = False  # its file declares that it holds categories
 
     @classmethod
-    def of(cls, name: str, cells: Sequence[str], decimal: str) -> "Column":
+    def of(cls, name: str, cells: Sequence[str], decimal: str) -> Column:
         numbers = _plain_numbers(cells, decimal)
         if numbers is not None:
             return cls(name, cells, numbers, np.isnan(numbers))
@@ -109,7 +109,7 @@ class Column:
         numbers[units != unit] = np.nan
         return cls(name, cells, numbers[which], missing[which], unit)
 
-    def as_nominal(self) -> "Column":
+    def as_nominal(self) -> Column:
         """Its file has declared every category, so only a question mark is a gap."""
         return replace(
             self, missing=np.array([cell == "?" for cell in self.cells]), is_nominal=True
@@ -135,7 +135,7 @@ class Column:
         ]
         return names, which
 
-    def with_missing(self, codes: Sequence[str], but_not: Collection[str] = ()) -> "Column":
+    def with_missing(self, codes: Sequence[str], but_not: Collection[str] = ()) -> Column:
         """Among numbers alone, NA can only mean missing, whatever it means in other columns."""
         missing = self.missing
         if but_not and len(self.words):

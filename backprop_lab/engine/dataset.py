@@ -31,7 +31,7 @@ class Dataset:
         input_names: Sequence[str] | None = None,
         target_names: Sequence[str] | None = None,
         classes: Sequence[str] | None = None,
-        test: "Dataset | None" = None,
+        test: Dataset | None = None,
         notes: Sequence[str] = (),
         encoding: Encoding | None = None,
     ) -> None:
@@ -109,7 +109,7 @@ class Dataset:
         """The SSE of ignoring the inputs and always answering with the average target."""
         return guessing_sse(self.desired)
 
-    def split(self, held_out: float = 0.25, *, seed: int = 0) -> "Dataset":
+    def split(self, held_out: float = 0.25, *, seed: int = 0) -> Dataset:
         """Hold out a share of the patterns, and of each class, as `.test`."""
         held_out = checks.number(held_out, "held_out share", below=1)
         if self.test is not None or self.scaling is not UNSCALED:
@@ -125,14 +125,14 @@ class Dataset:
         training.test = self.part(np.sort(order[picked])) if picked.any() else None
         return training
 
-    def with_extras(self, *extras: str) -> "Dataset":
+    def with_extras(self, *extras: str) -> Dataset:
         """Feed the network the squares, product or sines of the two inputs as well."""
         if extras and self.patterns.shape[1] != 2:
             raise ValueError("Extra inputs need a problem with exactly two inputs.")
         chosen = tuple(checks.choice(extra, "extra input", EXTRAS) for extra in extras)
         return self._under(Scaling(chosen)).without(*self.inputs_off) if chosen else self
 
-    def scaled(self, *, inputs: bool = True, targets: bool = False) -> "Dataset":
+    def scaled(self, *, inputs: bool = True, targets: bool = False) -> Dataset:
         """Give the inputs (and the targets, if asked) mean 0 and spread 1 in the training part."""
         scaling = Scaling(self.scaling.extras) if self.scaling.extras else UNSCALED
         if inputs:
@@ -143,7 +143,7 @@ class Dataset:
             scaling = replace(scaling, target_mean=mean, target_spread=spread)
         return self._under(scaling).without(*self.inputs_off)
 
-    def without(self, *names: str) -> "Dataset":
+    def without(self, *names: str) -> Dataset:
         """Switch these inputs off. The network keeps its shape, and sees a 0 in their place."""
         if not names:
             return self
@@ -154,10 +154,10 @@ class Dataset:
             raise ValueError("At least one input must stay on.")
         return self._under(replace(self.scaling, off=off))
 
-    def unscaled(self) -> "Dataset":
+    def unscaled(self) -> Dataset:
         return self._under(UNSCALED)
 
-    def with_pattern(self, pattern: ArrayLike, target: ArrayLike) -> "Dataset":
+    def with_pattern(self, pattern: ArrayLike, target: ArrayLike) -> Dataset:
         """With one more at the end, which is never held out and leaves the scaling as it is."""
         result = self.copy()
         result.patterns = checks.matrix(np.vstack([self.patterns, pattern]), "patterns")
@@ -165,7 +165,7 @@ class Dataset:
         result.added += 1
         return result
 
-    def encoded_as(self, encoding: Encoding) -> "Dataset":
+    def encoded_as(self, encoding: Encoding) -> Dataset:
         """With its columns and categories where other data, with the same names, had them."""
         ours = self.encoding
         names = [field.name for field in ours.inputs]
@@ -191,7 +191,7 @@ class Dataset:
         result.test = self.test.encoded_as(encoding) if self.test else None
         return result
 
-    def copy(self) -> "Dataset":
+    def copy(self) -> Dataset:
         """One that shares nothing that can be changed. The matrices are read-only."""
         result = copy.copy(self)
         result.classes = copy.copy(self.classes)
@@ -200,14 +200,14 @@ class Dataset:
             result.test = self.test.copy()
         return result
 
-    def part(self, rows: Indices) -> "Dataset":
+    def part(self, rows: Indices) -> Dataset:
         """These rows alone, which must be in order."""
         part = self.copy()
         part.added = int(np.count_nonzero(rows >= len(self) - self.added))
         part.patterns, part.targets = read_only(self.patterns[rows]), read_only(self.targets[rows])
         return part
 
-    def _under(self, scaling: Scaling) -> "Dataset":
+    def _under(self, scaling: Scaling) -> Dataset:
         result = self.copy()
         result.scaling = scaling
         if result.test is not None:

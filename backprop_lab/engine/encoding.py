@@ -44,7 +44,7 @@ class Field(NamedTuple):
         places = np.array([known.get(essence(name), np.nan) for name in names], float)[which]
         places[np.isnan(places) & column.missing] = known.get(GAP, np.nan)
         one_hot = places[:, None] == np.arange(len(self.categories))
-        return np.where(np.isnan(places)[:, None], np.nan, one_hot)
+        return np.where(np.isnan(places)[:, None], np.nan, one_hot).astype(float)
 
     def check(self, column: Column, encoded: Matrix, lines: Sequence[int] | None) -> None:
         """A cell may be missing, but it must not be something else than this column has had."""
@@ -62,8 +62,9 @@ class Field(NamedTuple):
         else:
             odd, why = column.words, "which is not a number"
         if len(odd):
-            cell = column.cells[odd[0]][:40]
-            raise ValueError(f"“{self.name}” has “{cell}”{in_row(odd[0], lines)}, {why}.")
+            row = int(odd[0])
+            cell = column.cells[row][:40]
+            raise ValueError(f"“{self.name}” has “{cell}”{in_row(row, lines)}, {why}.")
 
 
 def unit_names_of(fields: Sequence[Field]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from .stopping import (
     must_stay_finite,
     outcomes_after,
 )
-
-Item = TypeVar("Item")
 
 
 class State(NamedTuple):
@@ -98,7 +96,7 @@ def train_from(
         yield Progress(step, state, epoch_sse, epoch_loss, outcomes)
 
 
-def quietly(items: Iterator[Item]) -> Iterator[Item]:
+def quietly[Item](items: Iterator[Item]) -> Iterator[Item]:
     """With numpy's warnings off while each is worked out, and on again for the caller."""
     while True:
         with np.errstate(all="ignore"):

@@ -101,7 +101,7 @@ class Network:
         weight_range: WeightRange = 0.5,
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
-    ) -> "Network":
+    ) -> Network:
         """`sizes` counts real units, inputs first. Moon's start is `weight_range=(0, 1)`."""
         weights = random_weights(
             checked_sizes(sizes), checks.whole(seed, "seed"), checked_range(weight_range)
@@ -115,7 +115,7 @@ class Network:
         *,
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
-    ) -> "Network":
+    ) -> Network:
         """From Moon's layout: a row for each receiving unit, the bias in the first column."""
         turned = (checks.matrix(w, "weights").T for w in weights)
         return cls([np.roll(w, -1, axis=0) for w in turned], activation=activation, output=output)
@@ -188,7 +188,7 @@ class Network:
             )
         return data
 
-    def with_weights(self, weights: Sequence[ArrayLike]) -> "Network":
+    def with_weights(self, weights: Sequence[ArrayLike]) -> Network:
         return Network(
             weights,
             activation=self.activation,

@@ -25,7 +25,7 @@ def changes_by(rule: Rule, step: Step) -> Layers:
     wanted = [w.shape for w in step.weights]
     try:
         changes = [np.array(change, dtype=float, order="C") for change in answer]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"The rule must return a list of weight changes of shapes {wanted}, "
             f"but it returned {str(answer)[:60]}."

@@ -59,7 +59,7 @@ def matrix_from(cells: Sequence[ArrayLike], fields: Sequence[Field], encoding: E
     for field, block in zip(fields, blocks(fields, matrix)):
         gaps = np.flatnonzero(np.isnan(block[:, 0]))
         if len(gaps):
-            raise ValueError(f"“{field.name}” has no value{in_row(gaps[0], lines)}.")
+            raise ValueError(f"“{field.name}” has no value{in_row(int(gaps[0]), lines)}.")
     return checks.matrix(matrix, "patterns")
 
 

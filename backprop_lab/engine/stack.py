@@ -38,14 +38,14 @@ class Results:
         flags: Flags = self.outcome == outcome
         return flags
 
-    def only(self, runs: Indices) -> "Results":
+    def only(self, runs: Indices) -> Results:
         """A copy for these runs alone, none of which has ended."""
         part = copy.copy(self)
         part.outcome, part.epochs = self.outcome[runs], self.epochs[runs]
         part.sse, part.curves, part.finished = self.sse[runs], self.curves[runs], 0
         return part
 
-    def fill_in(self, runs: Indices, part: "Results") -> None:
+    def fill_in(self, runs: Indices, part: Results) -> None:
         self.outcome[runs], self.epochs[runs] = part.outcome, part.epochs
         self.sse[runs], self.curves[runs] = part.sse, part.curves
         self.finished += part.finished
@@ -61,7 +61,7 @@ class Stack:
     first_draw: Integers
     state: State
 
-    def only(self, kept: Flags, state: State) -> "Stack":
+    def only(self, kept: Flags, state: State) -> Stack:
         """These networks alone, at a later state that lies between two epochs."""
         weights = [w[kept] for w in state.weights]
         memories = [

@@ -22,7 +22,7 @@ class Method:
     eta: Rate
     alpha: Rate
     conventions: Conventions = USUAL  # that very object, if they are the usual ones
-    own_rule: "Callable[[Step], Layers] | None" = None  # gives the changes, in place of ours
+    own_rule: Callable[[Step], Layers] | None = None  # gives the changes, in place of ours
 
     @property
     def loss_title(self) -> str:
@@ -127,13 +127,13 @@ class Step(NamedTuple):
             raise AttributeError(f"A Step has no {name!r}. It has {', '.join(self.matrices)}.")
         return self.matrices[name]
 
-    def with_changes(self, changes: Layers) -> "Step":
+    def with_changes(self, changes: Layers) -> Step:
         return self._replace(
             new_memories=[Memory(change) for change in changes],
             new_weights=[w + change for w, change in zip(self.weights, changes)],
         )
 
-    def frozen(self) -> "Step":
+    def frozen(self) -> Step:
         """Safe to hand out. Later steps are built from these same matrices, so they are locked."""
         for memory in (*self.memories, *self.new_memories):
             _locked([memory.change, *memory.averages])

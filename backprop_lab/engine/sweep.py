@@ -47,7 +47,7 @@ class Sweep:
         flags: Flags = self.outcome == Outcome.SOLVED
         return flags
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A pandas data frame with a row for each run."""
         import pandas as pd
 

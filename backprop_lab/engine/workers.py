@@ -10,9 +10,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import closing, suppress
-from typing import Generic, TypeVar
-
-Result = TypeVar("Result")
 
 
 def processors() -> int:
@@ -23,7 +20,7 @@ def processors() -> int:
     return int(cpu_count())
 
 
-def share_out(jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
+def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
     """The jobs' results, in order."""
     if workers == 1:
         yield from (job() for job in jobs)
@@ -37,7 +34,7 @@ def share_out(jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Re
         yield from results
 
 
-class Helper(Generic[Result]):
+class Helper[Result]:
     """One more process. It is started only after a while, and if there is a processor for it."""
 
     def __init__(self, after: float) -> None:

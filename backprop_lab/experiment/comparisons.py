@@ -23,14 +23,14 @@ class Comparisons:
         """In the legend's order."""
         return [*self.pins, *reversed(self.ghosts)]
 
-    def with_pin(self, run: Timeline) -> "Comparisons":
+    def with_pin(self, run: Timeline) -> Comparisons:
         if not run.epochs:
             raise ValueError("There is no curve to pin yet: train first.")
         if len(self.pins) >= MOST_PINS:
             raise ValueError(f"The chart holds {MOST_PINS} pinned runs. Clear them to pin more.")
         return replace(self, pins=(*self.pins, run.up_to(run.end)))
 
-    def with_pins_of_scene(self, runs: list[Timeline]) -> "Comparisons":
+    def with_pins_of_scene(self, runs: list[Timeline]) -> Comparisons:
         """They replace the last scene's. The user's own pins stay, as ghosts if room is short."""
         own = [pin for pin in self.pins if pin not in self.from_scene]
         others = [pin for pin in own if not any(are_alike(pin, run) for run in runs)]
@@ -42,7 +42,7 @@ class Comparisons:
             kept = kept.with_ghost(pin)
         return kept
 
-    def with_ghost(self, run: Timeline) -> "Comparisons":
+    def with_ghost(self, run: Timeline) -> Comparisons:
         """To make room, the shortest run that merely went by goes; failing that, the oldest."""
         if any(pin.end is run.end for pin in self.pins):
             return self
@@ -53,7 +53,7 @@ class Comparisons:
             kept = self.without_ghost(leaving)
         return replace(kept, ghosts=(*kept.ghosts, run))
 
-    def without_ghost(self, run: Timeline) -> "Comparisons":
+    def without_ghost(self, run: Timeline) -> Comparisons:
         return replace(self, ghosts=tuple(ghost for ghost in self.ghosts if ghost is not run))
 
 

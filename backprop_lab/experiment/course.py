@@ -43,7 +43,7 @@ class Scene:
     tries: int = 1
     tried: tuple[str, ...] = ()  # what is in the form for a new input
     studies: tuple[str, ...] = ()  # begun as it opens
-    pins: tuple["Scene", ...] = ()  # the pinned runs, each given by its settings and its moment
+    pins: tuple[Scene, ...] = ()  # the pinned runs, each given by its settings and its moment
 
     @cached_property
     def plan(self) -> Plan:
@@ -85,7 +85,7 @@ class Course:
     scenes: tuple[Scene, ...] = ()
     sheets: tuple[Sheet, ...] = ()
 
-    def published(self) -> "Course":
+    def published(self) -> Course:
         """The part that students may see."""
         return replace(self, sheets=tuple(sheet for sheet in self.sheets if sheet.modes))
 

@@ -28,7 +28,7 @@ class Moment(NamedTuple):
     sse: float  # lately
     outcome: Outcome | None
 
-    def goes_on_from(self, earlier: "Moment") -> bool:
+    def goes_on_from(self, earlier: Moment) -> bool:
         """Is it the same run, later, and neither solved nor blown up since?"""
         has_ended = self.outcome in (Outcome.SOLVED, Outcome.DIVERGED)
         if has_ended and self.outcome is not earlier.outcome:

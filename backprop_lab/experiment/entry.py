@@ -35,19 +35,19 @@ class Entry:
     fault: str = ""  # why the texts are no pattern; `pattern` is then the last that was one
 
     @classmethod
-    def of(cls, pattern: Matrix, now: Snapshot) -> "Entry":
+    def of(cls, pattern: Matrix, now: Snapshot) -> Entry:
         columns = decoded(now.data.encoding.inputs, pattern)
         values = [column[0] for column in columns]
         texts = [value if isinstance(value, str) else f"{value:.10g}" for value in values]
         return cls(now.plan.source, pattern, texts)
 
     @classmethod
-    def example(cls, row: int, now: Snapshot) -> "Entry":
+    def example(cls, row: int, now: Snapshot) -> Entry:
         _, part = headline_part(now.data)
         row %= len(part)
         return replace(cls.of(part.patterns[[row]], now), row=row, target=part.targets[row])
 
-    def typed(self, texts: list[str], data: Dataset) -> "Entry":
+    def typed(self, texts: list[str], data: Dataset) -> Entry:
         # The form writes a point, whatever the table had.
         encoding = data.encoding._replace(decimal=".")
         if len(texts) != len(encoding.inputs):
@@ -73,7 +73,7 @@ class Tryout(Snapshot):
     tried: Matrix = field(kw_only=True)
 
     @classmethod
-    def of(cls, now: Snapshot, entry: Entry) -> "Tryout":
+    def of(cls, now: Snapshot, entry: Entry) -> Tryout:
         return cls(now.timeline, now.state, Focus(selected=now.focus.selected), tried=entry.pattern)
 
     @cached_property

@@ -43,7 +43,7 @@ class Grid(NamedTuple):
     keys: list[list[str]]
     patterns_along: str = ""  # "rows" or "columns"; empty for weights
 
-    def turned(self) -> "Grid":
+    def turned(self) -> Grid:
         along = "columns" if self.patterns_along else ""
         return Grid(self.title, self.columns, self.rows, transposed(self.keys), along)
 
@@ -73,7 +73,7 @@ class Shape:
     has_biases: bool
 
     @classmethod
-    def of(cls, texts: Texts) -> "Shape":
+    def of(cls, texts: Texts) -> Shape:
         sizes = read_layers(texts["layers"])
         if not isinstance(sizes, list) or not 2 <= len(sizes) <= MOST_LAYERS:
             wanted = f"from 2 to {MOST_LAYERS} layers, inputs first, as in 3-2-1"

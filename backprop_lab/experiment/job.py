@@ -13,7 +13,7 @@ class JobState(NamedTuple):
     seconds: float = 0.0  # so far, with the drawing between its turns
     last_turn_ended: float | None = None
 
-    def after_a_turn(self, done: float, began: float, ended: float) -> "JobState":
+    def after_a_turn(self, done: float, began: float, ended: float) -> JobState:
         waited = 0.0
         if self.last_turn_ended is not None:
             waited = min(began - self.last_turn_ended, LONGEST_WAIT)

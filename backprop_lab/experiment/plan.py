@@ -44,7 +44,7 @@ class Plan:
     method: Method
 
     @classmethod
-    def of(cls, source: Source, settings: Settings) -> "Plan":
+    def of(cls, source: Source, settings: Settings) -> Plan:
         data = prepared(source, settings)
         inputs = len(data.all_input_names)
         sizes = [inputs, *settings.layers, data.targets.shape[1]]
@@ -60,11 +60,11 @@ class Plan:
         start, schedule, method = prepare(network, data, **run_keywords(settings))
         return cls(source, settings, data, start, schedule, method)
 
-    def with_limits_of(self, settings: Settings) -> "Plan":
+    def with_limits_of(self, settings: Settings) -> Plan:
         """With all of their values that change no number of the run, such as the goal."""
         return self.updated(settings.only(with_effect(Effect.LIMIT, Effect.DISPLAY)))
 
-    def updated(self, changes: Mapping[str, object]) -> "Plan":
+    def updated(self, changes: Mapping[str, object]) -> Plan:
         """Only for settings that change no number of the run."""
         return replace(self, settings=self.settings.updated(changes))
 

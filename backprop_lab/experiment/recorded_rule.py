@@ -39,7 +39,7 @@ class RecordedRule:
             self.failure = error
             raise
 
-    def up_to(self, updates: int) -> "RecordedRule":
+    def up_to(self, updates: int) -> RecordedRule:
         """A copy that knows only the first so many answers."""
         part = RecordedRule(self.ask, self.size)
         part.answers = Series(self.answers.values[: updates * self.size])

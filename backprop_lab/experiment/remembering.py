@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-Subject = TypeVar("Subject")
-Result = TypeVar("Result")
 
-
-def remembered(function: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+def remembered[Subject, Result](
+    function: Callable[[Subject], Result],
+) -> Callable[[Subject], Result]:
     """For as long as its subject lives. The result must not refer to the subject."""
     results: WeakKeyDictionary[Subject, Result] = WeakKeyDictionary()
 

@@ -52,7 +52,7 @@ def thinned(curve: Matrix, stretches: int = 300) -> tuple[Matrix, Matrix]:
     size = -(-n // stretches)
     whole = n // size * size
     blocks, starts = curve[:whole].reshape(-1, size), np.arange(0, whole, size)
-    keep = [[0, n - 1], starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)]
+    keep = [np.array([0, n - 1]), starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)]
     if whole < n:
         keep.append(whole + np.array([curve[whole:].argmin(), curve[whole:].argmax()]))
     index = np.unique(np.concatenate(keep))

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 from traitlets import TraitType
 
 from .text import read_value, write_value
-
-Value = TypeVar("Value")
-Given = TypeVar("Given")
 
 
 class Effect(Enum):
@@ -31,7 +28,7 @@ class HasSettings:
         raise NotImplementedError
 
 
-class Setting(TraitType[Value, Given], Generic[Value, Given]):
+class Setting[Value, Given](TraitType[Value, Given]):
     """All that is known of one setting. `Given` is what may be assigned; `Value` is what is kept.
 
     It is a trait, so that on a Lab it can be observed, or linked to a widget.

@@ -7,7 +7,7 @@ from these declarations.
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import Any, Literal, TypeVar, Unpack, cast
+from typing import Any, Literal, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,10 +42,9 @@ MOST_EPOCHS = 2_000_000
 MOST_SEED = 2**32 - 1
 Hidden = int | tuple[int, ...]  # one layer is a plain number, so that it can be tied to a slider
 Speed = float | Literal["max"]
-Value = TypeVar("Value")
 
 
-def or_none(check: Callable[[object], Value]) -> Callable[[object], Value | None]:
+def or_none[Value](check: Callable[[object], Value]) -> Callable[[object], Value | None]:
     return lambda value: None if value is None else check(value)
 
 
@@ -421,10 +420,10 @@ class Settings(Declarations):
     def keywords(self) -> LabKeywords:
         return cast(LabKeywords, dict(self.values))
 
-    def changed(self, **changes: Unpack[LabKeywords]) -> "Settings":
+    def changed(self, **changes: Unpack[LabKeywords]) -> Settings:
         return self.updated(changes)
 
-    def updated(self, changes: Mapping[str, object]) -> "Settings":
+    def updated(self, changes: Mapping[str, object]) -> Settings:
         """As `changed`, for names that come from a user."""
         checks.names(changes, "setting", SETTINGS)
         checked = {name: SETTINGS[name].check(value) for name, value in changes.items()}
@@ -441,7 +440,7 @@ class Settings(Declarations):
     def only(self, names: Collection[str]) -> dict[str, object]:
         return {name: value for name, value in self.values.items() if name in names}
 
-    def differences(self, other: "Settings") -> set[str]:
+    def differences(self, other: Settings) -> set[str]:
         """The names of the settings in which the two differ."""
         names = {
             name

@@ -41,7 +41,7 @@ class TypedWeight(NamedTuple):
     run_before: Timeline
     state_before: State
     state_after: State
-    earlier: "TypedWeight | None"  # the one typed just before it
+    earlier: TypedWeight | None  # the one typed just before it
 
 
 @dataclass(frozen=True, eq=False)

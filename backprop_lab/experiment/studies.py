@@ -238,9 +238,9 @@ class Map(Study, ABC):
         rank = np.where(self.solved, results.epochs, results.max_epochs + 1)
         rank[results.ended(Outcome.DIVERGED)] += 1
         middle = np.argsort(rank.reshape(by_cell), kind="stable")[:, self.tries // 2]
-        runs = np.arange(self.side**2) * self.tries + middle
-        runs[results.ended(UNFINISHED).reshape(by_cell).any(axis=1)] = -1
-        runs = runs.reshape(self.side, self.side)
+        medians = np.arange(self.side**2) * self.tries + middle
+        medians[results.ended(UNFINISHED).reshape(by_cell).any(axis=1)] = -1
+        runs = medians.reshape(self.side, self.side)
         shown = np.full_like(runs, -1)
         for stride in self.strides:
             nearest = np.arange(self.side) // stride * stride + stride // 2

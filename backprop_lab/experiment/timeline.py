@@ -165,7 +165,7 @@ class Timeline:
             self.rule = self.rule.up_to(updates)
             self._ask_rule_ahead()
 
-    def up_to(self, state: State) -> "Timeline":
+    def up_to(self, state: State) -> Timeline:
         """A copy that ends at `state`."""
         part = copy.copy(self)
         part.number, part.end = next(_numbers), state

@@ -24,7 +24,7 @@ class Trace(NamedTuple):
     pattern: int | None
 
     @classmethod
-    def of(cls, cell: Cell, working: Working) -> "Trace":
+    def of(cls, cell: Cell, working: Working) -> Trace:
         if not working.quantities[cell.kind].by_pattern:
             return cls(cell, None)
         return cls(cell._replace(row=0), int(working.step.batch.rows[cell.row]))

@@ -72,7 +72,7 @@ class View:
     own: Course = field(default_factory=Course)  # made here, and kept by the browser
     sitting: tuple[str, Sheet] | None = None  # a mode and a worksheet, in place of the workbench
 
-    def for_another_problem(self, prompt: str = "") -> "View":
+    def for_another_problem(self, prompt: str = "") -> View:
         return replace(self, scene=None, prompt=prompt, adding=None)
 
     @property

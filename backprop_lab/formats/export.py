@@ -25,7 +25,7 @@ def rows_of(matrix: Matrix) -> list[str]:
 
 
 @cache
-def templates() -> "Environment":
+def templates() -> Environment:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined  # slow to load
 
     environment = Environment(

@@ -63,7 +63,6 @@ def npm_package(name: str) -> Path:
         run(f"download {wanted}", [find("npm"), "pack", "--ignore-scripts", wanted], folder)
         (file,) = folder.iterdir()
         with tarfile.open(file) as archive:
-            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
             archive.extractall(folder)
         file.unlink()
 

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-OLDEST_NODE = 20
+OLDEST_NODE = 26
 GET_NODE = (
     f"Building the site needs Node.js {OLDEST_NODE} or later, with npm. Install it from "
     "nodejs.org, or with `conda install nodejs`, and run this again. Students need nothing."

@@ -9,7 +9,6 @@ from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from types import CodeType
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from ..engine.matrices import Matrix
 from .known_mistakes import SHAPE
 from .verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
-Copied = TypeVar("Copied")
 Function = Callable[..., object]
 PACKAGE = str(Path(__file__).parent.parent)
 NUMPY_HINTS = {  # words in numpy's message, and what they usually mean
@@ -57,7 +55,7 @@ def can_take(function: object, arguments: int) -> bool:
     return True
 
 
-def copy_of(value: Copied) -> Copied:
+def copy_of[Copied](value: Copied) -> Copied:
     try:
         return deepcopy(value)
     except Exception as error:  # an object may hold anything at all
@@ -158,7 +156,7 @@ def _described(argument: object) -> str:
 def is_unchanged(given: object, original: object) -> bool:
     """Is the copy that a function was given still like the original?"""
     if isinstance(given, list) and isinstance(original, list):
-        return len(given) == len(original) and all(map(is_unchanged, given, original))
+        return len(given) == len(original) and all(map(is_unchanged, given, original, strict=False))
     return is_equal(given, original)
 
 
@@ -172,7 +170,7 @@ def is_equal(theirs: object, ours: object) -> bool:
 def as_matrix(answer: object, name: str, shape: tuple[int, ...]) -> Matrix:
     try:
         matrix = np.array(answer, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Rejected(f"{name} should be an array of numbers of shape {shape}.", SHAPE) from None
     if matrix.shape == shape:
         return matrix

@@ -13,13 +13,13 @@ class Range(NamedTuple):
     high: float
 
     @classmethod
-    def around(cls, values: Sequence[float]) -> "Range":
+    def around(cls, values: Sequence[float]) -> Range:
         return cls(min(values), max(values))
 
-    def plus(self, other: "Range") -> "Range":
+    def plus(self, other: Range) -> Range:
         return Range(self.low + other.low, self.high + other.high)
 
-    def times(self, factor: float) -> "Range":
+    def times(self, factor: float) -> Range:
         return Range.around([factor * self.low, factor * self.high])
 
 
@@ -27,7 +27,7 @@ class Rounding(NamedTuple):
     places: int = 4  # decimal places
 
     @classmethod
-    def that_shows(cls, sizes: Sequence[float]) -> "Rounding":
+    def that_shows(cls, sizes: Sequence[float]) -> Rounding:
         """So that 0 is no right answer for any of these."""
         smallest = min((abs(size) for size in sizes if size), default=1)
         return next((cls(n) for n in range(4, 8) if smallest > cls(n).next_to_nothing), cls(8))

@@ -60,7 +60,7 @@ class Override(NamedTuple):
     """
 
     stage: Stage
-    instead: "Callable[[Matrix, Layer], Matrix]"  # from the stage's result; it must not alter that
+    instead: Callable[[Matrix, Layer], Matrix]  # from the stage's result; it must not alter that
 
 
 @dataclass(slots=True)
@@ -73,7 +73,7 @@ class Layer:
     last_change: Matrix
     unit: Unit
     loss: Loss
-    above: "Layer | None" = None
+    above: Layer | None = None
     below: Matrix = field(init=False)
     net: Matrix = field(init=False)
     activity: Matrix = field(init=False)
@@ -114,13 +114,14 @@ class Layer:
         return self.loss.output_deltas(self.blame, o, self.unit)
 
     @property
-    def top(self) -> "Layer":
+    def top(self) -> Layer:
         return self.above.top if self.above else self
 
     def blame_below(self) -> Matrix:
         sent = self.at(Stage.SENT_DOWN, self.delta)
         self.w_down = self.at(Stage.WEIGHTS_DOWN, self.w)
-        return sent @ self.at(Stage.ROWS_DOWN, without_bias(self.w_down)).T
+        blame: Matrix = sent @ self.at(Stage.ROWS_DOWN, without_bias(self.w_down)).T
+        return blame
 
 
 @np.errstate(all="ignore")  # a mistake may well overflow

@@ -33,7 +33,7 @@ class Term(NamedTuple):
     value_digits: int = 4
 
     @classmethod
-    def of(cls, label: str, parts: Sequence[Part], work: Callable[..., float]) -> "Term":
+    def of(cls, label: str, parts: Sequence[Part], work: Callable[..., float]) -> Term:
         term = cls(label, parts, math.nan, work)
         return term._replace(value=float(work(*term.numbers)))
 

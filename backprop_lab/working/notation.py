@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-Item = TypeVar("Item")
 DOWNHILL, UPHILL = 1, -1
 
 
@@ -60,7 +59,7 @@ class Notation:
         """As code, for a matrix that holds the biases."""
         return f"{weights}[:, 1:]" if self.bias is Bias.FIRST else f"{weights}[:-1]"
 
-    def in_order(self, first: Item, second: Item) -> tuple[Item, Item]:
+    def in_order[Item](self, first: Item, second: Item) -> tuple[Item, Item]:
         """Two factors or subscripts, given in Raizada's order. Turning a product swaps them."""
         if self.in_columns:
             return second, first

@@ -33,7 +33,7 @@ class Phase(NamedTuple):
     layer: int | None  # None for all layers at once
 
 
-def in_every_layer(working: "Working", layer: int) -> bool:
+def in_every_layer(working: Working, layer: int) -> bool:
     return True
 
 
@@ -45,7 +45,7 @@ def while_changing(layer: int) -> Phase:
     return Phase("change", None)
 
 
-def never(working: "Working") -> bool:
+def never(working: Working) -> bool:
     return False
 
 
@@ -57,18 +57,18 @@ class Quantity:
     """
 
     kind: str
-    title: Callable[["Working", int], str]  # the matrix, in plain words
+    title: Callable[[Working, int], str]  # the matrix, in plain words
     heading: str  # one of its numbers, in plain words
     axes: Axes
-    value: Callable[["Working", int], Matrix]  # in Raizada's layout, with the notation's sign
-    derive: Callable[["Working", Cell], Derivation]
+    value: Callable[[Working, int], Matrix]  # in Raizada's layout, with the notation's sign
+    derive: Callable[[Working, Cell], Derivation]
     bias_title: str = ""  # in place of the title, for biases that stand apart
     downhill_heading: str = ""  # in place of the heading, where the notation points downhill
-    exists: Callable[["Working", int], bool] = in_every_layer
+    exists: Callable[[Working, int], bool] = in_every_layer
     phase: Callable[[int], Phase | None] = from_the_start  # by which it is known
-    sentence: Callable[["Working", int], str] | None = None  # if a phase is about it
+    sentence: Callable[[Working, int], str] | None = None  # if a phase is about it
     # Is it shown while its phase's result is still being guessed?
-    is_given_to_guessers: Callable[["Working"], bool] = never
+    is_given_to_guessers: Callable[[Working], bool] = never
     is_often_tiny: bool = False  # so it is coloured against its own largest number, and not 1
 
     @property
@@ -100,7 +100,7 @@ class Block(NamedTuple):
             return len(self.columns), len(self.rows)
         return len(self.rows), len(self.columns)
 
-    def turned_round(self, name: str) -> "Block":
+    def turned_round(self, name: str) -> Block:
         """The transpose of what `name` stands for."""
         return self._replace(
             name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned

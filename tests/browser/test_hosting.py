@@ -129,7 +129,7 @@ def test_what_repo2docker_would_build(repository):
         repository,
     )
     for step in (
-        "environment for python=3.11",
+        "environment for python=3.14",
         'install --no-cache-dir -r "binder/requirements.txt"',
         "./binder/postBuild",
     ):

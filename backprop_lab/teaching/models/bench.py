@@ -58,7 +58,7 @@ def keeps_the_examples(subject: Subject, x: object, y: object) -> bool:
         numbers_at(subject.updated(model, x, y, paths), paths)
         for model in (copy_of(subject.model), other)
     ]
-    return not all(map(np.array_equal, *after))
+    return not all(map(np.array_equal, *after, strict=False))
 
 
 def cut_down(subject: Subject, examples: Examples, outputs: Matrix) -> Examples | None:

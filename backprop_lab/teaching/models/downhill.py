@@ -104,7 +104,9 @@ class Nudging:
             moved[place] += by
             return weights.outputs(weights.put(model, moved), examples)
 
-        slopes = [(outputs(k, nudge) - outputs(k, -nudge)) / (2 * nudge) for k in self.checked]
+        slopes = [
+            (outputs(k, nudge) - outputs(k, -nudge)) / (2 * nudge) for k in self.checked.tolist()
+        ]
         return outputs(0, 0), np.array(slopes)
 
     def mistakes(self) -> Iterator[tuple[Variant, ...]]:

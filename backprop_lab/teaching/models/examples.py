@@ -21,7 +21,7 @@ def as_array(value: object) -> Matrix | None:
         return np.array(parts) if len(shapes) == 1 and None not in shapes else None
     try:
         return np.array(value if array is None else array, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 
@@ -107,10 +107,10 @@ class Examples(NamedTuple):
         rows = as_rows(np.asarray(as_array(self.y)), self.layout.y)
         return rows if rows.shape[1] == outputs else np.eye(outputs)[rows[:, 0].astype(np.intp)]
 
-    def only(self, rows: Sequence[int]) -> "Examples":
+    def only(self, rows: Sequence[int]) -> Examples:
         x, y = taken(self.x, rows, self.layout.x), taken(self.y, rows, self.layout.y)
         return Examples(x, y, self.layout)
 
-    def with_patterns(self, patterns: Matrix) -> "Examples":
+    def with_patterns(self, patterns: Matrix) -> Examples:
         numbers = from_rows(patterns, np.shape(np.asarray(as_array(self.x))), self.layout.x)
         return self._replace(x=with_values(self.x, numbers))

@@ -47,7 +47,7 @@ class Run(NamedTuple):
     ends: Container[int]  # where a layer may end
     read: int = 0
 
-    def next(self, count: int) -> tuple[Indices, "Run"] | None:
+    def next(self, count: int) -> tuple[Indices, Run] | None:
         end = self.read + count
         if end not in self.ends:
             return None

@@ -37,7 +37,7 @@ class Subject:
         answer = run(self._update, model, *given)
         if not all(np.array_equal(as_array(a), as_array(b)) for a, b in zip(given, (x, y))):  # type: ignore[arg-type]
             raise Rejected(f"{CHANGES_ITS_ARGUMENTS.hint} (x or y.)", CHANGES_ITS_ARGUMENTS.name)
-        if not all(map(np.array_equal, numbers_at(model, paths), before)):
+        if not all(map(np.array_equal, numbers_at(model, paths), before, strict=False)):
             return model
         # It may come with a loss.
         for returned in (answer, *(answer if isinstance(answer, tuple) else ())):
@@ -103,7 +103,10 @@ class Survey:
         return not np.array_equal(outputs(model, self._x), outputs(self._subject.model, self._x))
 
     def _moved(self, paths: list[Path], positive: bool) -> object:
-        model, size = copy_of(self._subject.model), float(np.abs(as_array(self._x)).max())  # type: ignore[arg-type]
+        model, size = (
+            copy_of(self._subject.model),
+            float(np.abs(np.asarray(as_array(self._x))).max()),
+        )
         for path in paths:
             shape = self.held[path].shape
             numbers = self._rng.uniform(0.1 if positive else -1, 1, shape) / max([2, *shape])

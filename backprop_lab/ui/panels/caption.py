@@ -1,9 +1,8 @@
 """The head of a picture: its title, its own small controls, a legend, and a summary in words."""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, NotRequired, TypedDict, TypeVar
+from typing import NamedTuple, NotRequired, TypedDict
 
-State = TypeVar("State")
 Options = Sequence[tuple[str | int, str]]  # of a drop-down: each value, and what is shown for it
 
 
@@ -39,7 +38,7 @@ class Caption(TypedDict, total=False):
     controls: list[Control]
 
 
-class Picture(NamedTuple, Generic[State]):
+class Picture[State](NamedTuple):
     """One that a script draws, and not bqplot."""
 
     caption: Caption

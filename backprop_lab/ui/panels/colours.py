@@ -42,4 +42,4 @@ def tinted(colours: Sequence[str], which: Indices, strength: Matrix) -> Pixels:
 def signed(values: Matrix, strongest: float) -> Pixels:
     """For values from −1 to 1."""
     positive = (values > 0).astype(np.intp)
-    return tinted([VERMILION, BLUE], positive, strongest * np.minimum(1, np.abs(values)))
+    return tinted([VERMILION, BLUE], positive, strongest * np.abs(values).clip(max=1))

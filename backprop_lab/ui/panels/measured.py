@@ -1,17 +1,15 @@
 """Measurements of states along a run, remembered, and made over as many frames as they need."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Generic, TypeVar
 
 from ...engine.loop import State
 from ...experiment.timeline import Timeline
 from .chart import work_for_a_frame
 
-Value = TypeVar("Value")
 Trail = tuple[Timeline, Sequence[State]]
 
 
-class Measured(Generic[Value]):
+class Measured[Value]:
     def __init__(self, measure: Callable[[Timeline, State], Generator[None, None, Value]]) -> None:
         self._measure = measure
         self._runs: list[int] = []  # the numbers of the timelines being worked on

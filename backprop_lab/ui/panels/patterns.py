@@ -28,7 +28,7 @@ def drawn_rows(part: Dataset, most: int = MOST_DOTS) -> Indices:
 
 def middle_and_reach(data: Dataset) -> tuple[float, float]:
     """Of the first column of targets."""
-    low, high = data.targets[:, 0].min(), data.targets[:, 0].max()
+    low, high = float(data.targets[:, 0].min()), float(data.targets[:, 0].max())
     if low == high:  # a lone value gives no range, so take the one from 0 to 1, or to it
         low, high = min(low, 0), max(high, 1)
     return (high + low) / 2, (high - low) / 2

@@ -70,7 +70,7 @@ def histogram(now: Snapshot, view: View) -> Chart:
     epochs = study.results.epochs[study.solved]
     if len(epochs) == 0:
         return blank(title, f"{study}.")
-    length = round_up(max(20, epochs.max()))
+    length = round_up(max(20, int(epochs.max())))
     counts, edges = np.histogram(epochs, 20, (0, length))
     # One outline goes up, across and down each bar in turn.
     across = edges[:-1, None] + np.array([0.06, 0.06, 0.94, 0.94]) * edges[1]
@@ -78,7 +78,7 @@ def histogram(now: Snapshot, view: View) -> Chart:
     bars = Lines(across.ravel(), up.ravel(), [ACCENT], 0.5, filled=True)
     note = f"Median {np.median(epochs):,.0f}, from {epochs.min():,} to {epochs.max():,}."
     x = axis(0, length, "epochs to reach the goal")
-    y = axis(0, round_up(max(5, counts.max())), "starts")
+    y = axis(0, round_up(max(5, int(counts.max()))), "starts")
     chart = Chart(Caption(title=title, summary=note, note=note), {"bars": bars}, x, y)
     return with_warning(chart, KIND, now, stale=study.is_stale(now.settings), whole=study.finished)
 

@@ -40,7 +40,7 @@ class Channel:
         self.changed: dict[WebWidget, set[str]] | None = None  # keys, while a request is answered
 
     @contextmanager
-    def gathering(self) -> Iterator[dict["WebWidget", set[str]]]:
+    def gathering(self) -> Iterator[dict[WebWidget, set[str]]]:
         with self._lock:
             self.changed = {}
             try:
