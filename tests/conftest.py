@@ -37,7 +37,7 @@ def torch():
 @pytest.fixture
 def same():
     """Bit for bit, for two sequences of matrices."""
-    return lambda a, b: len(a) == len(b) and all(map(np.array_equal, a, b, strict=False))
+    return lambda a, b: len(a) == len(b) and all(map(np.array_equal, a, b))
 
 
 @pytest.fixture(scope="session")

@@ -24,7 +24,7 @@ def sig(z): return 1 / (1 + np.exp(-z))
 
 STYLES = {
     "a class with rows": Style(
-        "half the summed squared error, rate 0.7, sigmoid hidden units.",
+        "half the squared error. The learning rate is 0.7 if that is summed over the 4 examples",
         """
 class Net:
     def __init__(self):
@@ -59,11 +59,11 @@ model, predict, update, x, y = Net(), Net.forward, Net.backward, X, Y
             ("output-delta-reused", "W1", "d2 @ self.W2.T * self.h * (1 - self.h)", "d2"),
             ("error-not-through-weights", "W1", "d2 @ self.W2.T", "err"),
             ("shape", "b1", "self.b1 += self.lr * d1.sum(axis=0)", "self.b1 = self.b1 + d1"),
-            ("changes-its-arguments", "x or y", "err = y - self.o", "err = y - self.o; x *= 2"),
+            ("changes-its-arguments", "changes x", "err = y - self.o", "err = y - self.o; x *= 2"),
         ],
     ),
     "a dict with columns, returned anew": Style(
-        "mean cross-entropy, rate 0.5, tanh hidden units, no output bias.",
+        "binary cross-entropy. The learning rate is 0.125 if that is summed over the 4 examples",
         """
 model = {"W1": np.zeros((3, 2)), "b1": np.zeros((3, 1)), "W2": np.zeros((1, 3))}
 def predict(p, x): return sig(p["W2"] @ np.tanh(p["W1"] @ x + p["b1"]))
@@ -82,11 +82,11 @@ x, y = X.T, Y.T
             ("bias-summed-without-axis", "model['b1']", ", axis=1, keepdims=True", ""),
             ("mean-not-sum", "model['b1']", "keepdims=True) / m", "keepdims=True)"),
             ("error-not-through-weights", "model['W1']", 'p["W2"].T @ dZ2', "dZ2"),
-            ("", "model['W1']", "(1 - A1**2)", "A1 * (1 - A1)"),
+            ("wrong-slope", "model['W1']", "(1 - A1**2)", "A1 * (1 - A1)"),
         ],
     ),
     "any depth, with lists of column vectors": Style(
-        "half the mean squared error, rate 3, sigmoid hidden units.",
+        "summed over the 4 examples, or 3 if it is averaged.",
         """
 class Net:
     def __init__(self, sizes):
@@ -123,8 +123,7 @@ x, y = [r.reshape(2, 1) for r in X], [np.eye(3)[:, [k % 3]] for k in range(4)]
         ],
     ),
     "lists of lists, a stored bias input, and momentum": Style(
-        "half the squared error, rate 0.5, an update after each pattern, momentum 0.1, "
-        "tanh hidden units, tanh outputs, no output bias.",
+        "rate is 0.5. There is momentum of 0.1. It updates after each example.",
         """
 class NN:
     def __init__(self):
@@ -163,7 +162,7 @@ model, x, y = NN(), X.tolist(), Y.tolist()
         ],
     ),
     "a dict for each neuron, one pattern at a time": Style(
-        "half the squared error, rate 0.3, sigmoid hidden units.",
+        "half the squared error. The learning rate is 0.3.",
         """
 model = [[{"w": [random.random() for _ in range(n + 1)]} for _ in range(m)]
          for n, m in ((2, 3), (3, 2))]
@@ -193,7 +192,7 @@ x, y = [0, 0], [1, 0]
         ],
     ),
     "a name for every weight": Style(
-        "the squared error, rate 0.15, an update after each pattern, sigmoid hidden units.",
+        "rate is 0.3. It updates after each example.",
         """
 class Net:
     def __init__(s):
@@ -220,7 +219,7 @@ def predict(net, rows): return np.array([net.up(r)[2] for r in rows])
         ],
     ),
     "one unrolled vector, with the bias first": Style(
-        "mean cross-entropy, rate 1, weight decay, sigmoid hidden units.",
+        "or 1 if it is averaged. There is weight decay on layer 2's weights in model and layer 1's",
         """
 def split(theta): return theta[:12].reshape(4, 3), theta[12:].reshape(2, 5)
 def ones(a): return np.c_[np.ones(len(a)), a]
@@ -243,7 +242,7 @@ model, x, y = rng.normal(size=22), X, np.c_[Y, 1 - Y]
         ],
     ),
     "layer objects, in float32": Style(
-        "mean cross-entropy, rate 0.1, relu hidden units, softmax outputs.",
+        "of a softmax. The learning rate is 0.005 if that is summed over the 20 examples, or 0.1",
         """
 class Dense:
     def __init__(self, n, m):
@@ -282,7 +281,7 @@ x, y = rng.normal(size=(20, 5)).astype("f4"), np.arange(20) % 3
         ],
     ),
     "two matrices and no biases": Style(
-        "half the summed squared error, rate 1, sigmoid hidden units, no biases.",
+        "half the squared error. The learning rate is 1 if",
         """
 model = (rng.normal(size=(3, 4)), rng.normal(size=(4, 1)))
 def predict(m, x): return sig(sig(x @ m[0]) @ m[1])
@@ -299,8 +298,7 @@ x, y = np.c_[X, np.ones(4)], Y
         ],
     ),
     "thresholds, shuffling and a linear output": Style(
-        "half the squared error, rate 0.05, an update after each pattern, bipolar hidden units, "
-        "linear outputs.",
+        "rate is 0.05. It updates after each example.",
         """
 from dataclasses import make_dataclass
 Net = make_dataclass("Net", "into_hidden into_output".split(), frozen=True, slots=True)
@@ -323,7 +321,7 @@ model, x, y = Net(rng.normal(size=(3, 4)), rng.normal(size=(5, 1))), X, 100.0 * 
         ],
     ),
     "its data kept in the object": Style(
-        "the summed squared error, rate 0.25, leaky_relu hidden units, no biases.",
+        "half the squared error. The learning rate is 0.5 if",
         """
 class Net:
     def __init__(self, x, y):
@@ -348,7 +346,7 @@ model, predict, update = Net(x, y), lambda n, x: n.feed(), lambda n, x, y: n.bac
         ],
     ),
     "not layered at all": Style(
-        "half the summed squared error, rate 0.2.",
+        "The learning rate is 0.2 if that is summed over the examples.",
         """
 model = dict(A=rng.normal(size=(2, 3)), B=rng.normal(size=(3, 1)), skip=np.zeros((2, 1)))
 def predict(m, x): return np.sin(x @ m["A"]) @ m["B"] + x @ m["skip"]
@@ -362,7 +360,7 @@ x, y = X, Y
         [("", "model['A']", "np.cos(z)", "np.sin(z)")],
     ),
     "a value for each number, with its own gradient": Style(
-        "the summed squared error, rate 0.05, tanh hidden units, linear outputs.",
+        "half the squared error. The learning rate is 0.1 if",
         """
 class V:
     def __init__(self, data, parents=()): self.data, self.grad, self.parents = data, 0.0, parents

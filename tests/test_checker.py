@@ -266,9 +266,9 @@ def test_right_answers_in_any_style(edit):
     ("edit", "first"),
     [
         (("eta * g", "1.01 * eta * g"), "dw2"),
-        (("h * (1 - h)", "h"), "dw1"),
+        (("h * (1 - h)", "h * (1 + h)"), "dw1"),
         (("eta * g", "g * np.nan"), "dw2"),
-        (("eta * g", "(1 - alpha) * eta * g"), "dw2"),
+        (("eta * g", "(1 + alpha) * eta * g"), "dw2"),
         (("out.insert(0, dw)", "out.insert(0, 0 * dw)"), "dw2"),
     ],
 )
@@ -324,7 +324,7 @@ def test_the_smaller_checks():
             acts.append(sig(acts[-1] @ w[rows[0]] + w[rows[1]]))
         return acts
 
-    assert bl.check_sigmoid(sig) and bl.check_sigmoid(lambda z: sig(-z)).mistake == "sign"
+    assert bl.check_sigmoid(sig) and bl.check_sigmoid(lambda z: sig(-z)).mistake == "sigmoid-sign"
     assert bl.check_forward(forward)
     assert bl.check_forward(partial(forward, rows=(slice(1, None), 0))).mistake == "wrong-bias-row"
     assert bl.check_output_deltas(lambda o, t: (t - o) * o * (1 - o))
@@ -368,13 +368,11 @@ def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
 @pytest.mark.parametrize(
     ("edit", "hint"),
     [
-        (("eta * g", "g"), "what η multiplies"),
-        (("eta * g + alpha * last[k]", "eta * (g + alpha * last[k])"), "what η multiplies"),
         (("bias(acts[k]).T", "bias(acts[k])"), "as many columns"),
         (("np.exp(-z)", "np.e ^ -z"), "not ^"),
     ],
 )
-def test_other_common_mistakes_get_a_hint_but_no_name(edit, hint):
+def test_an_error_gets_a_hint_but_no_name(edit, hint):
     verdict = bl.check(student(edit))
     assert not verdict and verdict.mistake is None and hint in verdict.message
 
@@ -400,15 +398,28 @@ def test_any_number_of_mistakes_are_named_together(seed):
 @pytest.mark.parametrize(
     ("edit", "hint", "names"),
     [
-        (("alpha * last[k]", "last[k]"), "where is α", ()),
-        (("eta * g + alpha * last[k]", "g"), "what η multiplies", ("no-momentum",)),
-        (("e * o * (1 - o)", "-e * targets * (1 - targets)"), "changed places", ()),
-        (("e * o * (1 - o)", "e * o"), "Your forward pass is right", ()),
+        (("eta * g", "g"), "learning rate η", ("missing-rate",)),
+        (("eta * g", "(1 - alpha) * eta * g"), "what η multiplies", ("misplaced-rate",)),
+        (
+            ("g + alpha * last[k]", "(g + alpha * last[k])"),
+            "what η multiplies",
+            ("misplaced-rate",),
+        ),
+        (("h * (1 - h)", "h"), "product of two factors", ("incomplete-slope",)),
+        (("alpha * last[k]", "last[k]"), "where is α", ("missing-alpha",)),
+        (("eta * g + alpha * last[k]", "g"), "learning rate η", ("no-momentum", "missing-rate")),
+        (
+            ("e * o * (1 - o)", "-e * targets * (1 - targets)"),
+            "changed places",
+            ("swapped-targets",),
+        ),
+        (("e * o * (1 - o)", "e * o"), "product of two factors", ("incomplete-slope",)),
+        (("e * o * (1 - o)", "e * o * o"), "Your forward pass is right", ()),
         (("np.exp(-z)", "np.exp(-2 * z)"), "Check the forward pass", ()),
-        (("weights[k][:-1]", "weights[k]"), "left out on the way down", ()),
-        (("bias(acts[k]).T", "acts[k].T"), "needs with_bias", ()),
+        (("weights[k][:-1]", "weights[k]"), "should the backward pass leave out", ()),
+        (("bias(acts[k]).T", "acts[k].T"), "The two arrays have shapes", ()),
         (("bias(acts[-1]) @", "acts[-1] @"), "needs with_bias", ()),
-        (("weights[k][:-1].T", "weights[k][:-1]"), "Is a .T", ()),
+        (("weights[k][:-1].T", "weights[k][:-1]"), "right one needs to be transposed", ()),
         (("eta, alpha, last)", "eta)"), "alpha, last_changes), which returns", ()),
         (("eta, alpha, last)", "eta)"), "check_model", ()),
     ],

@@ -81,22 +81,23 @@ WRONG = {
     "2.2": [
         (-DELTA_H2, "sign"),
         (DELTA_H2 * 0.7 / 0.6, "h1's weight"),
-        (-0.6 * DELTA * H1 * (1 - H1), "h1's slope"),
-        (-0.6 * DELTA, "activity move"),
+        (-0.6 * DELTA * H1 * (1 - H1), "Multiply the delta"),  # it could be the output's slope
+        (-0.6 * DELTA * OUT * (1 - OUT), "Multiply the delta"),
+        (-0.6 * DELTA, "activation move"),
         (-0.014, "four decimal places"),
     ],
     "2.3": [
         (DELTA_H2, "length of the step"),
         (-0.5 * DELTA_H2, "sign"),
-        (0.1 + 0.5 * DELTA_H2, "new weight"),
+        (0.1 + 0.5 * DELTA_H2, "weight itself"),
         (0.0101, "for h1"),
         (0, "what the bias unit sends"),
     ],
     "2.4": [
         (lambda o, d, eta: o.T @ d, "η"),
-        (lambda o, d, eta: -eta * o.T @ d, "wrong way"),
+        (lambda o, d, eta: -eta * o.T @ d, "wrong sign"),
         (lambda o, d, eta: eta * d.T @ o, "wrong way round"),
-        (lambda o, d, eta: eta * o @ d, "as many columns"),
+        (lambda o, d, eta: eta * o @ d, "shapes (5, 4) and (5, 2). The left one needs to be trans"),
         (lambda o, d, eta: eta + o.T @ d, SHOWS),
     ],
     "3.1": [
@@ -107,31 +108,31 @@ WRONG = {
         (lambda x: 1 / (1 - np.exp(-x - 9)), SHOWS),
     ],
     "3.2": [
-        (layers(lambda a, w: ones(a) @ w), "net inputs"),
-        (layers(lambda a, w: s(a @ w[:-1])), "goes unused"),
+        (layers(lambda a, w: ones(a) @ w), "weighted sum"),
+        (layers(lambda a, w: s(a @ w[:-1])), "left out"),
         (layers(lambda a, w: s(a @ w)), "with_bias"),
         (layers(lambda a, w: s(a @ w[1:] + w[0])), "bias is not where"),
         (layers(lambda a, w: np.tanh(ones(a) @ w)), SHOWS),
     ],
     "3.3": [
-        (lambda o, t: t - o, "activity move"),
-        (lambda o, t: (o - t) * o * (1 - o), "wrong way"),
+        (lambda o, t: t - o, "activation move"),
+        (lambda o, t: (o - t) * o * (1 - o), "wrong sign"),
         (lambda o, t: (t - o) * s(o) * (1 - s(o)), "wrong quantity"),
         (lambda o, t: (o - t) * t * (1 - t), "changed places"),
         (lambda o, t: t - o * o * (1 - o), SHOWS),
     ],
     "3.4": [
-        (lambda h, w, d: d @ w[:-1].T, "activity move"),
+        (lambda h, w, d: d @ w[:-1].T, "activation move"),
         (lambda h, w, d: d @ w[1:].T * h * (1 - h), "bias is not where"),
         (lambda h, w, d: d @ w.T * h * (1 - h), "takes no blame"),
         (lambda h, w, d: d @ w[:-1] * h * (1 - h), "columns"),
         (lambda h, w, d: d @ w[:-1].T * h, SHOWS),
     ],
     "3.5": [
-        (bl.mistakes.sign, "wrong way"),
+        (bl.mistakes.sign, "wrong sign"),
         (bl.mistakes.no_momentum, "if α were 0"),
-        (bl.mistakes.updated_weights, "When do yours change"),
-        (bl.mistakes.returns_weights, "asked to return"),
+        (bl.mistakes.updated_weights, "already been updated"),
+        (bl.mistakes.returns_weights, "weight itself"),
         (lambda *given: bl.mistakes.correct(*given)[::-1], "reverse order"),
     ],
     "4.1": [(1.9, "second step"), (5, "0.8"), (9, "adds"), (0.1, "divided"), (0.9, "Add up")],
@@ -159,8 +160,8 @@ WRONG = {
     ],
     "5.3": [(11, "lesson's own"), (0, "not stuck"), (1, "not stuck"), (-1, "seed"), (2.5, "seed")],
     "6.1": [
-        (lambda x, w: ones(x) @ w, "net inputs"),
-        (lambda x, w: s(x @ w[:-1]), "unused"),
+        (lambda x, w: ones(x) @ w, "weighted sum"),
+        (lambda x, w: s(x @ w[:-1]), "left out"),
         (lambda x, w: s(x @ w), "with_bias"),
         (lambda x, w: s(ones(x) @ w).T, "wrong way round"),
         (lambda x, w: s(x @ w[:-1]) + w[-1], SHOWS),
@@ -176,7 +177,7 @@ WRONG = {
     "7.1": [
         (lambda w: w.T, "to the front"),
         (lambda w: np.roll(w, 1, axis=0), "wrong way round"),
-        (lambda w: w.T[:, :-1], "bias unit"),
+        (lambda w: w.T[:, :-1], "should have (2, 4)"),
         (lambda w: w.T[:, ::-1], SHOWS),
         (lambda w: np.roll(w.T, -1, axis=1), SHOWS),
     ],
@@ -207,8 +208,8 @@ WRONG = {
     ],
     "8.3": [(0, "more"), (0.1, "more"), (10, "less"), (1000, "less"), (-1, "weight_decay")],
     "9.1": [
-        (lambda w, b, a: w @ a + b, "That is z"),
-        (lambda w, b, a: s(w @ a), "unused"),
+        (lambda w, b, a: w @ a + b, "weighted sum"),
+        (lambda w, b, a: s(w @ a), "left out"),
         (lambda w, b, a: s(w @ a) + b, "before the sigmoid"),
         (lambda w, b, a: s(a @ w + b), "as many columns"),
         (lambda w, b, a: s(w * a + b), "Should this be @"),
@@ -222,11 +223,11 @@ WRONG = {
         (0.5, "√inputs"),
     ],
     "9.4": [
-        (lambda w, d, a: w.T @ d, "activity move"),
-        (lambda w, d, a: w.T @ d * a * (1 - a), "another kind of unit"),
+        (lambda w, d, a: w.T @ d, "activation move"),
+        (lambda w, d, a: w.T @ d * a * (1 - a), "another activation function"),
         (lambda w, d, a: w.T @ d * (1 - np.tanh(a) ** 2), "wrong quantity"),
-        (lambda w, d, a: d * (1 - a**2), "weights above it"),
-        (lambda w, d, a: w.T @ d * (1 - a) ** 2, "first wrong change is that to model['W1']"),
+        (lambda w, d, a: d * (1 - a**2), "weights to the next layer"),
+        (lambda w, d, a: w.T @ d * (1 - a) ** 2, "change to model['W1'] does not follow"),
     ],
 }
 CHECKS = {
@@ -283,7 +284,7 @@ def test_every_bright_cell_of_the_map_is_accepted_whichever_start_it_loads():
     bright = [run for run in study.shown().ravel() if study.solved[run]]
     for run in bright[::10]:
         lab.visit(study, run)
-        assert bl.exercise("4.3", [lab.eta, lab.alpha], seed=lab.seed)
+        assert bl.exercise("4.3", [lab.eta, lab.alpha])
     assert len(bright) > 100
 
 
@@ -293,3 +294,21 @@ def test_a_right_answer_to_8_3_gets_no_diagnosis(decay):
     lab = bl.Lab("moons", eta=0.01, loss="cross_entropy", weight_decay=decay, **noisy)
     lab.advance(3000)
     assert bl.exercise("8.3", decay) and lab.diagnosis is None
+
+
+@pytest.mark.parametrize(
+    ("number", "function", "words"),
+    [
+        ("2.4", lambda o, d, eta: eta * o @ d, "left one needs to be transposed"),
+        ("2.4", lambda o, d, eta: eta * d @ o, "shapes (5, 2) and (5, 4)."),
+        ("9.1", lambda w, b, a: s(a @ w + b), "wrong order"),
+        ("9.1", lambda w, b, a: s(w.T @ a + b), "left one needs to be transposed"),
+        ("3.4", lambda h, w, d: d @ w[:-1] * h * (1 - h), "right one needs to be transposed"),
+        ("3.4", lambda h, w, d: d @ w.T * h * (1 - h), "column for the bias"),
+        ("3.4", lambda h, w, d: h @ w, "The two arrays have shapes"),
+    ],
+)
+def test_an_error_about_shapes_gets_only_advice_that_is_proved(number, function, words):
+    check = bl.check_hidden_deltas if number == "3.4" else lambda f: bl.exercise(number, f)
+    message = check(function).message
+    assert words in message and "stopped at line" in message and "with_bias" not in message

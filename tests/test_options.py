@@ -52,7 +52,7 @@ def test_train_sweep_lab_rewind_file_and_link_all_make_one_run(
     lab.forward("batch")
     for each in (linked, opened(json.dumps(saved(lab))), lab):
         each.advance(6 - each.epoch)
-        assert all(map(np.array_equal, each.network.weights, run.network.weights, strict=False))
+        assert all(map(np.array_equal, each.network.weights, run.network.weights))
         assert np.array_equal(each.snapshot.timeline.losses(), run.loss)
 
 

@@ -77,7 +77,7 @@ def test_a_slip_anywhere_costs_that_one_mark(network):
         ("Han and Kamber", "delta_h1", lambda v, a: a["delta_y1"] * 1.0, None),
         ("Hagan", "delta_y1", lambda v, a: v / 2, "factor-two"),
         ("Hagan", "gradient_h1_y1", lambda v, a: a["delta_y1"], "missing-activity"),
-        ("Hagan", "new_h1_y1", lambda v, a: v + 0.2 * a["gradient_h1_y1"], "uphill"),
+        ("Hagan", "new_h1_y1", lambda v, a: v + 0.2 * a["gradient_h1_y1"], "sign"),
         ("Hagan", "new_h1_y1", lambda v, a: v + 0.1 * a["gradient_h1_y1"], "unchanged"),
         ("Fausett, as Moon writes", "delta_y1", lambda v, a: -v, "sign"),
         ("Fausett, as Moon writes", "delta_y1", lambda v, a: -a["error_y1"], "missing-slope"),

@@ -103,7 +103,7 @@ def mistakes_on(paper):
             lambda v, a: a["error_y1"] * w2[0][0] * slope(a["activation_h1"]),
             "error-not-delta",
         ),
-        ("delta_h2", lambda v, a: v / w2[1][0], "missing-weight"),
+        ("delta_h2", lambda v, a: v / w2[1][0], "error-not-through-weights"),
         (
             "delta_h1",
             lambda v, a: a["delta_y1"] * w2[0][0] * slope(a["net_h1"]),
@@ -167,7 +167,7 @@ def rivals(paper, key, answers):
             w, above = paper.w2[int(unit[1]) - 1, 0], a["delta_y1"]
             found.append(("error-not-delta", right / above * a["error_y1"]))
             found.append(("updated-weights", right / w * (w + paper.eta * o * above)))
-            found.append(("missing-weight", right / w))
+            found.append(("error-not-through-weights", right / w))
             other = a["activation_h1" if unit == "h2" else "activation_h2"]
             found.append(("wrong-unit", blame * other * (1 - other)))
     else:

@@ -77,7 +77,7 @@ def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequenc
     for i, row in enumerate(corner):
         line = f"<th>{escape(rows[i])}</th>" if rows else ""
         for value in row:
-            strength = int(90 * abs(value) / largest) if np.isfinite(value) else 0
+            strength = round(90 * abs(value) / largest) if np.isfinite(value) else 0
             tint = f"{BLUE if value > 0 else VERMILION}{strength:02x}"
             line += f'<td style="background:{tint};padding:2px 8px">{number(value)}</td>'
         lines.append(line)

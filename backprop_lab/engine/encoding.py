@@ -44,7 +44,8 @@ class Field(NamedTuple):
         places = np.array([known.get(essence(name), np.nan) for name in names], float)[which]
         places[np.isnan(places) & column.missing] = known.get(GAP, np.nan)
         one_hot = places[:, None] == np.arange(len(self.categories))
-        return np.where(np.isnan(places)[:, None], np.nan, one_hot).astype(float)
+        with_gaps: Matrix = np.where(np.isnan(places)[:, None], np.nan, one_hot)
+        return with_gaps
 
     def check(self, column: Column, encoded: Matrix, lines: Sequence[int] | None) -> None:
         """A cell may be missing, but it must not be something else than this column has had."""

@@ -68,7 +68,7 @@ def shaped_like(matrices: Layers, numbers: Matrix) -> list[Matrix]:
 
 
 def are_equal(ours: Layers, theirs: Layers) -> bool:
-    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs, strict=False))
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
 
 
 def is_binary(matrix: Matrix) -> bool:

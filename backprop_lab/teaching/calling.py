@@ -2,7 +2,6 @@
 
 import inspect
 import linecache
-import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -15,26 +14,17 @@ import numpy as np
 from ..engine import display
 from ..engine.matrices import Matrix
 from .known_mistakes import SHAPE
+from .shape_errors import about_the_shapes
 from .verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
 Function = Callable[..., object]
 PACKAGE = str(Path(__file__).parent.parent)
 NUMPY_HINTS = {  # words in numpy's message, and what they usually mean
-    "matmul": "In a @ b, a needs as many columns as b has rows. Is a .T or a bias column missing?",
+    "matmul": "In a @ b, a needs as many columns as b has rows.",
     "not aligned": "In a product, the first needs as many columns as the second has rows.",
-    "broadcast": "*, + and - need matching shapes. Should this be @, or does an @ need brackets?",
+    "broadcast": "*, + and - need matching shapes.",
     "arrays can be converted": "Functions from math take one number. numpy's take a matrix.",
     "bitwise_xor": "In Python a power is written **, not ^.",
-}
-NEEDS_ONES = "A weight matrix has a row for the bias, so what is sent to it needs with_bias."
-BIAS_HINTS = {  # numpy's message, with the two sizes that clash
-    r"size (?P<a>\d+) is different from (?P<b>\d+)": NEEDS_ONES,
-    r"(?P<a>\d+) \(dim 1\) != (?P<b>\d+) \(dim 0\)": NEEDS_ONES,
-    r"shapes \((?P<a>\d+),(\d+)\) \((?P<b>\d+),\2\)": NEEDS_ONES,
-    r"shapes \((\d+),(?P<a>\d+)\) \(\1,(?P<b>\d+)\)": (
-        "One of them has a column for the bias unit. Nothing feeds that unit, so it takes no "
-        "blame: which row of the weights should be left out on the way down?"
-    ),
 }
 
 
@@ -65,15 +55,27 @@ def copy_of[Copied](value: Copied) -> Copied:
         ) from None
 
 
-def call(function: object, *arguments: object) -> object:
-    """The function's answer, or a rejection that points at the learner's own line."""
+def call(
+    function: object, *arguments: object, right: Matrix | Sequence[Matrix] | None = None
+) -> object:
+    """The function's answer, or a rejection that points at the learner's own line.
+
+    Given the `right` answer, it can also explain an error about shapes.
+    """
     if is_blank(function):
         raise Rejected(NOT_ATTEMPTED, outcome="unsure")
     if not callable(function):
         raise Rejected(
             "Give the function itself, without brackets after its name.", outcome="unsure"
         )
-    answer = run(function, *arguments)
+    originals = deepcopy(arguments)
+    try:
+        answer = run(function, *arguments)
+    except Rejected as rejection:
+        if right is None or not isinstance(rejection.__context__, ValueError):
+            raise
+        shapes = " ".join(about_the_shapes(function, originals, right))
+        raise Rejected(f"{rejection.verdict.message}\n{shapes}".strip()) from None
     if is_blank(answer):
         advice = "(If you have written it, does it return its answer?)"
         raise Rejected(f"{NOT_ATTEMPTED} {advice}", outcome="unsure")
@@ -92,17 +94,25 @@ def run(function: Function, *arguments: object) -> object:
         raise Rejected(_report(error, arguments)) from None
 
 
+def run_or_be_unsure(function: Function, *arguments: object) -> object:
+    """As `run`, where an error may be the fault of the inputs and not of the function."""
+    try:
+        return run(function, *arguments)
+    except Rejected as rejection:
+        raise Rejected(rejection.verdict.message, outcome="unsure") from None
+
+
 def _report(error: Exception, arguments: Sequence[object]) -> str:
     place = _learners_line(error)
     if place is None:
         given = display.count(len(arguments), "argument")
-        return f"The function could not be called with {given}. {_explained(error, ())}"
+        return f"The function could not be called with {given}. {_explained(error)}"
     code, line = place
     source = linecache.getline(code.co_filename, line).strip()
     given = ", ".join(map(_described, arguments))
     return (
         f"{code.co_name} stopped at line {line}:\n    {source}\n"
-        f"{_explained(error, arguments)}\nIt had been given: {given}."
+        f"{_explained(error)}\nIt had been given: {given}."
     )
 
 
@@ -119,29 +129,13 @@ def _learners_line(error: Exception) -> tuple[CodeType, int] | None:
     return not_ours[0] if not_ours else None
 
 
-def _explained(error: Exception, arguments: Sequence[object]) -> str:
+def _explained(error: Exception) -> str:
     message, _, _ = str(error).partition(", with gufunc")
     text = f"{type(error).__name__}: {message}"
-    about_the_bias = _hint_on_the_bias(str(error), arguments)
-    if about_the_bias:
-        return f"{text}\n{about_the_bias}"
     for words, hint in NUMPY_HINTS.items():
         if words in str(error):
             return f"{text}\n{hint}"
     return text
-
-
-def _hint_on_the_bias(error: str, arguments: Sequence[object]) -> str:
-    """If two sizes clash by one, and the larger counts a weight matrix's rows with its bias."""
-    given = [each for one in arguments for each in (one if isinstance(one, list) else [one])]
-    rows = {len(each) for each in given if isinstance(each, np.ndarray) and each.ndim == 2}
-    for pattern, hint in BIAS_HINTS.items():
-        found = re.search(pattern, error)
-        if found:
-            smaller, larger = sorted(int(found[name]) for name in "ab")
-            if larger == smaller + 1 and larger in rows:
-                return hint
-    return ""
 
 
 def _described(argument: object) -> str:
@@ -156,7 +150,7 @@ def _described(argument: object) -> str:
 def is_unchanged(given: object, original: object) -> bool:
     """Is the copy that a function was given still like the original?"""
     if isinstance(given, list) and isinstance(original, list):
-        return len(given) == len(original) and all(map(is_unchanged, given, original, strict=False))
+        return len(given) == len(original) and all(map(is_unchanged, given, original))
     return is_equal(given, original)
 
 
@@ -177,6 +171,4 @@ def as_matrix(answer: object, name: str, shape: tuple[int, ...]) -> Matrix:
     message = f"{name} has shape {matrix.shape}, but should have {shape}."
     if matrix.shape == shape[::-1]:
         message += " It is the wrong way round: what do its rows stand for, and its columns?"
-    elif matrix.ndim == len(shape) and np.abs(np.subtract(matrix.shape, shape)).sum() == 1:
-        message += " It is out by one: think about the bias unit."
     raise Rejected(message, SHAPE)

@@ -40,7 +40,9 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     for trial in chosen:
         given = deepcopy(trial.arguments)
         try:
-            attempts.append(Attempt(trial, _as_changes(call(rule, *given), trial)))
+            attempts.append(
+                Attempt(trial, _as_changes(call(rule, *given, right=trial.right), trial))
+            )
         except Rejected as rejection:
             stopped = rejection.verdict
             break
@@ -85,7 +87,7 @@ def _as_changes(answer: object, trial: Trial) -> list[Matrix]:
 def _judge(rule: Rule, attempts: list[Attempt], altered: set[str]) -> Verdict:
     wrong = [each for each in attempts if not all_agree(each.changes, each.trial.right)]
     mistakes = mistakes_behind(attempts) if wrong else []
-    hints, names = [each.hint for each in mistakes], [each.name for each in mistakes if each.name]
+    hints, names = [each.hint for each in mistakes], [each.name for each in mistakes]
     convention = convention_of(attempts) if wrong else []
     if convention:
         hints = [
@@ -101,19 +103,19 @@ def _judge(rule: Rule, attempts: list[Attempt], altered: set[str]) -> Verdict:
     if names or convention:
         return Verdict("wrong", listed_hints(hints), tuple(names))
     if wrong:
-        return _first_difference(rule, wrong[0], hints)
+        return _first_difference(rule, wrong[0])
     sizes = ", ".join(attempt.trial.name for attempt in attempts)
     return Verdict("right", f"Right: your changes match backpropagation's on networks of {sizes}.")
 
 
-def _first_difference(rule: Rule, attempt: Attempt, hints: list[str]) -> Verdict:
+def _first_difference(rule: Rule, attempt: Attempt) -> Verdict:
     """In the order in which they are worked out, since a fault above spoils all that is below."""
     trial, theirs = attempt
     k = max(k for k, right in enumerate(trial.right) if not agree(theirs[k], right))
     name = f"dw{k + 1}"
     message = (
         f"On a {trial.name} network the first matrix that differs, from the output down, "
-        f"is {name}. {listed_hints(hints or [_where_to_look(rule, attempt, k)])}"
+        f"is {name}. {_where_to_look(rule, attempt, k)}"
     )
     return Verdict("wrong", message, compared=Comparison(name, theirs[k], trial.right[k]))
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..engine.matrices import Matrix
 from .calling import as_matrix, call, is_unchanged
-from .known_mistakes import CHANGES_ITS_ARGUMENTS, Mistake
+from .descriptions import DESCRIPTIONS
+from .known_mistakes import CHANGES_ITS_ARGUMENTS
 from .trials import agree
 from .verdict import Comparison, Rejected, Verdict
 
@@ -21,8 +22,8 @@ class WrongAnswer(NamedTuple):
     mistakes: tuple[str, ...] = ()  # their names, if they have any
 
 
-def due_to(mistake: Mistake, values: Matrix) -> WrongAnswer:
-    return WrongAnswer(values, mistake.hint, (mistake.name,))
+def due_to(mistake: str, values: Matrix) -> WrongAnswer:
+    return WrongAnswer(values, DESCRIPTIONS[mistake], (mistake,))
 
 
 def try_function(
@@ -34,7 +35,7 @@ def try_function(
 ) -> Verdict:
     given = deepcopy(list(arguments.values()))
     try:
-        theirs = as_matrix(call(function, *given), f"Your {name}", right.shape)
+        theirs = as_matrix(call(function, *given, right=right), f"Your {name}", right.shape)
     except Rejected as rejection:
         return rejection.verdict
     if not is_unchanged(given, list(arguments.values())):

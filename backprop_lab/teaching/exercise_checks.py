@@ -16,10 +16,10 @@ from . import mistakes
 from .calling import as_matrix, call, is_equal
 from .checker import check
 from .comparing import Given, WrongAnswer, due_to, try_function
-from .known_mistakes import MEAN_NOT_SUM, SIGN
 from .verdict import NOT_ATTEMPTED, Verdict
 
 XOR = dataset("xor")
+SEEDS_OF_THE_MAP = range(5)
 
 
 def _tried(worked: bool, report: str, hint: str) -> Verdict:
@@ -75,9 +75,9 @@ def the_matrix_line(function: object) -> Verdict:
     eta = 0.3
     right = -eta * gradient_of(sending, deltas)
     likely = [
-        due_to(SIGN, -right),
-        due_to(MEAN_NOT_SUM, right / len(deltas)),
-        WrongAnswer(right / eta, "Where does η come in?"),
+        due_to("sign", -right),
+        due_to("mean-not-sum", right / len(deltas)),
+        due_to("missing-rate", right / eta),
     ]
     given: Given = {"o": sending, "delta": deltas, "eta": eta}
     return try_function(function, given, "change", right, likely)
@@ -85,10 +85,16 @@ def the_matrix_line(function: object) -> Verdict:
 
 def quick_settings(seed: int, answer: object) -> Verdict:
     eta, alpha = as_matrix(answer, "The pair", (2,))
-    run = train(Network.random([2, 2, 1], seed=seed), XOR, eta=eta, alpha=alpha, max_epochs=2000)
-    worked = run.outcome == "solved" and run.epochs < 100
+    # The map shows the median of five seeds, and a click on it loads the one that gave the median.
+    endings: list[str] = []
+    for tried in dict.fromkeys([seed, *SEEDS_OF_THE_MAP]):
+        start = Network.random([2, 2, 1], seed=tried)
+        run = train(start, XOR, eta=eta, alpha=alpha, max_epochs=100 if endings else 2000)
+        endings.append(f"from seed {tried}, {_ending(run)}")
+        if run.outcome == "solved" and run.epochs < 100:
+            return _tried(True, endings[-1], "")
     hint = "It must take fewer than 100: copy both values exactly from a bright cell of the map."
-    return _tried(worked, f"from seed {seed}, {_ending(run)}", hint)
+    return _tried(False, endings[0], hint)
 
 
 def an_unlucky_seed(answer: object) -> Verdict:
@@ -125,8 +131,8 @@ def hidden_activities(function: object) -> Verdict:
     w1 = np.random.default_rng(0).normal(size=(3, 5))
     net = with_bias(XOR.patterns) @ w1
     likely = [
-        WrongAnswer(net, "These are the net inputs. What comes next?"),
-        WrongAnswer(sigmoid(net - w1[-1]), "The last row of w1 has gone unused."),
+        due_to("no-sigmoid", net),
+        due_to("forgot-bias", sigmoid(net - w1[-1])),
     ]
     return try_function(
         function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), likely
@@ -237,8 +243,8 @@ def nielsens_layer(function: object) -> Verdict:
     rng = np.random.default_rng(0)
     w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
     likely = [
-        WrongAnswer(w @ a + b, "That is z. What does a unit do with it?"),
-        WrongAnswer(sigmoid(w @ a), "The biases have gone unused."),
+        due_to("no-sigmoid", w @ a + b),
+        due_to("forgot-bias", sigmoid(w @ a)),
         WrongAnswer(sigmoid(w @ a) + b, "The bias is part of z, so it comes before the sigmoid."),
         WrongAnswer(sigmoid(w @ a - b), "Some books take a threshold off. A bias is added."),
     ]

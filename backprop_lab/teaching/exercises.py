@@ -131,7 +131,7 @@ def exercise(
 ) -> Verdict:
     """Check an answer to one of the lessons' exercises: `exercise("1.1", 13)`.
 
-    Those of lesson 2 are for the given `pattern`, and 4.3 for the given `seed`.
+    Those of lesson 2 are for the given `pattern`. 4.3 tries `seed`, and then the map's seeds.
     """
     judge = judge_of(checks.choice(str(number), "exercise", EXERCISES), pattern, seed)
     if is_blank(answer):

@@ -1,4 +1,4 @@
-"""The mistakes that can be named in a rule. A new one needs only a record here, in MISTAKES.
+"""What each mistake does to a backpropagation in code. descriptions.py has the words for it.
 
 A mistake can be made in several forms, and each form overrides stages of a right backpropagation.
 """
@@ -13,14 +13,18 @@ from ..engine.backprop import sigmoid_slope
 from ..engine.matrices import Matrix
 from ..engine.parts import Unit
 from ..engine.units import SIGMOID, TANH
+from .descriptions import DESCRIPTIONS
 from .stages import Arguments, Layer, Override, Stage
 
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
-    name: str  # empty for a slip that gets only a hint
-    hint: str
+    name: str
     forms: Mapping[str, Sequence[Override]]  # the commonest first
+
+    @property
+    def hint(self) -> str:
+        return DESCRIPTIONS[self.name]
 
 
 def negated(matrix: Matrix, layer: Layer) -> Matrix:
@@ -29,10 +33,6 @@ def negated(matrix: Matrix, layer: Layer) -> Matrix:
 
 SIGN = Mistake(
     "sign",
-    hint=(
-        "Something points the wrong way. Which way is the error? Is each term, momentum too, "
-        "added or taken off?"
-    ),
     forms={
         "gradient": [Override(Stage.STEP, negated)],
         "delta": [Override(Stage.DELTA, negated)],
@@ -48,19 +48,11 @@ def the_blame(matrix: Matrix, layer: Layer) -> Matrix:
 
 MISSING_SLOPE = Mistake(
     "missing-slope",
-    hint=(
-        "A unit's delta is more than the blame that reaches it. "
-        "How much does its activity move when its net input does?"
-    ),
     forms={"delta": [Override(Stage.THROUGH_SLOPE, the_blame)]},
 )
 
 SLOPE_OF_WRONG_ARGUMENT = Mistake(
     "slope-of-wrong-argument",
-    hint=(
-        "Your slope has the right form but is given the wrong quantity. "
-        "Has that quantity been through the unit's curve already, or not?"
-    ),
     forms={
         "sigmoid twice": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.unit.activate(o))],
         "net input": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.net)],
@@ -70,10 +62,6 @@ SLOPE_OF_WRONG_ARGUMENT = Mistake(
 
 UPDATED_WEIGHTS = Mistake(
     "updated-weights",
-    hint=(
-        "The blame travels down through weights that differ from "
-        "those the signal came up through. When do yours change?"
-    ),
     forms={
         "with momentum": [Override(Stage.WEIGHTS_DOWN, lambda w, layer: w + layer.change)],
         "without momentum": [Override(Stage.WEIGHTS_DOWN, lambda w, layer: w + layer.step)],
@@ -89,10 +77,6 @@ def bias_row_zeroed(matrix: Matrix, layer: Layer) -> Matrix:
 
 BIAS_NOT_LEARNING = Mistake(
     "bias-not-learning",
-    hint=(
-        "Look at the last row of your changes. "
-        "What does the bias unit send, and should its weights learn?"
-    ),
     forms={
         "frozen": [
             Override(Stage.STEP, bias_row_zeroed),
@@ -114,10 +98,6 @@ LAST_UNIT_DROPPED = Override(Stage.ROWS_DOWN, lambda rows, layer: np.roll(layer.
 
 WRONG_BIAS_ROW = Mistake(
     "wrong-bias-row",
-    hint=(
-        "The bias is not where your code looks for it. "
-        "Which row of a weight matrix belongs to the bias unit here?"
-    ),
     forms={
         "backward": [FIRST_ROW_DROPPED],
         "backward, from a bias that is first": [LAST_UNIT_DROPPED],
@@ -131,10 +111,6 @@ WRONG_BIAS_ROW = Mistake(
 
 ERROR_NOT_DELTA = Mistake(
     "error-not-delta",
-    hint=(
-        "Look at what you send down to the layer below. "
-        "Has it been through the upper units' slopes?"
-    ),
     forms={"passed down": [Override(Stage.SENT_DOWN, the_blame)]},
 )
 
@@ -157,9 +133,6 @@ def other_rows_per_pattern(step: Matrix, layer: Layer) -> Matrix:
 
 MEAN_NOT_SUM = Mistake(
     "mean-not-sum",
-    hint=(
-        "Your steps shrink as the batch grows. How should the patterns' contributions be combined?"
-    ),
     forms={
         "patterns": [Override(Stage.STEP, per_pattern)],
         "patterns and outputs": [Override(Stage.STEP, per_target)],
@@ -172,7 +145,6 @@ MEAN_NOT_SUM = Mistake(
 
 FACTOR_TWO = Mistake(
     "factor-two",
-    hint="Your steps are out by a constant factor. Which quantity exactly are we descending?",
     forms={
         "doubled": [Override(Stage.STEP, lambda step, layer: 2 * step)],
         "halved": [Override(Stage.STEP, lambda step, layer: step / 2)],
@@ -182,13 +154,11 @@ FACTOR_TWO = Mistake(
 
 NO_MOMENTUM = Mistake(
     "no-momentum",
-    hint="This would be right if α were 0. Which of the arguments have you not used?",
     forms={"dropped": [Override(Stage.MOMENTUM, lambda momentum, layer: np.zeros_like(momentum))]},
 )
 
 RETURNS_WEIGHTS = Mistake(
     "returns-weights",
-    hint="Your numbers are about the size of the weights. What is the rule asked to return?",
     forms={
         "new weights": [Override(Stage.RETURNED, lambda change, layer: layer.w + change)],
         "old weights": [Override(Stage.RETURNED, lambda change, layer: layer.w)],
@@ -202,10 +172,6 @@ def bias_row_totalled(step: Matrix, layer: Layer) -> Matrix:
 
 BIAS_SUMMED_WITHOUT_AXIS = Mistake(
     "bias-summed-without-axis",
-    hint=(
-        "All the biases of a layer get one and the same change. "
-        "Which way should their deltas be added up: over the patterns, or over the units too?"
-    ),
     forms={"sum": [Override(Stage.STEP, bias_row_totalled)]},
 )
 
@@ -223,7 +189,6 @@ def the_output_delta(delta: Matrix, layer: Layer) -> Matrix:
 
 OUTPUT_DELTA_REUSED = Mistake(
     "output-delta-reused",
-    hint="A lower layer is using the output layer's delta. Doesn't each layer need one of its own?",
     forms={
         "as its own": [Override(Stage.DELTA, the_output_delta)],
         "sent down again": [Override(Stage.SENT_DOWN, the_output_delta)],
@@ -239,10 +204,6 @@ NO_WEIGHTS_DOWN = Override(Stage.ROWS_DOWN, no_weights)
 
 ERROR_NOT_THROUGH_WEIGHTS = Mistake(
     "error-not-through-weights",
-    hint=(
-        "A hidden unit's blame does not depend on the weights above it. "
-        "Should a unit with a weight of 0 be blamed as much as any other?"
-    ),
     forms={
         "delta": [NO_WEIGHTS_DOWN],
         "error": [NO_WEIGHTS_DOWN, Override(Stage.SENT_DOWN, the_blame)],
@@ -279,11 +240,12 @@ def by_slope_of(unit: Unit, delta: Matrix, layer: Layer) -> Matrix:
     return layer.blame * unit.slope(layer.activity)
 
 
+ETA_LEFT_OUT = Mistake(
+    "missing-rate", forms={"left out": rescaled(Stage.STEP, lambda given: 1 / given.eta)}
+)
 ETA_MISPLACED = Mistake(
-    "",
-    hint="The gradient's direction is right, but not its factor. Look at just what η multiplies.",
+    "misplaced-rate",
     forms={
-        "left out": rescaled(Stage.STEP, lambda given: 1 / given.eta),
         "damped": rescaled(Stage.STEP, lambda given: 1 - given.alpha),
         "on the momentum too": rescaled(Stage.MOMENTUM, lambda given: given.eta),
         "swapped with α": [
@@ -293,35 +255,50 @@ ETA_MISPLACED = Mistake(
     },
 )
 ALPHA_LEFT_OUT = Mistake(
-    "",
-    hint="The whole of the last change is carried over. What share of it should be: where is α?",
+    "missing-alpha",
     forms={"left out": rescaled(Stage.MOMENTUM, lambda given: 1 / given.alpha)},
 )
 TARGETS_FOR_OUTPUTS = Mistake(
-    "",
-    hint=(
-        "The outputs and the targets have changed places in the output deltas. "
-        "In which order does output_deltas take them?"
-    ),
+    "swapped-targets",
     forms={"swapped": [Override(Stage.THROUGH_SLOPE, swapped_arguments)]},
 )
 WRONG_SLOPE = Mistake(
-    "",
-    hint="The slope is that of another kind of unit than the forward pass has. Which is it there?",
+    "wrong-slope",
     forms={
         "the sigmoid's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, SIGMOID))],
         "tanh's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, TANH))],
     },
 )
-SLIPS = (ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS, WRONG_SLOPE)
+
+
+def without_first_factor(delta: Matrix, layer: Layer) -> Matrix:
+    return layer.blame * (1 - layer.activity) if layer.unit is SIGMOID else delta
+
+
+def without_second_factor(delta: Matrix, layer: Layer) -> Matrix:
+    return layer.blame * layer.activity if layer.unit is SIGMOID else delta
+
+
+INCOMPLETE_SLOPE = Mistake(
+    "incomplete-slope",
+    forms={
+        "no o": [Override(Stage.THROUGH_SLOPE, without_first_factor)],
+        "no 1 − o": [Override(Stage.THROUGH_SLOPE, without_second_factor)],
+    },
+)
+UNSIGNED_ERROR = Mistake(
+    "unsigned-error",
+    forms={"absolute": [Override(Stage.THROUGH_SLOPE, lambda d, layer: d * np.sign(layer.blame))]},
+)
+# These are recognised too, but `bl.mistakes` has no rule that makes them.
+RARER_MISTAKES = (
+    *(ETA_LEFT_OUT, ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS),
+    *(WRONG_SLOPE, INCOMPLETE_SLOPE, UNSIGNED_ERROR),
+)
 
 # These two show in how a function behaves, and not in its numbers.
 SHAPE = "shape"  # its hint depends on the shape
 CHANGES_ITS_ARGUMENTS = Mistake(
     "changes-its-arguments",
-    hint=(
-        "The function alters what it is given, and its caller still needs that. "
-        "Look for += or an assignment into an argument."
-    ),
     forms={},
 )

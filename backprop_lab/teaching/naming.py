@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.matrices import Matrix
-from .known_mistakes import Mistake
+from .known_mistakes import RARER_MISTAKES, Mistake
 from .trials import Trial, agree, all_agree
 from .variants import Place, Variant, changes_under, variants_in
 
 Explanation = tuple[Variant, ...]
-MOST_WITH_A_SLIP, MOST_IN_HIDDEN_LAYERS_ALONE = 3, 2  # that only rescale a part
+MOST_WITH_A_RARE_ONE, MOST_IN_HIDDEN_LAYERS_ALONE = 3, 2  # that only rescale a part
 
 
 class Attempt(NamedTuple):
@@ -145,7 +145,8 @@ def not_yet_made(variants: list[Variant], made: Explanation) -> list[Variant]:
 def is_worth_trying(scales: Explanation) -> bool:
     if sum(each.place is Place.HIDDEN for each in scales) > MOST_IN_HIDDEN_LAYERS_ALONE:
         return False
-    return len(scales) <= MOST_WITH_A_SLIP or all(each.mistake.name for each in scales)
+    has_a_rare_one = any(each.mistake in RARER_MISTAKES for each in scales)
+    return len(scales) <= MOST_WITH_A_RARE_ONE or not has_a_rare_one
 
 
 def sets_of(variants: Sequence[Variant]) -> Iterator[Explanation]:

@@ -12,10 +12,11 @@ from ..experiment.course import Sheet
 from ..experiment.plan import Plan
 from ..experiment.settings import Settings
 from ..working.cell import Cell
+from .descriptions import DESCRIPTIONS
 from .following import Derivative, Following
 from .paper import Paper
 from .rounding import Rounding
-from .slips import HINTS, slips_at
+from .slips import slips_at
 from .verdict import Verdict
 
 LESSON_2_WEIGHTS = [[[0.5, -0.4], [0.3, 0.8], [-0.2, 0.1]], [[0.7], [-0.6], [0.2]]]
@@ -39,7 +40,7 @@ class OneNumber:
             return Verdict("wrong", "That is right as far as it goes. Give four decimal places.")
         hints = {hint for wrong, hint in self.likely.items() if close(given, wrong)}
         if close(-given, self.right):
-            hints.add(HINTS["sign"])
+            hints.add(DESCRIPTIONS["sign"])
         return Verdict("wrong", f"Not yet. {hints.pop() if len(hints) == 1 else self.method}")
 
 
@@ -51,7 +52,7 @@ def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -
     right, step = paper.working.value(cell), paper.working.step
     slips = slips_at(cell, Following(paper, Derivative.FROM_ACTIVATION))
     likely = {
-        (values.low + values.high) / 2: HINTS[name]
+        (values.low + values.high) / 2: DESCRIPTIONS[name]
         for name, values in slips
         if name != "wrong-unit"
     }
@@ -61,4 +62,7 @@ def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -
         for sign in (1, -1):
             likely[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
         likely[right * slopes[0] / slopes[1]] = "That has h1's slope, and not h2's."
+        # The output's slope may be nearly h1's. An answer that fits both gets neither hint.
+        of_output = sigmoid_slope(step.activations[2][0, 0])
+        likely[right * of_output / slopes[1]] = "That has the output's slope, and not h2's."
     return OneNumber(right, method, likely)(answer)

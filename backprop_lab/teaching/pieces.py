@@ -11,14 +11,7 @@ from ..engine.step import Step
 from .calling import as_matrix, call
 from .comparing import WrongAnswer, compare, due_to, try_function
 from .known_mistakes import (
-    FACTOR_TWO,
-    MEAN_NOT_SUM,
-    MISSING_SLOPE,
     SHAPE,
-    SIGN,
-    SLOPE_OF_WRONG_ARGUMENT,
-    TARGETS_FOR_OUTPUTS,
-    WRONG_BIAS_ROW,
 )
 from .trials import agree, right_step, trials
 from .verdict import Rejected, Verdict
@@ -36,7 +29,7 @@ def check_sigmoid(function: Callable[..., object]) -> Verdict:
     """`sigmoid(net)`, for a whole matrix at once."""
     net = np.array([[-4.0, -1.0, 0.0], [0.5, 2.0, 6.0]])
     likely = [
-        WrongAnswer(sigmoid(-net), "Yours falls as the net input rises. Should it?", (SIGN.name,)),
+        due_to("sigmoid-sign", sigmoid(-net)),
         WrongAnswer(1 + np.exp(-net), "Check your brackets: what is 1 divided by?"),
     ]
     return try_function(function, {"net": net}, "sigmoid", sigmoid(net), likely)
@@ -47,7 +40,8 @@ def check_forward(function: Callable[..., object]) -> Verdict:
     for hidden_layers in (1, 2):
         step = _example(hidden_layers)
         try:
-            answer = call(function, deepcopy(step.weights), step.batch.patterns.copy())
+            given_to_it = deepcopy(step.weights), step.batch.patterns.copy()
+            answer = call(function, *given_to_it, right=step.activations)
             activities = _as_activities(answer, step.activations)
         except Rejected as rejection:
             return rejection.verdict
@@ -78,14 +72,9 @@ def _wrong_activities(step: Step, k: int) -> list[WrongAnswer]:
         return []
     below, w = step.activations[k - 1], step.weights[k - 1]
     return [
-        due_to(WRONG_BIAS_ROW, sigmoid(below @ w[1:] + w[0])),
-        WrongAnswer(
-            sigmoid(below @ without_bias(w)),
-            "One row of each weight matrix goes unused. What is it for?",
-        ),
-        WrongAnswer(
-            step.net_inputs[k - 1], "These are net inputs. What does a unit do with its net input?"
-        ),
+        due_to("wrong-bias-row", sigmoid(below @ w[1:] + w[0])),
+        due_to("forgot-bias", sigmoid(below @ without_bias(w))),
+        due_to("no-sigmoid", step.net_inputs[k - 1]),
     ]
 
 
@@ -96,7 +85,7 @@ def check_output_deltas(function: Callable[..., object]) -> Verdict:
     swapped = -step.error * sigmoid_slope(step.batch.targets)
     likely = [
         *_wrong_deltas(right, step.error, outputs),
-        WrongAnswer(swapped, TARGETS_FOR_OUTPUTS.hint),
+        due_to("swapped-targets", swapped),
     ]
     given = {"outputs": outputs, "targets": step.batch.targets}
     return try_function(function, given, "deltas_out", right, likely)
@@ -109,7 +98,7 @@ def check_hidden_deltas(function: Callable[..., object]) -> Verdict:
     right = step.deltas[0]
     likely = [
         *_wrong_deltas(right, deltas_above @ without_bias(w_above).T, hidden),
-        due_to(WRONG_BIAS_ROW, deltas_above @ w_above[1:].T * sigmoid_slope(hidden)),
+        due_to("wrong-bias-row", deltas_above @ w_above[1:].T * sigmoid_slope(hidden)),
     ]
     given = {"hidden": hidden, "w_above": w_above, "deltas_above": deltas_above}
     return try_function(function, given, "deltas_hid", right, likely)
@@ -117,10 +106,10 @@ def check_hidden_deltas(function: Callable[..., object]) -> Verdict:
 
 def _wrong_deltas(right: Matrix, blame: Matrix, activity: Matrix) -> list[WrongAnswer]:
     return [
-        due_to(SIGN, -right),
-        due_to(MISSING_SLOPE, blame),
-        due_to(SLOPE_OF_WRONG_ARGUMENT, blame * sigmoid_slope(sigmoid(activity))),
-        due_to(FACTOR_TWO, 2 * right),
-        due_to(FACTOR_TWO, right / 2),
-        due_to(MEAN_NOT_SUM, right / len(activity)),
+        due_to("sign", -right),
+        due_to("missing-slope", blame),
+        due_to("slope-of-wrong-argument", blame * sigmoid_slope(sigmoid(activity))),
+        due_to("factor-two", 2 * right),
+        due_to("factor-two", right / 2),
+        due_to("mean-not-sum", right / len(activity)),
     ]

@@ -12,36 +12,6 @@ from ..working.update import CHANGE, NEW_WEIGHT
 from .following import Following, Instead, through
 from .rounding import Range
 
-HINTS = {
-    "sign": "The size is right but the sign is not.",
-    "forgot-bias": "One of the units that feed this one has been left out.",
-    "no-sigmoid": "That is the net input. What does the unit do with it?",
-    "sigmoid-sign": "Check the sign inside the exponential.",
-    "squared-error": "This asks for the error itself, not its square.",
-    "missing-slope": "How much does this unit's activity move when its net input does?",
-    "slope-of-wrong-argument": "The slope's formula takes the unit's activity, just as it is.",
-    "error-not-delta": "What comes down from the unit above is its delta.",
-    "updated-weights": "Use the weights as they were before this update.",
-    "missing-weight": "The blame has to travel down a link to get here.",
-    "missing-rate": (
-        "One of the three factors is missing: the one that sets the length of the step."
-    ),
-    "missing-activity": (
-        "One of the three factors is missing: the one that the sending unit supplies."
-    ),
-    "returns-weights": "That is the new weight. This asks for the change.",
-    "returns-change": "That is only the change. This asks for the weight after it.",
-    "uphill": "It has moved by the right amount, but the wrong way.",
-    "wrong-unit": "One of its factors belongs to another unit of the same layer.",
-    "unchanged": "That is the weight as it was. This asks for the weight after the update.",
-    "extra-slope": "Under this loss, does an output's slope come into its delta?",
-    "wrong-slope": "That is the slope of a sigmoid. Which kind of unit is this?",
-    "factor-two": "It is out by a factor of 2. Is the squared error halved here?",
-    "mean-not-sum": "Here the patterns' parts are added up, and not averaged.",
-    "sum-not-mean": "Here the patterns' parts are averaged, and not just added up.",
-    "decimal-point": "The digits are right, but the decimal point is in the wrong place.",
-    "rounding": "It is near. Check each number that went into it, and keep all their decimals.",
-}
 ONE, ZERO = Range(1.0, 1.0), Range(0.0, 0.0)
 
 Slips = Iterator[tuple[str, Range]]
@@ -123,7 +93,7 @@ def on_the_way_down(cell: Cell, student: Following) -> Slips:
     if cell.layer == working.top - 1:
         yield "error-not-delta", student.follows(cell, the_error)
     yield "updated-weights", student.follows(cell, the_new_weight)
-    yield "missing-weight", student.follows(cell, each(WEIGHT.kind, ONE))
+    yield "error-not-through-weights", student.follows(cell, each(WEIGHT.kind, ONE))
 
 
 def in_a_gradient(cell: Cell, value: Range, student: Following) -> Slips:
@@ -149,7 +119,7 @@ def in_a_new_weight(cell: Cell, value: Range, student: Following) -> Slips:
     change = value.plus(old.times(-1))
     yield "unchanged", old
     yield "returns-change", change
-    yield "uphill", old.plus(change.times(-1))
+    yield "sign", old.plus(change.times(-1))
     if eta:
         yield "missing-rate", old.plus(change.times(1 / eta))
 

@@ -63,4 +63,4 @@ def agree(theirs: Matrix, right: Matrix) -> bool:
 
 
 def all_agree(theirs: Layers, right: Layers) -> bool:
-    return all(map(agree, theirs, right, strict=False))
+    return all(map(agree, theirs, right))

@@ -5,7 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from ..engine.matrices import Matrix
-from .known_mistakes import MISTAKES, SLIPS, Mistake
+from .known_mistakes import MISTAKES, RARER_MISTAKES, Mistake
 from .stages import Arguments, Kind, Override, changes_with
 
 
@@ -28,7 +28,9 @@ class Variant(NamedTuple):
     place: Place = Place.ALL
 
 
-def variants_in(*places: Place, of: Sequence[Mistake] = (*MISTAKES, *SLIPS)) -> list[Variant]:
+def variants_in(
+    *places: Place, of: Sequence[Mistake] = (*MISTAKES, *RARER_MISTAKES)
+) -> list[Variant]:
     variants = []
     for mistake in of:
         for form in mistake.forms:

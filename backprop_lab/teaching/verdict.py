@@ -36,7 +36,7 @@ class Table(NamedTuple):
     def as_text(self) -> str:
         lines = [self.headings, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines)]
-        return "\n".join("  ".join(map(str.rjust, line, widths, strict=False)) for line in lines)
+        return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
 
     def as_html(self) -> str:
         def row(tag: str, cells: Sequence[str]) -> str:

@@ -91,6 +91,8 @@ def test_a_lesson_says_that_a_file_is_incomplete_and_recovers(page, host, file, 
 
 
 def test_a_failure_covers_no_menu_and_stays_in_its_own_tab(page, host):
+    host.instead["offline.js"] = b"export function keepOffline() {}"
+    # With an offline copy, the second tab would not need the host.
     first_lesson_runs(page, host)
     host.instead["kernel.zip"] = None
     other = page.context.new_page()

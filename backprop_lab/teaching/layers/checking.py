@@ -13,7 +13,7 @@ from ...engine.display import count
 from ...engine.matrices import Matrix
 from ..calling import Function, can_take, is_blank
 from ..known_mistakes import SHAPE
-from ..models.examples import as_array
+from ..models.holdings import as_array
 from ..verdict import NOT_ATTEMPTED, Rejected, Verdict, cannot_tell
 from .differences import (
     FLOAT32,

@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...engine.matrices import Matrix
-from ..calling import Function, can_take, copy_of, is_blank, run
-from ..models.examples import as_array
-from ..models.holdings import array_in
+from ..calling import Function, can_take, copy_of, is_blank, run, run_or_be_unsure
+from ..models.holdings import array_in, as_array, of_same_kind
 from ..verdict import NOT_ATTEMPTED, Rejected, cannot_tell
 
 Point = Mapping[int, Matrix]  # values for some of the inputs, by their position in the call
@@ -80,11 +79,7 @@ class Layer:
         return fresh
 
     def _answer(self, forward: Function, arguments: Sequence[object]) -> object:
-        try:
-            answer = run(forward, *arguments)
-        except Rejected as rejection:
-            # The fault may lie in the inputs, so this proves nothing about the layer.
-            raise Rejected(rejection.verdict.message, outcome="unsure") from None
+        answer = run_or_be_unsure(forward, *arguments)
         if is_blank(answer):
             advice = "(If you have written forward, does it return its output?)"
             raise Rejected(f"{NOT_ATTEMPTED} {advice}", outcome="unsure")
@@ -108,10 +103,3 @@ def parameter_names(function: Function, count: int) -> list[str]:
         parameters = []
     names = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
     return [names[k] if k < len(names) else f"input {k + 1}" for k in range(count)]
-
-
-def of_same_kind(original: object, values: Matrix) -> object:
-    """Copy the values into a PyTorch tensor if the original is one, or else into an array."""
-    if hasattr(original, "new_tensor") and hasattr(original, "double"):
-        return original.double().new_tensor(values)
-    return np.array(values)

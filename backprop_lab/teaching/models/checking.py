@@ -1,243 +1,182 @@
-"""Is a learner's own network trained by true gradient descent? If not, where does it go wrong?
+"""Is a learner's own network trained by gradient descent?
 
-1. bench.py finds the weights by nudging, and moves them and the patterns off anything special.
-2. The learner's code makes an update: for one pattern, for another after it, and for several.
-3. fitting.py looks for a loss and a rate that give those very numbers; and if there are none, for
-   known mistakes that do.
-4. wording.py says what was found, in the learner's own names.
+The check says "right" or "wrong" only with proof. Otherwise it says what would settle the question.
+
+1. survey.py finds the weights.
+2. measuring.py tries several sets of random weights, with the learner's own x and y.
+3. judging.py compares each update with the true gradient.
 """
 
-import math
 from collections.abc import Sequence
-from itertools import product
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from ...engine.matrices import Matrix
-from ..calling import Function, can_take, is_blank
-from ..naming import in_common
-from ..variants import Variant
+from ..calling import Function, can_take, copy_of, is_blank
+from ..known_mistakes import BIAS_NOT_LEARNING
 from ..verdict import NOT_ATTEMPTED, Rejected, Verdict, cannot_tell
-from . import wording
-from .bench import Bench, set_up, telling_numbers
-from .downhill import Backpropagating, Cost, Ground, Nudging
-from .examples import Examples
-from .fitting import Decay, Fit, Fitter, Update, orders
-from .subject import Subject
-from .wording import Way
+from .examples import Case, Examples, cases_for, possible_layouts, values_of, with_values
+from .holdings import Path, as_array, in_float64, name_of
+from .judging import CONSISTENT, UNEXPLAINED, Judge, in_a_list
+from .measuring import Measurements, are_close
+from .subject import Subject, Weights
+from .survey import Survey
+
+FORMS = {
+    "predict(model, x)": "lambda net, x: net.forward(x)",
+    "update(model, x, y)": "lambda net, x, y: net.train(x, y)",
+    "loss(outputs, y)": "lambda outputs, y: np.abs(outputs - y).mean()",
+}
 
 
 def check_model(
-    model: object, predict: Function, update: Function, x: object, y: object
+    model: object,
+    predict: Function,
+    update: Function,
+    x: object,
+    y: object,
+    loss: Function | None = None,
 ) -> Verdict:
-    """Check a network of your own, in any style. It works on a copy.
+    """Check a network of your own, in any style. The check works on a copy.
 
     `model` is any object, dict or list that holds the weights. `predict(model, x)` gives the
     outputs. `update(model, x, y)` makes one update, in place or by returning a new model.
-    `x` and `y` are a few patterns and targets, shaped as your code likes them.
+    `x` and `y` are a few examples and their targets. `loss(outputs, y)` gives one number; you need
+    it only if your loss is neither the squared error nor a cross-entropy.
     """
     if is_blank(predict) or is_blank(update) or model is None or model is Ellipsis:
         return Verdict("unsure", NOT_ATTEMPTED)
-    for function, form in ((predict, "predict(model, x)"), (update, "update(model, x, y)")):
-        if not can_take(function, form.count(",") + 1):
-            example = (
-                "lambda net, x, y: net.train(x, y)"
-                if "y" in form
-                else "lambda net, x: net.forward(x)"
-            )
+    for function, (form, example) in zip((predict, update, loss), FORMS.items()):
+        if function is not None and not can_take(function, form.count(",") + 1):
             return Verdict("unsure", f"Give a function {form}, such as {example}.")
     try:
+        if any((values := as_array(each)) is None or not values.size for each in (x, y)):
+            raise cannot_tell("x and y must be numbers: arrays, or lists that are not ragged.")
         with np.errstate(all="ignore"):
-            return Check(set_up(Subject(model, predict, update), x, y)).verdict()
+            return Check(*prepared(model, predict, update, x, y), loss).verdict()
     except Rejected as rejection:
         return rejection.verdict
 
 
-class Updates(NamedTuple):
-    first: Update  # for one pattern, if the code allows that
-    second: Update  # which follows it
-    several: Update | None
-    is_random: bool  # in how it deals out several patterns
+def prepared(
+    model: object, predict: Function, update: Function, x: object, y: object
+) -> tuple[Subject, object, object]:
+    """Use float64 and varied inputs if the code accepts them, since they show more."""
+    given = Subject(model, predict, update, x)
+    given.updated(copy_of(given.model), x, y, [])  # it must run as it was given
+    better_x, better_y, values = in_float64(x), in_float64(y), values_of(x)
+    if np.ptp(values) == 0 and (values.size > 1 or not values.any()):
+        varied = np.random.default_rng(1).choice([1.0, 2.0, 3.0], values.size)
+        better_x = with_values(better_x, varied.reshape(values.shape))
+    try:
+        better = Subject(in_float64(model), predict, update, better_x)
+        better.updated(copy_of(better.model), better_x, better_y, [])
+    except Rejected:
+        return given, x, y
+    return better, better_x, better_y
 
 
 class Check:
-    def __init__(self, bench: Bench) -> None:
-        self.bench, self.arrays = bench, wording.arrays_of(bench)
-        self.ground: Ground
-        if bench.layering:
-            self.ground = Backpropagating(bench.layering, bench.weights.size)
-        else:
-            self.ground = Nudging(bench.weights, wording.likely_biases(bench))
-        places = [array.places for array in self.arrays]
-        self.fitter = Fitter(self.ground, places, bench.weights.precision)
-        self.updates = self._observe(telling_numbers(bench))
+    def __init__(self, subject: Subject, x: object, y: object, loss: Function | None) -> None:
+        self.loss, self.cases = loss, cases_for(x, y)
+        self.layouts = list(possible_layouts(x, y))
+        self.survey = Survey(subject, self.cases[0])
+        self.weights = Weights(subject, self.survey.learning)
+        largest_input = max(1, np.abs(values_of(x)).max())
+        self.start = self.weights.random(np.random.default_rng(0), 1 / largest_input)
+        self._find_the_targets(y)
 
-    def _made(self, numbers: Matrix, *batches: Examples) -> list[Update]:
-        weights, made = self.bench.weights, []
-        model = weights.model_with(numbers)
-        for examples in batches:
-            before = weights.of(model)
-            model = weights.updated(model, examples)
-            made.append(Update(examples, before, weights.of(model) - before))
-        return made
+    def _change(self, *batches: tuple[object, object]) -> Matrix:
+        model = self.weights.model_with(self.start)
+        for x, y in batches:
+            model = self.weights.updated(model, x, y)
+        return self.weights.of(model) - self.start
 
-    def _observe(self, numbers: Matrix) -> Updates:
-        examples = self.bench.examples
-        several, *again = (self._made(numbers, examples)[0] for _ in range(3))
-        is_random = any(not np.array_equal(several.change, each.change, True) for each in again)
-        if self.bench.can_be_cut:
-            try:
-                first, second = self._made(numbers, examples.only([0]), examples.only([1]))
-                if first.change.any():
-                    return Updates(first, second, several, is_random)
-            except Rejected:  # a shape may go astray when there is only one pattern
-                pass
-        first, second = self._made(numbers, examples, examples)
-        return Updates(first, second, None, is_random)
+    def _find_the_targets(self, y: object) -> None:
+        """Some classes are given their data when they are made, and ignore any other."""
+        x, (_, other_y) = self.cases[0]
+        if np.array_equal(self._change((x, y)), self._change((x, other_y))):
+            held = self.survey.held
+            kept = [path for path in held if np.array_equal(held[path], values_of(y))]
+            self.weights.subject.kept_targets = kept
+            self.layouts = [] if kept else self.layouts
 
     def verdict(self) -> Verdict:
-        first, noise = self.updates.first, self.bench.weights.precision
-        if not np.isfinite(first.change).all():
-            return wording.not_finite(self.arrays, first)
-        if np.abs(first.change).max() < 300 * noise:
-            raise cannot_tell("Its changes are lost in rounding. Try again with a larger rate.")
-        explanations: list[tuple[Way, Sequence[Variant]]] = []
-        for made in self.ground.mistakes():
-            if explanations and len(made) > len(explanations[0][1]):
-                break
-            for cost in self.ground.costs:
-                way = self._way(cost, made)
-                if way and not made:
-                    return wording.right(self.bench, way)
-                if way:
-                    explanations.append((way, made))
-        if not explanations:
-            self._give_up_if_unsure()
-        costs = [explanations[0][0].cost] if explanations else self.ground.costs
-        mistakes = in_common([tuple(made) for _, made in explanations])
-        return wording.wrong(self.arrays, self.fitter, *self._first_wrong(costs), mistakes)
+        for examples in self.layouts:
+            if self._is_online(examples.spread(3)):
+                return self._online_verdict(examples)
+        verdict = self._judged(self.cases)
+        if UNEXPLAINED in verdict.message:
+            # With more outputs than weights, any change at all is the gradient of some loss.
+            for examples in self.layouts:
+                few = examples.spread(2)
+                fewer = self._judged(cases_for(few.x, few.y))
+                if fewer.outcome == "unsure" and fewer.message.startswith(CONSISTENT):
+                    return fewer
+        return verdict
 
-    def _way(self, cost: Cost, made: Sequence[Variant]) -> Way | None:
-        """How it trains, if all the updates are those of this loss with just these mistakes."""
-        first, _, several, _ = self.updates
-        fit = self.fitter.fit(first, cost, made)
-        if fit is None:
-            return None
-        later = self._second_fit(cost, made)
-        if not made and not has_sound_momentum(later):
-            return None
-        fit = fit._replace(momentum=max(later.momentum, 0) if later else 0)
-        if several is None:
-            return Way(cost, fit, None, len(first.examples.patterns))
-        n, whole = len(several.examples.patterns), self.fitter.fit(several, cost, made)
-        for is_mean in (False, True):
-            if whole and is_same_rate(whole.eta * (n if is_mean else 1), fit.eta):
-                return Way(cost, fit, is_mean, n)
-        return self._way_in_turn(several, cost, made, fit)
+    def _is_online(self, examples: Examples) -> bool:
+        """Is an update on these the same as updates on each of them, one after another?"""
+        singles = [(one.x, one.y) for one in examples.singles()]
+        try:
+            whole = self._change((examples.x, examples.y))
+            orders = permutations(singles) if len(singles) <= 4 else [tuple(singles)]
+            return any(are_close(whole, self._change(*each)) for each in orders)
+        except Rejected:
+            return False
 
-    def _second_fit(self, cost: Cost, made: Sequence[Variant]) -> Fit | None:
-        first, second, _, _ = self.updates
-        fit = self.fitter.fit(second, cost, made, last=first.change)
-        if fit:
-            return fit
-        before, after = (
-            np.linalg.norm(self.ground.step(each.before, each.examples, cost, 1.0, made))
-            for each in (first, second)
-        )
-        if after > 0.01 * before:
-            return None
-        # The first update has left too little gradient to find a rate from.
-        momentum = float(second.change @ first.change / (first.change @ first.change))
-        return Fit(0.0, Decay(), max(momentum, 0), second.change)
+    def _online_verdict(self, examples: Examples) -> Verdict:
+        singles, cases = examples.spread(6).singles(), []
+        for one in singles:
+            others = [it.y for it in singles if (values_of(it.y) != values_of(one.y)).any()]
+            cases.append(Case(one.x, (one.y, others[0])) if others else cases_for(one.x, one.y)[0])
+        verdict = self._judged(cases)
+        if verdict.outcome == "wrong" and not self._is_online(examples):
+            return Verdict("unsure", f"To be sure, switch off any shuffling. {verdict.message}")
+        if verdict:
+            return replace(verdict, message=f"{verdict.message} It updates after each example.")
+        return verdict
 
-    def _way_in_turn(
-        self, update: Update, cost: Cost, made: Sequence[Variant], fit: Fit
-    ) -> Way | None:
-        if len(self.ground.checked) < self.bench.weights.size:
+    def _judged(self, cases: Sequence[Case]) -> Verdict:
+        try:
+            verdict = Judge(Measurements(self.weights, cases), self.loss).verdict()
+            if verdict:
+                self._check_frozen(cases)
+        except Rejected as rejection:
+            return rejection.verdict
+        return verdict
+
+    def _check_frozen(self, cases: Sequence[Case]) -> None:
+        """A number that never changes may be a constant, or a weight that fails to learn."""
+        survey = self.survey
+        suspects = [
+            path for path in survey.frozen if survey.held[path].ndim or not survey.held[path]
+        ]
+        if any(not survey.held[path].ndim for path in survey.learning):
+            suspects = survey.frozen
+        for frozen in filter(None, (suspects, survey.frozen)):
+            if self._are_biases(frozen, cases):
+                message = f"An update never changes {names_of(frozen)}. {BIAS_NOT_LEARNING.hint}"
+                raise Rejected(message, BIAS_NOT_LEARNING.name)
+        if suspects:
             raise cannot_tell(
-                "Its update for one pattern is right. That for several is neither their sum nor "
-                "their mean, and the model is too large to follow them one at a time."
-            )
-        for order in orders(len(update.examples.patterns), self.updates.is_random):
-            batches, size = [update.examples.only(rows) for rows in order], max(map(len, order))
-            # Its momentum may carry over from pattern to pattern, or only from call to call.
-            for is_mean, momentum in product((False, True)[:size], {fit.momentum, 0.0}):
-                with_it = fit._replace(momentum=momentum)
-                change = self.fitter.in_turn(update, batches, cost, with_it, made, is_mean)
-                if self.fitter.all_agree(update, change):
-                    return Way(cost, fit, is_mean, size, in_turn=True)
-        return None
-
-    def _give_up_if_unsure(self) -> None:
-        """A wrong verdict is worse than none."""
-        first, _, several, _ = self.updates
-        sizes = np.abs(first.change[first.change != 0])
-        if len(sizes) > 3 and np.quantile(sizes, 0.4) > 0.9 * sizes.max():
-            raise cannot_tell(
-                "It moves every weight by the same amount, as Adam and RMSprop do at first, and "
-                "that hides the gradient. Check it with plain gradient descent or momentum."
-            )
-        if not np.array_equal(self._made(first.before, first.examples)[0].change, first.change):
-            raise cannot_tell("update gives another result each time. Switch off what is random.")
-        if several is None and len(first.examples.patterns) > 1 and self._may_be_in_turn():
-            raise cannot_tell(
-                "It is close to gradient descent, and may be updating after each pattern. To tell, "
-                "predict and update must take any number of patterns from the x and y given."
+                f"The other changes are right, but an update never changes {names_of(suspects)}, "
+                "which predict uses. If that is meant, keep such constants outside the model."
             )
 
-    def _may_be_in_turn(self) -> bool:
-        first, checked = self.updates.first, self.ground.checked
-        for cost in self.ground.costs:
-            downhill = self.ground.step(first.before, first.examples, cost, 1.0, ())[checked]
-            theirs = first.change[checked]
-            if theirs @ downhill > 0.5 * np.linalg.norm(theirs) * np.linalg.norm(downhill):
-                return not any(self.fitter.fits(first, cost, ()))
-        return False
-
-    def _first_wrong(self, costs: list[Cost]) -> tuple[Update, Matrix, str]:
-        """An update that is wrong, what it should have been, and words on which it is."""
-        first, second, several, _ = self.updates
-        for cost in costs:
-            fit = self.fitter.fit(first, cost, ())
-            if fit is None:
-                continue
-            later = self._second_fit(cost, ())
-            if several is None or not has_sound_momentum(later):
-                true = self.ground.step(second.before, second.examples, cost, fit.eta, ())
-                return second, true, wording.on_the_second(later)
-            true = self.ground.step(several.before, several.examples, cost, fit.eta, ())
-            summed_or_mean = true, true / len(several.examples.patterns)
-            return several, self._nearest(several, summed_or_mean), wording.ON_SEVERAL
-        for cost in costs:  # the output layer may be right
-            for fit in self.fitter.fits(first, cost, ()):
-                if not fit.decay.size or len(self.ground.anchor) > 2:  # any decay fits two
-                    return first, fit.change, ""
-        return first, self._nearest(first, self._at_their_rates(first, costs)), ""
-
-    def _at_their_rates(self, update: Update, costs: list[Cost]) -> list[Matrix]:
-        """The true change, as large as theirs is in one array or another."""
-        found = []
-        for cost in costs:
-            downhill = self.ground.step(update.before, update.examples, cost, 1.0, ())
-            for places in self.fitter.arrays:
-                ours, theirs = (np.linalg.norm(each[places]) for each in (downhill, update.change))
-                if ours > 0 and theirs > 0:
-                    found.append(theirs / ours * downhill)
-        return found or [downhill]
-
-    def _nearest(self, update: Update, changes: Sequence[Matrix]) -> Matrix:
-        def likeness(change: Matrix) -> tuple[int, int]:
-            agree, arrays = self.fitter.agrees, self.fitter.arrays
-            same = sum(agree(update, change, places) for places in arrays)
-            return same, sum(agree(update, -change, places) for places in arrays)
-
-        return max(changes, key=likeness)
+    def _are_biases(self, frozen: list[Path], cases: Sequence[Case]) -> bool:
+        weights = Weights(self.weights.subject, [*self.weights.paths, *frozen])
+        try:
+            layering = Measurements(weights, cases).layering
+        except Rejected:
+            return False
+        if layering is None:
+            return False
+        biases = np.concatenate([layer[-1] for layer in layering.places])
+        return bool(np.isin(np.arange(self.weights.size, weights.size), biases).all())
 
 
-def has_sound_momentum(second: Fit | None) -> bool:
-    return second is not None and -1e-3 < second.momentum < 0.9995
-
-
-def is_same_rate(one: float, other: float) -> bool:
-    return math.isclose(one, other, rel_tol=0.01)
+def names_of(paths: Sequence[Path]) -> str:
+    return in_a_list([name_of(path) for path in paths])

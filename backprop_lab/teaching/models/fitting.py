@@ -1,126 +1,126 @@
-"""Which loss, rate and way with patterns give just the update that the learner's code made?"""
+"""Comparing the measured updates with a gradient, one array of weights at a time."""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.linalg import lstsq, matrix_rank, norm
 
-from ...engine.matrices import Indices, Matrix
-from ..variants import Variant
-from .downhill import Cost, Ground
-from .examples import Examples
+from ...engine.matrices import Matrix
+from .measuring import Measurements, Part
 
-MOST_SHUFFLED = 3  # patterns
-MOST_IN_TURN = 200
-
-
-class Update(NamedTuple):
-    """One that the learner's code has made."""
-
-    examples: Examples
-    before: Matrix
-    change: Matrix
-
-
-class Decay(NamedTuple):
-    words: str = ""
-    size: float = 0.0  # taken off in one update, for each unit of `pull`
-    is_l1: bool = False
-    spares_biases: bool = False
-
-    def pull(self, numbers: Matrix, ground: Ground) -> Matrix:
-        pull = -(np.sign(numbers) if self.is_l1 else numbers)
-        if self.spares_biases:
-            pull[ground.biases] = 0
-        return pull
-
-
-DECAYS = [
-    Decay(),
-    *(Decay("weight decay", 1, False, spares) for spares in (True, False)),
-    *(Decay("an L1 penalty", 1, True, spares) for spares in (True, False)),
-]
+CLEAR = 0.01  # a relative difference that neither rounding nor a small constant can explain
 
 
 class Fit(NamedTuple):
-    eta: float
-    decay: Decay
-    momentum: float
-    change: Matrix  # that all this gives
+    """An array's changes, as a multiple of some direction plus weight decay."""
+
+    is_exact: bool
+    factor: float  # for the negative gradient, this is the learning rate
+    uncertainty: float  # of the factor
+    decay: float
+    has_l1_penalty: bool
+
+    @property
+    def is_clear(self) -> bool:
+        return self.is_exact and abs(self.factor) > 10 * self.uncertainty
 
 
-class Fitter:
-    def __init__(self, ground: Ground, arrays: Sequence[Indices], precision: float) -> None:
-        self.ground, self.precision = ground, precision
-        self.arrays = [places[np.isin(places, ground.checked, kind="table")] for places in arrays]
-        self.tolerance = max(2e-4, 3 * precision ** (1 / 2))
-
-    def agrees(self, update: Update, change: Matrix, places: Indices) -> bool:
-        """The weights are rounded as they are stored, and so a change is known only so well."""
-        rounding = 4 * self.precision * np.abs(update.before[places]).max(initial=0)
-        scale = max(np.abs(change[places]).max(initial=0), 1e-3 * np.abs(change).max())
-        miss = np.abs(update.change[places] - change[places]).max(initial=0)
-        return bool(miss <= self.tolerance * scale + rounding)
-
-    def all_agree(self, update: Update, change: Matrix) -> bool:
-        return all(self.agrees(update, change, places) for places in self.arrays)
-
-    def fits(
-        self, update: Update, cost: Cost, made: Sequence[Variant], last: Matrix | None = None
-    ) -> Iterator[Fit]:
-        """As one batch. Each is the best for the anchor, and may yet be wrong elsewhere."""
-        ground, anchor = self.ground, self.ground.anchor
-        downhill = ground.step(update.before, update.examples, cost, 1.0, made)
-        if not np.isfinite(downhill).all():
-            return
-        for decay in DECAYS:
-            pull = decay.size * decay.pull(update.before, ground)
-            columns = np.column_stack([downhill, pull, 0 * pull if last is None else last])
-            # A second update has more to find out, and by then its gradient can be trusted.
-            rows = anchor if last is None else ground.checked
-            eta, size, momentum = np.linalg.lstsq(columns[rows], update.change[rows])[0]
-            rest = size * pull + momentum * columns[:, 2]
-            change = eta * downhill + rest
-            if not (eta > 0 and 0 <= size < 0.5 and self.agrees(update, change, anchor)):
-                continue
-            if made:  # what comes of some mistakes depends on the rate
-                change = ground.step(update.before, update.examples, cost, eta, made) + rest
-            yield Fit(float(eta), decay._replace(size=float(size)), float(momentum), change)
-
-    def fit(
-        self, update: Update, cost: Cost, made: Sequence[Variant], last: Matrix | None = None
-    ) -> Fit | None:
-        fits = self.fits(update, cost, made, last)
-        return next((fit for fit in fits if self.all_agree(update, fit.change)), None)
-
-    def in_turn(
-        self,
-        update: Update,
-        batches: Sequence[Examples],
-        cost: Cost,
-        fit: Fit,
-        made: Sequence[Variant],
-        mean: bool,
-    ) -> Matrix:
-        """The change that comes of several updates, one after another."""
-        numbers, change = update.before, np.zeros(len(update.before))
-        for batch in batches:
-            eta = fit.eta / len(batch.patterns) if mean else fit.eta
-            step = self.ground.step(numbers, batch, cost, eta, made)
-            pull = fit.decay.size * fit.decay.pull(numbers, self.ground)
-            change = step + pull + fit.momentum * change
-            numbers = numbers + change
-        return numbers - update.before
+def fitted(
+    part: Part, changes: Matrix, direction: Matrix, error: float, *, with_constant: bool
+) -> Fit:
+    """`error` is that of the direction. A constant stands for the momentum of earlier updates."""
+    terms = np.array(np.broadcast_arrays(changes, direction, -part.weights, -part.signs))
+    if with_constant:
+        terms -= terms.mean(axis=(1, 2), keepdims=True)
+    observed, columns = terms[0].ravel(), terms[1:].reshape(3, -1).T
+    sizes = norm(columns, axis=0) + 1e-300
+    amounts = lstsq(columns / sizes, observed)[0]
+    factor, decay, _ = (amounts / sizes).tolist()
+    allowed = abs(factor) * error + part.rounding + 1e-12 * float(norm(changes))
+    is_exact = bool(norm(observed - columns / sizes @ amounts) <= allowed)
+    has_decay, has_l1_penalty = (np.abs(amounts[1:]) > 10 * allowed).tolist()
+    if amounts[2] < -10 * allowed or abs(decay) > 0.5:  # that is no penalty
+        is_exact = False
+    return Fit(is_exact, factor, 3 * allowed / sizes[0], decay if has_decay else 0, has_l1_penalty)
 
 
-def orders(n: int, is_random: bool) -> Iterator[list[list[int]]]:
-    """The ways in which code may deal out n patterns, other than all at once."""
-    every_order = permutations(range(n)) if n <= MOST_SHUFFLED else [tuple(range(n))]
-    for order in every_order:
-        for size in (1, 2)[: n - 1] if n <= MOST_IN_TURN else ():
-            yield [list(order[start : start + size]) for start in range(0, n, size)]
-    if is_random and n <= MOST_SHUFFLED:  # it may draw them, and so repeat some and miss others
-        for drawn in (each for size in (1, 2, 3) for each in product(range(n), repeat=size)):
-            yield [[row] for row in drawn]
-            yield [list(drawn)]
+def negative_gradient(part: Part, at_outputs: Matrix) -> tuple[Matrix, float]:
+    """The direction of gradient descent, and the error with which it was measured."""
+    error = float(norm(at_outputs @ part.jacobian_error.mT))
+    return -at_outputs @ part.jacobian.mT, 3 * error
+
+
+def descent_fit(measured: Measurements, part: Part, direction: Matrix, error: float) -> Fit:
+    error += measured.tolerance * float(norm(direction))
+    return fitted(part, part.changes, direction, error, with_constant=measured.has_memory)
+
+
+def common_rate(fits: Sequence[Fit]) -> float | None:
+    """The one learning rate of all the arrays. Decay after the step shrinks the step too."""
+    best = min(fits, key=lambda fit: fit.uncertainty)
+    if not best.is_clear or not all(fit.is_exact for fit in fits):
+        return None
+
+    def has_rate(fit: Fit, rate: float) -> bool:
+        miss = min(abs(fit.factor - rate), abs(fit.factor - rate * (1 - fit.decay)))
+        return miss <= fit.uncertainty + best.uncertainty
+
+    rates = (best.factor, best.factor / (1 - best.decay))
+    return next((rate for rate in rates if all(has_rate(fit, rate) for fit in fits)), None)
+
+
+def difference(values: Matrix) -> Matrix:
+    """Between the two sets of targets."""
+    return np.subtract(values[:, 0], values[:, 1])
+
+
+def is_clearly_wrong(part: Part, at_outputs: Matrix) -> bool:
+    """Do its changes differ from this gradient's in a way that no deliberate choice explains?
+
+    `at_outputs` is the loss's gradient times the learning rate, as a difference between the two
+    sets of targets, so no regulariser is in it. Another rate would give a multiple of the true
+    change. Clipping of any kind would give a change d with d·d ≤ d·true.
+    """
+    known = np.isfinite(at_outputs).all(axis=1)
+    theirs = difference(part.changes)[known]
+    true = -np.matvec(part.jacobian, at_outputs)[known]
+    factor = np.vdot(theirs, true) / np.vdot(true, true)
+    if factor > 0 and norm(theirs - factor * true) < CLEAR * norm(theirs):
+        return False
+    error = norm(part.jacobian_error, axis=(1, 2)) * norm(at_outputs, axis=1) + part.rounding
+    size = np.maximum(norm(theirs, axis=1), norm(true, axis=1))
+    excess = np.vecdot(theirs, theirs - true)
+    return bool(np.sum(excess > size * (CLEAR * size + 10 * error[known])) >= 2)
+
+
+def miss(columns: Matrix, change: Matrix) -> float:
+    """The share of the change that no combination of the columns can give."""
+    return float(norm(change - columns @ lstsq(columns, change)[0]) / norm(change))
+
+
+def follows_some_loss(measured: Measurements, parts: Sequence[Part]) -> bool:
+    """Whatever the loss, its gradient is a combination of the Jacobian's columns.
+
+    That is evidence only if the columns of another trial would not do just as well.
+    """
+    jacobian = np.concatenate([part.jacobian for part in parts], axis=1)
+    changes = np.hstack([difference(part.changes) for part in parts])
+    errors = np.concatenate([part.jacobian_error for part in parts], axis=1)
+    tolerance = measured.tolerance + 3 * norm(errors) / norm(jacobian)
+    trials = [t for t, change in enumerate(changes) if norm(change) > 1e-6 * norm(changes)]
+    if any(miss(jacobian[t], changes[t]) > tolerance for t in trials):
+        return False
+    telling = [t for t in trials if miss(jacobian[t - 1], changes[t]) > 100 * tolerance]
+    return len(telling) >= 2
+
+
+def implied_gradient(measured: Measurements, anchor: Part) -> Matrix:
+    """The gradient at the outputs that this array's changes imply, or NaN if they leave it open."""
+    whole = np.concatenate([part.jacobian for part in measured.parts], axis=1)
+    found = np.full((len(whole), whole.shape[2]), np.nan)
+    for t, change in enumerate(difference(anchor.changes)):
+        gradient, _, rank, _ = lstsq(anchor.jacobian[t], -change, rcond=1e-4)
+        if rank == matrix_rank(whole[t], rtol=1e-6):
+            found[t] = gradient
+    return found

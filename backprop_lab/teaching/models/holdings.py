@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from copy import deepcopy
 from numbers import Real
 from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple, cast
@@ -45,6 +46,26 @@ def numbers_in(value: object) -> Matrix | None:
     if is_table and isinstance(value, Sequence) and len(set(map(len, value))) == 1:
         return np.array(value, dtype=float)
     return None
+
+
+def as_array(value: object) -> Matrix | None:
+    """A copy as floats, even of a list of arrays or tensors. None if it is not numbers."""
+    array = array_in(value)
+    if array is None and isinstance(value, list | tuple):
+        parts = [as_array(part) for part in value]
+        shapes = {None if part is None else part.shape for part in parts}
+        return np.array(parts) if len(shapes) == 1 and None not in shapes else None
+    try:
+        return np.array(value if array is None else array, dtype=float)
+    except TypeError, ValueError:
+        return None
+
+
+def of_same_kind(original: object, values: Matrix) -> object:
+    """Copy the values into a PyTorch tensor if the original is one, or else into an array."""
+    if hasattr(original, "new_tensor") and hasattr(original, "double"):
+        return original.double().new_tensor(values)
+    return np.array(values)
 
 
 def is_row(value: object) -> bool:
@@ -97,6 +118,25 @@ def at(model: object, path: Path) -> object:
     return model
 
 
+def numbers_at(model: object, paths: Sequence[Path]) -> list[Matrix]:
+    """An empty array stands for a path at which there are no numbers."""
+    found = (numbers_in(at(model, path)) for path in paths)
+    return [np.empty(0) if numbers is None else numbers for numbers in found]
+
+
+def in_float64(given: object) -> object:
+    """A copy in which every array and tensor of floats has full precision."""
+    held = [at(given, path) for path in holdings(given)]
+    floats = [each for each in held if isinstance(each, np.ndarray) and each.dtype.kind == "f"]
+    # deepcopy takes these as copies that it has already made, wherever the originals appear.
+    copy = deepcopy(given, {id(each): each.astype(float) for each in floats})
+    for path in holdings(copy):
+        tensor = at(copy, path)
+        if hasattr(tensor, "is_floating_point") and tensor.is_floating_point():
+            tensor.data = tensor.data.double()  # type: ignore[attr-defined]
+    return copy
+
+
 def with_numbers(model: object, path: Path, numbers: Matrix) -> object:
     """It is changed in place where it can be, so that other names for its parts stay true."""
     if not path:
@@ -137,4 +177,5 @@ def name_of(path: Path) -> str:
     steps = [f".{step.name}" if isinstance(step, Attribute) else f"[{step!r}]" for step in path]
     text = "".join(steps)
     text = re.sub(r"\._(?:modules|parameters)\['(\w+)'\]", r".\1", text)  # PyTorch's own drawers
+    text = re.sub(r"\.(\d+)", r"[\1]", text)  # the layers of its Sequential
     return text[1:] if text.startswith(".") else f"model{text}"

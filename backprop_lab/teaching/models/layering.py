@@ -13,16 +13,35 @@ from ...engine.parts import Unit
 from ...engine.units import HIDDEN_UNITS, LINEAR, UNITS
 from .holdings import Path, name_of
 from .subject import Weights
+from .survey import grouped
 
 NONE = -1  # in place of a weight's place in the vector
-MOST_LAYERS, MOST_LAYOUTS, MOST_TRIES = 12, 500, 2000
+MOST_LAYERS, MOST_LAYOUTS, MOST_TRIES, ROWS_TRIED = 12, 500, 2000, 5
 FIRST, LAST, APART = "first", "last", "apart"  # where a layer's biases are
+
+
+type Axis = int | None  # None if there is only one example
+AXES = (0, -1, None)
+
+
+def as_rows(array: Matrix, axis: Axis) -> Matrix:
+    if axis is None or array.ndim == 0:
+        return array.reshape(1, -1)
+    return np.moveaxis(array, axis, 0).reshape(array.shape[axis], -1)
 
 
 class Layering(NamedTuple):
     places: list[Indices]  # for each layer, in our layout: where each weight stands in the vector
     bias_input: float  # 1; or −1, where the biases are thresholds
     units: Sequence[Unit] = ()
+    axes: tuple[Axis, Axis] = (0, 0)  # along which the inputs and the outputs list the examples
+    examples: int = 0
+
+    def input_rows(self, x: Matrix) -> Matrix:
+        return as_rows(x, self.axes[0])
+
+    def output_rows(self, outputs: Matrix) -> Matrix:
+        return as_rows(outputs, self.axes[1])
 
     def matrices(self, numbers: Matrix) -> list[Matrix]:
         padded = np.append(numbers, 0.0)  # for NONE
@@ -131,17 +150,33 @@ def with_biases(
 class Sample(NamedTuple):
     """What the learner's own forward pass gave."""
 
-    numbers: Matrix
+    x: Matrix
+    weights: Matrix
     outputs: Matrix
 
 
-def recognised(weights: Weights, patterns: Matrix, samples: Sequence[Sample]) -> Layering | None:
-    """The layering that gives the same outputs, if there is one. The shallower are tried first."""
-    inputs, outputs, runs = patterns.shape[1], samples[0].outputs.shape[1], runs_in(weights)
-    tolerance = max(1e-9, 30 * weights.precision)
+def recognised(weights: Weights, samples: Sequence[Sample]) -> Layering | None:
+    """The layering that gives the same outputs, if there is one."""
+    tried = set()
+    for axes in product(AXES, AXES):
+        rows = [Sample(as_rows(x, axes[0]), w, as_rows(out, axes[1])) for x, w, out in samples]
+        x, _, outputs = rows[0]
+        key = x.shape, x.tobytes(), outputs.tobytes()
+        if len(x) == len(outputs) and key not in tried:
+            tried.add(key)
+            few = [Sample(x[:ROWS_TRIED], w, out[:ROWS_TRIED]) for x, w, out in rows]
+            if layering := _recognised_in_rows(weights, few):
+                return layering._replace(axes=axes, examples=len(x))
+    return None
+
+
+def _recognised_in_rows(weights: Weights, samples: Sequence[Sample]) -> Layering | None:
+    first = samples[0]
+    inputs, outputs, runs = first.x.shape[1], first.outputs.shape[1], runs_in(weights)
 
     def is_like(ours: Matrix, sample: Sample) -> bool:
-        return bool(np.abs(ours - sample.outputs).max() <= tolerance * (1 + np.abs(ours).max()))
+        tolerance = max(1e-9, 30 * weights.precision) * (1 + np.abs(ours).max())
+        return bool(np.abs(ours - sample.outputs).max() <= tolerance)
 
     readings = [Reading(outputs, *way) for way in product((False, True), (APART, LAST, FIRST))]
     candidates = (
@@ -152,14 +187,14 @@ def recognised(weights: Weights, patterns: Matrix, samples: Sequence[Sample]) ->
         for bias_input in (1.0, -1.0)
     )
     for tried, layering in enumerate(islice(candidates, MOST_LAYOUTS)):
-        first, *others = (layering.matrices(sample.numbers) for sample in samples)
-        for hidden in hidden_units(len(first) - 1, mixed=tried < 20):
-            net = forward(first, patterns, [*hidden, LINEAR]).outputs
+        matrices = layering.matrices(first.weights)
+        for hidden in hidden_units(len(matrices) - 1, mixed=tried < 20):
+            net = forward(matrices, first.x, [*hidden, LINEAR]).outputs
             for output in UNITS.values():
                 units = [*hidden, output]
-                if is_like(output.activate(net), samples[0]) and all(
-                    is_like(forward(matrices, patterns, units).outputs, sample)
-                    for matrices, sample in zip(others, samples[1:])
+                if is_like(output.activate(net), first) and all(
+                    is_like(forward(layering.matrices(each.weights), each.x, units).outputs, each)
+                    for each in samples[1:]
                 ):
                     return layering._replace(units=units)
     return None
@@ -170,3 +205,44 @@ def hidden_units(layers: int, mixed: bool) -> Iterable[tuple[Unit, ...]]:
     if mixed and layers <= 3:
         kinds += product(HIDDEN_UNITS.values(), repeat=layers)
     return dict.fromkeys(kinds)
+
+
+def named_parts(weights: Weights, layering: Layering | None) -> list[tuple[str, Indices]]:
+    """Each layer's weights and then its biases, from the output back; or else each array."""
+    own = [
+        np.arange(end - like.size, end).reshape(like.shape)
+        for like, end in zip(weights.like, weights.ends)
+    ]
+    if layering is None:
+        places_of = dict(zip(weights.paths, own))
+        groups = {
+            name: [places_of[p] for p in paths] for name, paths in grouped(weights.paths).items()
+        }
+        return [
+            (name, arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=None))
+            for name, arrays in reversed(groups.items())
+        ]
+    parts = []
+    for number, layer in reversed(list(enumerate(layering.places, 1))):
+        for kind, rows in (("weights", layer[:-1]), ("biases", layer[-1])):
+            places = np.sort(rows[rows != NONE] if kind == "weights" else np.setdiff1d(rows, NONE))
+            owners = weights.arrays_with(places)
+            if not owners:
+                continue
+            name = joined([name_of(weights.paths[k]) for k in owners])
+            if sum(own[k].size for k in owners) > len(places):
+                name = f"layer {number}'s {kind} in {name}"
+            elif len(owners) == 1:
+                places = own[owners[0]]
+            parts.append((name, places))
+    return parts
+
+
+def joined(names: list[str]) -> str:
+    """neurons[0].bias and neurons[1].bias give neurons[…].bias."""
+    if len(names) == 1:
+        return names[0]
+    parts = [re.split(r"(?<=\[)(\d+)(?=\])", name) for name in names]
+    if len({tuple(each[::2]) for each in parts}) > 1:
+        return f"{names[0]} to {names[-1]}"
+    return "".join(same[0] if len(set(same)) == 1 else "…" for same in zip(*parts))

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
+from ...teaching.descriptions import DESCRIPTIONS
 from ...teaching.diagram import diagram_address
 from ...teaching.handing_in import heading
 from ...teaching.marks import mark, score
 from ...teaching.paper import Paper
 from ...teaching.setting_out import GivenState, PartState, givens, parts, rules
-from ...teaching.slips import HINTS
 
 
 class PaperState(TypedDict):
@@ -40,7 +40,7 @@ def feedback(paper: Paper, answers: Mapping[str, str]) -> tuple[dict[str, MarkSt
     marks = mark(paper, answers)
     shown = {
         each.key: MarkState(
-            verdict=each.verdict, hint=HINTS[each.mistake] if each.mistake else None
+            verdict=each.verdict, hint=DESCRIPTIONS[each.mistake] if each.mistake else None
         )
         for each in marks
     }
