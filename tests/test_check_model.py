@@ -272,6 +272,7 @@ def test_updated_weights_are_found_at_a_small_rate(dtype):
 @pytest.mark.parametrize("predicts_as_in_training", [True, False])
 def test_batch_norm_is_never_called_wrong(torch, predicts_as_in_training):
     nn = torch.nn
+    torch.manual_seed(0)
     net = nn.Sequential(nn.Linear(3, 5), nn.BatchNorm1d(5), nn.ReLU(), nn.Linear(5, 2))
     model = net, torch.optim.SGD(net.parameters(), lr=0.2)
 
