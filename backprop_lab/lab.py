@@ -160,7 +160,7 @@ class Lab(Declarations, HasTraits):
         with self._lock:
             diagnosis = self.diagnosis
             if diagnosis and diagnosis.remedy:
-                self._experiment.remedy(diagnosis.changes, diagnosis.back_to)
+                self._experiment.remedy(diagnosis.changes, diagnosis.back_to, diagnosis.undo_from)
 
     # Moving in time
 

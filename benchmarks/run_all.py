@@ -10,6 +10,7 @@ ALL = [
     "published",
     "features",
     "diagnoses",
+    "tables",
     "opening",
     "browser",
     "classroom",

@@ -105,7 +105,7 @@ def test_a_default_run_on_a_small_table_saves_as_a_small_file(tmp_path):
     rows = np.column_stack([rng.normal(size=(150, 12)), rng.integers(2, size=150)])
     np.savetxt(tmp_path / "t.csv", rows, "%.3g", ",")
     data = bl.read_table(tmp_path / "t.csv", target=12)
-    lab = bl.Lab(data, **bl.suggest(data) | {"goal": None})
+    lab = bl.Lab(data, **bl.suggest(data) | {"goal": None, "patience": 0})
     lab.advance(lab.max_epochs)
     lab.save(run)
     assert run.stat().st_size < 400_000

@@ -215,10 +215,10 @@ def test_a_corrected_paste_keeps_the_settings_and_another_table_does_not():
     paste(view, rows)
     lab.eta = 0.0123
     paste(view, [[1, 2, 3], *rows[1:]])
-    assert lab.eta == 0.0123 and lab.data.targets[0] == 3
+    assert lab.eta == 0.0123 and 3 in [*lab.data.targets, *lab.data.test.targets]
     paste(view, [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
     lab.advance(2000)
-    assert lab.outcome == "solved" and len(lab.ghosts[-1].plan.data) == 40
+    assert lab.outcome == "solved" and len(lab.ghosts[-1].plan.source) == 40
 
 
 def test_correcting_a_typo_brings_back_the_settings_that_it_ruled_out(same):

@@ -52,9 +52,8 @@ def train_in_terminal(arguments: Namespace) -> None:
 
     experiment = Experiment(plan)
     run = experiment.snapshot.timeline
-    outcome = train_to_the_end(
-        run, Stops(settings.goal, settings.max_epochs, stall), arguments.json
-    )
+    stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else run.patience)
+    outcome = train_to_the_end(run, stops, arguments.json)
     experiment.go_to(run.end.updates)
     end, diagnosis = experiment.snapshot, experiment.diagnose()
     if arguments.json:
@@ -95,6 +94,7 @@ def summary(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> dic
         "sse": end.sse[-1] if end.epoch else None,
         "loss": losses[-1] if end.epoch else None,
         "scores": [score._asdict() | {"measure": scores.measure} for score in scores.parts],
+        "recall": scores.recall,
         "accuracy": network.accuracy(data) if has_classes else None,
         "test_sse": network.sse(data.test) if data.test else None,
         "test_accuracy": network.accuracy(data.test) if has_classes and data.test else None,
@@ -126,6 +126,8 @@ def finite(value: object) -> object:
 def report(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> None:
     last = f", SSE {end.sse[-1]:.5g} in the last" if end.epoch else ""
     print(f"{outcome.capitalize()} after {count(end.epoch, 'epoch')}{last}.")
+    if end.outcome is Outcome.STALLED:
+        print(f"The test error had not clearly fallen for {count(end.settings.patience, 'epoch')}.")
     if diagnosis:
         print(printable(f"{diagnosis.headline}. {diagnosis.message}"))
     if diagnosis and diagnosis.remedy:

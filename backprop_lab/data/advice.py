@@ -10,6 +10,8 @@ from ..engine.matrices import is_binary
 from ..engine.stopping import FAIR_SHARE, automatic_goal
 from ..engine.units import LINEAR, SIGMOID, SOFTMAX, TANH
 
+FEWEST_TO_SPLIT = 16  # rows
+
 
 def rounded(value: float) -> float:
     """One significant digit: a setting that is a guess should look like one."""
@@ -52,6 +54,12 @@ def is_truth_table(data: Dataset) -> bool:
     return len(data) <= 64 and is_binary(np.hstack([data.patterns, data.targets]))
 
 
+def hidden_units_for(rows: int, inputs: int) -> int:
+    if inputs > 16:
+        return 32
+    return 6 if rows < 200 and inputs <= 8 else 16
+
+
 def suggest(data: Dataset) -> LabKeywords:
     """Lab keywords under which a first try should learn: `Lab(data, **suggest(data))`."""
     n, width = data.patterns.shape
@@ -68,13 +76,13 @@ def suggest(data: Dataset) -> LabKeywords:
         output = LINEAR
     amounts = output is LINEAR
     batch_size = min(n, 16 if n <= 2000 else 64)
-    held_out = 0.25 if n >= 60 and data.test is None else 0.0
+    held_out = 0.25 if n >= FEWEST_TO_SPLIT and data.test is None else 0.0
     guessing = data.scaled(targets=amounts).guessing_sse * (1 - held_out)
     return {
         "scale": True,
         "scale_targets": amounts,
         "held_out": held_out,
-        "hidden": 6 if width <= 8 else 16,
+        "hidden": hidden_units_for(n, width),
         "activation": TANH.name,
         "output": output.name,
         "loss": SSE.name if amounts else CROSS_ENTROPY.name,
@@ -84,6 +92,7 @@ def suggest(data: Dataset) -> LabKeywords:
         "weight_range": min(0.5, rounded(width**-0.5)),
         "goal": rounded(0.02 * guessing),
         "max_epochs": int(np.clip(rounded(10_000 * batch_size / n), 10, 5000)),
+        "patience": max(20, round(rounded(200 * batch_size / n))) if held_out or data.test else 0,
         "speed": 10 if n >= 60 else 50,
     }
 

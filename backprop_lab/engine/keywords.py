@@ -47,6 +47,7 @@ class LabKeywords(RunKeywords, total=False):
     weights: Sequence[ArrayLike] | None
     goal: float | None
     max_epochs: int | None
+    patience: int
     speed: float | Literal["max"]
     held_out: float
     scale: bool

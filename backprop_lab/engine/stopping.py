@@ -15,6 +15,7 @@ from .scores import sse_of
 from .step import Method, Step
 
 FAIR_SHARE = 0.05  # of the SSE of guessing: a network that leaves no more has learnt the data
+CLEAR_FALL = 0.99  # times the best test error so far
 
 
 class Outcome(StrEnum):
@@ -35,6 +36,7 @@ class Stops:
     goal: float | None = None
     max_epochs: float = math.inf
     stall: float = 0.0
+    patience: int = 0  # epochs; only a Timeline heeds it, since that has the test error
 
 
 class Epoch(NamedTuple):
@@ -125,6 +127,13 @@ def has_stalled(error: Scores, last_error: Scores, stall: float) -> Flags:
     """Moon's stop: the mean error has changed by less than this share of itself."""
     stalled: Flags = (np.abs(error - last_error) < stall * error) | (error == 0)
     return stalled
+
+
+def has_stopped_falling(test_sse: Matrix, patience: int) -> bool:
+    """Early stopping: none of the last so many epochs has clearly beaten the best before them."""
+    if len(test_sse) <= patience:
+        return False
+    return bool(test_sse[-patience:].min() >= CLEAR_FALL * test_sse[:-patience].min())
 
 
 def automatic_goal(targets: Matrix) -> float:

@@ -17,7 +17,8 @@ class Diagnosis:
     message: str
     remedy: str = ""  # what `lab.remedy()` will do: change settings and start again, or look back
     changes: LabKeywords = field(default_factory=LabKeywords)
-    back_to: int | None = None
+    back_to: int | None = None  # an epoch
+    undo_from: int | None = None  # the changes made after so many updates are taken back
 
 
 class Moment(NamedTuple):

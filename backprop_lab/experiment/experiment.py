@@ -188,8 +188,18 @@ class Experiment:
         self.take_up(run, typed.state_before, ghost=False)
         self._show(replace(self.snapshot, typed_weight=typed.earlier))
 
-    def remedy(self, changes: Mapping[str, object], back_to: int | None) -> None:
-        """Do what a diagnosis suggested: look back, or start again with these changes."""
+    def remedy(
+        self, changes: Mapping[str, object], back_to: int | None, undo_from: int | None = None
+    ) -> None:
+        """Do what a diagnosis suggested: take back a change, look back, or start again."""
+        run = self.snapshot.timeline
+        if undo_from is not None:
+            updates = checks.whole(undo_from, "update to go back to", 1, run.end.updates)
+            unchanged = run.up_to(run.state_at(updates - 1))
+            unchanged.extend(updates)
+            self.pause()
+            self.take_up(unchanged, unchanged.end)
+            return
         if back_to is not None:
             self.seek(back_to)
             return
@@ -228,11 +238,11 @@ class Experiment:
     # Training
 
     def advance(self, epochs: int) -> None:
-        """Train for so many epochs, or until the goal is met."""
+        """Train for so many epochs, or until the goal is met or the patience runs out."""
         now = self.snapshot
         until = (now.epoch + checks.whole(epochs, "number of epochs")) * now.timeline.per_epoch
         now.timeline.passing = False
-        self._train(until, Stops(stops_from(now).goal))
+        self._train(until, replace(stops_from(now), max_epochs=math.inf))
 
     def play(self) -> None:
         """Train at the set speed, for as long as something calls `tick`."""

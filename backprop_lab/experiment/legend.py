@@ -10,8 +10,12 @@ from .timeline import Timeline
 
 def changes_made(run: Timeline) -> list[tuple[float, str]]:
     """The epoch of each change made in mid-run, and what it was."""
+    return [(at / run.per_epoch, words) for at, words in changes_by_update(run).items()]
+
+
+def changes_by_update(run: Timeline) -> dict[int, str]:
     eta, alpha = run.plan.settings.eta, run.plan.settings.alpha
-    made = []
+    made = {}
     for at, change in run.changes.items():
         words = []
         if change.eta != eta:
@@ -23,7 +27,7 @@ def changes_made(run: Timeline) -> list[tuple[float, str]]:
         if change.restore and change.restore.strayed:
             words.append("saved weights")
         if words:
-            made.append((at / run.per_epoch, ", ".join(words)))
+            made[at] = ", ".join(words)
         eta, alpha = change.eta, change.alpha
     return made
 
@@ -33,13 +37,14 @@ def history(run: Timeline, name: str) -> str:
     first = run.plan.settings.in_words(name)
     if SETTINGS[name].effect is not Effect.NEXT_UPDATE:
         return first
-    value, since = run.plan.settings.values[name], None
+    values, epochs = [getattr(run.plan.settings, name)], [0]
     for at, change in run.changes.items():
-        if getattr(change, name) != value:
-            value, since = getattr(change, name), at // run.per_epoch
-    if since is None:
-        return first
-    return f"{first} → {value:g} at {since:,}"
+        if getattr(change, name) != values[-1]:
+            values.append(getattr(change, name))
+            epochs.append(at // run.per_epoch)
+    # A slider leaves many values on its way, so only the extremes and the last are named.
+    named = {values.index(min(values)), values.index(max(values)), len(values) - 1} - {0}
+    return first + "".join(f" → {values[k]:g} at {epochs[k]:,}" for k in sorted(named))
 
 
 def last_edit(run: Timeline) -> str:

@@ -21,7 +21,11 @@ class Narration(NamedTuple):
 
 
 def narrate(now: Snapshot) -> Narration:
-    curve = curve_on_show(now)
+    edited_at = now.timeline.epochs_before_last_edit(now.state.updates)
+    curve = curve_on_show(now)[edited_at or 0 :]
+    if edited_at is not None and len(curve) < FEWEST_EPOCHS:
+        was = f" Before the edit, it was {number(now.sse[edited_at - 1])}." if edited_at else ""
+        return Narration("After the edit", f"The SSE is {number(now.network.sse(now.data))}.{was}")
     if len(curve) < FEWEST_EPOCHS:
         return Narration("Starting", "Each update moves every weight a little, against its error.")
     epochs = min(max(10, len(curve) // 10), len(curve) // 2)

@@ -10,9 +10,11 @@ from .snapshot import Snapshot
 
 def stops_from(snapshot: Snapshot) -> Stops:
     """Training stops at the goal and at the epoch limit, unless it sets out from there."""
-    goal = None if snapshot.outcome is Outcome.SOLVED else snapshot.settings.goal
     most = snapshot.settings.max_epochs
-    return Stops(goal, min((snapshot.epoch // most + 1) * most, MOST_EPOCHS))
+    limit = min((snapshot.epoch // most + 1) * most, MOST_EPOCHS)
+    if snapshot.outcome in (Outcome.SOLVED, Outcome.STALLED):
+        return Stops(None, limit)
+    return Stops(snapshot.settings.goal, limit, patience=snapshot.timeline.patience)
 
 
 class Player:

@@ -1,6 +1,6 @@
 """How good a network is, said so that it can be trusted: on which patterns, and against what."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from .remembering import remembered
 
 TRAINING, HELD_OUT, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
 MOST_TARGETS = 3  # that are written out
+RARE = 0.25  # a class is rare if it has less than this times an equal share of the examples
 
 
 class Score(NamedTuple):
@@ -31,6 +32,8 @@ class Scores:
     amounts: list[Field] | None  # None for classes
     guess: str  # in words
     note: str
+    # For each part and each rare class: how many of its examples were found, and of how many.
+    recall: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
     @property
     def measure(self) -> str:
@@ -50,6 +53,14 @@ class Scores:
         return (
             f"{score.part} {self.measure}: {ours} {'over' if self.amounts else 'of'} {patterns}. "
             f"Always guessing {self.guess} gives {self.written(score.guessing)}."
+            f" {self.recall_in_words(score)}"
+        ).rstrip()
+
+    def recall_in_words(self, score: Score) -> str:
+        return " ".join(
+            f"{score.part} recall of the rare class “{name[:30]}”: {percent(found / size)} "
+            f"({found:,} of {size:,})."
+            for name, (found, size) in self.recall.get(score.part, {}).items()
         )
 
     def __repr__(self) -> str:
@@ -97,12 +108,39 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
         ]
         return Scores(scores, data.encoding.outputs, "the average", note)
     commonest = int(np.bincount(labels).argmax())
-    scores = []
+    scores, recall = [], {}
     for name, part in parts.items():
         truth = np.asarray(part.labels)
         right, guessed = network.classify(part) == truth, truth == commonest
+        recall[name] = {
+            data.encoding.class_names[k]: (int(right[truth == k].sum()), int((truth == k).sum()))
+            for k in rare_classes(data)
+            if k in truth
+        }
         scores.append(Score(name, len(part), [float(right.mean())], [float(guessed.mean())]))
-    return Scores(scores, None, f"“{data.encoding.class_names[commonest][:30]}”", note)
+    return Scores(scores, None, f"“{data.encoding.class_names[commonest][:30]}”", note, recall)
+
+
+def rare_classes(data: Dataset) -> list[int]:
+    """The rarest come first. Accuracy says little of these, since guessing gets the rest right."""
+    if data.labels is None:
+        return []
+    sizes = np.bincount(data.labels, minlength=len(data.encoding.class_names))
+    rarest_first: list[int] = np.argsort(sizes, kind="stable").tolist()
+    return [k for k in rarest_first if 0 < sizes[k] < RARE * sizes.mean()][:MOST_TARGETS]
+
+
+@np.errstate(all="ignore")
+def never_predicted(network: Network, data: Dataset) -> str:
+    """A sentence on a rare class that the network gives for no training example, if any."""
+    for k in rare_classes(data):
+        if k not in network.classify(data):
+            name, size = data.encoding.class_names[k][:30], int(np.sum(data.labels == k))
+            return (
+                f"The network never predicts “{name}”, which is the class of {size:,} of its "
+                f"{len(data):,} training examples."
+            )
+    return ""
 
 
 def _errors(answers: Matrix, part: Dataset) -> list[float]:

@@ -280,6 +280,15 @@ class Declarations(HasSettings):
         hint="Stop after so many",
         effect=Effect.LIMIT,
     )
+    patience = Setting[int, int](
+        0,
+        partial(checks.whole, name="patience", high=MOST_EPOCHS),
+        read=read_count,
+        group=STOPPING,
+        label="Patience",
+        hint="Epochs with no lower test error",
+        effect=Effect.LIMIT,
+    )
     held_out = Setting[float, float](
         0.0,
         partial(checks.number, name="held_out share", below=1),

@@ -209,13 +209,17 @@ class Snapshot:
         if self.epoch > 0:
             # A run that is taken past its limit gets as many epochs again.
             most = self.settings.max_epochs
-            stops = Stops(self.settings.goal, min(math.ceil(self.epoch / most) * most, MOST_EPOCHS))
+            limit = min(math.ceil(self.epoch / most) * most, MOST_EPOCHS)
+            stops = Stops(self.settings.goal, limit, patience=self.timeline.patience)
             last = Epoch(
                 self.epoch, self.latest_sse, self.state.weights, schedule.may_skip_patterns
             )
-            outcomes = outcomes_after(last, stops, schedule, method)
-            if outcomes:
-                return outcomes[0]
+            if stops.patience:
+                outcome = self.timeline.early_outcome(self.state.updates, stops)
+            else:
+                outcome = outcomes_after(last, stops, schedule, method).get(0)
+            if outcome:
+                return outcome
         if self.timeline.rule and self.timeline.rule.failure:
             return None  # there is no next update to look at
         if blown_up(self.state.epoch_sse + self.step.sse, must_stay_finite(self.step)):

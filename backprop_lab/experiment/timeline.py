@@ -21,7 +21,7 @@ from ..engine.network import count_weights
 from ..engine.parts import Memory
 from ..engine.scores import Exam, loss_per_sse, score
 from ..engine.step import Method, Step
-from ..engine.stopping import Outcome, Stops
+from ..engine.stopping import Outcome, Stops, has_stopped_falling
 from .plan import Plan
 from .recorded_rule import RecordedRule
 from .series import Series
@@ -122,6 +122,26 @@ class Timeline:
             change = next(earlier, Change(self.plan.settings.eta, self.plan.settings.alpha))
         return change.eta, change.alpha
 
+    def epochs_before_last_edit(self, updates: int) -> int | None:
+        edits = [at for at, change in self.changes.items() if change.edits and at <= updates]
+        return edits[-1] // self.per_epoch if edits else None
+
+    @property
+    def patience(self) -> int:
+        """Early stopping needs a test set."""
+        return self.plan.settings.patience if self._held_out else 0
+
+    def early_outcome(self, updates: int, stops: Stops) -> Outcome | None:
+        """Under early stopping the goal does not end a run, but says whether it was solved."""
+        epoch, changed = updates // self.per_epoch, [at for at in self.changes if at <= updates]
+        since_last_change = self.test_sse.values[max(changed, default=0) // self.per_epoch : epoch]
+        is_level = has_stopped_falling(since_last_change, stops.patience)
+        if not is_level and epoch < stops.max_epochs:
+            return None
+        if stops.goal is not None and self.sse.values[epoch - 1] <= stops.goal:
+            return Outcome.SOLVED
+        return Outcome.STALLED if is_level else Outcome.OUT_OF_EPOCHS
+
     def method_at(self, updates: int) -> Method:
         eta, alpha = self.rates_at(updates)
         return replace(self.plan.method, eta=eta, alpha=alpha, own_rule=self.rule)
@@ -196,7 +216,7 @@ class Timeline:
         for stop in [*(at for at in self.changes if state.updates < at < until), until]:
             method = self.method_at(state.updates)
             for _, after, epoch_sse, epoch_loss, outcomes in train_from(
-                state, self.plan.schedule, method, stops
+                state, self.plan.schedule, method, NO_STOPS if stops.patience else stops
             ):
                 outcome = outcomes.get(0)
                 if outcome is Outcome.DIVERGED:
@@ -208,6 +228,8 @@ class Timeline:
                     if epoch_sse is not None:
                         self._record_epoch(float(epoch_sse), epoch_loss, after.weights)
                     self._record_state(state)
+                if stops.patience and epoch_sse is not None:
+                    outcome = self.early_outcome(state.updates, stops)
                 if outcome or time.monotonic() > deadline:
                     return state, outcome
                 if state.updates == stop:

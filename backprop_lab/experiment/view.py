@@ -11,6 +11,7 @@ from .pages import WATCH, Numbers
 from .plan import Plan, same_source
 from .setting import Effect
 from .settings import with_effect
+from .snapshot import Snapshot
 from .traces import Trace
 
 Pair = tuple[Place, Place]  # the weights across and up
@@ -74,6 +75,15 @@ class View:
 
     def for_another_problem(self, prompt: str = "") -> View:
         return replace(self, scene=None, prompt=prompt, adding=None)
+
+    def prompt_is_true_of(self, now: Snapshot) -> bool:
+        """A scene's prompt is about its own settings, and an example's about its first update."""
+        if self.scene is None:
+            return now.state.updates == 0
+        changed = now.plan.settings.differences(self.scene.plan.settings)
+        if self.scene.studies:  # a click on a study loads one of its own runs
+            changed -= {"seed", "weights", "eta", "alpha"}
+        return changed <= with_effect(Effect.LIMIT, Effect.DISPLAY)
 
     @property
     def courses(self) -> dict[str, Course]:

@@ -4,19 +4,28 @@ from functools import cached_property
 
 import numpy as np
 
+from ...data.advice import suggest
 from ...engine.matrices import Matrix
 from ...engine.network import Network
 from ...engine.stopping import Outcome
 from ..fitting import usual_goal, usual_settings
 from ..measures import sample
-from ..rates import usual_eta
+from ..plan import whole
+from ..rates import fitting_eta
 from ..setting import Effect
-from ..settings import Settings, with_effect
+from ..settings import PREPARATION, Settings, with_effect
 from ..snapshot import Snapshot
 
 FLAT = 0.02  # a unit with less slope than this passes back almost nothing
 PATIENCE = 1000  # epochs; a healthy run can sit on a plateau for hundreds
 FEWEST_EPOCHS = 30
+ENOUGH_TO_SPLIT = 30  # examples
+HARMLESS = {
+    "seed",
+    "goal",
+    *PREPARATION - {"scale", "scale_targets", "extras"},
+    *with_effect(Effect.LIMIT, Effect.DISPLAY),
+}
 
 
 class Case:
@@ -33,16 +42,33 @@ class Case:
 
     @cached_property
     def usual(self) -> Settings:
-        return usual_settings(self.now.plan.source).changed(eta=usual_eta(self.now.plan))
+        """The problem's own settings. For the user's data, the nearer of our two suggestions."""
+        source = self.now.plan.source
+        choices = [usual_settings(source)]
+        if not isinstance(source, str):
+            choices.append(Settings().updated(suggest(whole(source, self.settings))))
+        nearest = min(choices, key=lambda each: len(each.differences(self.settings) - HARMLESS))
+        return nearest.changed(eta=fitting_eta(self.now.plan, nearest))
 
-    @property
-    def has_the_usual_settings(self) -> bool:
-        """Of a problem in the catalogue, apart from the seed."""
-        if not isinstance(self.now.plan.source, str):
+    def unusual_in(self, settings: Settings) -> set[str]:
+        return settings.differences(self.usual) - HARMLESS
+
+    @cached_property
+    def unusual(self) -> set[str]:
+        return self.unusual_in(self.settings)
+
+    @cached_property
+    def may_be_noisy(self) -> bool:
+        """A truth table, or a handful of drawn points, is meant to be learnt exactly."""
+        data = self.data
+        if isinstance(self.now.plan.source, str):
+            return self.settings.noise > 0
+        if all(len(np.unique(column)) <= 2 for column in data.patterns.T) and not data.test:
             return False
-        harmless = {"seed", "weights", *with_effect(Effect.LIMIT, Effect.DISPLAY)}
-        is_drawn = self.settings.weights is None
-        return is_drawn and self.settings.differences(self.usual) <= harmless
+        if len(data) >= ENOUGH_TO_SPLIT or data.test:
+            return True
+        shows_a_trend = self.now.latest_sse < 0.7 * self.guessing
+        return data.labels is None and len(data) >= 4 and shows_a_trend
 
     @cached_property
     def usual_goal(self) -> float:
@@ -68,7 +94,7 @@ class Case:
 
     def failing(self, epochs: int = FEWEST_EPOCHS, left: float = 0.95) -> bool:
         """The error is high, and has hardly come down."""
-        if len(self.curve) < epochs:
+        if len(self.curve) < (10 if self.now.outcome is Outcome.STALLED else epochs):
             return False
         if len(self.curve) >= 2500:  # by now, anything short of halving is too slow
             left = 0.5
@@ -83,7 +109,12 @@ class Case:
 
     @property
     def has_run_out(self) -> bool:
-        return self.now.outcome is Outcome.OUT_OF_EPOCHS and self.settings.goal is not None
+        has_ended = self.now.outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED)
+        return has_ended and self.settings.goal is not None
+
+    @property
+    def has_levelled_off(self) -> bool:
+        return self.now.epoch >= 10 and 0.9 < self.left < 1.1
 
     def flat_share(self, network: Network) -> float:
         """Of the first layer's responses, the share on a flat tail."""

@@ -1,31 +1,48 @@
-"""Finding the cause of a failing run by trying its cures."""
+"""Finding the cause of a failing run by a controlled experiment.
 
-import math
-from collections.abc import Generator, Iterator, Sequence
+1. The run is left to go on. If it recovers, there is nothing to say.
+2. If it was changed in mid-run, the control is the same run without those changes.
+3. Otherwise the control is its own settings, from several seeds.
+4. Changes are tried from the same seeds, the single ones first. One is named as the cause only if
+   it clearly beats the control.
+"""
+
+from collections.abc import Generator
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ...engine.display import count, percent
 from ...engine.keywords import LabKeywords
-from ...engine.matrices import are_equal
+from ...engine.matrices import Flags, are_equal
 from ...engine.stopping import Outcome, Stops
 from ..diagnosis import AT_ITS_BEST, Diagnosis
-from ..fitting import adjusted, usual_goal, usual_settings
+from ..fitting import adjusted, usual_goal
+from ..legend import changes_by_update
 from ..plan import Plan
-from ..scoring import unseen_part
+from ..scoring import never_predicted, unseen_part
+from ..settings import MOST_EPOCHS, MOST_SEED, SETTINGS
 from ..snapshot import Snapshot
-from .case import PATIENCE, Case
-from .guesses import SEVERAL, bad_luck, how_it_went, last_resorts, unusual_settings
-from .noise import MOST_PATTERNS, may_be_noisy, noise_in
-from .remedies import Remedy, Suspect
-from .signs import SMALL_START, signs_in
-from .trials import Trial, epoch_cost, error_of, left_alone
+from . import trials
+from .case import ENOUGH_TO_SPLIT, PATIENCE, Case
+from .signs import DEAD_UNITS, DIVERGED, signs_in
+from .suspects import SEVERAL, STUCK, Suspect, how_it_went, without_a_sign
+from .trials import Trial, epochs_within, errors_of
 
-# What one trial may cost at each round, and all of them together; in `epoch_cost`'s seconds.
-SHORT, MEDIUM, LONG, BUDGET = 0.12, 0.45, 1.2, 4.0
-FEWEST_TRIAL_EPOCHS = 20
-CLEARLY_BETTER = 0.75  # times the error
-MOSTLY = 0.6  # of a trial's runs
+# An error is clearly lower if it is below this share of another by this margin.
+CLEARLY_LOWER, MARGIN = 0.85, 0.03
+MOST_UPDATES_IN_ALL = 250_000  # for the changes that are tried
+CLEARLY_MORE = 0.5  # of the runs are solved, beyond the control's share
+BETTER_THAN_GUESSING = 0.9  # times a blind guess's error
+MOST_MOMENTS = 8  # at which changes in mid-run are left out
+
+type Work[Result] = Generator[float, None, Result]  # it yields the share done
+
+
+class Candidate(NamedTuple):
+    suspect: Suspect
+    changes: LabKeywords  # only those that differ from the present settings
+    plan: Plan
 
 
 class Examination:
@@ -33,219 +50,299 @@ class Examination:
     def __init__(self, now: Snapshot) -> None:
         self.now, self.case = now, Case(now)
         self.signs = [] if now.outcome is Outcome.SOLVED else signs_in(self.case)
-        self.trials: dict[Trial, tuple[Suspect, Remedy]] = {}
-        self.error = math.inf  # that a remedy has to beat
-
-    @property
-    def is_too_large(self) -> bool:
-        return FEWEST_TRIAL_EPOCHS * epoch_cost(self.now.plan, 2) > LONG
+        self.updates = trials.FEWEST_UPDATES  # in each trial
+        self.error = np.inf  # of the run itself, now or if it is left to go on
 
     @property
     def can_try(self) -> bool:
         """A learner's rule is called only for the run itself."""
-        return not self.now.settings.rule and not self.is_too_large
+        is_affordable = epochs_within(self.now.plan, self.updates) >= trials.FEWEST_EPOCHS
+        return is_affordable and not self.now.settings.rule
 
     @property
     @np.errstate(all="ignore")
     def is_due(self) -> bool:
-        if self.signs or self.now.outcome is Outcome.SOLVED:
+        case, outcome = self.case, self.now.outcome
+        if self.signs or outcome is Outcome.SOLVED:
             return bool(self.signs)
+        if outcome and never_predicted(self.now.network, self.now.data):
+            return True
         if not self.can_try:  # nothing would catch a false alarm
-            return self.case.failing(PATIENCE + 1) or (
-                self.case.has_run_out and self.case.failing()
-            )
-        return self.case.has_stopped_learning or self.case.has_run_out
+            return case.failing(PATIENCE + 1) or (case.has_run_out and case.failing())
+        return case.has_stopped_learning or case.has_run_out
 
-    def work(self) -> Generator[float, None, Diagnosis | None]:
-        """Yields the share done, which is 0 for as long as the run may yet turn out well."""
+    def work(self) -> Work[Diagnosis | None]:
+        """The share done is 0 for as long as the run may yet turn out well."""
+        now = self.now
+        if isinstance(now.plan.source, str) and not now.settings.rule:
+            yield from (0.0 for _ in trials.learn_usual_length(now.plan.source))
+            usual = trials.usual_updates(now.plan)
+            self.updates = int(np.clip(3 * usual, trials.FEWEST_UPDATES, trials.MOST_UPDATES))
         if not self.can_try:
-            why = "the problem is too large" if self.is_too_large else "the rule is your own"
-            return self._untried(f"This remedy is untried, since {why}.")
-        self.error = error_of(self.now.plan, self.now.state.weights)
-        if (yield from self._is_too_early()) or (yield from self._recovers_by_itself()):
-            return None
-        # With nothing held out, a trial could not tell learning from memorising.
-        can_see_noise = not unseen_part(self.now.data) and len(self.now.data) <= MOST_PATTERNS
-        if can_see_noise and self._is_at_the_noise():
-            return self._at_its_best(
-                "No smooth curve does better on a pattern that it has not seen"
-            )
-        for _ in self._try_remedies():
-            yield min(0.99, 0.01 + self._spent() / BUDGET)
-        return self._conclusion()
-
-    def _is_too_early(self) -> Generator[float, None, bool]:
-        """Some of the catalogue's problems have a long plateau even under their own settings."""
-        now, source = self.now, self.now.plan.source
-        if self.signs or self.case.has_run_out or not isinstance(source, str):
-            return False
-        own = usual_settings(source).changed(weights=None)
-        trial = Trial(Plan.of(source, own), Stops(own.goal, max(1, now.epoch // 2)))
-        for _ in trial.train(LONG):
-            yield 0.0
-        if np.mean(trial.solved_at > 0) >= 0.5:
-            return False
-        return trial.is_finished or now.epoch <= 2 * PATIENCE
-
-    def _recovers_by_itself(self) -> Generator[float, None, bool]:
-        now, case = self.now, self.case
-        last = PATIENCE
-        if not (case.failing() or self.signs or case.has_run_out):  # it has only slowed down
-            last = max(PATIENCE, 3 * now.epoch)
-        if case.has_the_usual_settings:  # so a long plateau is likelier than a fault
-            last = max(last, 3 * PATIENCE)
-        last = min(last, now.epoch + int(LONG / epoch_cost(now.plan, 1)))
-        if last <= now.epoch or now.outcome is Outcome.DIVERGED:
-            return False
-        rates, stops = (now.settings.eta, now.settings.alpha), Stops(self._goal(now.plan), last)
-        state, outcome = now.state, None
-        for state, outcome in left_alone(now.plan, now.state, rates, stops):  # noqa: B007
-            yield 0.0
-        later = error_of(now.plan, state.weights)
-        may_outgrow_it = all(sign.name == SMALL_START for sign in self.signs)
-        is_on_its_way = may_outgrow_it and not case.has_run_out and later < self.error / 2
-        self.error = min(self.error, later)
-        return outcome is Outcome.SOLVED or is_on_its_way
+            return self._untried()
+        self.error = float(errors_of(now.plan, now.state.weights)[0])
+        if now.outcome is not Outcome.DIVERGED:
+            future = yield from self._going_on(now.state.updates, 0.0)
+            if not self.case.has_run_out and self._is_recovering(future):
+                return None
+            if self.case.has_run_out and not self.case.unusual and self._beats_the_run(future):
+                return self._stopped_too_soon(future)
+            self.error = min(self.error, future.error)
+        return (yield from self._change_in_mid_run()) or (yield from self._experiment())
 
     def _goal(self, plan: Plan) -> float | None:
         goal = plan.settings.goal
         return usual_goal(plan.source, plan.settings) if goal is None else goal
 
-    def _has_levelled_off(self) -> bool:
-        return self.now.epoch >= 10 and 0.9 < self.case.left < 1.1
+    def _going_on(self, updates: int, share: float) -> Work[Trial]:
+        """The run as it would go on, if nothing were changed after so many updates."""
+        run = self.now.timeline
+        last = updates // run.per_epoch + epochs_within(run.plan, self.updates)
+        stops = Stops(self._goal(run.plan), last)
+        trial = Trial.going_on(run.plan, run.state_at(updates), run.rates_at(updates), stops)
+        yield from (share for _ in trial.train())
+        return trial
 
-    def _is_at_the_noise(self) -> bool:
-        error = min(self.error, self.now.latest_sse / self.case.guessing)
-        return may_be_noisy(self.case) and error < 1.3 * noise_in(self.now.plan)
+    def _is_recovering(self, future: Trial) -> bool:
+        is_on_its_way = not self.signs and future.error < self.error / 2
+        return is_on_its_way or 0 < int(future.solved_at[0]) <= self.now.settings.max_epochs
 
-    # The trials
+    def _beats_the_run(self, trial: Trial) -> bool:
+        return bool(self._cured(trial)[0]) or trial.error < clearly_below(self.error)
 
-    def _suspects(self) -> list[Suspect]:
-        """The likeliest first."""
-        case = self.case
-        return [*self.signs, bad_luck(case), *unusual_settings(case), *last_resorts(case)]
+    def _how_it_ended(self, trial: Trial) -> str:
+        if trial.solved_at[0]:
+            return f"reached the goal at epoch {trial.solved_at[0]:,}"
+        return f"had {self._lower_by(trial.error, self.error)}"
 
-    def _plans(self, suspects: Sequence[Suspect]) -> Iterator[tuple[Suspect, Remedy, Plan]]:
-        """Each different run that a remedy can start, other than this one."""
-        source, plans = self.now.plan.source, [Plan.of(self.now.plan.source, self.now.settings)]
-        for suspect in suspects:
+    def _stopped_too_soon(self, future: Trial) -> Diagnosis:
+        settings, changes = self.now.settings, LabKeywords()
+        if future.epochs > settings.max_epochs:
+            changes["max_epochs"] = min(future.epochs, MOST_EPOCHS)
+        if self.now.timeline.patience:
+            changes["patience"] = 5 * settings.patience
+        message = f"Left to go on, the run {self._how_it_ended(future)}."
+        button = f"Start again with {in_words(changes)}"
+        return Diagnosis("stopped-too-soon", "The run stopped too soon", message, button, changes)
+
+    def _change_in_mid_run(self) -> Work[Diagnosis | None]:
+        run = self.now.timeline
+        made = {
+            at: words
+            for at, words in changes_by_update(run).items()
+            if 0 < at <= self.now.state.updates
+        }
+        # A slider leaves many small changes, and only some of those moments are tried.
+        moments = list(made)[:: 1 + (len(made) - 1) // MOST_MOMENTS] if made else []
+        edits = [at for at in made if run.changes[at].edits][-MOST_MOMENTS:]
+        controls = {}
+        for at in sorted({*moments, *edits}, reverse=True):
+            controls[at] = control = yield from self._going_on(at - 1, 0.01)
+            if self._cured(control)[0]:  # so the run was still well at that moment
+                return self._blame(at, made[at], control)
+        best = min(controls, key=lambda at: controls[at].error, default=None)
+        if best is not None and self._beats_the_run(controls[best]):
+            return self._blame(best, made[best], controls[best])
+        return None
+
+    def _blame(self, at: int, settings: str, control: Trial) -> Diagnosis:
+        epoch = at // self.now.timeline.per_epoch
+        name, noun, what = "rate-change", "change", f"the run was set to {settings}"
+        if self.now.timeline.changes[at].edits:
+            name, noun, what = "edit", "edit", "a weight was edited"
+        return Diagnosis(
+            name,
+            f"The {noun} at epoch {epoch:,} is the cause",
+            f"At epoch {epoch:,}, {what}. Without that, the run {self._how_it_ended(control)}.",
+            f"Go back to just before the {noun}",
+            back_to=epoch,
+            undo_from=at,
+        )
+
+    # Trials from the start
+
+    def _plan_with(self, changes: LabKeywords) -> Plan:
+        source, data = self.now.plan.source, self.now.data
+        # Without a test set, memorising the noise would look like a cure.
+        if self.case.may_be_noisy and data.test is None and len(data) >= ENOUGH_TO_SPLIT:
+            changes = changes | LabKeywords(held_out=0.25)
+        return Plan.of(source, adjusted(source, self.now.settings, changes))
+
+    def _candidates(self) -> list[Candidate]:
+        """First the changes that undo an unusual setting, and then those that a sign suggests."""
+        case, found, plans = self.case, [], [self._plan_with({})]
+        for suspect in (*self.signs, *without_a_sign(case)):
             for remedy in suspect.remedies:
                 try:
-                    plan = Plan.of(source, adjusted(source, self.now.settings, remedy.changes))
+                    plan = self._plan_with(remedy)
                 except ValueError:  # such as an output that cannot reach the targets
                     continue
-                if not any(is_same_run(plan, other) for other in plans):
+                changed = plan.settings.differences(case.settings) & remedy.keys()
+                may_only_memorise = case.may_be_noisy and not plan.data.test and "hidden" in changed
+                if not may_only_memorise and not any(is_same_run(plan, each) for each in plans):
                     plans.append(plan)
-                    yield suspect, remedy, plan
+                    changes = {name: value for name, value in remedy.items() if name in changed}
+                    found.append(Candidate(suspect, cast(LabKeywords, changes), plan))
 
-    def _try_remedies(self) -> Iterator[None]:
-        """Each has a turn, until one works. Then the most promising get longer ones."""
-        most_epochs = max(self.now.settings.max_epochs, self.case.usual.max_epochs)
-        for suspect, remedy, plan in self._plans(self._suspects()):
-            trial = Trial(plan, Stops(self._goal(plan), most_epochs))
-            self.trials[trial] = suspect, remedy
-            is_likely = len(self.trials) == 1
-            yield from trial.train(MEDIUM if is_likely else SHORT)
-            if self._share_cured(trial) > MOSTLY:
-                return
-        for allowance, most in ((MEDIUM, 4), (LONG, 2)):
-            for trial in sorted(self.trials, key=self._promise)[:most]:
-                if self._spent() < BUDGET:
-                    yield from trial.train(allowance)
-                if self._share_cured(trial) > MOSTLY:
-                    return
+        def rank(candidate: Candidate) -> tuple[bool, bool, bool]:
+            undoes = not case.unusual_in(candidate.plan.settings) & candidate.changes.keys()
+            return is_bundle(candidate), not undoes, candidate.suspect not in self.signs
 
-    def _spent(self) -> float:
-        return sum(trial.spent for trial in self.trials)
+        return sorted(found, key=rank)
 
-    def _cured(self, trial: Trial) -> list[int]:
-        """Its runs that reached the goal, and not by memorising: they do no worse when held out."""
+    def _trial(self, plan: Plan, share: float) -> Work[Trial]:
+        epochs = min(
+            epochs_within(plan, self.updates),
+            max(self.now.settings.max_epochs, self.case.usual.max_epochs),
+        )
+        trial = Trial.from_the_start(plan, self._goal(plan), max(epochs, trials.FEWEST_EPOCHS))
+        yield from (share for _ in trial.train())
+        return trial
+
+    def _cured(self, trial: Trial) -> Flags:
+        """Its runs that reached the goal, and not by memorising the training set."""
         is_cured = trial.solved_at > 0
-        if unseen_part(self.now.data):
-            has_a_goal = self.now.settings.goal is not None  # if not, only doing better counts
-            most = 1.1 * self.error + 0.02 if has_a_goal else CLEARLY_BETTER * self.error
-            is_cured &= trial.errors < most
-        runs: list[int] = np.flatnonzero(is_cured).tolist()
-        return runs
+        if not unseen_part(trial.plan.data):
+            return is_cured
+        if self.case.may_be_noisy or self.now.settings.goal is None:
+            return is_cured & (trial.errors < clearly_below(self.error))
+        return is_cured & (trial.errors < self.error / CLEARLY_LOWER + MARGIN)
 
-    def _share_cured(self, trial: Trial) -> float:
-        return len(self._cured(trial)) / len(trial.seeds)
-
-    def _promise(self, trial: Trial) -> tuple[float, float]:
-        """The least is the best."""
-        return -self._share_cured(trial), trial.error
+    def _experiment(self) -> Work[Diagnosis | None]:
+        control = yield from self._trial(self._plan_with({}), 0.01)
+        if control.plan.data.test and not self.now.data.test:
+            self.error = control.error
+        usually_cured = self._cured(control).mean()
+        if self._cured(control)[0] and self.case.has_run_out and not self.now.timeline.changes:
+            return self._stopped_too_soon(control)
+        if usually_cured >= 0.5:
+            return self._bad_luck(control)
+        candidates = self._candidates()
+        tried: list[Trial] = []
+        better: list[tuple[Candidate, Trial]] = []
+        for candidate in candidates:
+            spent = sum(each.epochs * each.plan.schedule.per_epoch for each in tried)
+            if (better and is_bundle(candidate)) or spent > MOST_UPDATES_IN_ALL:
+                break
+            trial = yield from self._trial(candidate.plan, (len(tried) + 1) / (len(candidates) + 1))
+            tried.append(trial)
+            if self._cured(trial).mean() >= usually_cured + CLEARLY_MORE:
+                return self._cause(candidate, trial, control)
+            if trial.error < clearly_below(min(control.error, self.error, 1)):
+                better.append((candidate, trial))
+                # Some data never allow the goal. Undoing all that is unusual is then enough.
+                if not self.case.unusual_in(candidate.plan.settings):
+                    break
+        # The likeliest is named, unless another is clearly better still.
+        for candidate, trial in better:
+            if clearly_below(trial.error) <= min(each.error for _, each in better):
+                return self._cause(candidate, trial, control)
+        return self._bad_luck(control) if usually_cured else self._nothing_helped(tried)
 
     # What is then said
 
-    def _conclusion(self) -> Diagnosis | None:
-        best = min(self.trials, key=self._promise)
-        cured, runs = self._cured(best), len(best.seeds)
-        if cured:
-            result = f"{len(cured)} of {runs} trial runs" if runs > 1 else "a trial run"
-            return self._cure(best, cured[0], f"{result} solved it.")
-        if best.error < CLEARLY_BETTER * self.error:
-            kind = "held-out error" if unseen_part(self.now.data) else "error"
-            by = f"by {1 - best.error / self.error:.0%}" if self.error < 100 else "far"
-            result = f"trial runs cut the {kind} {by}, though not yet to the goal."
-            return self._cure(best, int(np.argmax(best.errors <= best.error)), result)
-        if self.signs and not best.is_finished and best.epochs < PATIENCE:
-            return self._untried("This remedy is untried, since a trial would take too long.")
-        tried = count(len(self.trials), "change")
-        has_learnt_some = may_be_noisy(self.case) and self.error < 0.8
-        if self._is_at_the_noise() or (has_learnt_some and self.now.settings.goal is None):
-            return self._at_its_best(f"None of the {tried} tried did clearly better")
-        suspect = (
-            self.signs[0]
-            if self.signs
-            else bad_luck(self.case)._replace(evidence=how_it_went(self.case))
-        )
-        longest = count(max(trial.epochs for trial in self.trials), "epoch")
-        message = f"{suspect.evidence} None of the {tried} tried, for up to {longest}, cured it."
-        return Diagnosis(suspect.name, suspect.headline, message)
+    def _lower_by(self, error: float, than: float) -> str:
+        kind = "test error" if unseen_part(self._plan_with({}).data) else "error"
+        return f"{percent(min(1 - error / than, 0.99))} less {kind}"
 
-    def _cure(self, trial: Trial, run: int, result: str) -> Diagnosis:
-        """The remedy starts that very run, so it ends as the trial did."""
-        (name, headline, evidence, _), (words, changes) = self.trials[trial]
-        button = f"Start again with {words.partition(' in place of')[0]}"
-        if run > 0:
-            if "seed" not in changes:
-                button += ", from a new seed"
-            changes = changes | LabKeywords(seed=int(trial.seeds[run]))
-        if trial.solved_at[run] > self.now.settings.max_epochs:
-            changes = changes | LabKeywords(max_epochs=self.case.usual.max_epochs)
-        has_diverged = self.signs and self.signs[0].name == "diverged"  # whatever the cause
-        if has_diverged or (self.signs and headline == SEVERAL):
-            name, headline, evidence, _ = self.signs[0]
-        return Diagnosis(name, headline, f"{evidence} With {words}, {result}", button, changes)
-
-    def _at_its_best(self, evidence: str) -> Diagnosis | None:
-        if self.now.settings.goal is None or not (
-            self._has_levelled_off() or self.case.has_run_out
-        ):
-            return None
+    def _bad_luck(self, control: Trial) -> Diagnosis:
+        cured = self._cured(control)
         message = (
-            f"It leaves {percent(min(self.error, 1))} of a blind guess's error. {evidence}, so the "
-            "rest is probably noise, and the goal asks too much."
+            f"{how_it_went(self.case)} Started afresh with the same settings, {cured.sum()} of "
+            f"{count(len(cured), 'trial run')} solved it."
         )
-        return Diagnosis(AT_ITS_BEST, "This is about as good as these data allow", message)
+        suspect = Suspect(STUCK, "This run is stuck", message, [])
+        if self.signs and self.signs[0].name == DIVERGED:
+            suspect = self.signs[0]
+        return self._with_remedy(suspect, {}, control, message)
 
-    def _untried(self, caveat: str) -> Diagnosis | None:
-        case = self.case
+    def _cause(self, candidate: Candidate, trial: Trial, control: Trial) -> Diagnosis:
+        cured, suspect = self._cured(trial), candidate.suspect
+        if self.signs and self.signs[0].name in (DIVERGED, DEAD_UNITS):  # whatever cures them
+            suspect = self.signs[0]
+        result = f"the trial runs had {self._lower_by(trial.error, min(control.error, self.error))}"
+        if cured.mean() >= CLEARLY_MORE:
+            result = (
+                f"{cured.sum()} of {count(len(cured), 'trial run')} solved it, against "
+                f"{self._cured(control).sum()} of {len(control.errors)} with no change"
+            )
+        message = f"{suspect.evidence} With {in_words(candidate.changes)}, {result}."
+        return self._with_remedy(suspect, candidate.changes, trial, message)
+
+    def _with_remedy(
+        self, suspect: Suspect, changes: LabKeywords, trial: Trial, message: str
+    ) -> Diagnosis:
+        """The remedy starts one of the trial's good runs, so it ends as that run did."""
+        cured, settings = self._cured(trial), self.now.settings
+        run = int(np.argmax(cured if cured.any() else trial.errors <= 2 * trial.error))
+        if run > 0:
+            changes = changes | LabKeywords(seed=(settings.seed + run) % (MOST_SEED + 1))
+        if trial.solved_at[run] > settings.max_epochs:
+            changes = changes | LabKeywords(max_epochs=self.case.usual.max_epochs)
+        button = f"Start again with {in_words(changes) or 'these settings'}"
+        return Diagnosis(suspect.name, suspect.headline, message.strip(), button, changes)
+
+    def _nothing_helped(self, tried: list[Trial]) -> Diagnosis | None:
+        now, case = self.now, self.case
+        longest = count(max((trial.epochs for trial in tried), default=0), "epoch")
+        result = (
+            f"None of the {count(len(tried), 'change')} tried, for up to {longest}, clearly helped."
+        )
+        missed = never_predicted(now.network, now.data)
+        if missed:
+            message = f"{missed} Its accuracy comes from the other examples. {result}"
+            return Diagnosis("rare-class", "The network ignores a class", message)
+        if self.signs and self.signs[0].name == DIVERGED:
+            return Diagnosis(DIVERGED, self.signs[0].headline, f"{self.signs[0].evidence} {result}")
+        kind = "test error" if tried and unseen_part(tried[0].plan.data) else "error"
+        level = f"The {kind} is {percent(min(self.error, 99))} of a blind guess's."
+        if not case.may_be_noisy or self.error > BETTER_THAN_GUESSING:
+            headline = "The run is stuck, and the trials found no cause"
+            return Diagnosis(STUCK, headline, f"{level} {result}")
+        if now.settings.goal is None or not (case.has_levelled_off or case.has_run_out):
+            return None
+        message = f"{level} {result} Other settings, or another kind of model, might do better."
+        return Diagnosis(AT_ITS_BEST, "No change that was tried does better", message)
+
+    def _untried(self) -> Diagnosis | None:
+        why = "the problem is too large."
         if self.now.settings.rule:
-            caveat += " It may be at fault: bl.check(rule) will say."
-        for suspect, remedy, _ in self._plans(
-            [*self.signs, *unusual_settings(case), bad_luck(case)]
-        ):
-            message, button = f"{suspect.evidence} {caveat}", f"Start again with {remedy.words}"
-            return Diagnosis(suspect.name, suspect.headline, message, button, remedy.changes)
+            why = "the rule is your own. It may be at fault: bl.check(rule) will say."
+        for suspect, changes, _ in self._candidates()[:1]:
+            if suspect not in self.signs:
+                suspect = Suspect(STUCK, "The run is stuck", how_it_went(self.case), [])
+            message = f"{suspect.evidence} This remedy is untried, since {why}"
+            button = f"Start again with {in_words(changes)}"
+            return Diagnosis(suspect.name, suspect.headline, message, button, changes)
         return None
 
 
+def clearly_below(error: float) -> float:
+    return CLEARLY_LOWER * error - MARGIN
+
+
+def is_bundle(candidate: Candidate) -> bool:
+    """A sign's remedy may need two settings, such as scaling both inputs and targets."""
+    return candidate.suspect.name == SEVERAL
+
+
+def in_words(changes: LabKeywords) -> str:
+    """Every setting that a remedy changes, under its label on the screen."""
+    words = []
+    for name, value in changes.items():
+        if name == "weights":
+            words.append("random initial weights")
+            continue
+        setting = SETTINGS[name]
+        text = setting.write(setting.check(value))
+        label = setting.label[0].lower() + setting.label[1:]
+        words.append(f"{label} = {(setting.choices or {}).get(text, text)}")
+    return ", ".join(words)
+
+
 def is_same_run(one: Plan, other: Plan) -> bool:
-    """Other settings for the start, or another seed, may still give the same weights."""
+    """Other settings for the start may still give the same weights."""
     different = one.settings.differences(other.settings) - {"weights", "weight_range"}
-    if not one.schedule.is_shuffled:
-        different.discard("seed")
     if not one.settings.layers:
         different.discard("activation")
     return not different and are_equal(one.start.weights, other.start.weights)

@@ -2,25 +2,40 @@
 
 import numpy as np
 
-from ...engine.display import amount, dashed, number
+from ...data.advice import plain
+from ...engine.display import amount, number
 from ...engine.keywords import LabKeywords
 from ...engine.matrices import flattened
 from ...engine.stopping import Outcome
 from ...engine.units import LINEAR, TANH
+from ..fitting import usual_settings
+from ..rates import fitting_eta
+from ..settings import Settings
 from .case import FEWEST_EPOCHS, FLAT, Case
-from .remedies import (
-    LARGE,
-    Remedy,
-    Suspect,
-    has_large_targets,
-    remedy,
-    scalings,
-    shorter_steps,
-    with_start,
-    with_usual_start,
-)
+from .suspects import Suspect, shorter_steps, with_start, with_usual_start
 
-SMALL_START = "small-start"
+DIVERGED, DEAD_UNITS = "diverged", "dead-units"
+LARGE = 10  # for an input or a target
+
+
+def has_large_targets(case: Case) -> bool:
+    """Only a linear output can reach them once they are scaled."""
+    sizes = np.abs(case.now.plan.schedule.targets).mean(axis=0)
+    return case.units[-1] is LINEAR and bool(sizes.max() > LARGE)
+
+
+def scalings(case: Case, *, inputs: bool) -> list[LabKeywords]:
+    """An η that was made small for large numbers is too small for scaled ones."""
+    changes = LabKeywords(
+        scale=inputs or case.settings.scale,
+        scale_targets=has_large_targets(case) or case.settings.scale_targets,
+    )
+    source = case.now.plan.source
+    suited = usual_settings(source)
+    if not isinstance(source, str) and not source.settings:
+        scaled = case.data.scaled(inputs=changes["scale"], targets=changes["scale_targets"])
+        suited = Settings().updated(plain(scaled))
+    return [changes, changes | LabKeywords(eta=fitting_eta(case.now.plan, suited))]
 
 
 def diverged(case: Case) -> Suspect | None:
@@ -36,7 +51,7 @@ def diverged(case: Case) -> Suspect | None:
     if size > LARGE:
         evidence += f" Inputs as large as {number(size, 3)} make every step huge."
         remedies = scalings(case, inputs=True) + remedies
-    return Suspect("diverged", "The run has diverged", evidence, remedies)
+    return Suspect(DIVERGED, "The run has diverged", evidence, remedies)
 
 
 def unscaled_inputs(case: Case) -> Suspect | None:
@@ -71,8 +86,8 @@ def too_much_decay(case: Case) -> Suspect | None:
     penalty = f"weight decay of {decay:g}" if decay else f"an L1 penalty of {l1:g}"
     evidence = f"Under {penalty}, the weights are pulled back to 0 as fast as they grow."
     remedies = [
-        remedy("no penalty", weight_decay=0, l1=0),
-        remedy("a tenth of the penalty", weight_decay=decay / 10, l1=l1 / 10),
+        LabKeywords(weight_decay=0, l1=0),
+        LabKeywords(weight_decay=decay / 10, l1=l1 / 10),
     ]
     return Suspect("too-much-decay", "There is too much decay", evidence, remedies)
 
@@ -96,13 +111,12 @@ def needs_hidden_layer(case: Case) -> Suspect | None:
         f"{number(case.curve[-1], 3)}, against {number(case.guessing, 3)} for a blind guess."
     )
     kind = TANH.name if case.usual.activation == LINEAR.name else case.usual.activation
-    sizes = dict.fromkeys([case.settings.hidden or case.usual.hidden or 4, 8])
-    remedies = [remedy(hidden_in_words(size, kind), hidden=size, activation=kind) for size in sizes]
+    if hidden_units:
+        headline, cure = "The hidden units must be non-linear", LabKeywords(activation=kind)
+        return Suspect("linear-hidden-units", headline, evidence, [cure])
+    sizes = dict.fromkeys([case.usual.hidden or 4, 8])
+    remedies = [LabKeywords(hidden=size, activation=kind) for size in sizes]
     return Suspect("needs-hidden-layer", "This needs a hidden layer", evidence, remedies)
-
-
-def hidden_in_words(hidden: int | tuple[int, ...], kind: str) -> str:
-    return f"{dashed(np.atleast_1d(hidden))} {kind} hidden units"
 
 
 def dead_units(case: Case) -> Suspect | None:
@@ -119,24 +133,22 @@ def dead_units(case: Case) -> Suspect | None:
             "gets through."
         )
         remedies = living_units(case, is_the_output=k == len(case.units) - 1)
-        return Suspect("dead-units", "Units have died", evidence, remedies)
+        return Suspect(DEAD_UNITS, "Units have died", evidence, remedies)
     return None
 
 
-def living_units(case: Case, *, is_the_output: bool) -> list[Remedy]:
-    start, tanh = with_usual_start(case), TANH.name
-    found = [] if is_the_output else [start, remedy("tanh hidden units", activation=tanh)]
+def living_units(case: Case, *, is_the_output: bool) -> list[LabKeywords]:
+    start, tanh = with_usual_start(case), LabKeywords(activation=TANH.name)
+    found = [] if is_the_output else [start, *shorter_steps(case)[:1], tanh]
     if case.units[-1].can_die:
         for kind in dict.fromkeys([case.usual.output, LINEAR.name]):
-            found.append(remedy(f"a {kind} output", output=kind))
-            found.append(remedy(f"tanh units and a {kind} output", activation=tanh, output=kind))
-    both = start.changes | LabKeywords(activation=tanh)
-    return [*found, Remedy(f"tanh units and {start.words}", both)]
+            found += [LabKeywords(output=kind), tanh | LabKeywords(output=kind)]
+    return [*found, start | tanh]
 
 
 def symmetry(case: Case) -> Suspect | None:
     """Twins stay twins, so this holds even while the error is falling."""
-    if case.now.epoch < FEWEST_EPOCHS or not case.is_high:
+    if (case.now.epoch < FEWEST_EPOCHS and not case.has_run_out) or not case.is_high:
         return None
     weights = case.now.state.weights
     for k in range(len(weights) - 1):
@@ -166,7 +178,7 @@ def small_start(case: Case) -> Suspect | None:
         "weights above it."
     )
     remedies = [with_start(1), with_usual_start(case)]
-    return Suspect(SMALL_START, "The starting weights are too small", evidence, remedies)
+    return Suspect("small-start", "The starting weights are too small", evidence, remedies)
 
 
 def oscillating(case: Case) -> Suspect | None:

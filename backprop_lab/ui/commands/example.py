@@ -17,7 +17,7 @@ from ..viewer import Viewer
 
 # A corrected example keeps these, though the form does not ask for them.
 KEPT = {
-    *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "speed"),
+    *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "patience", "speed"),
     *("seed", "weight_range", "scale", "held_out", "data_seed"),
 }
 SHAPING = {"biases", "notation"}

@@ -122,9 +122,11 @@ def undo_edit(viewer: Viewer) -> None:
     viewer.experiment.undo_edit()
 
 
-def remedy(viewer: Viewer, changes: dict[str, object], back_to: int | None) -> None:
+def remedy(
+    viewer: Viewer, changes: dict[str, object], back_to: int | None, undo_from: int | None
+) -> None:
     """What the button said, even if the run has moved on since."""
-    viewer.experiment.remedy(changes, back_to)
+    viewer.experiment.remedy(changes, back_to, undo_from)
 
 
 def pin(viewer: Viewer) -> None:

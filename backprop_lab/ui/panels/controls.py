@@ -46,12 +46,12 @@ class StatusState(TypedDict):
 def status(now: Snapshot, view: View) -> StatusState:
     """It measures the weights on show, so it agrees with the matrices and the pictures."""
     outcome = now.outcome
-    if outcome is Outcome.OUT_OF_EPOCHS and now.running:
+    if outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED) and now.running:
         outcome = None  # the user has taken it past the limit
     parts, tone = [f"Epoch {now.epoch}", f"{now.yardstick.title} {reading_text(now)}"], ""
     if outcome:
         parts.append(outcome.capitalize())
-        tone = "good" if outcome is Outcome.SOLVED else "bad"
+        tone = {Outcome.SOLVED: "good", Outcome.STALLED: ""}.get(outcome, "bad")
     return StatusState(text=" · ".join(parts), tone=tone, running=now.running)
 
 

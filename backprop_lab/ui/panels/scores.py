@@ -37,7 +37,8 @@ def scores(now: Snapshot, view: View) -> Picture[ScoresState]:
     caption = Caption(title="Share right")
     if found.amounts:
         caption = Caption(title="Typical error", note="The mean size of a miss. Less is better.")
-    return Picture(caption, ScoresState(parts=parts, note=found.note))
+    recall = next(filter(None, map(found.recall_in_words, found.parts)), "")
+    return Picture(caption, ScoresState(parts=parts, note=f"{recall} {found.note}".strip()))
 
 
 def bars(score: Score, found: Scores) -> list[Bar]:

@@ -3,7 +3,7 @@
 import time
 from typing import NotRequired, TypedDict
 
-from ...engine.display import number
+from ...engine.display import count, number
 from ...engine.network import weight_label
 from ...engine.stopping import Outcome
 from ...experiment.diagnosis import AT_ITS_BEST, EXAMINING, Diagnosis
@@ -56,8 +56,10 @@ class Strip:
         lines = [line for line in candidates if line]
         if not lines and (not view.panels or "matrices" in view.panels):
             lines.append(progress(now, view, self._narration))
-        if view.prompt or (view.scene and view.scene.title):
-            lines.insert(0, prompt_line(view))
+        prompt = view.prompt if view.prompt_is_true_of(now) else ""
+        # A lecture keeps its title and its way to the next scene.
+        if prompt or (view.scene and view.scene.title and (not view.prompt or view.scenes_in_turn)):
+            lines.insert(0, prompt_line(view, prompt))
         if view.remark and view.remark.is_true_of(now.plan):
             lines.insert(0, say("Your data", view.remark.text, "prompt"))
         return StripState(lines=lines, live=not now.busy)
@@ -89,22 +91,22 @@ class Strip:
         return None
 
 
-def prompt_line(view: View) -> Line:
+def prompt_line(view: View, prompt: str) -> Line:
     scene, in_turn = view.scene, view.scenes_in_turn
     if scene is None or not scene.title:
-        return say("Try this", view.prompt, "prompt")
+        return say("Try this", prompt, "prompt")
     if not in_turn:
-        return say(scene.title, view.prompt, "prompt")
+        return say(scene.title, prompt, "prompt")
     place = in_turn.index(scene) + 1
     onward = Control(label="Next scene", request=["turn_by", 1]) if place < len(in_turn) else None
-    return say(f"{place} of {len(in_turn)}: {scene.title}", view.prompt, "prompt", onward)
+    return say(f"{place} of {len(in_turn)}: {scene.title}", prompt, "prompt", onward)
 
 
 def diagnosis_line(diagnosis: Diagnosis, now: Snapshot) -> Line:
     tone = "" if diagnosis.name == AT_ITS_BEST else "bad"
     line = say(diagnosis.headline, diagnosis.message, tone)
     if diagnosis.remedy:
-        request = ["remedy", diagnosis.changes, diagnosis.back_to]
+        request = ["remedy", diagnosis.changes, diagnosis.back_to, diagnosis.undo_from]
         line["button"] = Control(label=diagnosis.remedy, request=request)
     request = ["dismiss_diagnosis", now.timeline.number, diagnosis.name]
     line["dismiss"] = Control(label="Dismiss", request=request)
@@ -155,6 +157,10 @@ def progress(now: Snapshot, view: View, narration: Narration) -> Line:
         return say("Solved", f"{text} Drag the timeline to see how, or Train to go on.", "good")
     if now.epoch == MOST_EPOCHS:
         return say("That is as long as a run can be", "Press Reset to start again.")
+    if now.outcome is Outcome.STALLED:
+        epochs = count(now.settings.patience, "epoch")
+        text = f"The test error has not clearly fallen in the last {epochs}. Press Train to go on."
+        return say("Stopped early", text)
     if now.outcome:
         return say("Stopped at the epoch limit", f"{narration.text} Press Train to go on.")
     if now.state.updates:
