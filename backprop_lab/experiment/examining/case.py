@@ -62,7 +62,7 @@ class Case:
         """A truth table, or a handful of drawn points, is meant to be learnt exactly."""
         data = self.data
         if isinstance(self.now.plan.source, str):
-            return self.settings.noise > 0
+            return self.settings.noise > self.usual.noise
         if all(len(np.unique(column)) <= 2 for column in data.patterns.T) and not data.test:
             return False
         if len(data) >= ENOUGH_TO_SPLIT or data.test:

@@ -81,14 +81,19 @@ class Examination:
         if not self.can_try:
             return self._untried()
         self.error = float(errors_of(now.plan, now.state.weights)[0])
+        too_soon = None
         if now.outcome is not Outcome.DIVERGED:
             future = yield from self._going_on(now.state.updates, 0.0)
-            if not self.case.has_run_out and self._is_recovering(future):
+            if self.case.has_run_out:
+                too_soon = self._stopped_too_soon(future) if self._beats_the_run(future) else None
+            elif self._is_recovering(future):
                 return None
-            if self.case.has_run_out and not self.case.unusual and self._beats_the_run(future):
-                return self._stopped_too_soon(future)
-            self.error = min(self.error, future.error)
-        return (yield from self._change_in_mid_run()) or (yield from self._experiment())
+            else:
+                self.error = min(self.error, future.error)
+        if too_soon and not self.case.unusual:
+            return too_soon
+        found = (yield from self._change_in_mid_run()) or (yield from self._experiment())
+        return found if found and found.remedy else too_soon or found
 
     def _goal(self, plan: Plan) -> float | None:
         goal = plan.settings.goal
@@ -97,7 +102,10 @@ class Examination:
     def _going_on(self, updates: int, share: float) -> Work[Trial]:
         """The run as it would go on, if nothing were changed after so many updates."""
         run = self.now.timeline
-        last = updates // run.per_epoch + epochs_within(run.plan, self.updates)
+        # Under settings that are known to work, a long plateau is likelier than a fault.
+        is_usual = isinstance(run.plan.source, str) and not self.case.unusual and not run.changes
+        allowed = 3 * self.updates if is_usual else self.updates
+        last = updates // run.per_epoch + epochs_within(run.plan, allowed)
         stops = Stops(self._goal(run.plan), last)
         trial = Trial.going_on(run.plan, run.state_at(updates), run.rates_at(updates), stops)
         yield from (share for _ in trial.train())
