@@ -210,7 +210,7 @@ KINDS = {  # each with the share of the draws that it gets
 }
 
 if __name__ == "__main__":
-    first, last = map(int, sys.argv[1:] or (2000, 2500))
+    first, last = map(int, sys.argv[1:] or (3000, 3600))
     for kind, (case, share) in KINDS.items():
         numbers = range(first, first + int(share * (last - first)))
         results = list(filter(None, Parallel(n_jobs=2)(map(delayed(case), numbers))))

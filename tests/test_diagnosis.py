@@ -319,3 +319,18 @@ def test_a_run_goes_on_past_its_goal_while_the_test_error_falls():
     lab = suggested(x, x.sum(axis=1))
     lab.advance(lab.max_epochs)
     assert lab.outcome == "solved" and lab.scores.parts[0].network[0] < 10
+
+
+def test_a_harmless_change_is_not_blamed_for_overfitting():
+    lab = bl.Lab(**bl.scene("overfitting"))
+    lab.advance(15)
+    lab.eta = 0.018
+    lab.advance(600)
+    assert lab.diagnosis.name == "overfitting"
+
+
+def test_noisy_data_with_no_test_set_are_not_told_to_memorise():
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(40, 3))
+    diagnosis = watched(bl.Lab(bl.Dataset(x, x[:, 0] + rng.normal(0, 0.6, 40)), hidden=0))
+    assert diagnosis.name == "as-good-as-it-gets" and not diagnosis.remedy

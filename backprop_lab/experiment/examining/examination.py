@@ -148,8 +148,9 @@ class Examination:
             controls[at] = control = yield from self._going_on(at - 1, 0.01)
             if self._cured(control)[0]:  # so the run was still well at that moment
                 return self._blame(at, made[at], control)
-        best = min(controls, key=lambda at: controls[at].error, default=None)
-        if best is not None and self._beats_the_run(controls[best]):
+        # A control's best epoch would beat a run that has merely overfitted, so its end counts.
+        best = min(controls, key=lambda at: controls[at].last_error, default=None)
+        if best is not None and controls[best].last_error < clearly_below(self.error):
             return self._blame(best, made[best], controls[best])
         return None
 
@@ -218,10 +219,11 @@ class Examination:
 
     def _experiment(self) -> Work[Diagnosis | None]:
         control = yield from self._trial(self._plan_with({}), 0.01)
-        if control.plan.data.test and not self.now.data.test:
-            self.error = control.error
-        usually_cured = self._cured(control).mean()
-        if self._cured(control)[0] and self.case.has_run_out and not self.now.timeline.changes:
+        cured = self._cured(control)
+        if control.plan.data.test and not self.now.data.test:  # it then stands in for the run
+            self.error, cured = control.error, np.zeros_like(cured)
+        usually_cured = cured.mean()
+        if cured[0] and self.case.has_run_out and not self.now.timeline.changes:
             return self._stopped_too_soon(control)
         if usually_cured >= 0.5:
             return self._bad_luck(control)

@@ -7,14 +7,26 @@ from ..job import Job
 from ..snapshot import Snapshot
 from .examination import Examination
 from .overfitting import overfitting
+from .signs import DIVERGED
 
 
 def known_diagnosis(now: Snapshot) -> Diagnosis | None:
     """What can be said without further trials."""
     found = now.finding.diagnosis if now.finding and now.is_examined else None
-    if found and found.name == "diverged":
+    if found and (found.name == DIVERGED or found.undo_from):
         return found
-    return overfitting(now) or found
+    return proved_overfitting(now) or found
+
+
+def proved_overfitting(now: Snapshot) -> Diagnosis | None:
+    """If the run was changed after its best epoch, that change must be ruled out first."""
+    diagnosis = overfitting(now)
+    if diagnosis is None or diagnosis.back_to is None or now.is_examined:
+        return diagnosis
+    best = diagnosis.back_to * now.timeline.per_epoch
+    return (
+        None if any(best <= at <= now.state.updates for at in now.timeline.changes) else diagnosis
+    )
 
 
 class Examiner:
@@ -27,10 +39,10 @@ class Examiner:
 
     def job_for(self, now: Snapshot, report: Callable[[Finding], None]) -> Job | None:
         """None if there is nothing to find out."""
-        if now.moment == self._last_seen or now.is_examined or overfitting(now):
+        if now.moment == self._last_seen or now.is_examined or proved_overfitting(now):
             return None
         examination = Examination(now)
-        if not examination.is_due:
+        if not examination.is_due and not overfitting(now):
             self._last_seen = now.moment
             return None
         self._under_way = now.moment

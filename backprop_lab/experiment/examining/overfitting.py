@@ -13,8 +13,6 @@ def best_epoch(now: Snapshot, epochs: int) -> int | None:
     if now.data.test is None or epochs < 30:
         return None
     best, recent = int(test.argmin()), slice(-max(10, epochs // 10), None)
-    if any(best < at / now.timeline.per_epoch < epochs for at in now.timeline.changes):
-        return None  # the rise may be due to that change, which only a trial can tell
     # Even the best of the recent epochs must be clearly worse, so that noise raises no alarm.
     is_worse = test[recent].min() > 1.2 * test[best] + 0.02 * now.data.test.guessing_sse
     return best + 1 if is_worse and curve[recent].mean() <= 0.8 * curve[best] else None

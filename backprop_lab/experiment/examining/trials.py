@@ -59,7 +59,7 @@ class Trial:
         self.plan, self._progress = plan, progress
         self.solved_at = np.zeros(runs, dtype=np.int64)  # the epoch, or 0
         self.errors = np.full(runs, np.inf)
-        self.epochs = 0
+        self.epochs, self.last_error = 0, np.inf  # the latter is the first run's, at its end
 
     @classmethod
     def from_the_start(cls, plan: Plan, goal: float | None, epochs: int) -> Trial:
@@ -94,6 +94,7 @@ class Trial:
             if trained < due and not progress.outcomes:
                 continue
             errors = errors_of(self.plan, progress.state.weights)
+            self.last_error = float(errors[0])
             recent, gap = [*recent[-2:], errors], 1.1 * gap
             due = trained + int(gap)
             if has_test_set and len(recent) == 3:
