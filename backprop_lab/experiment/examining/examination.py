@@ -23,6 +23,7 @@ from ..plan import Plan
 from ..scoring import never_predicted, unseen_part
 from ..settings import MOST_EPOCHS, MOST_SEED, SETTINGS
 from ..snapshot import Snapshot
+from ..timeline import Change
 from . import trials
 from .case import ENOUGH_TO_SPLIT, PATIENCE, Case
 from .signs import DEAD_UNITS, DIVERGED, signs_in
@@ -135,10 +136,12 @@ class Examination:
 
     def _change_in_mid_run(self) -> Work[Diagnosis | None]:
         run = self.now.timeline
+        # A return to the run's own rates ends a spell, and it is the spell that is the suspect.
+        return_to_start = Change(run.plan.settings.eta, run.plan.settings.alpha)
         made = {
             at: words
             for at, words in changes_by_update(run).items()
-            if 0 < at <= self.now.state.updates
+            if 0 < at <= self.now.state.updates and run.changes[at][:3] != return_to_start[:3]
         }
         # A slider leaves many small changes, and only some of those moments are tried.
         moments = list(made)[:: 1 + (len(made) - 1) // MOST_MOMENTS] if made else []
