@@ -254,7 +254,7 @@ def test_in_a_lesson_the_workbench_is_live_and_pandas_is_honestly_missing(page, 
     screen = Screen(page)
     expect(screen.cell("w1", 0, 0)).to_have_text("0.500")
     screen.press("Train")
-    screen.press("Start again with starting weights of ±0.5")
+    screen.press("Start again with weight range = 0.5")
     screen.choose("Speed", "full speed")
     expect(screen.status).to_have_text(SOLVED)
     assert screen.colours("error")[0] > 500

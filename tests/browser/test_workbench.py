@@ -180,7 +180,7 @@ def test_a_diagnosis_and_its_remedy(app):
     screen = app("scene=symmetry&speed=1000")
     screen.press("Train")
     expect(screen.strip).to_contain_text("h1 and h2 have the same weights")
-    screen.press("Start again with starting weights of ±0.5")
+    screen.press("Start again with weight range = 0.5")
     expect(screen.status).to_contain_text("Solved")
 
 
