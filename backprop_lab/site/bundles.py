@@ -30,7 +30,7 @@ UNUSED = shutil.ignore_patterns(
     *("static", "labextension", "extension.js", "index.js"),  # scripts, which are served apart
 )
 NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "site")
-MAIL_CLIENTS = ("imaplib.py", "poplib.py", "smtplib.py")  # a browser has no sockets for them
+MAIL_MODULES = ("imaplib.py", "mailbox.py", "poplib.py", "smtplib.py")  # a browser has no mail
 
 
 def add_bundles(folder: Path, course: Course | None) -> None:
@@ -57,7 +57,7 @@ def gather_theirs(sources: Path) -> None:
         shutil.unpack_archive(file, sources / "kernel", "zip")
     library = cache.npm_package("pyodide") / f"{STANDARD_LIBRARY}.zip"
     shutil.unpack_archive(library, sources / STANDARD_LIBRARY)
-    for name in MAIL_CLIENTS:
+    for name in MAIL_MODULES:
         (sources / STANDARD_LIBRARY / name).unlink(missing_ok=True)
 
 

@@ -125,7 +125,7 @@ def test_a_practice_worksheet_gives_feedback_and_survives_a_reload(page, voila):
     page.reload()
     page.get_by_role("button", name="Check my answers").click()
     expect(page.get_by_role("status")).to_have_text("18 of 19 marks")
-    expect(page.locator(".bl")).to_contain_text("The size is right but the sign is not.")
+    expect(page.locator(".bl")).to_contain_text("Something has the wrong sign.")
     page.get_by_role("button", name="Show the worked solution").click()
     expect(page.locator(".bl")).to_contain_text(paper.solution()["delta_h1"])
 
