@@ -45,7 +45,7 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Python 3.14 or later is needed: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
-.venv/.%: pyproject.toml $(wildcard backprop_lab/cli/template/*) | $(BIN)/python
+.venv/.%: pyproject.toml $(wildcard backprop_lab/server/template/*) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter-out app,$*),[$*])'
 	touch $@
 

@@ -26,7 +26,7 @@ export default [
   },
   {
     // These are pasted into a page's <script>.
-    files: ["backprop_lab/cli/template/*.js", "backprop_lab/site/page/recovery.js"],
+    files: ["backprop_lab/server/template/*.js", "backprop_lab/site/page/recovery.js"],
     languageOptions: { sourceType: "script" },
   },
   {

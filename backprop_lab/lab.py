@@ -8,31 +8,31 @@ from typing import TYPE_CHECKING, Self, Unpack
 from traitlets import HasTraits
 from traitlets.utils.bunch import Bunch
 
-from .data.files import read_bytes, write_whole
-from .engine import checks
+from .data.file_io import read_bytes, write_whole
+from .engine import validation
 from .engine.dataset import Dataset
 from .engine.keywords import LabKeywords
 from .engine.matrices import Matrix
 from .engine.network import Network
 from .engine.step import Step
 from .engine.stopping import Outcome
-from .experiment.diagnosis import Diagnosis
+from .experiment.evaluation import Scores, scores_of
 from .experiment.experiment import Experiment, plan_for
+from .experiment.findings import Diagnosis
 from .experiment.plan import Source
-from .experiment.scoring import Scores, scores_of
-from .experiment.settings import SETTINGS, Declarations, Settings
+from .experiment.settings.declarations import SETTINGS, Declarations, Settings
 from .experiment.snapshot import Snapshot
 from .experiment.studies import Study, StudyOptions
 from .experiment.timeline import Timeline
-from .formats import experiment_file, link
-from .formats.address import address
+from .explain import quantities
+from .explain.explanation import Explanation
+from .formats import links, run_file
 from .formats.export import export_of
-from .formats.saved_scene import scene_at_start
-from .working import finding
-from .working.explanation import Explanation
+from .formats.links import address
+from .formats.scene_json import scene_at_start
 
 if TYPE_CHECKING:
-    from .ui.widgets.workbench import Workbench
+    from .ui.shell.workbench import Workbench
 
 
 class Lab(Declarations, HasTraits):
@@ -116,12 +116,12 @@ class Lab(Declarations, HasTraits):
     @property
     def variables(self) -> dict[str, object]:
         """Every matrix as the notation has it, and all else that an explanation's code needs."""
-        return finding.variables(self.snapshot.working)
+        return quantities.variables(self.snapshot.working)
 
     def explain(self, matrix: str, row: int | str = 0, column: int | str = 0) -> Explanation:
         """Where a number came from: `explain("dw1", 0, 1)` or `explain("dw1", "x1", "h2")`."""
         working = self.snapshot.working
-        return working.explain(finding.find(working, matrix, row, column))
+        return working.explain(quantities.find(working, matrix, row, column))
 
     # Setting up
 
@@ -147,7 +147,7 @@ class Lab(Declarations, HasTraits):
     def set_weight(self, matrix: str, row: int | str, column: int | str, value: float) -> None:
         """`set_weight("w1", "x1", "h2", 0.4)`. Before the first update, this sets the start."""
         with self._lock:
-            cell = finding.find(self.snapshot.working, matrix, row, column)
+            cell = quantities.find(self.snapshot.working, matrix, row, column)
             self._experiment.set_weight(cell, value)
 
     def undo_edit(self) -> None:
@@ -229,13 +229,13 @@ class Lab(Declarations, HasTraits):
 
     def save(self, path: str | Path) -> None:
         with self._lock:
-            write_whole(path, experiment_file.to_text(self.snapshot))
+            write_whole(path, run_file.to_text(self.snapshot))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         from tqdm import tqdm
 
-        file = experiment_file.ExperimentFile(read_bytes(path, experiment_file.MOST_BYTES))
+        file = run_file.ExperimentFile(read_bytes(path, run_file.MOST_BYTES))
         lab = cls()
         # Only a file of version 1 takes long enough for the bar to appear.
         layout = "Opening: {percentage:3.0f}% {bar} {remaining} left"
@@ -246,7 +246,7 @@ class Lab(Declarations, HasTraits):
 
     def link(self, page: str | None = None) -> str:
         """An address that opens the app at this run's start, with its first η and α."""
-        return address(link.scene_query(scene_at_start(self.snapshot.plan)), page)
+        return address(links.scene_query(scene_at_start(self.snapshot.plan)), page)
 
     def export(self, kind: str, path: str | Path | None = None) -> str:
         """The text of a "numpy" or "matlab" script, or of the "curve" or "weights" as CSV."""
@@ -268,7 +268,10 @@ class Lab(Declarations, HasTraits):
 
         By default that is a phase in the whole workbench, and an epoch with chosen panels.
         """
-        from .ui.widgets.workbench import Workbench, new_viewer  # the widgets are slow to load
+        from .ui.shell.workbench import (
+            Workbench,
+            new_viewer,  # the widgets are slow to load
+        )
 
         return Workbench(new_viewer(self._experiment, panels, controls, by, lecture), self._lock)
 
@@ -310,5 +313,5 @@ class Lab(Declarations, HasTraits):
             if name == "dataset":
                 raise AttributeError("To turn to other data, call lab.open(dataset).")
             if not name.startswith("_") and not hasattr(type(self), name):
-                raise AttributeError(checks.no_such("setting", name, SETTINGS))
+                raise AttributeError(validation.no_such("setting", name, SETTINGS))
             super().__setattr__(name, value)

@@ -5,18 +5,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from threading import RLock
 
-from .engine import checks
+from .engine import validation
+from .experiment.course import Numbers
 from .experiment.experiment import Experiment
-from .experiment.pages import Numbers
-from .experiment.settings import SETTINGS
-from .experiment.view import Kept
-from .formats import link
-from .formats.known_scenes import hosted_course
-from .ui.commands.presenting import show_scene
-from .ui.layout import CONTROLS
-from .ui.widgets.panel import PANELS
-from .ui.widgets.workbench import Workbench, new_viewer
-from .ui.widgets.worksheet import Worksheet
+from .experiment.settings.declarations import SETTINGS
+from .formats import links
+from .formats.course_file import hosted_course
+from .ui.shared.layout import CONTROLS
+from .ui.shared.view_state import Kept
+from .ui.shell.panels import PANELS
+from .ui.shell.workbench import Workbench, new_viewer
+from .ui.teach.lecture import show_scene
+from .ui.teach.worksheet_widget import Worksheet
 
 LAYOUTS = [str(layout) for layout in Numbers if layout is not Numbers.NONE]
 
@@ -27,12 +27,12 @@ def app(query: str | None = None) -> Workbench | Worksheet:
         query = os.environ.get("QUERY_STRING", "")
     complaints: list[str] = []
     try:
-        given = link.read_query(query)
+        given = links.read_query(query)
     except ValueError as error:
         given, complaints = {}, [str(error)]
     if "worksheet" in given:
         try:
-            sheet = link.sheet_from(given, hosted_course())
+            sheet = links.sheet_from(given, hosted_course())
             return Worksheet(given["worksheet"] or "practice", sheet=sheet)
         except ValueError as error:
             given, complaints = {}, [f"The worksheet cannot be set. {error}"]
@@ -41,7 +41,7 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     panels = _listed(given.pop("panels", None), "panel", PANELS, complaints)
     controls = _listed(given.pop("controls", None), "control", CONTROLS, complaints)
     numbers = _listed(given.pop("matrices", None), "layout of the matrices", LAYOUTS, complaints)
-    scene, about_the_scene = link.scene_from(given, hosted_course())
+    scene, about_the_scene = links.scene_from(given, hosted_course())
     complaints += about_the_scene
     by = "phase" if numbers == [Numbers.ONE] else None
     viewer = new_viewer(Experiment(scene.plan), panels or (), controls, by, lecture)
@@ -63,7 +63,7 @@ def _listed(
     if text is None:
         return None
     try:
-        return [checks.choice(name.strip(), kind, known) for name in text.split(",") if name]
+        return [validation.choice(name.strip(), kind, known) for name in text.split(",") if name]
     except ValueError as error:
         complaints.append(str(error))
         return None

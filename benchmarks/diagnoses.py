@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from measure import report
 
 import backprop_lab as bl
-from backprop_lab.data.catalogue import PROBLEMS
+from backprop_lab.data.problems.catalogue import PROBLEMS
 
 MOST_UPDATES = 300_000
 # The length of a step depends on all of these, so a remedy may rightly change one for another.

@@ -16,11 +16,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import backprop_lab as bl
-from backprop_lab.data.upload import File, Upload
+from backprop_lab.data.tables.upload import File, Upload
 from backprop_lab.experiment.course import Sheet
-from backprop_lab.teaching.handing_in import heading
-from backprop_lab.teaching.paper import Paper
-from backprop_lab.ui.panels.preview import upload_state
+from backprop_lab.teaching.worksheets.paper import Paper
+from backprop_lab.teaching.worksheets.submissions import heading
+from backprop_lab.ui.own_data.data_dialog import upload_state
 
 SCIKIT_LEARN = """
 from sklearn.neural_network import MLPRegressor

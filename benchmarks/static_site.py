@@ -10,7 +10,7 @@ from measure import report, seconds
 from playwright.sync_api import expect
 from static_host import static_host
 
-from backprop_lab.cli.site import make_site
+from backprop_lab.cli.site_command import make_site
 
 READY = "document.getElementById('waiting')?.hidden && document.querySelector('.bl-matrix td')"
 PAINTED = "performance.getEntriesByName('first-contentful-paint')[0].startTime / 1000"

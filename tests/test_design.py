@@ -13,10 +13,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import backprop_lab as bl
-from backprop_lab.engine import units
+from backprop_lab.engine import activations
 from backprop_lab.engine.keywords import LabKeywords
-from backprop_lab.engine.parts import Spelling, Unit
-from backprop_lab.experiment.settings import SETTINGS
+from backprop_lab.engine.parts import Activation, Spelling
+from backprop_lab.experiment.settings.declarations import SETTINGS
 
 ROOT = Path(__file__).parent.parent
 RIGHT_USE = """\
@@ -84,7 +84,7 @@ def test_a_settings_text_reads_back_as_its_value(name):
 
 
 def test_a_new_activation_is_one_record(monkeypatch):
-    softsign = Unit(
+    softsign = Activation(
         "softsign",
         activate=lambda net: net / (1 + np.abs(net)),
         slope=lambda activity: (1 - np.abs(activity)) ** 2,
@@ -93,7 +93,7 @@ def test_a_new_activation_is_one_record(monkeypatch):
         sentence="squashes its net input gently",
         reach=(-1, 1),
     )
-    for registry in (units.UNITS, units.HIDDEN_UNITS):
+    for registry in (activations.ACTIVATIONS, activations.HIDDEN_ACTIVATIONS):
         monkeypatch.setitem(registry, softsign.name, softsign)
     lab = bl.Lab(activation="softsign", hidden=3)
     change = lab.explain("downhill1")

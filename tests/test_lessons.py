@@ -11,7 +11,8 @@ import pytest
 from ipywidgets import Widget
 
 import backprop_lab as bl
-from backprop_lab.cli.lessons import NOTEBOOKS, copy_lessons, solutions_to, solved
+from backprop_lab.cli.lessons_command import copy_lessons
+from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to, solved
 
 ROOT = Path(__file__).parent.parent
 LESSONS = sorted(NOTEBOOKS.glob("0[1-9]*.ipynb"))

@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..engine.display import printable
-from ..experiment.settings import IN_TERMINAL
+from ..engine.formatting import printable
+from ..experiment.settings.declarations import IN_TERMINAL
 
 SCENES = "a course file, whose scenes and worksheets are published, but never its exams"
 
@@ -108,36 +108,36 @@ def parser() -> argparse.ArgumentParser:
 def run(arguments: argparse.Namespace) -> None:
     port, no_browser = getattr(arguments, "port", None), hasattr(arguments, "no_browser")
     if arguments.command == "train":
-        from .train import train_in_terminal
+        from .train_command import train_in_terminal
 
         train_in_terminal(arguments)
     elif arguments.command == "predict":
-        from .predict import predict_in_terminal
+        from .predict_command import predict_in_terminal
 
         predict_in_terminal(arguments.run, arguments.table, arguments.output, arguments.sheet)
     elif arguments.command == "mark":
-        from .mark import mark_class
+        from .worksheet_commands import mark_class
 
         mark_class(arguments.files, arguments.output, arguments.sheet)
     elif arguments.command == "print":
-        from .printing import write_papers
+        from .worksheet_commands import write_papers
 
         write_papers(arguments.sheet, arguments.standard, arguments.variants, arguments.output)
     elif arguments.command == "lessons":
-        from .lessons import open_lessons
+        from .lessons_command import open_lessons
 
         open_lessons(arguments.folder, arguments.solutions, arguments.copy_only, port, no_browser)
     elif arguments.command == "site":
-        from .site import make_site
+        from .site_command import make_site
 
         make_site(arguments.folder, arguments.scenes, arguments.serve, port, no_browser)
     elif arguments.command == "serve":
-        from .hosting import serve_class
+        from .serve_command import serve_class
 
         token = arguments.token, arguments.no_token, arguments.new_link
         serve_class(arguments.host, arguments.students, *token, arguments.scenes, port)
     else:
-        from .hosting import open_app
+        from .serve_command import open_app
 
         open_app(port, no_browser)
 

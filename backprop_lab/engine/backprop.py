@@ -22,12 +22,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from .conventions import adjusted_gradient
-from .matrices import Layers, Matrix, Scores, sum_of_squares, with_bias, without_bias
-from .parts import USUAL, Memory, Rate, Unit
+from .matrices import Layers, Matrix, PerNetwork, sum_of_squares, with_bias, without_bias
+from .parts import USUAL, Activation, Memory, Rate
 from .step import Batch, Forward, Method, Step
 
 
-def half_sse(outputs: Matrix, targets: Matrix) -> Scores:
+def half_sse(outputs: Matrix, targets: Matrix) -> PerNetwork:
     """The loss, E. Another one is in losses.py."""
     return sum_of_squares(targets - outputs) / 2
 
@@ -41,7 +41,7 @@ def sigmoid_slope(activity: Matrix) -> Matrix:
     return activity * (1.0 - activity)
 
 
-def forward(weights: Layers, patterns: Matrix, units: Sequence[Unit]) -> Forward:
+def forward(weights: Layers, patterns: Matrix, units: Sequence[Activation]) -> Forward:
     """Send the patterns up through the layers, and keep what the way down will need."""
     senders, net_inputs, activations = [], [], [patterns]
     for w, unit in zip(weights, units):
@@ -53,12 +53,14 @@ def forward(weights: Layers, patterns: Matrix, units: Sequence[Unit]) -> Forward
     return Forward(senders, net_inputs, activations)
 
 
-def output_deltas(error: Matrix, outputs: Matrix, unit: Unit) -> Matrix:
+def output_deltas(error: Matrix, outputs: Matrix, unit: Activation) -> Matrix:
     """Equation 1: how fast the loss falls as each output unit's net input rises."""
     return error * unit.slope(outputs)  # by default, sigmoid_slope
 
 
-def hidden_deltas(hidden: Matrix, w_above: Matrix, deltas_above: Matrix, unit: Unit) -> Matrix:
+def hidden_deltas(
+    hidden: Matrix, w_above: Matrix, deltas_above: Matrix, unit: Activation
+) -> Matrix:
     """Equation 2. Nothing feeds the bias unit, so it takes no blame."""
     blame: Matrix = deltas_above @ without_bias(w_above).mT  # patterns × hidden units
     return blame * unit.slope(hidden)

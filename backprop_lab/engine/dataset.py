@@ -7,12 +7,19 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, display
-from .encoding import Encoding, Field, converted, place_of, plain_encoding, unit_names_of
+from . import formatting, validation
+from .inputs.encoding import (
+    Encoding,
+    Field,
+    converted,
+    matrix_from,
+    place_of,
+    plain_encoding,
+    unit_names_of,
+)
+from .inputs.scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
 from .keywords import LabKeywords
 from .matrices import Indices, Matrix, is_binary, read_only
-from .rows import matrix_from
-from .scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
 
 
 class Dataset:
@@ -35,8 +42,8 @@ class Dataset:
         notes: Sequence[str] = (),
         encoding: Encoding | None = None,
     ) -> None:
-        self.patterns = checks.matrix(patterns, "patterns")
-        self.targets = checks.matrix(targets, "targets")
+        self.patterns = validation.matrix(patterns, "patterns")
+        self.targets = validation.matrix(targets, "targets")
         if len(self.patterns) != len(self.targets):
             raise ValueError(
                 f"The shapes do not match: {len(self.patterns)} rows of patterns but "
@@ -111,11 +118,11 @@ class Dataset:
 
     def split(self, held_out: float = 0.25, *, seed: int = 0) -> Dataset:
         """Hold out a share of the patterns, and of each class, as `.test`."""
-        held_out = checks.number(held_out, "held_out share", below=1)
+        held_out = validation.number(held_out, "held_out share", below=1)
         if self.test is not None or self.scaling is not UNSCALED:
             raise ValueError("Split a dataset only once, and before scaling it.")
         n = len(self) - self.added
-        order = np.random.default_rng(checks.whole(seed, "seed")).permutation(n)
+        order = np.random.default_rng(validation.whole(seed, "seed")).permutation(n)
         labels = self.labels
         if labels is not None:
             order = order[np.argsort(labels[order], kind="stable")]
@@ -129,7 +136,7 @@ class Dataset:
         """Feed the network the squares, product or sines of the two inputs as well."""
         if extras and self.patterns.shape[1] != 2:
             raise ValueError("Extra inputs need a problem with exactly two inputs.")
-        chosen = tuple(checks.choice(extra, "extra input", EXTRAS) for extra in extras)
+        chosen = tuple(validation.choice(extra, "extra input", EXTRAS) for extra in extras)
         return self._under(Scaling(chosen)).without(*self.inputs_off) if chosen else self
 
     def scaled(self, *, inputs: bool = True, targets: bool = False) -> Dataset:
@@ -148,7 +155,7 @@ class Dataset:
         if not names:
             return self
         known = self.all_input_names
-        named = {known.index(checks.choice(name, "input", known)) for name in names}
+        named = {known.index(validation.choice(name, "input", known)) for name in names}
         off = tuple(sorted(named.union(self.scaling.off)))
         if len(off) == len(known):
             raise ValueError("At least one input must stay on.")
@@ -160,8 +167,8 @@ class Dataset:
     def with_pattern(self, pattern: ArrayLike, target: ArrayLike) -> Dataset:
         """With one more at the end, which is never held out and leaves the scaling as it is."""
         result = self.copy()
-        result.patterns = checks.matrix(np.vstack([self.patterns, pattern]), "patterns")
-        result.targets = checks.matrix(np.vstack([self.targets, target]), "targets")
+        result.patterns = validation.matrix(np.vstack([self.patterns, pattern]), "patterns")
+        result.targets = validation.matrix(np.vstack([self.targets, target]), "targets")
         result.added += 1
         return result
 
@@ -216,18 +223,18 @@ class Dataset:
 
     def __repr__(self) -> str:
         inputs, targets = _widths(self)
-        parts = [display.count(len(self), "pattern"), display.count(inputs, "input")]
-        parts.append(f"{targets} classes" if self.classes else display.count(targets, "target"))
+        parts = [formatting.count(len(self), "pattern"), formatting.count(inputs, "input")]
+        parts.append(f"{targets} classes" if self.classes else formatting.count(targets, "target"))
         if self.test:
             parts.append(f"{len(self.test):,} held out")
         heading = f"Dataset({self.name}: {', '.join(parts)})"
-        return display.printable(" ".join([heading, *self.notes]))
+        return formatting.printable(" ".join([heading, *self.notes]))
 
     def _repr_html_(self) -> str:
-        return display.card(
+        return formatting.card(
             repr(self),
-            display.table("patterns", self.patterns, columns=self.input_names),
-            display.table("targets", self.targets, columns=self.target_names),
+            formatting.table("patterns", self.patterns, columns=self.input_names),
+            formatting.table("targets", self.targets, columns=self.target_names),
         )
 
 
@@ -260,5 +267,5 @@ def _names(
         numbered = [f"{letter}{k + 1}" for k in range(width)]
         given = list(getattr(source, "columns", numbered))  # a data frame has names of its own
     if len(given) != width:
-        raise ValueError(f"There are {len(given)} names for {display.count(width, 'column')}.")
+        raise ValueError(f"There are {len(given)} names for {formatting.count(width, 'column')}.")
     return tuple(map(str, given))

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from .own_rule import Rule
+from .step import Rule
 
 Goal = float | Literal["auto"] | None
 Order = Iterable[ArrayLike]  # for each epoch, the patterns' numbers

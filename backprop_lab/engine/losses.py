@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from .backprop import half_sse, output_deltas
 from .matrices import Matrix
-from .parts import Loss, Unit
+from .parts import Activation, Loss
 
 
-def squared_error(net: Matrix, outputs: Matrix, targets: Matrix, unit: Unit) -> float:
+def squared_error(net: Matrix, outputs: Matrix, targets: Matrix, unit: Activation) -> float:
     return float(half_sse(outputs, targets))
 
 
-def squared_error_deltas(error: Matrix, outputs: Matrix, unit: Unit) -> Matrix:
+def squared_error_deltas(error: Matrix, outputs: Matrix, unit: Activation) -> Matrix:
     if unit.shared_deltas:
         return unit.shared_deltas(error, outputs)
     return output_deltas(error, outputs, unit)
@@ -37,12 +37,12 @@ WHOLE_SSE = replace(
 )
 
 
-def cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix, unit: Unit) -> float:
+def cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix, unit: Activation) -> float:
     assert unit.cross_entropy, "prepare has checked that the loss suits the unit"
     return unit.cross_entropy(net, outputs, targets)
 
 
-def cross_entropy_deltas(error: Matrix, outputs: Matrix, unit: Unit) -> Matrix:
+def cross_entropy_deltas(error: Matrix, outputs: Matrix, unit: Activation) -> Matrix:
     """The slope of the logarithm cancels the slope of the unit."""
     return error
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float64]
 Layers = Sequence[Matrix]  # one matrix a layer, input side first
-Scores = float | Matrix  # a number for one network, or a number for each network of a stack
+PerNetwork = float | Matrix  # a number for one network, or a number for each network of a stack
 Indices = NDArray[np.intp]
 Integers = NDArray[np.int64]  # numpy's own choice has only 32 bits in a browser
 Flags = NDArray[np.bool_]
@@ -46,7 +46,7 @@ def without_bias(w: Matrix) -> Matrix:
     return w[..., :-1, :]
 
 
-def sum_of_squares(matrix: Matrix) -> Scores:
+def sum_of_squares(matrix: Matrix) -> PerNetwork:
     if matrix.ndim == 2:
         return float(np.vdot(matrix, matrix))
     flat = matrix.reshape(len(matrix), -1)

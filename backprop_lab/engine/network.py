@@ -6,23 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, display
+from . import formatting, validation
+from .activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID
 from .backprop import forward
 from .dataset import Dataset
-from .encoding import Encoding, plain_encoding
+from .initialization import checked_range, random_weights
+from .inputs.encoding import Encoding, Rows, patterns_from, plain_encoding
+from .inputs.scaling import UNSCALED, Scaling
 from .keywords import WeightRange
 from .matrices import Indices, Layers, Matrix, sum_of_squares
-from .parts import Unit
-from .rows import Rows, patterns_from
-from .scaling import UNSCALED, Scaling
+from .parts import Activation
 from .scores import classes_of
-from .starts import checked_range, random_weights
-from .units import HIDDEN_UNITS, SIGMOID, UNITS
 
 MOST_WEIGHTS = 10_000_000
 
 
-class Place(NamedTuple):
+class WeightPosition(NamedTuple):
     """Where one weight stands."""
 
     layer: int
@@ -51,9 +50,9 @@ class Network:
         scaling: Scaling = UNSCALED,
         encoding: Encoding | None = None,
     ) -> None:
-        self._weights = checks.layers(weights)
-        self._activation = checks.choice(activation, "hidden activation", HIDDEN_UNITS)
-        self._output = checks.choice(output, "output activation", UNITS)
+        self._weights = validation.layers(weights)
+        self._activation = validation.choice(activation, "hidden activation", HIDDEN_ACTIVATIONS)
+        self._output = validation.choice(output, "output activation", ACTIVATIONS)
         self._scaling, self._encoding = scaling, encoding
 
     @property
@@ -104,7 +103,7 @@ class Network:
     ) -> Network:
         """`sizes` counts real units, inputs first. Moon's start is `weight_range=(0, 1)`."""
         weights = random_weights(
-            checked_sizes(sizes), checks.whole(seed, "seed"), checked_range(weight_range)
+            checked_sizes(sizes), validation.whole(seed, "seed"), checked_range(weight_range)
         )
         return cls(weights, activation=activation, output=output)
 
@@ -117,7 +116,7 @@ class Network:
         output: str = SIGMOID.name,
     ) -> Network:
         """From Moon's layout: a row for each receiving unit, the bias in the first column."""
-        turned = (checks.matrix(w, "weights").T for w in weights)
+        turned = (validation.matrix(w, "weights").T for w in weights)
         return cls([np.roll(w, -1, axis=0) for w in turned], activation=activation, output=output)
 
     def to_moon(self) -> list[Matrix]:
@@ -128,10 +127,10 @@ class Network:
         return [len(self.weights[0]) - 1, *(w.shape[1] for w in self.weights)]
 
     @property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[Activation]:
         """The kind of unit in each layer."""
-        hidden = [UNITS[self.activation] for _ in self.weights[:-1]]
-        return [*hidden, UNITS[self.output]]
+        hidden = [ACTIVATIONS[self.activation] for _ in self.weights[:-1]]
+        return [*hidden, ACTIVATIONS[self.output]]
 
     @np.errstate(all="ignore")
     def activations(self, patterns: Rows | Dataset) -> list[Matrix]:
@@ -183,8 +182,8 @@ class Network:
         outputs, columns = self.sizes[-1], data.targets.shape[1]
         if columns != outputs:
             raise ValueError(
-                f"The shapes do not match: the network has {display.count(outputs, 'output')}, "
-                f"but the targets have {display.count(columns, 'column')}."
+                f"The shapes do not match: the network has {formatting.count(outputs, 'output')}, "
+                f"but the targets have {formatting.count(columns, 'column')}."
             )
         return data
 
@@ -199,15 +198,15 @@ class Network:
 
     def __repr__(self) -> str:
         hidden = f"{self.activation} hidden units, " if len(self.weights) > 1 else ""
-        return f"Network({display.dashed(self.sizes)}, {hidden}{self.output} output)"
+        return f"Network({formatting.dashed(self.sizes)}, {hidden}{self.output} output)"
 
     def _repr_html_(self) -> str:
         names = unit_names(self.sizes)
         tables = (
-            display.table(f"w{k + 1}", w, [*names[k], "bias"], names[k + 1])
+            formatting.table(f"w{k + 1}", w, [*names[k], "bias"], names[k + 1])
             for k, w in enumerate(self.weights)
         )
-        return display.card(repr(self), *tables)
+        return formatting.card(repr(self), *tables)
 
 
 def checked_sizes(sizes: Sequence[int]) -> list[int]:
@@ -215,7 +214,7 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
         raise ValueError(
             f"The sizes must list the inputs, any hidden layers and the outputs: {sizes}"
         )
-    counts = [checks.whole(n, "size of a layer", 1) for n in sizes]
+    counts = [validation.whole(n, "size of a layer", 1) for n in sizes]
     total = count_weights(counts)
     if total > MOST_WEIGHTS:
         raise ValueError(f"That network has {total:,} weights; the limit is {MOST_WEIGHTS:,}.")

@@ -25,7 +25,7 @@ class Spelling(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Unit:
+class Activation:
     name: str
     activate: Callable[[Matrix], Matrix]  # from the net input to the activity
     slope: Callable[[Matrix], Matrix]  # from the activity alone
@@ -55,14 +55,16 @@ class Loss:
     name: str
     label: str  # of the kind, in a menu
     title: str  # of the very number
-    total: Callable[[Matrix, Matrix, Matrix, Unit], float]  # from net inputs, outputs and targets
-    output_deltas: Callable[[Matrix, Matrix, Unit], Matrix]  # from the errors and the outputs
+    total: Callable[
+        [Matrix, Matrix, Matrix, Activation], float
+    ]  # from net inputs, outputs and targets
+    output_deltas: Callable[[Matrix, Matrix, Activation], Matrix]  # from the errors and the outputs
     times_sse: float | None = None  # if it is a multiple of the SSE
     delta_factor: int = 1  # what differentiating it brings down
     needs_probabilities: bool = False
     cancels_slope: bool = False  # an output's delta is simply its error
 
-    def suits(self, output: Unit) -> bool:
+    def suits(self, output: Activation) -> bool:
         return output.cross_entropy is not None or not self.needs_probabilities
 
 

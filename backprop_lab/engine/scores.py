@@ -7,16 +7,16 @@ import numpy as np
 from .backprop import forward
 from .batches import Schedule
 from .conventions import penalty
-from .matrices import Indices, Layers, Matrix, Scores, sum_of_squares
+from .matrices import Indices, Layers, Matrix, PerNetwork, sum_of_squares
 from .step import Method
 
 BLOCK = 256  # patterns; so many fit the processor's cache
 
 
 @np.errstate(all="ignore")
-def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> Scores:
+def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> PerNetwork:
     """For one network or a stack."""
-    total: Scores = 0.0
+    total: PerNetwork = 0.0
     for start in range(0, len(inputs), BLOCK):
         rows = slice(start, start + BLOCK)
         outputs = forward(weights, inputs[rows], method.units).outputs
@@ -24,7 +24,7 @@ def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> 
     return total
 
 
-class Exam(NamedTuple):
+class EvaluationSet(NamedTuple):
     """Patterns as the network sees them, and what to score it by besides its SSE."""
 
     inputs: Matrix
@@ -42,7 +42,7 @@ class Score(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def score(weights: Layers, exam: Exam, method: Method) -> Score:
+def score(weights: Layers, exam: EvaluationSet, method: Method) -> Score:
     sse, loss, right = 0.0, 0.0, 0
     for start in range(0, len(exam.inputs), BLOCK):
         rows = slice(start, start + BLOCK)

@@ -1,22 +1,26 @@
-"""The records of one weight update: what goes into it, and every number that comes out."""
+"""The records of one weight update: what goes into it, and every number that comes out.
 
-from collections.abc import Callable, Sequence
+Training with a learner's own backpropagation in place of ours.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from . import display
+from . import formatting
 from .conventions import penalty
 from .matrices import Indices, Layers, Matrix, read_only, sum_of_squares
-from .parts import USUAL, Conventions, Loss, Memory, Optimizer, Rate, Unit
+from .parts import USUAL, Activation, Conventions, Loss, Memory, Optimizer, Rate
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
     """All that an update depends on, apart from the weights, the memories and the batch."""
 
-    units: Sequence[Unit]  # the kind in each layer
+    units: Sequence[Activation]  # the kind in each layer
     loss: Loss
     optimizer: Optimizer
     eta: Rate
@@ -152,8 +156,8 @@ class Step(NamedTuple):
         return f"Step(epoch {self.epoch}, {len(self.error)} patterns, SSE {self.sse:.4g})"
 
     def _repr_html_(self) -> str:
-        tables = [display.table(name, matrix) for name, matrix in self.matrices.items()]
-        return display.card(repr(self), *tables)
+        tables = [formatting.table(name, matrix) for name, matrix in self.matrices.items()]
+        return formatting.card(repr(self), *tables)
 
 
 def _locked(matrices: Layers) -> Layers:
@@ -184,3 +188,31 @@ def sender_name(layer: int, depth: int) -> str:
     if layer == 0:
         return "patterns"
     return f"{layer_name(layer - 1, depth)}_with_bias"
+
+
+# rule(weights, patterns, targets, eta, alpha, last_changes) gives one weight change a layer.
+Rule = Callable[[list[Matrix], Matrix, Matrix, float, float, list[Matrix]], Iterable[ArrayLike]]
+
+
+def changes_by(rule: Rule, step: Step) -> Layers:
+    """The rule gets copies, so that it can do no harm."""
+    answer = rule(
+        [w.copy() for w in step.weights],
+        step.batch.patterns.copy(),
+        step.batch.targets.copy(),
+        float(step.method.eta),
+        float(step.method.alpha),
+        [change.copy() for change in step.last_changes],
+    )
+    wanted = [w.shape for w in step.weights]
+    try:
+        changes = [np.array(change, dtype=float, order="C") for change in answer]
+    except TypeError, ValueError:
+        raise ValueError(
+            f"The rule must return a list of weight changes of shapes {wanted}, "
+            f"but it returned {str(answer)[:60]}."
+        ) from None
+    shapes = [change.shape for change in changes]
+    if shapes != wanted:
+        raise ValueError(f"The rule must return changes of shapes {wanted}, not {shapes[:9]}.")
+    return changes

@@ -10,7 +10,7 @@ import numpy as np
 
 from .batches import Schedule
 from .dataset import guessing_sse
-from .matrices import Flags, Layers, Matrix, Scores, sum_of_squares
+from .matrices import Flags, Layers, Matrix, PerNetwork, sum_of_squares
 from .scores import sse_of
 from .step import Method, Step
 
@@ -43,7 +43,7 @@ class Epoch(NamedTuple):
     """One that has just ended."""
 
     number: int
-    sse: Scores  # every batch's before its update, added up
+    sse: PerNetwork  # every batch's before its update, added up
     weights: Layers  # after its last update
     skipped_patterns: bool
     stalled: bool | Flags = False
@@ -91,7 +91,7 @@ def must_stay_finite(step: Step) -> Layers:
     return step.new_weights
 
 
-def blown_up(sse: Scores, weights: Layers) -> list[int]:
+def blown_up(sse: PerNetwork, weights: Layers) -> list[int]:
     """Those whose error, or one of whose weights, is too large to be squared."""
     # This runs after every update, so it is kept to one numpy call a layer.
     if isinstance(sse, float):
@@ -113,17 +113,17 @@ def places(flags: bool | Flags) -> list[int]:
     return found
 
 
-def mean_length(error: Matrix) -> Scores:
+def mean_length(error: Matrix) -> PerNetwork:
     """Moon's measure: the length of each pattern's error, averaged over the patterns."""
     if error.shape[-1] == 1:
         lengths = np.abs(error[..., 0])
     else:
         lengths = np.sqrt(np.vecdot(error, error))
-    mean: Scores = np.add.reduce(lengths, -1) / error.shape[-2]
+    mean: PerNetwork = np.add.reduce(lengths, -1) / error.shape[-2]
     return mean
 
 
-def has_stalled(error: Scores, last_error: Scores, stall: float) -> Flags:
+def has_stalled(error: PerNetwork, last_error: PerNetwork, stall: float) -> Flags:
     """Moon's stop: the mean error has changed by less than this share of itself."""
     stalled: Flags = (np.abs(error - last_error) < stall * error) | (error == 0)
     return stalled

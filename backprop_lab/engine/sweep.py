@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from . import checks, display
+from . import formatting, validation
+from .activations import SIGMOID
 from .batches import Schedule, checked_order
 from .dataset import Dataset
+from .initialization import Range, checked_range
 from .keywords import Goal, MethodKeywords, Order, StepsKeywords, WeightRange
 from .matrices import Flags, Indices, Integers, Matrix
 from .network import Network
-from .preparing import STOP_KEYWORDS, checked_stops, prepare
-from .stack import Results, new_stack, stack_size, stacked_starts, train_stack
-from .starts import Range, checked_range
+from .network_stack import Results, new_stack, stack_size, stacked_starts, train_stack
+from .parallel import processors, share_out
 from .step import Method
 from .stopping import Outcome, Stops
-from .units import SIGMOID
-from .workers import processors, share_out
+from .training_setup import STOP_KEYWORDS, checked_stops, prepare
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,16 +63,17 @@ class Sweep:
     def __repr__(self) -> str:
         solved, n = self.epochs[self.solved], self.epochs.size
         median = f", median {np.median(solved):g} epochs" if len(solved) else ""
-        return (
-            f"Sweep({display.count(n, 'run')}: {display.percent(len(solved) / n)} solved{median})"
-        )
+        runs, share = formatting.count(n, "run"), formatting.percent(len(solved) / n)
+        return f"Sweep({runs}: {share} solved{median})"
 
     def _repr_html_(self) -> str:
         rows, columns = [f"η {e:g}" for e in self.eta], [f"α {a:g}" for a in self.alpha]
-        return display.card(
+        return formatting.card(
             repr(self),
-            display.table("% solved", 100 * self.solved.mean(axis=2), rows, columns),
-            display.table("median epochs, unsolved too", np.median(self.epochs, 2), rows, columns),
+            formatting.table("% solved", 100 * self.solved.mean(axis=2), rows, columns),
+            formatting.table(
+                "median epochs, unsolved too", np.median(self.epochs, 2), rows, columns
+            ),
         )
 
 
@@ -99,7 +100,7 @@ def sweep(
     It takes the options of `train`, except `rule` and `on_epoch`.
     """
     known = [*StepsKeywords.__annotations__, *STOP_KEYWORDS, "weight_range", "activation", "output"]
-    checks.names(options, "option of sweep", known)
+    validation.names(options, "option of sweep", known)
     if rule is not None:
         raise ValueError("A sweep cannot use a rule of your own. Call train in a loop instead.")
     etas, alphas, seeds = _axes(eta, alpha, seed)
@@ -181,9 +182,11 @@ def _axes(
             f"Those lists of eta, alpha and seed make more runs than the limit of {MOST_RUNS:,}."
         )
     return (
-        np.array([checks.eta(value) for value in etas]),
-        np.array([checks.alpha(value) for value in alphas]),
-        np.array([checks.whole(value, "seed", 0, 2**63 - 1) for value in seeds], dtype=np.int64),
+        np.array([validation.eta(value) for value in etas]),
+        np.array([validation.alpha(value) for value in alphas]),
+        np.array(
+            [validation.whole(value, "seed", 0, 2**63 - 1) for value in seeds], dtype=np.int64
+        ),
     )
 
 

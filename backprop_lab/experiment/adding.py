@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.catalogue import PROBLEMS
+from ..data.problems.catalogue import PROBLEMS
 from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix
 from .plan import Plan, whole

@@ -5,27 +5,24 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ..engine import checks
+from ..engine import validation
 from ..engine.dataset import Dataset
-from ..engine.loop import State
 from ..engine.stopping import Stops
-from ..working.cell import Cell
-from ..working.equations import FIRST_EQUATION, Board, EquationPlace
-from ..working.forward import WEIGHT
-from ..working.phases import phases
-from .comparisons import Comparisons
+from ..engine.training_loop import State
+from ..explain.equations import FIRST_EQUATION, Board, EquationPlace, phases
+from ..explain.explanation import Cell
+from ..explain.forward_pass import WEIGHT
 from .course import Scene
-from .diagnosis import EXAMINING, Diagnosis, Finding
-from .examining.examiner import Examiner, known_diagnosis
-from .fitting import Compromise, adjusted, revised, settings_for, usual_settings
-from .focus import MOVES, Focus
-from .job import OPENING, Job, JobState
+from .default_settings import Compromise, adjusted, revised, settings_for, usual_settings
+from .diagnosis.diagnose import Examiner, known_diagnosis
+from .findings import EXAMINING, Diagnosis, Finding
 from .plan import Plan, Source, checked_source, same_source, starting_weights
-from .player import Player, stops_from
-from .setting import Effect
-from .settings import MOST_SEED, with_effect
-from .snapshot import Snapshot, TypedWeight
-from .studies import COMPARING, STUDIES, Starts, Study, StudyOptions
+from .playback import Player, stops_from
+from .run_comparison import Comparisons
+from .settings.declarations import MOST_SEED, with_effect
+from .settings.setting import Effect
+from .snapshot import MOVES, Focus, Snapshot, TypedWeight
+from .studies import COMPARING, OPENING, STUDIES, Job, JobState, Starts, Study, StudyOptions
 from .timeline import Change, Edit, Timeline, edited
 
 A_GLANCE = 2.0  # seconds; a run that is on show for longer than this has been watched
@@ -167,7 +164,7 @@ class Experiment:
         if cell.kind != WEIGHT.kind:
             name = now.working.name_at(cell)
             raise ValueError(f"Only weights can be set; {name} is worked out from them.")
-        value = checks.number(value, "weight", low=-checks.LARGEST)
+        value = validation.number(value, "weight", low=-validation.LARGEST)
         edit = Edit(cell.layer, cell.row, cell.column, value)
         # An edit at the end of a run changes that run itself, so a copy is kept.
         run_before = now.timeline if now.is_looking_back else now.timeline.up_to(now.state)
@@ -194,7 +191,7 @@ class Experiment:
         """Do what a diagnosis suggested: take back a change, look back, or start again."""
         run = self.snapshot.timeline
         if undo_from is not None:
-            updates = checks.whole(undo_from, "update to go back to", 1, run.end.updates)
+            updates = validation.whole(undo_from, "update to go back to", 1, run.end.updates)
             unchanged = run.up_to(run.state_at(updates - 1))
             unchanged.extend(updates)
             self.pause()
@@ -240,7 +237,7 @@ class Experiment:
     def advance(self, epochs: int) -> None:
         """Train for so many epochs, or until the goal is met or the patience runs out."""
         now = self.snapshot
-        until = (now.epoch + checks.whole(epochs, "number of epochs")) * now.timeline.per_epoch
+        until = (now.epoch + validation.whole(epochs, "number of epochs")) * now.timeline.per_epoch
         now.timeline.passing = False
         self._train(until, replace(stops_from(now), max_epochs=math.inf))
 
@@ -309,7 +306,9 @@ class Experiment:
     def seek(self, epoch: int) -> None:
         """Look at the run as it was after so many epochs. Nothing is lost."""
         timeline = self.snapshot.timeline
-        self.go_to(checks.whole(epoch, "epoch to seek", 0, timeline.epochs) * timeline.per_epoch)
+        self.go_to(
+            validation.whole(epoch, "epoch to seek", 0, timeline.epochs) * timeline.per_epoch
+        )
 
     def go_to(self, updates: int, phase: int | None = None, *, guessing: bool = False) -> None:
         """The point after so many updates, training on if the run has not got that far."""
@@ -327,7 +326,7 @@ class Experiment:
 
     def forward(self, by: str) -> None:
         """By "guess", each phase takes two moves: one to pose it, and one to reveal its result."""
-        checks.choice(by, "step size", MOVES)
+        validation.choice(by, "step size", MOVES)
         now = self.snapshot
         updates, phase, guessing = now.state.updates, now.focus.phase, by == "guess"
         if by == "epoch":
@@ -344,7 +343,7 @@ class Experiment:
             self.go_to(updates, phase + 1, guessing=guessing)
 
     def back(self, by: str) -> None:
-        checks.choice(by, "step size", MOVES)
+        validation.choice(by, "step size", MOVES)
         now = self.snapshot
         updates, phase, per_epoch = now.state.updates, now.focus.phase, now.timeline.per_epoch
         if by == "epoch":
@@ -384,14 +383,14 @@ class Experiment:
 
     def show_phase(self, phase: int) -> None:
         """Its equation. A walk through the update goes there too."""
-        checks.whole(phase, "phase", 0, self._last_phase())
+        validation.whole(phase, "phase", 0, self._last_phase())
         focus = replace(self.snapshot.focus, selected=None, equation=EquationPlace(phase))
         if focus.phase is not None:
             focus = replace(focus, phase=phase, guessing=False)
         self._focus(focus)
 
     def show_pattern(self, row: int) -> None:
-        self._focus(replace(self.snapshot.focus, pattern=checks.whole(row, "pattern's row")))
+        self._focus(replace(self.snapshot.focus, pattern=validation.whole(row, "pattern's row")))
 
     def _focus(self, focus: Focus) -> None:
         self._show(replace(self.snapshot, focus=focus))
@@ -418,7 +417,7 @@ class Experiment:
         """Begin a study, as a job of the same name."""
         now = self.snapshot
         plan = Plan.of(now.plan.source, now.settings)
-        study = STUDIES[checks.choice(kind, "study", STUDIES)](plan, options)
+        study = STUDIES[validation.choice(kind, "study", STUDIES)](plan, options)
         self._show(replace(now, studies={**now.studies, kind: study}))
         if isinstance(study, Starts):
             self.cancel(COMPARING)  # it was for the study before
@@ -453,7 +452,7 @@ class Experiment:
         The goal, the epoch limit and the speed stay the user's own.
         """
         now = self.snapshot
-        plan = study.plan_of(checks.whole(run, "run", 0, len(study.seed) - 1))
+        plan = study.plan_of(validation.whole(run, "run", 0, len(study.seed) - 1))
         limits = now.settings
         same_units = plan.settings.scale_targets == limits.scale_targets
         if not same_units or not same_source(plan.source, now.plan.source):

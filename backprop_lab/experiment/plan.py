@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
-from ..data.catalogue import problem_name, whole_dataset
+from ..data.problems.catalogue import problem_name, whole_dataset
 from ..engine.batches import Schedule
 from ..engine.dataset import Dataset
+from ..engine.initialization import random_weights
 from ..engine.keywords import RunKeywords
 from ..engine.matrices import Layers
 from ..engine.network import Network, count_weights
-from ..engine.preparing import prepare
-from ..engine.starts import random_weights
 from ..engine.step import Method
-from .setting import Effect
-from .settings import Settings, with_effect
+from ..engine.training_setup import prepare
+from .settings.declarations import Settings, with_effect
+from .settings.setting import Effect
 
 Source = str | Dataset  # a name from the catalogue, or the user's own data
 MOST_WEIGHTS = 20_000

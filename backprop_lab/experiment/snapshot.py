@@ -1,4 +1,7 @@
-"""All that there is to see of an experiment at one instant."""
+"""Where the reader's attention is within one update. Every view of an experiment shares it.
+
+All that there is to see of an experiment at one instant.
+"""
 
 import math
 from collections.abc import Mapping
@@ -9,29 +12,54 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.dataset import Dataset
-from ..engine.display import dashed
-from ..engine.loop import State
+from ..engine.formatting import dashed
 from ..engine.matrices import Matrix
 from ..engine.network import Network
 from ..engine.step import Step
 from ..engine.stopping import Epoch, Outcome, Stops, blown_up, must_stay_finite, outcomes_after
-from ..working.cell import Cell
-from ..working.equations import FIRST_EQUATION, Board, Equation, EquationPlace, result_of
-from ..working.explanation import Explanation
-from ..working.notation import NOTATIONS
-from ..working.phases import phases
-from ..working.quantities import set_out
-from ..working.working import Quantity, Working
-from .comparisons import Comparisons
-from .diagnosis import Finding, Moment
-from .focus import Focus
-from .job import JobState
+from ..engine.training_loop import State
+from ..explain.equations import (
+    FIRST_EQUATION,
+    Board,
+    Equation,
+    EquationPlace,
+    phase_of,
+    phases,
+    result_of,
+)
+from ..explain.explanation import Cell, Explanation
+from ..explain.notation import NOTATIONS
+from ..explain.quantities import set_out
+from ..explain.worked_update import Quantity, WorkedUpdate
+from .default_settings import fitting_eta
+from .findings import Finding, Moment
+from .metrics import Metric, metric_for, reading
 from .plan import Plan
-from .rates import fitting_eta
-from .settings import MOST_EPOCHS, Settings
-from .studies import Study
+from .run_comparison import Comparisons
+from .settings.declarations import MOST_EPOCHS, Settings
+from .studies import JobState, Study
 from .timeline import Timeline
-from .yardstick import Yardstick, reading, yardstick_for
+
+MOVES = ("guess", "phase", "batch", "epoch")  # how far Step can go
+BY_PHASE = ("guess", "phase")
+
+
+@dataclass(frozen=True)
+class Focus:
+    phase: int | None = None  # how far a walk through the update has got
+    guessing: bool = False  # that phase's result is still hidden
+    selected: Cell | None = None  # the number being explained
+    pattern: int = 0  # the row of the batch that is on show
+    equation: EquationPlace = FIRST_EQUATION  # where only one is on show
+
+    def veils(self, working: WorkedUpdate, quantity: Quantity, layer: int) -> bool:
+        """Has the walk not yet come to this matrix?"""
+        known_by = phase_of(quantity, layer, working.depth)
+        if self.phase is None or known_by is None:
+            return False
+        if self.guessing and not quantity.is_given_to_guessers(working):
+            return known_by >= self.phase
+        return known_by > self.phase
 
 
 class TypedWeight(NamedTuple):
@@ -116,7 +144,7 @@ class Snapshot:
         return self.timeline.step_from(self.state).frozen()
 
     @cached_property
-    def working(self) -> Working:
+    def working(self) -> WorkedUpdate:
         settings = self.settings
         return set_out(self.step, self.data, NOTATIONS[settings.notation], settings.decimals)
 
@@ -181,8 +209,8 @@ class Snapshot:
         return self.finding is not None and self.finding.holds_at(self.moment)
 
     @cached_property
-    def yardstick(self) -> Yardstick:
-        return yardstick_for(self.plan)
+    def yardstick(self) -> Metric:
+        return metric_for(self.plan)
 
     @cached_property
     def reading(self) -> float:

@@ -1,24 +1,51 @@
-"""Studies: the present experiment run many times over, with one or two things varied."""
+"""Long work, done a little in each frame, and how far it has got.
+
+Studies: the present experiment run many times over, with one or two things varied.
+"""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import checks
-from ..engine.display import count
+from ..engine import validation
+from ..engine.formatting import count
 from ..engine.matrices import Flags, Indices, Integers, Layers, Matrix
-from ..engine.network import Place, count_weights
-from ..engine.sharing import SharedTraining
-from ..engine.stack import UNFINISHED, Results, Stack, new_stack, stack_size, stacked_starts
+from ..engine.network import WeightPosition, count_weights
+from ..engine.network_stack import UNFINISHED, Results, Stack, new_stack, stack_size, stacked_starts
+from ..engine.parallel import SharedTraining
 from ..engine.stopping import Outcome, Stops
-from .fitting import usual_goal
+from .default_settings import usual_eta, usual_goal
 from .plan import Plan
-from .rates import usual_eta
-from .setting import Effect
-from .settings import MOST_SEED, Settings, with_effect
+from .settings.declarations import MOST_SEED, Settings, with_effect
+from .settings.setting import Effect
+
+Job = Iterator[float]  # it yields, very often, the share that is done
+OPENING = "opening"  # the name of the job that opens a file or a scene
+LONGEST_WAIT = 0.5  # seconds between turns; any more, and the page was out of sight
+
+
+class JobState(NamedTuple):
+    done: float = 0.0
+    seconds: float = 0.0  # so far, with the drawing between its turns
+    last_turn_ended: float | None = None
+
+    def after_a_turn(self, done: float, began: float, ended: float) -> JobState:
+        waited = 0.0
+        if self.last_turn_ended is not None:
+            waited = min(began - self.last_turn_ended, LONGEST_WAIT)
+        return JobState(done, self.seconds + waited + ended - began, ended)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """None until there is enough to go by."""
+        if self.seconds < 0.5 or not 0 < self.done < 1:
+            return None
+        return self.seconds * (1 - self.done) / self.done
+
 
 STARTS = 100
 COMPARING = "comparing"  # the job that tries the starts with other sizes of layer
@@ -32,7 +59,10 @@ class StudyOptions:
     max_epochs: int | None = None
     compare: bool = True  # for the starts: try other sizes of hidden layer too
     tries: int = 1  # for the η–α map: starts in each cell
-    chosen: tuple[Place, Place] = (Place(0, 0, 0), Place(0, 1, 0))  # for the map of starts
+    chosen: tuple[WeightPosition, WeightPosition] = (
+        WeightPosition(0, 0, 0),
+        WeightPosition(0, 1, 0),
+    )  # for the map of starts
     reach: float = 10.0  # how far either of those moves
 
 
@@ -60,7 +90,7 @@ class Study:
         self.goal = settings.goal
         if self.goal is None:  # a study needs one
             self.goal = usual_goal(plan.source, settings) or 0.0
-        max_epochs = checks.whole(max_epochs, "max_epochs", 1, LONGEST_STUDY)
+        max_epochs = validation.whole(max_epochs, "max_epochs", 1, LONGEST_STUDY)
         # Close together at first, where most runs end.
         watched = sorted({round(epoch) for epoch in np.geomspace(1, max_epochs, curve_points)})
         self.results = Results(n, Stops(self.goal, max_epochs), watched)
@@ -280,7 +310,7 @@ class RateMap(Map):
     varies = ("eta", "alpha")
 
     def __init__(self, plan: Plan, options: StudyOptions) -> None:
-        tries = checks.whole(options.tries, "number of tries", 1, 9)
+        tries = validation.whole(options.tries, "number of tries", 1, 9)
         super().__init__(plan, options.max_epochs, tries)
         middle = math.log10(usual_eta(plan))
         self.ends = (middle - 1.5, middle + 1.5), (0.0, 1.0)
@@ -308,7 +338,7 @@ class StartMap(Map):
     def __init__(self, plan: Plan, options: StudyOptions) -> None:
         super().__init__(plan, options.max_epochs)
         self.chosen = options.chosen
-        reach = checks.number(options.reach, "reach of the map", 1e-9, 1e4)
+        reach = validation.number(options.reach, "reach of the map", 1e-9, 1e4)
         across, up = (place.within(plan.start.weights) for place in self.chosen)
         self.ends = (across - reach, across + reach), (up - reach, up + reach)
 

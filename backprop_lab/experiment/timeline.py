@@ -1,4 +1,11 @@
-"""One run from its start to its end, remembered in little memory.
+"""A growing list of numbers.
+
+A learner's rule, asked once for each update.
+
+Their function may count its calls, keep its own momentum or use random numbers. Looking at an
+update, or going back over it, must not ask again, or the looking would change the run.
+
+One run from its start to its end, remembered in little memory.
 
 Training is deterministic, so it is enough to keep the error curves, what the user changed and
 when, and some checkpoints. Any other state is worked out again from the checkpoint before it.
@@ -7,7 +14,7 @@ when, and some checkpoints. Any other state is worked out again from the checkpo
 import copy
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -15,17 +22,106 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.backprop import descend
-from ..engine.loop import State, first_state, train_from
-from ..engine.matrices import Layers, Matrix
+from ..engine.matrices import Layers, Matrix, flattened, read_only, shaped_like
 from ..engine.network import count_weights
 from ..engine.parts import Memory
-from ..engine.scores import Exam, loss_per_sse, score
+from ..engine.scores import EvaluationSet, loss_per_sse, score
 from ..engine.step import Method, Step
 from ..engine.stopping import Outcome, Stops, has_stopped_falling
+from ..engine.training_loop import State, first_state, train_from
 from .plan import Plan
-from .recorded_rule import RecordedRule
-from .series import Series
-from .settings import MOST_EPOCHS
+from .settings.declarations import MOST_EPOCHS
+
+NO_NUMBERS = np.empty(0)
+
+
+class Series:
+    """It takes 8 bytes a number, and numpy can read it without a copy."""
+
+    def __init__(self, values: Matrix = NO_NUMBERS) -> None:
+        self._room = values.copy()
+        self._length = len(values)
+        self._thinned = 0, thinned(NO_NUMBERS)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def values(self) -> Matrix:
+        return read_only(self._room[: self._length])
+
+    def append(self, value: float) -> None:
+        if self._length == len(self._room):
+            self._make_room(1)
+        self._room[self._length] = value
+        self._length += 1
+
+    def extend(self, values: Matrix) -> None:
+        if self._length + len(values) > len(self._room):
+            self._make_room(len(values))
+        self._room[self._length : self._length + len(values)] = values
+        self._length += len(values)
+
+    def _make_room(self, needed: int) -> None:
+        self._room = np.concatenate([self._room, np.empty(self._length // 2 + needed + 64)])
+
+    def thinned(self) -> tuple[Matrix, Matrix]:
+        """Remembered, since the curve of a run that has been left is drawn on every frame."""
+        if self._thinned[0] != self._length:
+            self._thinned = self._length, thinned(self.values)
+        return self._thinned[1]
+
+
+def thinned(curve: Matrix, stretches: int = 300) -> tuple[Matrix, Matrix]:
+    """Epochs and values of the lowest and highest point in each stretch, so spikes survive."""
+    n = len(curve)
+    if n <= 2 * stretches:
+        return np.arange(1.0, n + 1), curve
+    size = -(-n // stretches)
+    whole = n // size * size
+    blocks, starts = curve[:whole].reshape(-1, size), np.arange(0, whole, size)
+    keep = [np.array([0, n - 1]), starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)]
+    if whole < n:
+        keep.append(whole + np.array([curve[whole:].argmin(), curve[whole:].argmax()]))
+    index = np.unique(np.concatenate(keep))
+    return index + 1.0, curve[index]
+
+
+MOST_NUMBERS = 32_000_000
+
+
+class RecordedRule:
+    def __init__(self, ask: Callable[[Step], Layers], size: int) -> None:
+        self.ask, self.size = ask, size  # the number of weights
+        self.answers = Series()  # the changes of each update, one after another
+        self.failure: Exception | None = None  # what it raised when last asked
+
+    def __call__(self, step: Step) -> Layers:
+        start = step.batch.updates_before * self.size
+        if start == len(self.answers):
+            self.answers.extend(flattened(self._new_answer(step)))
+        return shaped_like(step.weights, self.answers.values[start : start + self.size])
+
+    def _new_answer(self, step: Step) -> Layers:
+        if self.failure:
+            raise self.failure
+        try:
+            if len(self.answers) > MOST_NUMBERS:
+                raise ValueError(
+                    f"A run under your own rule remembers at most {MOST_NUMBERS:,} weight changes. "
+                    "Use bl.train for a longer one."
+                )
+            return self.ask(step)
+        except Exception as error:
+            self.failure = error
+            raise
+
+    def up_to(self, updates: int) -> RecordedRule:
+        """A copy that knows only the first so many answers."""
+        part = RecordedRule(self.ask, self.size)
+        part.answers = Series(self.answers.values[: updates * self.size])
+        return part
+
 
 MOST_CHECKPOINTS, CHECKPOINT_BYTES = 4096, 16_000_000
 NO_STOPS = Stops()
@@ -92,10 +188,12 @@ class Timeline:
 
         size = count_weights(plan.start.sizes)
         self.state_bytes = 8 * size * (2 + len(plan.method.optimizer.averages))
-        self._held_out: Exam | None = None
+        self._held_out: EvaluationSet | None = None
         if plan.data.test:
             wants_loss = self.loss_per_sse is None
-            self._held_out = Exam(*plan.start.as_seen(plan.data.test), wants_loss=wants_loss)
+            self._held_out = EvaluationSet(
+                *plan.start.as_seen(plan.data.test), wants_loss=wants_loss
+            )
         self.rule = RecordedRule(plan.method.own_rule, size) if plan.method.own_rule else None
         self._ask_rule_ahead()
 

@@ -1,14 +1,23 @@
-"""A teacher's scenes and worksheets as one readable file. docs/files.md describes it."""
+"""A teacher's scenes and worksheets as one readable file. docs/files.md describes it.
+
+The scenes that an address can ask for by name: our own, and those of the host.
+"""
 
 import json
+import os
+import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import cast
 
-from ..data.files import read_bytes
-from ..engine import checks
-from ..experiment.course import PURPOSES, Course, Sheet
+from ..data.file_io import read_bytes
+from ..engine import validation
+from ..engine.keywords import LabKeywords
+from ..experiment.course import PURPOSES, Course, Scene, Sheet
+from ..experiment.plan import Source, checked_source
 from .json_file import DAMAGE, Json, parse
-from .saved_scene import (
+from .scene_json import (
     check_scene,
     scene_from_parts,
     scene_to_parts,
@@ -47,7 +56,7 @@ def to_text(course: Course) -> str:
 def from_text(raw: bytes | str, *, is_ours: bool = False) -> Course:
     """Our own scenes are tested beforehand, so nobody need wait while they are checked."""
     content = parse(raw, FORMAT, VERSION, MOST_BYTES)
-    checks.names(content, "key of a course file", ("format", "version", "scenes", "worksheets"))
+    validation.names(content, "key of a course file", ("format", "version", "scenes", "worksheets"))
     scenes, sheets = [], []
     for n, parts in enumerate(_listed(content, "scenes"), 1):
         try:
@@ -78,7 +87,7 @@ def _sheet_from_json(saved: Json) -> Sheet:
     parts = dict(saved)
     purpose = parts.pop("purpose", None)  # version 1 has none
     if purpose is not None:
-        purpose = checks.choice(purpose, "purpose", PURPOSES)
+        purpose = validation.choice(purpose, "purpose", PURPOSES)
     return replace(sheet_from_parts(parts), purpose=purpose)
 
 
@@ -92,3 +101,44 @@ def _listed(content: Json, key: str) -> list[Json]:
 
 def read_course(path: str | Path) -> Course:
     return from_text(read_bytes(path, MOST_BYTES))
+
+
+HOSTED = "BACKPROP_LAB_SCENES"  # the variable that names the file of a site or a server
+
+
+@cache
+def our_scenes() -> dict[str, Scene]:
+    """Each way to fail is named after the diagnosis that it earns."""
+    course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_ours=True)
+    return {scene.name: scene for scene in course.scenes}
+
+
+def hosted_course() -> Course:
+    return _named(os.environ[HOSTED]) if HOSTED in os.environ else Course()
+
+
+@cache
+def _named(path: str) -> Course:
+    """Each scene gets a name for addresses: its own, or else one made from its title."""
+    course = read_course(path).published()
+    named: dict[str, Scene] = {}
+    for scene in course.scenes:
+        name = scene.name or "-".join(re.findall(r"\w+", scene.title.lower())) or "scene"
+        while name in named or name in our_scenes():
+            name += "-2"
+        named[name] = replace(scene, name=name)
+    return replace(course, scenes=tuple(named.values()))
+
+
+def scenes_by_name(hosted: Course) -> dict[str, Scene]:
+    return {scene.name: scene for scene in hosted.scenes} | our_scenes()
+
+
+class SceneKeywords(LabKeywords, total=False):
+    dataset: Source
+
+
+def scene(name: str) -> SceneKeywords:
+    """Keywords for a Lab: `Lab(**scene("stuck"))`."""
+    found = our_scenes()[validation.choice(name, "scene", our_scenes())]
+    return cast(SceneKeywords, {"dataset": checked_source(found.source), **found.settings})

@@ -5,15 +5,15 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..engine import checks
+from ..engine import validation
 from ..engine.batches import MODULUS, MULTIPLIER
+from ..engine.inputs.scaling import EXTRAS
 from ..engine.matrices import Matrix
 from ..engine.network import unit_names
 from ..engine.optimizers import EPSILON
-from ..engine.scaling import EXTRAS
-from ..experiment.settings import LOSS
+from ..experiment.metrics import metric_for
+from ..experiment.settings.declarations import LOSS
 from ..experiment.snapshot import Snapshot
-from ..experiment.yardstick import yardstick_for
 from .spreadsheet import to_csv
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def curve(now: Snapshot) -> str:
     columns = {"epoch": list(range(1, now.epoch + 1)), "sse": now.sse.tolist()}
     if now.data.test:
         columns["held_out_sse"] = now.test_sse.tolist()
-    yardstick = yardstick_for(now.plan)
+    yardstick = metric_for(now.plan)
     if yardstick.measure == LOSS:
         columns["loss"] = now.timeline.losses()[: now.epoch].tolist()
     return to_csv([list(columns), *zip(*columns.values())])
@@ -101,4 +101,4 @@ EXPORTS = {
 
 
 def export_of(kind: str) -> Export:
-    return EXPORTS[checks.choice(kind, "export", EXPORTS)]
+    return EXPORTS[validation.choice(kind, "export", EXPORTS)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import checks
+from ..engine import validation
 from ..engine.matrices import Matrix
 
 Json = dict[str, Any]  # whatever is taken from one is checked
@@ -28,7 +28,7 @@ def parse(raw: bytes | str, kind: str, newest: int, most_bytes: int) -> Json:
         ) from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise ValueError(f"The file is not a {kind}.")
-    if checks.whole(content.get("version"), "file's version", 1) > newest:
+    if validation.whole(content.get("version"), "file's version", 1) > newest:
         raise ValueError(
             f"The file was saved by a newer backprop_lab (format version {content['version']}; "
             f"this one reads up to {newest}). Upgrade to open it."

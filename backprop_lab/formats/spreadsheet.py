@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..data.files import check_name_for_text, check_output, write_whole
+from ..data.file_io import check_name_for_text, check_output, write_whole
 
 Rows = Iterable[Iterable[object]]
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ..experiment.course import Course
 from ..formats import course_file
-from . import cache, pins
-from .programs import find, run
+from . import downloads, pins
+from .downloads import find, run
 
 HERE = Path(__file__).parent
 OURS, STANDARD_LIBRARY = "backprop_lab", "python_stdlib"
@@ -29,14 +29,14 @@ UNUSED = shutil.ignore_patterns(
     *("EuropeMap.json", "US*Map.json"),  # bqplot's
     *("static", "labextension", "extension.js", "index.js"),  # scripts, which are served apart
 )
-NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "site")
+NOT_FOR_THE_BROWSER = shutil.ignore_patterns("__pycache__", "cli", "notebooks", "server", "site")
 MAIL_MODULES = ("imaplib.py", "mailbox.py", "poplib.py", "smtplib.py")  # a browser has no mail
 
 
 def add_bundles(folder: Path, course: Course | None) -> None:
     """Theirs, ours, and the list from which Pyodide loads them."""
     recipe = b"".join((HERE / name).read_bytes() for name in RECIPE)
-    theirs = cache.cached(f"bundles/{hashlib.sha256(recipe).hexdigest()[:16]}", make_theirs)
+    theirs = downloads.cached(f"bundles/{hashlib.sha256(recipe).hexdigest()[:16]}", make_theirs)
     shutil.copytree(theirs, folder, dirs_exist_ok=True)
     make_bundles(folder, partial(gather_ours, course))
     zipfile.ZipFile(folder / "nothing.zip", "w").close()
@@ -50,12 +50,14 @@ def make_theirs(folder: Path) -> None:
 def gather_theirs(sources: Path) -> None:
     for bundle, packages in pins.BUNDLES.items():
         for name in packages:
-            shutil.copytree(cache.wheel(name), sources / bundle, ignore=UNUSED, dirs_exist_ok=True)
-    kernel = cache.extension("jupyterlite_pyodide_kernel", "labextensions")
+            shutil.copytree(
+                downloads.wheel(name), sources / bundle, ignore=UNUSED, dirs_exist_ok=True
+            )
+    kernel = downloads.extension("jupyterlite_pyodide_kernel", "labextensions")
     for name in ("piplite", "pyodide_kernel", "ipykernel"):
         (file,) = kernel.rglob(f"{name}-*.whl")
         shutil.unpack_archive(file, sources / "kernel", "zip")
-    library = cache.npm_package("pyodide") / f"{STANDARD_LIBRARY}.zip"
+    library = downloads.npm_package("pyodide") / f"{STANDARD_LIBRARY}.zip"
     shutil.unpack_archive(library, sources / STANDARD_LIBRARY)
     for name in MAIL_MODULES:
         (sources / STANDARD_LIBRARY / name).unlink(missing_ok=True)
@@ -74,7 +76,7 @@ def gather_ours(course: Course | None, sources: Path) -> None:
 def make_bundles(folder: Path, gather: Callable[[Path], None]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         gather(Path(scratch))
-        command = [find("node"), HERE / "compile.mjs", cache.npm_package("pyodide"), scratch]
+        command = [find("node"), HERE / "compile.mjs", downloads.npm_package("pyodide"), scratch]
         run("compile Python for the browser", [str(part) for part in command])
         for bundle in Path(scratch).iterdir():
             pack(bundle, folder / f"{bundle.name}.zip")
@@ -110,5 +112,7 @@ def lock_file(folder: Path) -> dict[str, object]:
     packages = {name: entry(name, "nothing.zip") for name in KERNEL_PARTS}  # "kernel" has them
     for name in (*FOR_THE_APP, "kernel"):
         packages[name.replace("_", "-")] = entry(name, f"{name}.zip")
-    original = json.loads((cache.npm_package("pyodide") / "pyodide-lock.json").read_text("utf-8"))
+    original = json.loads(
+        (downloads.npm_package("pyodide") / "pyodide-lock.json").read_text("utf-8")
+    )
     return {"info": original["info"], "packages": packages}

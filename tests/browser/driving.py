@@ -22,7 +22,7 @@ import psutil
 from PIL import Image
 from playwright.sync_api import expect
 
-from backprop_lab.experiment.pages import PAGES
+from backprop_lab.experiment.course import PAGES
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -56,7 +56,7 @@ class Server:
         found = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if {"ipykernel_launcher", "backprop_lab.cli.kernel"} & set(child.cmdline()):
+                if {"ipykernel_launcher", "backprop_lab.server.app_kernel"} & set(child.cmdline()):
                     found.append(child)
         return found
 

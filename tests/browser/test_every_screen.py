@@ -8,9 +8,9 @@ from driving import Screen, wait_until_kept
 from looks import faults_on
 from playwright.sync_api import expect
 
-from backprop_lab.data.catalogue import PROBLEMS
-from backprop_lab.experiment.pages import PAGES, WORK_IT_OUT
-from backprop_lab.formats.known_scenes import our_scenes
+from backprop_lab.data.problems.catalogue import PROBLEMS
+from backprop_lab.experiment.course import PAGES, WORK_IT_OUT
+from backprop_lab.formats.course_file import our_scenes
 
 pytestmark = pytest.mark.slow
 

@@ -71,7 +71,7 @@ def test_a_saved_notebook_says_to_run_its_cells(notebook, page):
 
 def test_a_chart_that_reaches_the_page_before_its_first_drawing_logs_no_error(notebook):
     screen = notebook(
-        "from backprop_lab.ui.widgets.figure import Figure\n"
+        "from backprop_lab.ui.shared.bqplot_figure import Figure\n"
         "Figure.draw = lambda *given, **named: None  # as if its message were still on the way\n"
         "bl.Lab('xor')"
     )
@@ -108,7 +108,7 @@ def test_a_cell_can_be_run_from_a_matrix_or_a_box(notebook, page, keys):
 def test_a_lab_that_reaches_the_page_before_its_state_still_gets_its_controls(notebook):
     screen = notebook(
         "import time\n"
-        "from backprop_lab.ui.widgets.web import WebWidget\n"
+        "from backprop_lab.ui.shared.web_widget import WebWidget\n"
         "late = []\n"
         "WebWidget.send_state = lambda widget, key: late.append(widget)\n"
         "display(bl.Lab())\n"

@@ -5,7 +5,7 @@ import pytest
 from driving import open_notebook
 from playwright.sync_api import expect
 
-from backprop_lab.cli.lessons import NOTEBOOKS
+from backprop_lab.formats.lesson_file import NOTEBOOKS
 
 pytestmark = pytest.mark.slow
 

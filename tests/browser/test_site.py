@@ -21,10 +21,10 @@ from test_teaching import make_sheet, printed_pages, teach
 from test_worksheets import Paper, by_hand, read_submission
 
 import backprop_lab as bl
-from backprop_lab.cli.lessons import NOTEBOOKS, solutions_to, solved
 from backprop_lab.cli.main import main
+from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to, solved
 from backprop_lab.site.build import build_site
-from backprop_lab.site.lessons import KERNEL
+from backprop_lab.site.jupyterlite import KERNEL
 
 pytestmark = pytest.mark.slow
 LESSONS = sorted(path.name for path in NOTEBOOKS.glob("0*.ipynb"))

@@ -22,9 +22,9 @@ from test_site import (
 from test_teaching import save_scene
 
 import backprop_lab as bl
-from backprop_lab.cli.lessons import NOTEBOOKS
 from backprop_lab.formats.course_file import from_text
-from backprop_lab.site.lessons import KERNEL
+from backprop_lab.formats.lesson_file import NOTEBOOKS
+from backprop_lab.site.jupyterlite import KERNEL
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.slow

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from backprop_lab.cli.main import main
 from backprop_lab.formats.course_file import read_course
-from backprop_lab.teaching.paper import Paper
+from backprop_lab.teaching.worksheets.paper import Paper
 
 
 def teach(screen):

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from looks import faults_on
 from playwright.sync_api import expect
-from test_answers import fruit
+from test_predictions import fruit
 
 
 def choose_file(within, name, text):

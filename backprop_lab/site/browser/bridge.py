@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import comm
 
-from . import imports
+from . import lazy_imports
 
 Batch = list[tuple[str, list[bytes]]]  # each message as JSON, with its buffers
 outbox: Batch = []
 
 
-class Comm(comm.base_comm.BaseComm):
+class PageComm(comm.base_comm.BaseComm):
     def publish_msg(
         self,
         msg_type: str,
@@ -35,12 +35,12 @@ def take_batch() -> Batch:
 
 
 def start(query: str) -> Batch:
-    comm.create_comm = Comm
+    comm.create_comm = PageComm
     # ipywidgets asks IPython only whether there is a notebook, and it is slow to load.
-    imports.stand_in("IPython", get_ipython=lambda: None)
-    imports.stand_in("IPython.display", display=None, clear_output=None)
-    imports.stand_in("IPython.core.interactiveshell", InteractiveShell=None)
-    imports.prepare()
+    lazy_imports.stand_in("IPython", get_ipython=lambda: None)
+    lazy_imports.stand_in("IPython.display", display=None, clear_output=None)
+    lazy_imports.stand_in("IPython.core.interactiveshell", InteractiveShell=None)
+    lazy_imports.prepare()
     from ...page import app
 
     app(query).comm.publish_msg("display")

@@ -5,7 +5,7 @@ import { strToU8, zipSync } from "./fflate.js";
 /** @typedef {[path: string, content: Uint8Array][]} Files */
 
 const PATH = new URL("../", import.meta.url).pathname;
-// The names under which ui/web/host.js keeps things, for the app and for the lessons' widgets.
+// The names under which ui/shared/host.js keeps things, for the app and for the lessons' widgets.
 const STORES = [
   PATH === "/" ? "backprop-lab" : `backprop-lab${PATH}`,
   `backprop-lab${PATH}lessons/`,

@@ -1,0 +1,26 @@
+"""What `serve` and `site` take from a teacher's course file."""
+
+from ..engine.formatting import printable
+from ..experiment.course import Course
+from ..formats.course_file import read_course
+
+
+def course_to_publish(path: str) -> Course:
+    """The part of the course that students may see. It prints what is and is not in that part."""
+    course = read_course(path)
+    published = course.published()
+    lines = [f"Published from {path}:"]
+    lines += [f"  the scene “{scene.title}”" for scene in published.scenes]
+    lines += [f"  the worksheet “{sheet.name}”, as {sheet.purpose}" for sheet in published.sheets]
+    if len(lines) == 1:
+        lines.append("  nothing")
+    for sheet in course.sheets:
+        if sheet.purpose is None:
+            lines.append(
+                f"Not published: the worksheet “{sheet.name}”, because the file does not say what "
+                'it is for. Choose that under Teach, or give it "purpose": "homework" in the file.'
+            )
+        elif not sheet.modes:
+            lines.append(f"Not published: the {sheet.purpose} “{sheet.name}”.")
+    print(*map(printable, lines), sep="\n", flush=True)
+    return published

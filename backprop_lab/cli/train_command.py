@@ -1,0 +1,245 @@
+"""`backprop-lab train`.
+
+The problem or the table that `backprop-lab train` is given.
+"""
+
+import json
+import math
+import shlex
+import time
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..data.file_io import check_name_for_text, check_output, write_whole
+from ..data.problems.catalogue import PROBLEMS
+from ..data.suggested_settings import in_words, suggest
+from ..data.tables.column_roles import Doubt
+from ..engine import validation
+from ..engine.dataset import Dataset
+from ..engine.formatting import count, percent, printable
+from ..engine.matrices import Matrix
+from ..engine.network import Network
+from ..engine.stopping import Outcome, Stops
+from ..experiment.default_settings import settings_for, usual_eta, usual_settings
+from ..experiment.evaluation import TRAINING, headline_part, scores_of
+from ..experiment.experiment import Experiment
+from ..experiment.findings import Diagnosis
+from ..experiment.metrics import BY_SSE, by_loss, reading
+from ..experiment.plan import Plan, Source
+from ..experiment.settings.declarations import IN_TERMINAL, SETTINGS
+from ..experiment.settings.parsing import read_value
+from ..experiment.snapshot import Snapshot
+from ..experiment.timeline import Timeline
+from ..formats.run_file import to_text
+
+SHOWN_ROWS = 16
+
+
+def train_in_terminal(arguments: Namespace) -> None:
+    if arguments.save:
+        check_output(arguments.save, [arguments.problem, arguments.target_file])
+        check_name_for_text(arguments.save)
+    typed = {name: getattr(arguments, name) for name in IN_TERMINAL}
+    given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
+    stall = (
+        0.0 if arguments.stall is None else validation.number(read_value(arguments.stall), "stall")
+    )
+    source = source_of(arguments)
+    plan = Plan.of(source, settings_for(source, given))
+    settings = plan.settings
+    if not arguments.json:
+        print(plan.data, plan.start, sep="\n")
+        if isinstance(source, Dataset):
+            print(in_words(settings.keywords))
+        if "eta" not in given and usual_eta(plan) != usual_settings(source).eta:
+            print(f"η is {settings.eta:g}. To fit these settings, add --eta {usual_eta(plan):g}")
+
+    experiment = Experiment(plan)
+    run = experiment.snapshot.timeline
+    stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else run.patience)
+    outcome = train_to_the_end(run, stops, arguments.json)
+    experiment.go_to(run.end.updates)
+    end, diagnosis = experiment.snapshot, experiment.diagnose()
+    if arguments.json:
+        print(json.dumps(finite(summary(end, outcome, diagnosis))))
+    else:
+        report(end, outcome, diagnosis)
+    if arguments.save:
+        write_whole(arguments.save, to_text(end))
+
+
+def train_to_the_end(run: Timeline, stops: Stops, quietly: bool) -> Outcome:
+    """The bar appears after two seconds, and only on a terminal. Until then: Raizada's lines."""
+    began, outcome = time.monotonic(), None
+    stride = 50 if len(run.plan.data) <= 64 else 1  # epochs
+    hidden = True if quietly else None
+    with tqdm(total=stops.max_epochs, unit=" epochs", delay=2, leave=False, disable=hidden) as bar:
+        while outcome is None:
+            outcome = run.extend((run.epochs + stride) * run.per_epoch, stops)
+            if outcome is Outcome.DIVERGED:
+                break
+            sse = run.sse.values[-1]
+            if bar.update(stride):
+                bar.set_postfix_str(f"SSE {sse:.5g}", refresh=False)
+            has_no_bar = bar.disable or time.monotonic() < began + 2
+            if run.epochs % 50 == 0 and has_no_bar and not quietly:
+                print(f" Epoch {run.epochs} SSE {sse:.5g}")
+    return outcome
+
+
+def summary(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> dict[str, object]:
+    data, network, has_classes = end.data, end.network, end.data.labels is not None
+    losses, scores = end.timeline.losses(), scores_of(network, data)
+    return {
+        "problem": data.name,
+        "outcome": outcome,
+        "diagnosis": diagnosis and asdict(diagnosis),
+        "epochs": end.epoch,
+        "sse": end.sse[-1] if end.epoch else None,
+        "loss": losses[-1] if end.epoch else None,
+        "scores": [score._asdict() | {"measure": scores.measure} for score in scores.parts],
+        "recall": scores.recall,
+        "accuracy": network.accuracy(data) if has_classes else None,
+        "test_sse": network.sse(data.test) if data.test else None,
+        "test_accuracy": network.accuracy(data.test) if has_classes and data.test else None,
+        "training_rows": len(data),
+        "test_rows": len(data.test) if data.test else 0,
+        "input_names": data.input_names,
+        "classes": data.classes,
+        "notes": data.notes,
+        "sizes": network.sizes,
+        "settings": end.settings.only(IN_TERMINAL) | {"hidden": end.settings.layers},
+        "sse_record": end.sse.tolist(),
+        "loss_record": losses.tolist(),
+        "outputs": network.predict(data.patterns).tolist(),
+        "weights": [w.tolist() for w in network.weights],
+    }
+
+
+def finite(value: object) -> object:
+    """JSON has no infinity, which the outputs of a diverged run may be."""
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
+
+
+def report(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> None:
+    last = f", SSE {end.sse[-1]:.5g} in the last" if end.epoch else ""
+    print(f"{outcome.capitalize()} after {count(end.epoch, 'epoch')}{last}.")
+    if end.outcome is Outcome.STALLED:
+        print(f"The test error had not clearly fallen for {count(end.settings.patience, 'epoch')}.")
+    if diagnosis:
+        print(printable(f"{diagnosis.headline}. {diagnosis.message}"))
+    if diagnosis and diagnosis.remedy:
+        print(printable(f"{diagnosis.remedy}: {remedy_as_options(diagnosis)}"))
+    if outcome is Outcome.DIVERGED:
+        return
+    for yardstick in dict.fromkeys([BY_SSE, by_loss(end.plan)]):
+        print(f"{yardstick.title} now: {reading(yardstick, end.plan, end.state.weights):.6g}")
+    print(scores_of(end.network, end.data))
+    for name, part in dict([headline_part(end.data), (TRAINING, end.data)]).items():
+        if part.labels is None and part.guessing_sse:
+            explained = 1 - end.network.sse(part) / part.guessing_sse
+            print(f"{name} variance explained: {percent(explained)}")
+    print()
+    print_answers(end.network, end.data)
+
+
+def remedy_as_options(diagnosis: Diagnosis) -> str:
+    changes: dict[str, object] = dict(diagnosis.changes)
+    if diagnosis.back_to is not None:
+        changes["max_epochs"] = diagnosis.back_to
+    settings = {name: SETTINGS[name] for name in changes if name in IN_TERMINAL}
+    return " ".join(
+        flag(name, setting.write(setting.check(changes[name])))
+        for name, setting in settings.items()
+    )
+
+
+def print_answers(network: Network, data: Dataset) -> None:
+    rows = slice(None, None, math.ceil(len(data) / SHOWN_ROWS))
+    patterns, targets = data.patterns[rows], data.targets[rows]
+    classes = [printable(name) for name in data.classes or ()]
+    table = [("pattern", "target", "output")]
+    for pattern, target, outputs in zip(patterns, targets, network.predict(patterns)):
+        if classes:
+            answer = f"{classes[outputs.argmax()]} ({outputs.max():.2f})"
+            table.append((first_few(pattern), classes[target.argmax()], answer))
+        else:
+            answer = " ".join(f"{output:.3f}" for output in outputs)
+            table.append((first_few(pattern), first_few(target), answer))
+    widths = [max(map(len, column)) for column in zip(*table)]
+    for line in table:
+        print("   ".join(cell.ljust(width) for cell, width in zip(line, widths)).rstrip())
+    if len(patterns) < len(data):
+        print(f"({len(patterns)} of the {len(data):,} patterns; --json gives every output.)")
+
+
+def first_few(values: Matrix) -> str:
+    text = " ".join(f"{value:.4g}" for value in values[:6])
+    return f"{text} …" if len(values) > 6 else text
+
+
+ABOUT_A_FILE = (
+    *("target", "inputs", "target_file", "numbers", "categories", "leave_out", "classes"),
+    *("missing", "not_missing", "gaps", "sheet", "decimal"),
+)
+
+
+def flag(option: str, value: object) -> str:
+    """How a keyword of Python's is typed here."""
+    name = f"--{option.replace('_', '-')}"
+    if option == "classes":
+        return name
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    return shlex.join([name, *map(str, value if isinstance(value, list) else [value])])
+
+
+def source_of(arguments: Namespace) -> Source:
+    problem: str = arguments.problem
+    in_catalogue = problem.lower() in PROBLEMS
+    if in_catalogue and not any(getattr(arguments, name) for name in ABOUT_A_FILE):
+        return problem.lower()
+    if not Path(problem).expanduser().exists():
+        if in_catalogue:
+            raise ValueError(
+                f"{problem} comes with its own inputs and target; only a file needs them chosen."
+            )
+        raise ValueError(
+            f"There is no file or problem called {problem}. "
+            f"The problems are: {', '.join(PROBLEMS)}."
+        )
+    from ..data.tables import column_roles  # the reader is slow to load
+    from ..data.tables.read_table import read_table
+
+    chosen = dict.fromkeys(arguments.numbers, column_roles.NUMBER)
+    chosen |= dict.fromkeys(arguments.categories, column_roles.CATEGORIES)
+    chosen |= dict.fromkeys(arguments.leave_out, column_roles.LEFT_OUT)
+    try:
+        data = read_table(
+            problem,
+            target=arguments.target,
+            inputs=arguments.inputs,
+            roles=chosen,
+            classes=arguments.classes,
+            target_file=arguments.target_file,
+            header=None if arguments.header is None else arguments.header == "yes",
+            decimal=arguments.decimal,
+            sheet=arguments.sheet,
+            missing=arguments.missing,
+            not_missing=arguments.not_missing,
+            gaps=arguments.gaps or "auto",
+            spelt=flag,
+        )
+    except Doubt as doubt:
+        raise ValueError(doubt.question.asked(flag)) from None
+    data.settings = suggest(data)
+    return data

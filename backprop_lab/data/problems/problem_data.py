@@ -1,0 +1,156 @@
+"""Problems from the literature: truth tables, textbook examples and two famous datasets.
+
+The examples that textbooks and courses work through, each in its own conventions.
+
+Made-up problems: 500 points each, drawn from a seed, within about 2 of the origin.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...engine.dataset import Dataset
+from ...engine.keywords import LabKeywords
+from ...engine.matrices import Matrix
+
+HERE = Path(__file__).parent
+
+
+def truth_table(bits: int, answer: Callable[..., int | list[int]]) -> Dataset:
+    patterns = list(product((0, 1), repeat=bits))
+    return Dataset(patterns, [answer(*pattern) for pattern in patterns])
+
+
+def two_bit_sum(a1: int, a0: int, b1: int, b0: int) -> list[int]:
+    total = (2 * a1 + a0) + (2 * b1 + b0)
+    return [int(bit) for bit in f"{total:03b}"]
+
+
+def encoder(n: int) -> Dataset:
+    return Dataset(np.eye(n), np.eye(n))
+
+
+def sine_boundary() -> Dataset:
+    """The example in Moon and Stirling's book, on points of our own drawing."""
+    points = np.random.default_rng(0).uniform([-0.2, 0], [1.2, 1.2], (100, 2))
+    x1, x2 = points.T
+    outside = (x1 < 0) | (x1 > 1) | (x2 > np.sin(np.pi * x1))
+    targets = np.where(outside[:, None], [0.8, 0.2], [0.2, 0.8])
+    return Dataset(points, targets, classes=["outside", "under"])
+
+
+def iris() -> Dataset:
+    table = np.loadtxt(HERE / "iris.csv", delimiter=",")
+    lengths, species = table[:, :-1], table[:, -1].astype(int)
+    return Dataset(
+        lengths,
+        np.eye(3)[species],
+        input_names=["sepal length", "sepal width", "petal length", "petal width"],
+        classes=["setosa", "versicolor", "virginica"],
+    )
+
+
+def digits() -> Dataset:
+    table = np.loadtxt(HERE / "digits.csv.gz", delimiter=",", dtype=int)
+    pixels, digit = table[:, :-1], table[:, -1]  # a pixel runs from 0 to 16
+    data = Dataset(pixels / 16, np.eye(10)[digit], classes=list("0123456789"))
+    data.image_shape = (8, 8)
+    return data
+
+
+# A book gives its loss by name, and its figures to several places.
+BY_HAND: LabKeywords = {"alpha": 0.0, "measure": "loss", "decimals": 4}
+
+
+def flower() -> Dataset:
+    """The planar data of Andrew Ng's course: two roses of 200 points, drawn from its seed."""
+    chance = np.random.RandomState(1)  # the course's own generator
+    points = []
+    for kind in (0, 1):
+        angle = np.linspace(3.12 * kind, 3.12 * (kind + 1), 200) + 0.2 * chance.randn(200)
+        radius = 4 * np.sin(4 * angle) + 0.2 * chance.randn(200)
+        points.append(np.column_stack([radius * np.sin(angle), radius * np.cos(angle)]))
+    return Dataset(np.vstack(points), np.repeat([0, 1], 200))
+
+
+def flower_start() -> list[list[list[float]]]:
+    chance = np.random.RandomState(2)
+    to_by_from = 0.01 * chance.randn(4, 2), 0.01 * chance.randn(1, 4)
+    return [np.vstack([w.T, np.zeros(len(w))]).tolist() for w in to_by_from]
+
+
+N = 500
+SIDE = np.arange(N) % 2  # two classes of equal size
+Points = tuple[Matrix, NDArray[np.float64 | np.integer | np.bool_]]  # and their targets
+Shape = Callable[[Generator], Points]
+
+
+def polar(radius: Matrix | float, angle: Matrix) -> Matrix:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def circle(rng: Generator) -> Points:
+    in_disc = np.sqrt(rng.uniform(0, 0.8, N))
+    in_ring = rng.uniform(1.35, 2, N)
+    radius = np.where(SIDE, in_disc, in_ring)
+    return polar(radius, rng.uniform(0, 2 * np.pi, N)), SIDE
+
+
+def blobs(rng: Generator) -> Points:
+    centres = np.where(SIDE[:, None], 0.9, -0.9)
+    return centres + rng.normal(0, 0.35, (N, 2)), SIDE
+
+
+def quadrants(rng: Generator) -> Points:
+    points = rng.uniform(0.15, 2, (N, 2)) * rng.choice([-1, 1], (N, 2))
+    return points, points.prod(axis=1) > 0
+
+
+def moons(rng: Generator) -> Points:
+    arc = polar(rng.uniform(1.1, 1.4, N), rng.uniform(0, np.pi, N)) - [0.62, 0.3]
+    return np.where(SIDE[:, None], arc, -arc), SIDE
+
+
+def spirals(rng: Generator) -> Points:
+    along = np.sqrt(rng.uniform(0.01, 1, N))  # the root spreads the points evenly along the arm
+    start = np.where(SIDE, np.pi, 0)
+    return polar(2 * along, start + 3 * np.pi * along), SIDE
+
+
+def three_classes(rng: Generator) -> Points:
+    arm = np.arange(N) % 3
+    radius = rng.uniform(0.3, 2, N)
+    angle = 2 * np.pi * arm / 3 + 1.2 * radius + rng.uniform(-0.5, 0.5, N)
+    return polar(radius, angle), np.eye(3)[arm]
+
+
+def wave(rng: Generator) -> Points:
+    x = rng.uniform(-2, 2, (N, 1))
+    return x, np.sin(2.5 * x) * np.exp(-0.25 * x)
+
+
+def hills(rng: Generator) -> Points:
+    points = rng.uniform(-2, 2, (N, 2))
+    hill = np.exp(-np.sum((points - 0.8) ** 2, axis=1))
+    hollow = np.exp(-np.sum((points + 0.8) ** 2, axis=1))
+    return points, hill - hollow
+
+
+@dataclass(frozen=True)
+class Drawn:
+    shape: Shape
+    is_curve: bool = False
+
+    def dataset(self, noise: float, seed: int) -> Dataset:
+        """Noise moves a curve's targets, or a class's points, by that standard deviation."""
+        rng = np.random.default_rng(seed)
+        points, targets = self.shape(rng)
+        if self.is_curve:
+            return Dataset(points, targets + rng.normal(0, noise, targets.shape))
+        classes = list("ABC") if targets.ndim == 2 else None
+        return Dataset(points + rng.normal(0, noise, points.shape), targets, classes=classes)

@@ -1,0 +1,115 @@
+"""Settings for data that brings none of its own."""
+
+import numpy as np
+
+from ..engine.activations import LINEAR, SIGMOID, SOFTMAX, TANH
+from ..engine.dataset import Dataset
+from ..engine.formatting import dashed
+from ..engine.keywords import LabKeywords
+from ..engine.losses import CROSS_ENTROPY, LOSSES, SSE
+from ..engine.matrices import is_binary
+from ..engine.stopping import FAIR_SHARE, automatic_goal
+
+FEWEST_TO_SPLIT = 16  # rows
+
+
+def rounded(value: float) -> float:
+    """One significant digit: a setting that is a guess should look like one."""
+    return float(f"{value:.1g}")
+
+
+def plain(data: Dataset) -> LabKeywords:
+    """Raizada's program, changed only where these data force it. The data are left as they are."""
+    n, width = data.inputs.shape
+    targets = data.desired
+    within_sigmoid = targets.min() >= 0 and targets.max() <= 1
+    # A whole-set update adds up n patterns, so η shrinks with n, and with the inputs' size.
+    eta = (4 if within_sigmoid else 0.5) / n / max(1.0, float(np.abs(data.inputs).mean()))
+    goal = FAIR_SHARE * data.guessing_sse
+    if n <= 16 or goal == 0:  # a few patterns can be learnt almost exactly
+        goal = automatic_goal(targets)
+    return {
+        "hidden": 2 if n <= 4 else int(np.clip(width, 4, 16)),
+        "output": SIGMOID.name if within_sigmoid else LINEAR.name,
+        "eta": min(1.0, rounded(eta)),
+        "goal": rounded(goal),
+    }
+
+
+def carried_goal(goal: float | None, before: Dataset, after: Dataset) -> float | None:
+    """A goal is an SSE, so it means something only beside the size and number of the targets.
+
+    It is converted when their units change, and tightened if new data would make it a gift.
+    """
+    if goal is None or not before.guessing_sse or not after.guessing_sse:
+        return goal
+    same_share = goal * after.guessing_sse / before.guessing_sse
+    if before.scaling.scales_targets != after.scaling.scales_targets:
+        return float(f"{same_share:.3g}")
+    fair = max(same_share, FAIR_SHARE * after.guessing_sse)
+    return rounded(fair) if goal > 2 * fair else goal
+
+
+def is_truth_table(data: Dataset) -> bool:
+    return len(data) <= 64 and is_binary(np.hstack([data.patterns, data.targets]))
+
+
+def hidden_units_for(rows: int, inputs: int) -> int:
+    if inputs > 16:
+        return 32
+    return 6 if rows < 200 and inputs <= 8 else 16
+
+
+def suggest(data: Dataset) -> LabKeywords:
+    """Lab keywords under which a first try should learn: `Lab(data, **suggest(data))`."""
+    n, width = data.patterns.shape
+    binary_targets = is_binary(data.targets)
+    if is_truth_table(data):  # every row is needed, and there is nothing to scale
+        eta = rounded(min(1.0, 2 / np.sqrt(n * data.targets.shape[1])))
+        return {"hidden": min(2 * width, 32), "eta": eta, "weight_range": 1.0, "goal": 0.01}
+
+    if data.labels is not None and data.targets.shape[1] > 1:
+        output = SOFTMAX
+    elif binary_targets:
+        output = SIGMOID
+    else:
+        output = LINEAR
+    amounts = output is LINEAR
+    batch_size = min(n, 16 if n <= 2000 else 64)
+    held_out = 0.25 if n >= FEWEST_TO_SPLIT and data.test is None else 0.0
+    guessing = data.scaled(targets=amounts).guessing_sse * (1 - held_out)
+    return {
+        "scale": True,
+        "scale_targets": amounts,
+        "held_out": held_out,
+        "hidden": hidden_units_for(n, width),
+        "activation": TANH.name,
+        "output": output.name,
+        "loss": SSE.name if amounts else CROSS_ENTROPY.name,
+        "batch_size": batch_size,
+        "eta": rounded((0.02 if amounts else 0.1) / batch_size),
+        "alpha": 0.8,
+        "weight_range": min(0.5, rounded(width**-0.5)),
+        "goal": rounded(0.02 * guessing),
+        "max_epochs": int(np.clip(rounded(10_000 * batch_size / n), 10, 5000)),
+        "patience": max(20, round(rounded(200 * batch_size / n))) if held_out or data.test else 0,
+        "speed": 10 if n >= 60 else 50,
+    }
+
+
+def in_words(settings: LabKeywords) -> str:
+    words = []
+    if settings.get("scale"):
+        words.append("inputs scaled")
+    if settings.get("scale_targets"):
+        words.append("targets scaled")
+    if settings.get("held_out"):
+        words.append(f"{settings['held_out']:.0%} held out")
+    if settings["hidden"]:
+        sizes = dashed(np.atleast_1d(settings["hidden"]))
+        words.append(f"{sizes} {settings.get('activation', SIGMOID.name)} hidden units")
+    else:
+        words.append("no hidden units")
+    words.append(f"{settings.get('output', SIGMOID.name)} output")
+    words.append(LOSSES[settings.get("loss", SSE.name)].label)
+    return f"Chosen to fit: {', '.join(words)}, learning rate η {settings['eta']:g}."

@@ -1,0 +1,201 @@
+"""Sharing a long job among processes.
+
+Threads would gain nothing: each numpy call is so short that they would queue for Python's lock.
+
+Training stacks here, a little at a time, while a second processor takes a share of them.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from contextlib import closing, suppress
+from dataclasses import replace
+
+import numpy as np
+
+from .batches import Schedule
+from .network_stack import Results, Stack, train_stack
+from .step import Method
+
+
+def processors() -> int:
+    if sys.platform == "emscripten":  # a browser has no processes
+        return 1
+    from joblib import cpu_count  # it knows of a container's limits, but is slow to load
+
+    return int(cpu_count())
+
+
+def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
+    """The jobs' results, in order."""
+    if workers == 1:
+        yield from (job() for job in jobs)
+        return
+    from joblib import Parallel, delayed
+
+    pool = Parallel(
+        workers, return_as="generator", batch_size=1, initializer=_end_with, initargs=(os.getpid(),)
+    )
+    with closing(pool(delayed(job)() for job in jobs)) as results:
+        yield from results
+
+
+class Helper[Result]:
+    """One more process. It is started only after a while, and if there is a processor for it."""
+
+    def __init__(self, after: float) -> None:
+        self._start_at: float | None = time.monotonic() + after
+        self._pool: Executor | None = None
+        self._task: Future[Result | None] | None = None
+
+    def is_free(self) -> bool:
+        if self._start_at is not None and time.monotonic() > self._start_at:
+            self._start_at = None
+            self._start()
+        return self._task is not None and self._task.done()
+
+    def _start(self) -> None:
+        if processors() > 1:
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+            self._pool = ProcessPoolExecutor(
+                1, initializer=_end_with, initargs=(os.getpid(),), env=one_thread
+            )
+            self._task = self._pool.submit(time.sleep, 0)  # done once it is ready
+
+    def give(self, job: Callable[..., Result], *arguments: object) -> None:
+        assert self._pool, "it is given work only when it is free"
+        try:
+            self._task = self._pool.submit(job, *arguments)
+        except BrokenExecutor as error:
+            self._task = Future()
+            self._task.set_exception(error)
+
+    def wait(self, seconds: float) -> None:
+        if self._task:
+            wait([self._task], seconds)
+
+    def take(self) -> Result | None:
+        """None if the process has been killed. Then it is never free again."""
+        assert self._task, "it has been given work"
+        try:
+            return self._task.result()
+        except BrokenExecutor:
+            self._task = None
+            return None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False)
+
+
+def _end_with(parent_id: int) -> None:
+    """Runs in each worker. A parent that is killed has no chance to stop them itself."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+# In seconds
+ALONE = 0.4  # a job that ends sooner would not repay starting a process
+LOAN = 0.3  # for which the helper keeps a stack, before its results are shown
+FEWEST_TO_SPLIT = 8
+
+
+def train_for_a_while(
+    stack: Stack, schedule: Schedule, method: Method, results: Results
+) -> tuple[Stack, Results]:
+    """What the helper does. It returns the runs that have not ended."""
+    deadline = time.monotonic() + LOAN
+    for rest in train_stack(stack, schedule, method, results, lambda: time.monotonic() > deadline):
+        stack = rest
+    return stack, results
+
+
+class SharedTraining:
+    """A run's numbers do not depend on which stack it is in, or on where that is trained."""
+
+    def __init__(
+        self, stacks: Iterator[Stack], schedule: Schedule, method: Method, results: Results
+    ) -> None:
+        self.schedule, self.method, self.results = schedule, method, results
+        self._fresh = stacks
+        self._begun: deque[Stack] = deque()
+        self._lent: Stack | None = None
+        self._helper: Helper[tuple[Stack, Results]] = Helper(after=ALONE)
+
+    def work(self) -> Iterator[float]:
+        """Yields the share done, very often. It allows for every run going on to the limit."""
+        with closing(self._helper):
+            while True:
+                if self._helper.is_free():
+                    self._take_back()
+                if self._helper.is_free() and not self._lent:
+                    self._lend()
+                stack = self._next_stack()
+                if stack:
+                    yield from self._train(stack)
+                elif self._lent:
+                    self._helper.wait(0.005)
+                    yield self._share_done(0)
+                else:
+                    return
+
+    def _next_stack(self) -> Stack | None:
+        return self._begun.popleft() if self._begun else next(self._fresh, None)
+
+    def _put_back(self, stack: Stack) -> None:
+        if len(stack.runs):
+            self._begun.appendleft(stack)
+
+    def _train(self, stack: Stack) -> Iterator[float]:
+        runs, finished, updates = len(stack.runs), self.results.finished, stack.state.updates
+        # With too few runs left to share, there is no cause to break off for the helper.
+        stop = self._helper.is_free if self._lent or runs >= FEWEST_TO_SPLIT else None
+        for rest in train_stack(stack, self.schedule, self.method, self.results, stop):
+            stack, updates = rest, updates + 1
+            yield self._share_done((runs - self.results.finished + finished) * updates)
+        self._put_back(stack)
+
+    def _share_done(self, updates_in_hand: int) -> float:
+        others = [*self._begun, self._lent] if self._lent else self._begun
+        updates = updates_in_hand + sum(len(each.runs) * each.state.updates for each in others)
+        most = self.results.max_epochs * self.schedule.per_epoch
+        return (self.results.finished + updates / most) / len(self.results.outcome)
+
+    def _lend(self) -> None:
+        ours, theirs = self._next_stack(), self._next_stack()
+        if ours and not theirs and len(ours.runs) >= FEWEST_TO_SPLIT:
+            even = np.arange(len(ours.runs)) % 2 == 0
+            ours, theirs = ours.only(even, ours.state), ours.only(~even, ours.state)
+        if ours:
+            self._put_back(ours)
+        if theirs:
+            self._lent = theirs
+            alone = replace(theirs, runs=np.arange(len(theirs.runs)))
+            results = self.results.only(theirs.runs)
+            self._helper.give(train_for_a_while, alone, self.schedule, self.method, results)
+
+    def _take_back(self) -> None:
+        lent, self._lent = self._lent, None
+        if lent is None:
+            return
+        answer = self._helper.take()
+        if answer is None:  # it has died, so the work is done here after all
+            self._put_back(lent)
+            return
+        rest, results = answer
+        self.results.fill_in(lent.runs, results)
+        self._put_back(replace(rest, runs=lent.runs[rest.runs]))

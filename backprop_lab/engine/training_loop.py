@@ -1,0 +1,106 @@
+"""The one training loop. `steps`, `train`, sweeps and the workbench all run on it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .backprop import descend
+from .batches import Schedule
+from .matrices import Flags, Layers, PerNetwork, sum_of_squares
+from .optimizers import blank_memories
+from .parts import Memory
+from .scores import loss_per_sse
+from .step import Method, Step, loss_of
+from .stopping import (
+    Epoch,
+    Outcome,
+    Outcomes,
+    Stops,
+    blown_up,
+    has_stalled,
+    mean_length,
+    must_stay_finite,
+    outcomes_after,
+)
+
+
+class State(NamedTuple):
+    """All that the rest of a run depends on. Training can be taken up again from any State."""
+
+    updates: int
+    weights: Layers
+    memories: Sequence[Memory]
+    epoch_sse: PerNetwork = 0.0  # so far in the present epoch
+    epoch_loss: float = 0.0  # likewise, for one network whose loss does not follow from its SSE
+    mean_error: PerNetwork = math.nan  # of the last epoch, if Moon's stop is in use
+
+
+def first_state(weights: Layers, method: Method) -> State:
+    return State(0, weights, blank_memories(method.optimizer, weights))
+
+
+class Progress(NamedTuple):
+    step: Step
+    state: State  # after the step; of no use for a network that has just diverged
+    epoch_sse: PerNetwork | None  # if the step ended an epoch
+    epoch_loss: float  # then too
+    outcomes: Outcomes  # of the networks whose runs end here
+
+
+def train_from(
+    state: State, schedule: Schedule, method: Method, stops: Stops
+) -> Iterator[Progress]:
+    """Reports after each update, for as long as it is asked. Each run's end is reported once.
+
+    Overflow is an ordinary event here, so the caller tells numpy not to warn of it.
+    """
+    updates, weights, memories, sse, loss, mean_error = state
+    is_adaptive = method.optimizer.is_adaptive
+    takes_mean = method.conventions.takes_mean
+    keeps_loss = weights[0].ndim == 2 and loss_per_sse(schedule, method) is None
+    # numpy multiplies by an array faster than by a Python float.
+    method = replace(method, eta=np.asarray(method.eta), alpha=np.asarray(method.alpha))
+    ended: set[int] = set()
+    errors = []
+    for step in descend(weights, memories, schedule.batches(updates), method):
+        batch, error, weights = step.batch, step.error, step.new_weights
+        updates += 1
+        sse = sse + sum_of_squares(error)
+        diverged = blown_up(sse, must_stay_finite(step) if is_adaptive else weights)
+        if keeps_loss:
+            share = len(error) / batch.epoch_length if takes_mean else 1
+            loss += share * loss_of(step.weights, step.forward, batch.targets, method)
+        if stops.stall:
+            errors.append(error)
+
+        epoch_sse, epoch_loss = None, loss
+        outcomes: Outcomes = {}
+        if batch.ends_epoch:
+            epoch_sse, sse, loss = sse, 0.0, 0.0
+            stalled: bool | Flags = False
+            if stops.stall:
+                last_error, mean_error = mean_error, mean_length(np.concatenate(errors, axis=-2))
+                stalled = batch.epoch > 1 and has_stalled(mean_error, last_error, stops.stall)
+                errors = []
+            epoch = Epoch(batch.epoch, epoch_sse, weights, batch.skips_patterns, stalled)
+            outcomes = outcomes_after(epoch, stops, schedule, method, ended)
+
+        if outcomes or diverged:
+            outcomes.update(dict.fromkeys(diverged, Outcome.DIVERGED))
+            outcomes = {k: outcome for k, outcome in outcomes.items() if k not in ended}
+            ended.update(outcomes)
+        state = State(updates, weights, step.new_memories, sse, loss, mean_error)
+        yield Progress(step, state, epoch_sse, epoch_loss, outcomes)
+
+
+def quietly[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """With numpy's warnings off while each is worked out, and on again for the caller."""
+    while True:
+        with np.errstate(all="ignore"):
+            item = next(items, None)
+        if item is None:
+            return
+        yield item

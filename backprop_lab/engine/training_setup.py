@@ -1,0 +1,174 @@
+"""From a network, a dataset and keywords to what the loop needs, with every check on the way."""
+
+from collections.abc import Iterable, Sized
+from dataclasses import replace
+from functools import partial
+
+from . import validation
+from .activations import ACTIVATIONS, LINEAR, SIGMOID
+from .batches import Schedule, checked_order, first_draw
+from .conventions import BIASES, REDUCTIONS, as_trained
+from .dataset import Dataset
+from .inputs.scaling import UNSCALED
+from .keywords import Goal, Order
+from .losses import LOSSES, SSE, WHOLE_SSE
+from .matrices import Matrix, read_only
+from .network import Network
+from .optimizers import MOMENTUM, OPTIMIZERS
+from .parts import USUAL, Activation, Conventions, Loss
+from .step import Method, Rule, changes_by
+from .stopping import Stops, automatic_goal
+
+STOP_KEYWORDS = ("goal", "max_epochs", "stall")
+
+
+def prepare(
+    network: Network,
+    data: Dataset,
+    *,
+    eta: float = 1.0,
+    alpha: float = 0.8,
+    batch_size: int | None = None,
+    shuffle: bool = True,
+    loss: str = SSE.name,
+    half: bool = True,
+    reduction: str = USUAL.reduction,
+    biases: str = USUAL.biases,
+    optimizer: str = MOMENTUM.name,
+    weight_decay: float = 0.0,
+    l1: float = 0.0,
+    seed: int = 0,
+    order: Order | None = None,
+    rule: Rule | None = None,
+) -> tuple[Network, Schedule, Method]:
+    """The network comes back as it will be trained: with its scaling, and any biases zeroed."""
+    conventions = Conventions(
+        reduction=validation.choice(reduction, "reduction", REDUCTIONS),
+        biases=validation.choice(biases, "kind of biases", BIASES),
+        weight_decay=validation.number(weight_decay, "weight_decay"),
+        l1=validation.number(l1, "l1"),
+    )
+    start = _fitted_to(network, data, conventions)
+    inputs, targets = start.as_seen(data)
+    schedule = Schedule(
+        read_only(inputs),
+        read_only(targets),
+        batch_size=None if batch_size is None else validation.whole(batch_size, "batch_size", 1),
+        first_draw=first_draw(validation.whole(seed, "seed")),
+        shuffle=validation.switch(shuffle, "shuffle"),
+        order=_checked_orders(order, len(data)),
+        own_shuffle=getattr(rule, "shuffle", None),
+    )
+    method = Method(
+        start.units,
+        _checked_loss(loss, half),
+        OPTIMIZERS[validation.choice(optimizer, "optimizer", OPTIMIZERS)],
+        eta=validation.eta(eta),
+        alpha=validation.alpha(alpha),
+        conventions=USUAL if conventions == USUAL else conventions,
+        own_rule=None if rule is None else partial(changes_by, validation.rule(rule)),
+    )
+    _check_reachable(schedule.targets, start.units[-1], method.loss)
+    if rule and not _is_raizadas(method):
+        raise ValueError(
+            "A rule of your own needs sigmoid units, half the summed SSE as the loss, biases that "
+            "learn, the optimizer momentum, and no weight decay or l1."
+        )
+    return start, schedule, method
+
+
+def _checked_loss(name: str, half: bool) -> Loss:
+    loss = LOSSES[validation.choice(name, "loss", LOSSES)]
+    if not validation.switch(half, "half") and loss is SSE:
+        return WHOLE_SSE
+    return loss
+
+
+def _is_raizadas(method: Method) -> bool:
+    return (
+        all(unit is SIGMOID for unit in method.units)
+        and method.loss is SSE
+        and method.optimizer is MOMENTUM
+        and method.conventions is USUAL
+    )
+
+
+def checked_stops(goal: Goal, max_epochs: int, stall: float | None, targets: Matrix) -> Stops:
+    if isinstance(goal, str) and goal == "auto":
+        goal = automatic_goal(targets)
+    return Stops(
+        goal=None if goal is None else validation.number(goal, "goal"),
+        max_epochs=validation.whole(max_epochs, "max_epochs", 1),
+        stall=0.0 if stall is None else validation.number(stall, "stall"),
+    )
+
+
+def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Network:
+    if not isinstance(network, Network) or not isinstance(data, Dataset):
+        raise ValueError(
+            "Give a Network and then a Dataset, such as Network.random([2, 2, 1]) and "
+            f"dataset('xor'); got {type(network).__name__} and {type(data).__name__}."
+        )
+    # A network keeps the encoding and the scaling that it has learnt under, or its weights would
+    # lose their meaning.
+    if network.has_encoding:
+        data = data.encoded_as(network.encoding)
+    scaling = data.scaling if network.scaling is UNSCALED else network.scaling
+    inputs, outputs = data.patterns.shape[1] + len(scaling.extra_names), data.targets.shape[1]
+    if (inputs, outputs) != (network.sizes[0], network.sizes[-1]):
+        raise ValueError(
+            f"The shapes do not match: the network has {network.sizes[0]} inputs and "
+            f"{network.sizes[-1]} outputs, but the data has {inputs} and {outputs}."
+        )
+    if data.scaling.off:
+        scaling = replace(scaling, off=data.scaling.off)
+    keeps_encoding = network.encoding.named and not data.encoding.named
+    return Network(
+        as_trained(network.weights, conventions),
+        activation=network.activation,
+        output=network.output,
+        scaling=scaling,
+        encoding=network.encoding if keeps_encoding else data.encoding,
+    )
+
+
+def _checked_orders(order: Order | None, n: int) -> Order | None:
+    """A list is checked now. A generator may be endless, so it is checked as it is used."""
+    if order is None:
+        return None
+    if isinstance(order, Iterable) and not isinstance(order, Sized):
+        return order
+    if not isinstance(order, Sized) or len(order) == 0:
+        return [checked_order(order, n)]  # which raises, with the right message
+    return [checked_order(rows, n) for rows in order]
+
+
+def _reaches(unit: Activation, targets: Matrix) -> bool:
+    low, high = unit.reach
+    return bool(low <= targets.min() and targets.max() <= high)
+
+
+def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
+    """The output units must be able to give the targets, and the loss must suit them."""
+    if not loss.suits(output):
+        suitable = " or ".join(name for name, unit in ACTIVATIONS.items() if loss.suits(unit))
+        raise ValueError(
+            f"The loss {loss.name} needs outputs that are probabilities ({suitable}), "
+            f"not {output.name}. Change the output, or use the loss sse."
+        )
+    low, high = output.reach
+    if not _reaches(output, targets):
+        squashing = [
+            name for name, unit in ACTIVATIONS.items() if unit.squashes and _reaches(unit, targets)
+        ]
+        raise ValueError(
+            f"The targets run from {targets.min():g} to {targets.max():g}, but a {output.name} "
+            f"output can only reach {low:g} to {high:g}. "
+            f"Use a {' or '.join([*squashing, LINEAR.name])} output, or rescale the targets."
+        )
+    rows_add_up = targets.shape[1] > 1 and abs(targets.sum(axis=1) - 1).max() <= 1e-6
+    if output.is_shared and not rows_add_up:
+        raise ValueError(
+            f"{output.name.capitalize()} outputs add up to 1, so the targets need a column for "
+            "each class and rows that add up to 1. These do not: use a sigmoid output."
+        )

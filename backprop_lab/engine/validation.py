@@ -1,0 +1,148 @@
+"""Input is checked here, at the door, so that the training loop need not look."""
+
+import math
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import cast
+
+import numpy as np
+
+from .matrices import Layers, Matrix, read_only
+from .step import Rule
+
+LARGEST = 1e100  # beyond it, squares and their sums overflow
+
+# What other libraries and books call our settings.
+OTHER_NAMES = {
+    "eta": ("lr", "learning_rate", "learning_rate_init", "rate", "step_size", "mu", "η"),
+    "alpha": ("momentum", "α"),
+    "max_epochs": ("epochs", "n_epochs", "num_epochs", "max_iter", "iterations"),
+    "hidden": ("hidden_units", "hidden_size", "hidden_layer_sizes", "n_hidden", "layers"),
+    "seed": ("random_state", "random_seed"),
+    "weight_decay": ("decay", "l2", "regularization"),
+    "goal": ("tol", "tolerance", "target_error"),
+    "loss": ("criterion", "cost"),
+    "optimizer": ("solver",),
+    "biases": ("bias", "use_bias"),
+}
+
+
+def matrix(values: object, name: str, largest: float = LARGEST) -> Matrix:
+    """A locked copy with two axes. A flat list becomes one column."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind in "cmM" or np.ma.is_masked(values):
+            raise ValueError("some are complex, dates or masked")
+        result = np.array(given, dtype=float, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        reason = "the rows differ in length" if "inhomogeneous" in str(error) else error
+        raise ValueError(f"The {name} must be a table of numbers, but {reason}.") from None
+    if result.size == 0:
+        raise ValueError(f"The {name} are empty.")
+    if result.ndim not in (1, 2):
+        raise ValueError(f"The {name} must be rows and columns, not of shape {result.shape}.")
+    result = result.reshape(len(result), -1)
+    fine = np.abs(result) <= largest
+    if not fine.all():
+        row, column = np.argwhere(~fine)[0]
+        what = f"an infinite or huge value, {result[row, column]},"
+        if np.isnan(result[row, column]):
+            what = "NaN (a missing value)"
+        raise ValueError(f"The {name} hold {what} in row {row}, column {column}, counting from 0.")
+    return read_only(result)
+
+
+def layers(weights: object, largest: float = 1e200) -> Layers:
+    """Weight matrices that fit one onto the next."""
+    given = list(weights) if isinstance(weights, Iterable) else []
+    if not given:
+        raise ValueError("The weights are empty: give a list with one matrix for each layer.")
+    result = tuple(matrix(w, f"weights w{k}", largest) for k, w in enumerate(given, 1))
+    for k, w in enumerate(given, 1):
+        if np.ndim(w) != 2 or len(w) < 2:
+            raise ValueError(
+                f"The weights are a list of matrices, each with a row for every sending unit and "
+                f"a last row for the bias, but w{k} has shape {np.shape(w)}."
+            )
+    for k, (below, above) in enumerate(zip(result, result[1:]), 1):
+        if len(above) != below.shape[1] + 1:
+            raise ValueError(
+                f"The shapes of the weights do not match: w{k} feeds {below.shape[1]} units, so "
+                f"w{k + 1} needs {below.shape[1] + 1} rows (one for the bias), not {len(above)}."
+            )
+    return result
+
+
+def number(value: object, name: str, low: float = 0, below: float = LARGEST) -> float:
+    if (
+        isinstance(value, Real)
+        and not isinstance(value, bool)
+        and value < below
+        and not value < low
+    ):
+        return float(value)
+    if below != LARGEST:
+        wanted = f"from {low:g} up to, but not including, {below:g}"
+    elif low == 0:
+        wanted = "that is finite, and not negative"
+    else:
+        wanted = "that is finite"
+    raise ValueError(f"The {name} must be a number {wanted}; got {_shown(value)}.")
+
+
+def whole(value: object, name: str, low: int = 0, high: float = math.inf) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        wanted = f"of {low} or more" if high == math.inf else f"from {low} to {high:,}"
+        raise ValueError(f"The {name} must be a whole number {wanted}; got {_shown(value)}.")
+    return int(value)
+
+
+def choice(value: object, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"Unknown {name} {_shown(value)}. Choose from: {', '.join(choices)}.")
+    return value
+
+
+def no_such(kind: str, name: str, known: Collection[str]) -> str:
+    """The message for a name that is not known, with the one that was probably meant."""
+    spellings = {ours: ours for ours in known}
+    for ours in known:
+        spellings.update(dict.fromkeys(OTHER_NAMES.get(ours, ()), ours))
+    message = f"There is no {kind} called {name[:40]!r}."
+    nearest = get_close_matches(name[:40].lower(), spellings, n=1, cutoff=0.7)
+    if nearest:
+        return f"{message} Did you mean {spellings[nearest[0]]}?"
+    return f"{message} Choose from: {', '.join(known)}."
+
+
+def names(given: Iterable[str], kind: str, known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise ValueError(no_such(kind, name, known))
+
+
+def _shown(value: object) -> str:
+    return (repr(value) if isinstance(value, str) else str(value))[:60]
+
+
+def eta(value: object) -> float:
+    return number(value, "learning rate η (eta)")
+
+
+def alpha(value: object) -> float:
+    return number(value, "momentum α (alpha)", below=1)
+
+
+def switch(value: object, name: str) -> bool:
+    if not isinstance(value, Integral | np.bool_) or value not in (True, False):
+        raise ValueError(f"The setting {name} must be true or false; got {_shown(value)}.")
+    return bool(value)
+
+
+def rule(value: object) -> Rule:
+    if not callable(value):
+        raise ValueError(f"The rule must be a function; got {type(value).__name__}.")
+    return cast(Rule, value)

@@ -1,0 +1,161 @@
+"""The quantities of the way up, each after the function that explains it."""
+
+import numpy as np
+
+from ..engine.formatting import number
+from .explanation import Cell, Derivation, Number, Part, Term, filled_in, long_sum, product
+from .notation import Bias
+from .worked_update import Axes, Phase, Quantity, WorkedUpdate
+
+
+def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
+    _, k, p, i = cell
+    symbol = working.symbol(SENDING, "pi")
+    if i == working.sizes[k]:
+        note = "The bias unit is always 1, so its weight shifts the net input for every pattern."
+        return working.given(cell, f"{symbol} = 1", note)
+    if k > 0:
+        terms = [product("copied", working.number(ACTIVATION.at(k - 1, p, i)))]
+        return Derivation(symbol, sending_code(working, k), terms, "Sent on up, unchanged.")
+    scaling = working.data.scaling
+    name = working.data.all_input_names[i]
+    if i in scaling.off:
+        return working.given(cell, symbol, f"The input {name} is switched off, so it is held at 0.")
+    note = f"An input: {name}."
+    if scaling.scales_inputs:
+        mean, spread = np.ravel(scaling.mean)[i], np.ravel(scaling.spread)[i]
+        note += f" It is scaled: less {number(mean)}, divided by {number(spread)}."
+    return working.given(cell, symbol, note)
+
+
+def sending_code(working: WorkedUpdate, k: int) -> str:
+    if not working.has_bias_unit:
+        return ""
+    below, ones = working.name(ACTIVATION, k - 1), f"np.ones({len(working.step.error)})"
+    if working.notation.bias is Bias.FIRST:
+        return f"np.vstack([{ones}, {below}])"
+    return f"np.column_stack([{below}, {ones}])"
+
+
+def sending_title(working: WorkedUpdate, k: int) -> str:
+    if working.has_bias_unit:
+        return "hidden + bias" if k > 0 else "inputs + bias"
+    return "hidden activity" if k > 0 else "inputs"
+
+
+SENDING: Quantity = Quantity(
+    "sending",
+    title=sending_title,
+    heading="Activity of",
+    axes=Axes.PATTERNS_BY_SENDERS,
+    value=lambda working, k: working.step.forward.senders[k],
+    derive=derive_sending,
+    phase=lambda k: Phase(ACTIVATION.kind, k - 1) if k > 0 else None,
+)
+
+
+def derive_weight(working: WorkedUpdate, cell: Cell) -> Derivation:
+    note = "A weight is its starting value plus every change since."
+    if working.is_bias(cell) and not working.method.conventions.biases_learn:
+        note = "The biases are fixed: training leaves them as they are."
+    return working.given(cell, working.weight_symbol(WEIGHT, cell), note)
+
+
+WEIGHT: Quantity = Quantity(
+    "weight",
+    title=lambda working, k: "weights",
+    bias_title="biases",
+    heading="Weight",
+    axes=Axes.SENDERS_BY_UNITS,
+    value=lambda working, k: working.step.weights[k],
+    derive=derive_weight,
+)
+
+
+def derive_net(working: WorkedUpdate, cell: Cell) -> Derivation:
+    _, k, p, j = cell
+    in_order = working.notation.in_order
+    senders = working.notation.senders(working.sizes[k], working.has_biases)
+    values = working.matrix(SENDING, k)[p, senders] * working.matrix(WEIGHT, k)[senders, j]
+    pairs = [in_order(SENDING.at(k, p, i), WEIGHT.at(k, i, j)) for i in senders]
+
+    def term(n: int) -> Term:
+        return product(f"from {working.senders(k)[senders[n]]}", *map(working.number, pairs[n]))
+
+    factors = " ".join(in_order(working.symbol(SENDING, "pi"), working.symbol(WEIGHT, "ij")))
+    formula = f"{working.symbol(NET, 'pj')} = Σ_i {factors}"
+    code = " @ ".join(in_order(working.name(SENDING, k), working.name(WEIGHT, k)))
+    terms, sources = long_sum(values, term, "unit"), [source for pair in pairs for source in pair]
+    if working.has_biases and not working.has_bias_unit:
+        bias = WEIGHT.at(k, working.sizes[k], j)
+        formula += f" + {working.weight_symbol(WEIGHT, bias)}"
+        code += f" + {working.name_at(bias)}"
+        terms.append(product("bias", working.number(bias)))
+        sources.append(bias)
+    return Derivation(formula, code, terms, sources=sources)
+
+
+def net_sentence(working: WorkedUpdate, k: int) -> str:
+    sentence = f"Each {working.unit_in_words(k)} multiplies what it receives by its weights"
+    if working.has_biases and not working.has_bias_unit:
+        return f"{sentence}, adds it all up, and adds its bias."
+    return f"{sentence} and adds it all up."
+
+
+NET: Quantity = Quantity(
+    "net",
+    title=lambda working, k: "net input",
+    heading="Net input of",
+    axes=Axes.PATTERNS_BY_UNITS,
+    value=lambda working, k: working.step.net_inputs[k],
+    derive=derive_net,
+    phase=lambda k: Phase(NET.kind, k),
+    sentence=net_sentence,
+)
+
+
+def derive_activation(working: WorkedUpdate, cell: Cell) -> Derivation:
+    unit, net = working.method.units[cell.layer], working.number(NET.beside(cell))
+    calculator, numpy, _ = unit.formula
+    formula = calculator.format(working.symbol(NET, "pj"), others=working.symbol(NET, "pk"))
+    formula = f"{working.symbol(ACTIVATION, 'pj')} = {formula}"
+    code = numpy.format(working.name(NET, cell.layer), units=working.notation.units_axis)
+    if not unit.is_shared:
+        terms = [filled_in(unit.name, calculator, net, unit.activate)]
+        return Derivation(formula, code, terms, note_on_scaled_targets(working, cell))
+
+    row = working.matrix(NET, cell.layer)[cell.row]
+    largest, total = Number(row.max()), Number(np.exp(row - row.max()).sum())
+    parts: list[Part] = ["exp(", net, " − ", largest, ") / ", total]
+    return Derivation(
+        formula,
+        code,
+        [Term.of(unit.name, parts, lambda net, largest, total: np.exp(net - largest) / total)],
+        note="m is this pattern's largest net input; taking it off keeps exp from overflowing.",
+        sources=[NET.at(cell.layer, cell.row, j) for j in range(len(row))],
+    )
+
+
+def note_on_scaled_targets(working: WorkedUpdate, cell: Cell) -> str:
+    scaling = working.data.scaling
+    if cell.layer != working.top or not scaling.scales_targets:
+        return ""
+    mean, spread = (
+        np.ravel(each)[cell.column] for each in (scaling.target_mean, scaling.target_spread)
+    )
+    answer = number(working.value(cell) * spread + mean, 5)
+    return f"In the target's units: × {number(spread, 5)} + {number(mean, 5)} = {answer}."
+
+
+ACTIVATION: Quantity = Quantity(
+    "activation",
+    title=lambda working, k: "output" if k == working.top else "hidden activity",
+    heading="Activity of",
+    axes=Axes.PATTERNS_BY_UNITS,
+    value=lambda working, k: working.step.activations[k + 1],
+    derive=derive_activation,
+    phase=lambda k: Phase(ACTIVATION.kind, k),
+    sentence=lambda working, k: (
+        f"Each {working.unit_in_words(k)} {working.method.units[k].sentence}."
+    ),
+)

@@ -1,0 +1,142 @@
+"""The slope of the loss found without calculus, as a check on backpropagation.
+
+The gradient, or in Raizada's notation its opposite: which way is downhill.
+"""
+
+import math
+
+import numpy as np
+
+from ..engine.backprop import forward
+from ..engine.formatting import number
+from ..engine.step import Step, loss_of
+from .backward_pass import DELTA
+from .explanation import WHOLE_COLUMN, Cell, Derivation, Number, Term, long_sum, product
+from .forward_pass import SENDING, WEIGHT
+from .notation import DOWNHILL, Bias
+from .worked_update import Axes, Quantity, WorkedUpdate, while_changing
+
+NUDGE = 1e-5
+
+
+def downhill_by_nudging(step: Step, layer: int, row: int, column: int) -> float:
+    """How fast the loss falls as one weight rises."""
+
+    def loss_after(nudge: float) -> float:
+        weights = [w.copy() for w in step.weights]
+        weights[layer][row, column] += nudge
+        up = forward(weights, step.batch.patterns, step.method.units)
+        return loss_of(weights, up, step.batch.targets, step.method)
+
+    return (loss_after(-NUDGE) - loss_after(NUDGE)) / (2 * NUDGE)
+
+
+def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivation:
+    """Each pattern's pull on one weight, and those of the penalties, each times the factors."""
+    _, k, i, j = cell
+    conventions = working.method.conventions
+    code = gradient_code(working, cell)
+    if working.is_bias(cell) and not conventions.biases_learn:
+        note = "The biases are fixed, so nothing pulls on them."
+        return Derivation("0", code, [product("fixed", Number(0.0))], note)
+
+    terms = [*pattern_terms(working, cell, factors), *penalty_terms(working, cell, factors)]
+    sources = [DELTA.at(k, WHOLE_COLUMN, j)]
+    if not working.stands_apart(cell):
+        sources.insert(0, SENDING.at(k, WHOLE_COLUMN, i))
+    if conventions.has_penalty:
+        sources.append(WEIGHT.beside(cell))
+
+    ours = working.value(GRADIENT.beside(cell))
+    nudged = working.notation.sign * downhill_by_nudging(working.step, k, i, j)
+    name = "Downhill slope" if working.notation.sign == DOWNHILL else "Gradient"
+    note = f"{name}: {number(ours)} by backprop, {number(nudged)} by nudging it ±{NUDGE:.5f}."
+    if abs(ours - nudged) > 1e-3 * abs(ours):
+        note += " Nudging is rough where the slope is tiny or has a corner."
+    return Derivation(gradient_formula(working, cell), code, terms, note, sources, nudged)
+
+
+def pattern_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
+    _, k, i, j = cell
+    divisor = len(working.step.error) if working.method.conventions.takes_mean else 1
+
+    def term(p: int) -> Term:
+        sending, delta = working.number(SENDING.at(k, p, i)), working.number(DELTA.at(k, p, j))
+        pair = [delta] if working.stands_apart(cell) else working.notation.in_order(sending, delta)
+        return product(f"pattern {working.pattern_label(p)}", *factors, *pair, divisor=divisor)
+
+    values = working.matrix(SENDING, k)[:, i] * working.matrix(DELTA, k)[:, j]
+    scale = math.prod(factor.value for factor in factors) / divisor
+    return long_sum(scale * values, term, "pattern")
+
+
+def penalty_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
+    conventions, weight = working.method.conventions, working.number(WEIGHT.beside(cell))
+    uphill = -working.notation.sign
+    terms = []
+    if conventions.weight_decay:
+        terms.append(product("decay", *factors, Number(uphill * conventions.weight_decay), weight))
+    if conventions.l1:
+        sign = Number(float(np.sign(weight.value)))
+        terms.append(product("L1 × sign", *factors, Number(uphill * conventions.l1), sign))
+    return terms
+
+
+def gradient_formula(working: WorkedUpdate, cell: Cell) -> str:
+    conventions, notation = working.method.conventions, working.notation
+    delta, weight = working.symbol(DELTA, "pj"), working.weight_symbol(WEIGHT, cell)
+    formula = "Σ_p " + " ".join(notation.in_order(working.symbol(SENDING, "pi"), delta))
+    if working.stands_apart(cell):
+        formula = f"Σ_p {delta}"
+    if conventions.takes_mean:
+        formula += " / n"
+    plus = "−" if notation.sign == DOWNHILL else "+"
+    if conventions.weight_decay:
+        formula += f" {plus} λ {weight}"
+    if conventions.l1:
+        formula += f" {plus} λ_1 sign({weight})"
+    return formula
+
+
+def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
+    conventions, notation, k = working.method.conventions, working.notation, cell.layer
+    deltas, weights = working.name(DELTA, k), working.name_at(WEIGHT.beside(cell))
+    code = " @ ".join(notation.in_order(f"{working.name(SENDING, k)}.T", deltas))
+    if working.stands_apart(cell):
+        code = f"{deltas}.sum(axis={notation.patterns_axis}, keepdims=True)"
+    if conventions.takes_mean:
+        code += f" / {len(working.step.error)}"
+    plus = "-" if notation.sign == DOWNHILL else "+"
+    if conventions.weight_decay:
+        code += f" {plus} decay * {weights}"
+    if conventions.l1:
+        code += f" {plus} l1 * np.sign({weights})"
+
+    if conventions.biases_learn or not conventions.has_biases:
+        return code
+    learning, zeros = notation.without_bias(f"({code})"), f"np.zeros({working.sizes[k + 1]})"
+    if notation.bias is Bias.FIRST:
+        return f"np.column_stack([{zeros}, {learning}])"
+    if notation.bias is Bias.LAST:
+        return f"np.vstack([{learning}, {zeros}])"
+    return f"np.zeros_like({weights})" if working.stands_apart(cell) else code
+
+
+def derive_gradient(working: WorkedUpdate, cell: Cell) -> Derivation:
+    derivation = pulls(working, cell, [])
+    symbol = working.weight_symbol(GRADIENT, cell)
+    return derivation._replace(formula=f"{symbol} = {derivation.formula}")
+
+
+GRADIENT: Quantity = Quantity(
+    "gradient",
+    title=lambda working, k: "downhill" if working.notation.sign == DOWNHILL else "gradient",
+    heading="Gradient for",
+    downhill_heading="Downhill slope for",
+    axes=Axes.SENDERS_BY_UNITS,
+    value=lambda working, k: -working.notation.sign * working.step.gradients[k],
+    derive=derive_gradient,
+    phase=while_changing,
+    is_given_to_guessers=lambda working: working.shows_changes,
+    is_often_tiny=True,
+)

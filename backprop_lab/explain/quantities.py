@@ -1,0 +1,81 @@
+"""Every kind of matrix in which an update is set out.
+
+The working's matrices by name, as Python asks for them.
+"""
+
+import numpy as np
+
+from ..engine import validation
+from ..engine.dataset import Dataset
+from ..engine.step import Step
+from .backward_pass import DELTA, ERROR, SLOPE, TARGET
+from .explanation import Cell
+from .forward_pass import ACTIVATION, NET, SENDING, WEIGHT
+from .gradients import GRADIENT
+from .notation import RAIZADA, Notation
+from .weight_update import (
+    CHANGE,
+    LAST_CHANGE,
+    LAST_MEAN,
+    LAST_SQUARE,
+    MEAN,
+    NEW_WEIGHT,
+    SQUARE,
+    TRUE_CHANGE,
+)
+from .worked_update import Block, WorkedUpdate
+
+QUANTITIES = (
+    *(SENDING, WEIGHT, NET, ACTIVATION),
+    *(TARGET, ERROR, SLOPE, DELTA, GRADIENT),
+    *(LAST_MEAN, MEAN, LAST_SQUARE, SQUARE),
+    *(LAST_CHANGE, TRUE_CHANGE, CHANGE, NEW_WEIGHT),
+)
+
+
+def set_out(
+    step: Step, data: Dataset, notation: Notation = RAIZADA, decimals: int | None = None
+) -> WorkedUpdate:
+    return WorkedUpdate(step, data, QUANTITIES, notation, decimals)
+
+
+def by_name(working: WorkedUpdate) -> dict[str, Block]:
+    """Where a layer's activities and what it sends on have one name, it means the activities."""
+    blocks: dict[str, Block] = {}
+    for layer in range(working.depth):
+        for quantity in working.quantities.values():
+            if quantity.exists(working, layer):
+                for block in working.blocks(quantity, layer):
+                    blocks.setdefault(block.name, block)
+    return blocks
+
+
+def variables(working: WorkedUpdate) -> dict[str, object]:
+    """All that the explanations' lines of numpy need."""
+    method = working.method
+    matrices = {name: working.values(block) for name, block in by_name(working).items()}
+    return {
+        **matrices,
+        "eta": float(method.eta),
+        "alpha": float(method.alpha),
+        "decay": method.conventions.weight_decay,
+        "l1": method.conventions.l1,
+        "np": np,
+    }
+
+
+def find(working: WorkedUpdate, name: str, row: int | str, column: int | str) -> Cell:
+    """A cell from a matrix's name, and a row and column by position (from 0) or by label.
+
+    Raizada's names, with his layout, work under every notation.
+    """
+    named = by_name(working) | by_name(set_out(working.step, working.data, RAIZADA))
+    block = named[validation.choice(name, "matrix", named)]
+    rows, columns = working.labels(block)
+    return block.cell(_position(row, "row", rows), _position(column, "column", columns))
+
+
+def _position(given: int | str, axis: str, labels: list[str]) -> int:
+    if isinstance(given, str):
+        return labels.index(validation.choice(given, axis, labels))
+    return validation.whole(given, axis, 0, len(labels) - 1)

@@ -1,0 +1,302 @@
+"""The working of one update: its matrices, labelled, with an address for every number."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.dataset import Dataset
+from ..engine.matrices import Matrix, is_binary
+from ..engine.network import unit_names, weight_label
+from ..engine.step import Step, layer_name, sender_name
+from .explanation import (
+    Cell,
+    Derivation,
+    Explanation,
+    Number,
+    digits_for,
+    product,
+    with_enough_digits,
+)
+from .notation import DOWNHILL, Bias, Notation
+
+
+class Axes(Enum):
+    """What a matrix's rows and columns stand for."""
+
+    PATTERNS_BY_SENDERS = auto()
+    PATTERNS_BY_UNITS = auto()
+    SENDERS_BY_UNITS = auto()  # the shape of the weights
+
+
+class Phase(NamedTuple):
+    """One of the moves that a teacher would make at the board."""
+
+    kind: str  # of the Quantity that it works out
+    layer: int | None  # None for all layers at once
+
+
+def in_every_layer(working: WorkedUpdate, layer: int) -> bool:
+    return True
+
+
+def from_the_start(layer: int) -> Phase | None:
+    return None
+
+
+def while_changing(layer: int) -> Phase:
+    return Phase("change", None)
+
+
+def never(working: WorkedUpdate) -> bool:
+    return False
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """One kind of matrix. Its functions take the working and a layer, counted from 0.
+
+    Each Notation has a name for it.
+    """
+
+    kind: str
+    title: Callable[[WorkedUpdate, int], str]  # the matrix, in plain words
+    heading: str  # one of its numbers, in plain words
+    axes: Axes
+    value: Callable[[WorkedUpdate, int], Matrix]  # in Raizada's layout, with the notation's sign
+    derive: Callable[[WorkedUpdate, Cell], Derivation]
+    bias_title: str = ""  # in place of the title, for biases that stand apart
+    downhill_heading: str = ""  # in place of the heading, where the notation points downhill
+    exists: Callable[[WorkedUpdate, int], bool] = in_every_layer
+    phase: Callable[[int], Phase | None] = from_the_start  # by which it is known
+    sentence: Callable[[WorkedUpdate, int], str] | None = None  # if a phase is about it
+    # Is it shown while its phase's result is still being guessed?
+    is_given_to_guessers: Callable[[WorkedUpdate], bool] = never
+    is_often_tiny: bool = False  # so it is coloured against its own largest number, and not 1
+
+    @property
+    def by_pattern(self) -> bool:
+        return self.axes is not Axes.SENDERS_BY_UNITS
+
+    def at(self, layer: int, row: int, column: int) -> Cell:
+        return Cell(self.kind, layer, row, column)
+
+    def beside(self, cell: Cell) -> Cell:
+        """Our cell at the same place as another quantity's."""
+        return cell._replace(kind=self.kind)
+
+
+class Block(NamedTuple):
+    """A matrix as a notation writes it: some of a quantity's rows and columns, perhaps turned."""
+
+    quantity: Quantity
+    layer: int
+    name: str
+    title: str
+    rows: Sequence[int]  # in Raizada's layout, which every Cell keeps
+    columns: Sequence[int]
+    turned: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        if self.turned:
+            return len(self.columns), len(self.rows)
+        return len(self.rows), len(self.columns)
+
+    def turned_round(self, name: str) -> Block:
+        """The transpose of what `name` stands for."""
+        return self._replace(
+            name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned
+        )
+
+    def holds(self, cell: Cell) -> bool:
+        is_ours = (cell.kind, cell.layer) == (self.quantity.kind, self.layer)
+        return is_ours and cell.row in self.rows and cell.column in self.columns
+
+    def cell(self, row: int, column: int) -> Cell:
+        """The one that is written in this row and column."""
+        if self.turned:
+            row, column = column, row
+        return self.quantity.at(self.layer, self.rows[row], self.columns[column])
+
+
+class WorkedUpdate:
+    def __init__(
+        self,
+        step: Step,
+        data: Dataset,
+        quantities: Sequence[Quantity],
+        notation: Notation,
+        decimals: int | None,
+    ) -> None:
+        self.step, self.data, self.method = step, data, step.method
+        self.quantities = {quantity.kind: quantity for quantity in quantities}
+        self.notation, self.decimals = notation, decimals
+        self.depth = len(step.weights)
+        self.top = self.depth - 1  # the output layer
+        self.sizes = [activations.shape[1] for activations in step.activations]
+        self.unit_names = unit_names(self.sizes)  # the inputs' first
+        self.has_biases = step.method.conventions.has_biases
+        self.has_bias_unit = self.has_biases and notation.bias is not Bias.APART
+        self._matrices: dict[tuple[Quantity, int], Matrix] = {}
+
+    # The numbers
+
+    def matrix(self, quantity: Quantity, layer: int) -> Matrix:
+        if (quantity, layer) not in self._matrices:
+            with np.errstate(all="ignore"):
+                self._matrices[quantity, layer] = quantity.value(self, layer)
+        return self._matrices[quantity, layer]
+
+    def holds(self, cell: Cell) -> bool:
+        quantity = self.quantities.get(cell.kind)
+        if quantity is None or not 0 <= cell.layer < self.depth:
+            return False
+        if not quantity.exists(self, cell.layer):
+            return False
+        return any(block.holds(cell) for block in self.blocks(quantity, cell.layer))
+
+    def value(self, cell: Cell) -> float:
+        matrix = self.matrix(self.quantities[cell.kind], cell.layer)
+        return float(matrix[cell.row, cell.column])
+
+    def number(self, cell: Cell) -> Number:
+        return Number(self.value(cell), cell)
+
+    @np.errstate(all="ignore")
+    def explain(self, cell: Cell) -> Explanation:
+        quantity, value = self.quantities[cell.kind], self.value(cell)
+        formula, code, terms, note, sources, nudged = quantity.derive(self, cell)
+        if sources is None:
+            parts = [part for term in terms for part in term.parts]
+            sources = [part.cell for part in parts if isinstance(part, Number) and part.cell]
+        if code:
+            code = f"{self.name_at(cell)} = {code}"
+        digits = digits_for(value, self.decimals)
+        terms = with_enough_digits(terms, value, digits)
+        title = self.title_of(cell)
+        return Explanation(cell, title, value, formula, code, terms, note, sources, nudged, digits)
+
+    def given(self, cell: Cell, formula: str, note: str) -> Derivation:
+        """For a number that is not worked out from others."""
+        return Derivation(formula, "", [product("given", Number(self.value(cell)))], note)
+
+    # How they are laid out
+
+    @property
+    def shows_changes(self) -> bool:
+        """Only plain descent can go straight from the gradient to the new weights."""
+        method = self.method
+        return self.notation.names_changes or method.optimizer.is_adaptive or bool(method.own_rule)
+
+    def is_bias(self, cell: Cell) -> bool:
+        return not self.quantities[cell.kind].by_pattern and cell.row == self.sizes[cell.layer]
+
+    def stands_apart(self, cell: Cell) -> bool:
+        return self.notation.bias is Bias.APART and self.is_bias(cell)
+
+    def blocks(self, quantity: Quantity, layer: int) -> list[Block]:
+        """One; and a second for the biases, where they stand apart."""
+        patterns, units = range(len(self.step.error)), range(self.sizes[layer + 1])
+        senders = self.notation.senders(self.sizes[layer], self.has_biases)
+        name, title = self.name(quantity, layer), quantity.title(self, layer)
+        turned = self.notation.in_columns
+        if quantity.axes is Axes.PATTERNS_BY_SENDERS:
+            return [Block(quantity, layer, name, title, patterns, senders, turned)]
+        if quantity.axes is Axes.PATTERNS_BY_UNITS:
+            return [Block(quantity, layer, name, title, patterns, units, turned)]
+        blocks = [Block(quantity, layer, name, title, senders, units, turned)]
+        if self.has_biases and not self.has_bias_unit:
+            name, title = self.name(quantity, layer, of_biases=True), quantity.bias_title or title
+            blocks.append(Block(quantity, layer, name, title, [self.sizes[layer]], units, turned))
+        return blocks
+
+    def values(self, block: Block) -> Matrix:
+        values = self.matrix(block.quantity, block.layer).take(block.rows, 0).take(block.columns, 1)
+        return values.T if block.turned else values
+
+    def labels(self, block: Block) -> tuple[list[str], list[str]]:
+        """Of its rows and its columns, as they are written."""
+        rows = [self._row_label(block.quantity, block.layer, row) for row in block.rows]
+        names = self.column_labels(block.quantity, block.layer)
+        columns = [names[column] for column in block.columns]
+        return (columns, rows) if block.turned else (rows, columns)
+
+    # Their names
+
+    def name(self, quantity: Quantity, layer: int, *, of_biases: bool = False) -> str:
+        name = self.notation.names[quantity.kind].code.format(
+            n=layer + 1,
+            below=layer,
+            above=layer + 2,
+            units=layer_name(layer, self.depth),
+            senders=sender_name(layer, self.depth),
+            w="b" if of_biases else "W",
+        )
+        if not self.has_biases and name.endswith("_with_bias"):  # it is the activities below
+            return self.name(self.quantities["activation"], layer - 1)
+        return name
+
+    def name_at(self, cell: Cell) -> str:
+        """That of the block in which a cell is written."""
+        return self.name(self.quantities[cell.kind], cell.layer, of_biases=self.stands_apart(cell))
+
+    def symbol(self, quantity: Quantity, subscripts: str) -> str:
+        """The two subscripts are given in Raizada's order."""
+        at = "".join(self.notation.in_order(subscripts[0], subscripts[1]))
+        return self.notation.names[quantity.kind].symbol.format(at=at, w="W")
+
+    def weight_symbol(self, quantity: Quantity, cell: Cell) -> str:
+        """For a quantity of the weights' shape, at the place of this cell."""
+        if self.stands_apart(cell):
+            return self.notation.names[quantity.kind].symbol.format(at="j", w="b")
+        return self.symbol(quantity, "ij")
+
+    def title_of(self, cell: Cell) -> str:
+        quantity = self.quantities[cell.kind]
+        heading = quantity.heading
+        if self.notation.sign == DOWNHILL:
+            heading = quantity.downhill_heading or heading
+        if not quantity.by_pattern:
+            return f"{heading} {weight_label(self.sizes, cell.layer, cell.row, cell.column)}"
+        unit = self.column_labels(quantity, cell.layer)[cell.column]
+        return f"{heading} {unit}, {self.pattern_in_words(cell.row)}"
+
+    def unit_in_words(self, layer: int) -> str:
+        if layer == self.top:
+            return "output unit"
+        if self.depth == 2:
+            return "hidden unit"
+        return f"unit of hidden layer {layer + 1}"
+
+    def senders(self, layer: int) -> list[str]:
+        return [*self.unit_names[layer], "bias"]
+
+    def pattern_in_words(self, row: int) -> str:
+        """One that the user is trying has no place in the data."""
+        return f"pattern {self.pattern_label(row)}" if len(self.step.batch.rows) else "this input"
+
+    def pattern_label(self, row: int) -> str:
+        """For a row of the batch."""
+        return self.label_in_data(self.step.batch.rows[row])
+
+    def label_in_data(self, row: int) -> str:
+        if self._is_truth_table:
+            return " ".join(f"{x:g}" for x in self.data.patterns[row])
+        return f"#{row + 1}"
+
+    @cached_property
+    def _is_truth_table(self) -> bool:
+        rows, columns = self.data.patterns.shape
+        return rows <= 64 and columns <= 6 and is_binary(self.data.patterns)
+
+    def _row_label(self, quantity: Quantity, layer: int, row: int) -> str:
+        return self.pattern_label(row) if quantity.by_pattern else self.senders(layer)[row]
+
+    def column_labels(self, quantity: Quantity, layer: int) -> list[str]:
+        if quantity.axes is Axes.PATTERNS_BY_SENDERS:
+            return self.senders(layer)
+        return self.unit_names[layer + 1]

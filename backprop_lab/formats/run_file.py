@@ -1,0 +1,257 @@
+"""An experiment as one JSON file. docs/files.md describes the format.
+
+Opening an experiment file of version 1. It has no curves, so its run is worked out again.
+"""
+
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
+from itertools import groupby
+
+import numpy as np
+
+from ..engine import validation
+from ..engine.inputs.encoding import Field, plain_encoding
+from ..engine.matrices import Matrix, flattened
+from ..engine.training_loop import State
+from ..experiment.plan import Plan, whole
+from ..experiment.settings.declarations import MOST_EPOCHS
+from ..experiment.snapshot import Snapshot
+from ..experiment.timeline import MOST_CHECKPOINTS, Change, Restore, Series, Timeline
+from .json_file import DAMAGE, Json, checksum, compact, packed, parse, unpacked
+from .run_json import (
+    change_from_json,
+    change_to_json,
+    data_to_json,
+    encoding_to_json,
+    layers_from_json,
+    lists,
+    memories_from_json,
+    memories_to_json,
+    plan_from_json,
+    settings_to_json,
+    state_from_numbers,
+    state_to_numbers,
+)
+
+FORMAT, VERSION = "backprop-lab experiment", 2
+MOST_BYTES = 200_000_000
+# A file's checkpoints fit in so many bytes, unless a rewind would then replay too many updates.
+CHECKPOINT_BYTES, LONGEST_REPLAY = 150_000, 20_000
+
+
+def checkpoints_for_a_file(timeline: Timeline) -> int:
+    within_size = CHECKPOINT_BYTES // timeline.state_bytes
+    return max(1, within_size, timeline.end.updates // LONGEST_REPLAY * 2)
+
+
+def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | None = None) -> str:
+    timeline, plan = now.timeline, now.plan
+    if plan.settings.rule:
+        raise ValueError("A file holds no code, so a run under your own rule cannot be saved.")
+    most_checkpoints = most_checkpoints or checkpoints_for_a_file(timeline)
+    stride = 1
+    while len(timeline.checkpoints) > stride * most_checkpoints:
+        stride *= 2
+    checkpoints = [state_to_numbers(state) for state in timeline.checkpoints[::stride]]
+    content: Json = {
+        "format": FORMAT,
+        "version": VERSION,
+        "problem": plan.source if isinstance(plan.source, str) else None,
+        "settings": settings_to_json(plan.settings),
+        "position": now.state.updates,
+        "updates": timeline.end.updates,
+        "start": lists(plan.start.weights),
+        "weights": lists(timeline.end.weights),
+        "memory": memories_to_json(timeline.end.memories, plan),
+        "epoch_sse": timeline.end.epoch_sse,
+        "epoch_loss": timeline.end.epoch_loss,
+        "changes": [change_to_json(at, change, plan) for at, change in timeline.changes.items()],
+        "data": data_to_json(whole(plan.source, plan.settings)) if with_data else None,
+        "sse": packed(timeline.sse.values),
+        "test_sse": packed(timeline.test_sse.values),
+        "loss": packed(timeline.loss.values),
+        "test_loss": packed(timeline.test_loss.values),
+        "checkpoint_gap": timeline.gap * stride,
+        "checkpoints": packed(flattened(checkpoints)),
+        "shown": packed(state_to_numbers(now.state)) if now.is_looking_back else None,
+    }
+    content["checksum"] = checksum(content)
+    lines = [f'"{key}": {compact(value)}' for key, value in content.items()]
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    if len(text) > MOST_BYTES:
+        raise ValueError(f"The data are too large to save: a file holds {MOST_BYTES:,} bytes.")
+    return text
+
+
+class ExperimentFile:
+    """A file's content, checked through before anything is done with it."""
+
+    def __init__(self, raw: bytes | str) -> None:
+        content = parse(raw, FORMAT, VERSION, MOST_BYTES)
+        # The browser keeps a run's data apart, and cannot work out a checksum when it joins them.
+        own_data = content.pop("own_data", None)
+        try:
+            if content["checksum"] != checksum(content):
+                raise ValueError("Its checksum does not match: it has changed since it was saved.")
+            if own_data:
+                content["data"] = own_data
+            self._read(content)
+        except DAMAGE as error:
+            reason = f"It lacks {error}." if isinstance(error, KeyError) else error
+            raise ValueError(f"The file is damaged. {reason}") from None
+
+    def _read(self, content: Json) -> None:
+        self._is_version_1 = content["version"] == 1
+        if self._is_version_1:
+            content = renamed(content)
+        plan = self._plan = plan_from_json(content)
+        most = MOST_EPOCHS * plan.schedule.per_epoch
+        updates = validation.whole(content["updates"], "number of updates", 0, most)
+        self._position = validation.whole(content["position"], "position", 0, updates)
+        self._end = State(
+            updates,
+            layers_from_json(content["weights"], plan),
+            memories_from_json(content["memory"], plan, updates),
+            validation.number(content["epoch_sse"], "epoch's SSE", below=np.inf),
+            validation.number(content["epoch_loss"], "epoch's loss", below=np.inf),
+        )
+        self._changes: dict[int, Change] = {}
+        for saved in content["changes"]:
+            at = validation.whole(saved["update"], "time of a change", 0, updates)
+            self._changes[at] = change_from_json(at, saved, plan)
+        if not self._is_version_1:
+            self._timeline = self._stored_timeline(content)
+            self._shown = self._end
+            if self._position < updates:
+                (self._shown,) = self._states(content["shown"], [self._position])
+
+    def _stored_timeline(self, content: Json) -> Timeline:
+        timeline = Timeline(self._plan, self._changes)
+        timeline.end = self._end
+        epochs = self._end.updates // timeline.per_epoch
+        held_out_epochs = epochs if self._plan.data.test else 0
+        timeline.sse = _curve(content["sse"], epochs)
+        timeline.test_sse = Series(unpacked(content["test_sse"], held_out_epochs, "curves"))
+        if timeline.loss_per_sse is None:
+            timeline.loss = _curve(content["loss"], epochs)
+            timeline.test_loss = Series(unpacked(content["test_loss"], held_out_epochs, "curves"))
+        least_gap = self._end.updates // MOST_CHECKPOINTS + 1
+        timeline.gap = validation.whole(
+            content["checkpoint_gap"], "gap between checkpoints", least_gap
+        )
+        times = list(range(0, self._end.updates + 1, timeline.gap))
+        timeline.checkpoints = self._states(content["checkpoints"], times)
+        return timeline
+
+    def _states(self, text: str, times: list[int]) -> list[State]:
+        size = len(state_to_numbers(self._end))
+        rows = unpacked(text, len(times) * size, "checkpoints").reshape(len(times), size)
+        return [state_from_numbers(row, at, like=self._end) for row, at in zip(rows, times)]
+
+    def opening(self, take_up: Callable[[Timeline, State], None]) -> Iterator[float]:
+        """A job, which ends by handing over the run and the point of it that was on show."""
+        if self._is_version_1:
+            timeline = yield from replayed(self._plan, self._changes, self._end)
+            take_up(timeline, timeline.state_at(min(self._position, timeline.end.updates)))
+            return
+        if not repeats_here(self._timeline):
+            for state in (self._shown, self._end):
+                keep_exactly(self._timeline, state)
+        take_up(self._timeline, self._shown)
+
+
+def _curve(text: str, epochs: int) -> Series:
+    values = unpacked(text, epochs, "curves")
+    if not (np.isfinite(values) & (values >= 0)).all():
+        raise ValueError("Its curve holds something that is not an SSE or a loss.")
+    return Series(values)
+
+
+def repeats_here(saved: Timeline) -> bool:
+    """Does this machine round as the one that saved the run did? The first few epochs will tell."""
+    trial = Timeline(saved.plan, saved.changes)
+    trial.extend(min(saved.end.updates, 300 * saved.per_epoch), deadline=time.monotonic() + 0.05)
+    return np.array_equal(trial.sse.values, saved.sse.values[: trial.epochs])
+
+
+def keep_exactly(timeline: Timeline, state: State) -> None:
+    """Make a saved state part of the run, so that a rewind or an exported script reaches it."""
+    restore = Restore(state.weights, state.memories, strayed=False)
+    change = timeline.changes.get(state.updates) or Change(*timeline.rates_at(state.updates))
+    if change.restore is None:
+        timeline.changes[state.updates] = change._replace(restore=restore)
+        timeline.changes = dict(sorted(timeline.changes.items()))
+
+
+OTHER_ROUNDING = "This computer rounds differently from the one that saved the file"
+
+
+def renamed(content: Json) -> Json:
+    """With what it does hold under version 2's names."""
+    changes = []
+    for change in content["changes"]:
+        if "restore" in change:
+            weights, momentum = change["restore"]
+            restore = {"weights": weights, "memory": {"change": momentum}, "strayed": True}
+            change = change | {"restore": restore}
+        changes.append(change)
+    memory = {"change": content["momentum"]}
+    renewed = {"memory": memory, "epoch_sse": 0, "epoch_loss": 0, "changes": changes}
+    if content["data"]:
+        renewed["data"] = content["data"] | {"encoding": _encoding_of(content["data"])}
+    return content | renewed
+
+
+def _encoding_of(data: Json) -> Json:
+    """A table's categories can be told by their names: colour=green, and then colour=red."""
+    fields = []
+    for column, group in groupby(data["input_names"], key=lambda name: name.partition("=")[0]):
+        names = list(group)
+        if len(names) > 1 and all("=" in name for name in names):
+            fields.append(Field(column, tuple(name.partition("=")[2] for name in names)))
+        else:
+            fields += map(Field, names)
+    names = [field.name for field in fields]
+    plain = plain_encoding(tuple(names), tuple(data["target_names"]), bool(data["classes"]))
+    inputs = tuple(field._replace(name=name) for field, name in zip(fields, plain.columns))
+    return encoding_to_json(plain._replace(inputs=inputs))
+
+
+def replayed(
+    plan: Plan, changes: Mapping[int, Change], saved_end: State
+) -> Generator[float, None, Timeline]:
+    """Yields the share done."""
+    timeline = Timeline(plan, changes)
+    while timeline.end.updates < saved_end.updates:
+        outcome = timeline.extend(saved_end.updates, deadline=time.monotonic() + 0.01)
+        if outcome:
+            return _begun_anew(timeline, saved_end)
+        yield timeline.end.updates / saved_end.updates
+
+    ours, saved = _numbers(timeline.end), _numbers(saved_end)
+    if not np.array_equal(ours, saved):
+        strayed = not np.allclose(ours, saved, rtol=1e-6, atol=1e-9)
+        restore = Restore(saved_end.weights, saved_end.memories, strayed)
+        timeline.change(Change(*timeline.rates_at(saved_end.updates), restore=restore))
+        if strayed:
+            timeline.remark = (
+                f"{OTHER_ROUNDING}. The weights at the end are the file's own, but the curve that "
+                "leads up to them is not quite that run's."
+            )
+    return timeline
+
+
+def _begun_anew(blown_up: Timeline, saved_end: State) -> Timeline:
+    eta, alpha = blown_up.rates_at(saved_end.updates)
+    settings = blown_up.plan.settings.changed(weights=saved_end.weights, eta=eta, alpha=alpha)
+    timeline = Timeline(Plan.of(blown_up.plan.source, settings))
+    epochs = saved_end.updates // blown_up.per_epoch
+    timeline.remark = (
+        f"{OTHER_ROUNDING}, and here its run blows up. So this is a new run, from the weights that "
+        f"the file had reached at epoch {epochs:,}."
+    )
+    return timeline
+
+
+def _numbers(state: State) -> Matrix:
+    return flattened([*state.weights, *(memory.change for memory in state.memories)])

@@ -1,0 +1,234 @@
+"""A Dataset as part of a file.
+
+The parts of an experiment file that say which run it is: its plan, changes and states.
+"""
+
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from ..data.problems.catalogue import PROBLEMS
+from ..engine import validation
+from ..engine.dataset import Dataset
+from ..engine.inputs.columns import FORMATS, Dates
+from ..engine.inputs.encoding import Encoding, Field, plain_encoding
+from ..engine.matrices import Layers, Matrix, are_equal, flattened, shaped_like
+from ..engine.parts import Memory
+from ..engine.training_loop import State
+from ..experiment.plan import Plan, Source, whole
+from ..experiment.settings.declarations import Settings
+from ..experiment.timeline import Change, Edit, Restore
+from .json_file import Json
+
+ROWS = ("patterns", "targets")
+
+
+def data_to_json(data: Dataset) -> Json:
+    return {
+        "name": data.name,
+        "input_names": data.input_names,
+        "target_names": data.target_names,
+        "classes": data.classes,
+        "notes": data.notes,
+        "image_shape": data.image_shape,
+        "encoding": encoding_to_json(data.encoding),
+        "added": data.added,
+        **_rows_to_json(data),
+        "test": _rows_to_json(data.test) if data.test else None,
+    }
+
+
+def data_in_brief(data: Dataset) -> Json:
+    """Without what goes without saying, for people to read and for links."""
+    saved = data_to_json(data)
+    bare = data_to_json(Dataset(data.patterns[:1], data.targets[:1]))
+    if data.encoding == plain_encoding(data.input_names, data.target_names, bool(data.classes)):
+        del saved["encoding"]
+    return {key: value for key, value in saved.items() if key in ROWS or value != bare[key]}
+
+
+def encoding_to_json(encoding: Encoding) -> Json:
+    inputs, targets = ([field._asdict() for field in each] for each in encoding[:2])
+    return encoding._asdict() | {"inputs": inputs, "targets": targets}
+
+
+def _encoding_from_json(saved: Json) -> Encoding:
+    def field(saved: Json) -> Field:
+        fill = None if saved["fill"] is None else validation.number(saved["fill"], "fill", -np.inf)
+        dates = None
+        if saved.get("dates"):
+            date_format, first = texts(saved["dates"])
+            dates = Dates(
+                validation.choice(date_format, "format of dates", FORMATS),
+                datetime.fromisoformat(first).replace(tzinfo=None).isoformat(),
+            )
+        name, unit = str(saved["name"]), str(saved["unit"])
+        return Field(name, texts(saved["categories"]), fill, unit, dates)
+
+    def texts(values: list[object]) -> tuple[str, ...]:
+        return tuple(map(str, values))
+
+    return Encoding(
+        inputs=tuple(map(field, saved["inputs"])),
+        targets=tuple(map(field, saved["targets"])),
+        columns=texts(saved["columns"]),
+        named=bool(saved["named"]),
+        decimal=validation.choice(saved["decimal"], "decimal mark", (".", ",")),
+        missing=texts(saved["missing"]),
+    )
+
+
+def _rows_to_json(data: Dataset) -> Json:
+    return {"patterns": _rows(data.patterns), "targets": _rows(data.targets)}
+
+
+def _rows(matrix: Matrix) -> object:
+    """Whole numbers lose their ".0", which halves the size of one-hot columns."""
+    whole = (matrix == matrix.round()) & (np.abs(matrix) < 1e15)
+    values = matrix.astype(object)
+    values[whole] = matrix[whole].astype(np.int64)
+    return values.tolist()
+
+
+def data_from_json(saved: Json) -> Dataset:
+    encoding = _encoding_from_json(saved["encoding"]) if saved.get("encoding") else None
+
+    def part(rows: Json, test: Dataset | None) -> Dataset:
+        data = Dataset(
+            rows["patterns"],
+            rows["targets"],
+            name=saved.get("name", "Your data"),
+            input_names=saved.get("input_names"),
+            target_names=saved.get("target_names"),
+            classes=saved.get("classes"),
+            notes=saved.get("notes", ()),
+            test=test,
+            encoding=encoding,
+        )
+        if saved.get("image_shape"):
+            high, wide = data.patterns[0].reshape(saved["image_shape"]).shape
+            data.image_shape = high, wide
+        return data
+
+    data = part(saved, part(saved["test"], None) if saved.get("test") else None)
+    data.added = validation.whole(
+        saved.get("added", 0), "count of added patterns", 0, len(data) - 1
+    )
+    return data
+
+
+def lists(layers: Layers) -> list[object]:
+    return [matrix.tolist() for matrix in layers]
+
+
+def settings_to_json(settings: Settings) -> Json:
+    values = {name: value for name, value in settings.values.items() if name != "rule"}
+    weights = lists(settings.weights) if settings.weights else None
+    return values | {"hidden": settings.layers, "weights": weights}
+
+
+def plan_from_json(content: Json) -> Plan:
+    """A setting that the file lacks is newer than the file, and so had its default."""
+    settings = Settings().updated(content["settings"] | {"rule": None})
+    source: Source
+    if content["data"]:
+        source = data_from_json(content["data"])
+        ours = whole(content["problem"], settings) if content["problem"] in PROBLEMS else None
+        # Should the catalogue's problem have changed since, the file's own data are used.
+        if ours and are_alike(ours, source):
+            source = content["problem"]
+        else:
+            settings = settings.changed(noise=0)
+    else:
+        source = validation.choice(content["problem"], "problem", PROBLEMS)
+    plan = Plan.of(source, settings)
+    start = layers_from_json(content["start"], plan)
+    if are_equal(start, plan.start.weights):
+        return plan
+    return Plan.of(source, settings.changed(weights=start))
+
+
+def are_alike(ours: Dataset, theirs: Dataset) -> bool:
+    """Drawn points come from sines and cosines, which another machine may round otherwise."""
+    return all(
+        one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-13)
+        for one, other in ((ours.patterns, theirs.patterns), (ours.targets, theirs.targets))
+    )
+
+
+def layers_from_json(saved: object, plan: Plan, largest: float = 1e200) -> Layers:
+    layers = validation.layers(saved, largest)
+    if [matrix.shape for matrix in layers] != [w.shape for w in plan.start.weights]:
+        raise ValueError("Its weights do not fit its network.")
+    return layers
+
+
+def memories_to_json(memories: Sequence[Memory], plan: Plan) -> Json:
+    named = {"change": lists([memory.change for memory in memories])}
+    for k, name in enumerate(plan.method.optimizer.averages):
+        named[name] = lists([memory.averages[k] for memory in memories])
+    return named
+
+
+def memories_from_json(saved: Json, plan: Plan, updates: int) -> list[Memory]:
+    names = ["change", *plan.method.optimizer.averages]
+    by_layer = zip(*(layers_from_json(saved[name], plan, sys.float_info.max) for name in names))
+    return [Memory(change, averages, updates) for change, *averages in by_layer]
+
+
+def change_to_json(at: int, change: Change, plan: Plan) -> Json:
+    saved: Json = {"update": at, "eta": change.eta, "alpha": change.alpha, "edits": change.edits}
+    if change.restore:
+        saved["restore"] = {
+            "weights": lists(change.restore.weights),
+            "memory": memories_to_json(change.restore.memories, plan),
+            "strayed": change.restore.strayed,
+        }
+    return saved
+
+
+def change_from_json(at: int, saved: Json, plan: Plan) -> Change:
+    weights, edits = plan.start.weights, []
+    for layer, row, column, value in saved["edits"]:
+        k = validation.whole(layer, "layer of an edit", 0, len(weights) - 1)
+        i = validation.whole(row, "row of an edit", 0, weights[k].shape[0] - 1)
+        j = validation.whole(column, "column of an edit", 0, weights[k].shape[1] - 1)
+        edits.append(Edit(k, i, j, validation.number(value, "edited weight", -validation.LARGEST)))
+    restore = None
+    if "restore" in saved:
+        restore = Restore(
+            layers_from_json(saved["restore"]["weights"], plan),
+            memories_from_json(saved["restore"]["memory"], plan, at),
+            bool(saved["restore"]["strayed"]),
+        )
+    return Change(
+        validation.eta(saved["eta"]), validation.alpha(saved["alpha"]), tuple(edits), restore
+    )
+
+
+def state_to_numbers(state: State) -> Matrix:
+    return flattened([np.array([state.epoch_sse, state.epoch_loss]), *_matrices(state)])
+
+
+def state_from_numbers(numbers: Matrix, updates: int, like: State) -> State:
+    so_far, rest = numbers[:2], numbers[2:]
+    if not np.isfinite(numbers).all() or (so_far < 0).any():
+        raise ValueError("One of its states holds something that is not a number.")
+    matrices = iter(shaped_like(_matrices(like), rest))
+    weights = [next(matrices) for _ in like.weights]
+    if any(np.abs(w).max() > 1e200 for w in weights):
+        raise ValueError("One of its states holds a weight that is too large.")
+    memories = [
+        Memory(next(matrices), [next(matrices) for _ in memory.averages], updates)
+        for memory in like.memories
+    ]
+    return State(updates, weights, memories, *so_far.tolist())
+
+
+def _matrices(state: State) -> Layers:
+    matrices = list(state.weights)
+    for memory in state.memories:
+        matrices += [memory.change, *memory.averages]
+    return matrices

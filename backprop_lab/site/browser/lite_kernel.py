@@ -1,0 +1,74 @@
+"""Making JupyterLite's kernel behave as the lessons expect."""
+
+import importlib
+import json
+import os
+from collections.abc import Sequence
+from urllib.parse import urljoin
+
+import comm
+import numpy as np
+import pyodide_js
+from IPython.core.interactiveshell import InteractiveShell
+from js import JSON
+from pyodide_kernel.comm import Comm
+from tqdm import tqdm
+
+from ...data.file_io import NO_FILES
+from . import lazy_imports
+
+NO_DRIVE = (
+    "Python cannot reach your files here. That needs HTTPS, and a window that is not private. "
+    "To keep a run, use Save & share in its workbench."
+)
+
+
+class JsonComm(Comm):
+    """JupyterLite's own loses a None on its way to the page, and brings a null back as jsnull."""
+
+    def publish_msg(
+        self,
+        msg_type: str,
+        data: object = None,
+        metadata: object = None,
+        buffers: Sequence[bytes] | None = None,
+        **keys: object,
+    ) -> None:
+        super().publish_msg(msg_type, JSON.parse(json.dumps(data or {})), metadata, buffers, **keys)
+
+    def handle_msg(self, message: dict[str, object]) -> None:
+        super().handle_msg({**message, "content": json.loads(json.dumps(message["content"]))})
+
+
+def prepare() -> None:
+    comm.create_comm = JsonComm
+    shell = InteractiveShell.instance()
+    shell.Completer.use_jedi = False  # it is not on the site
+    keep_print_options(shell)
+    tqdm.monitor_interval = 0  # or it would warn that there are no threads
+    os.environ["BACKPROP_LAB_PAGE"] = urljoin(pyodide_js.lockfileBaseUrl, "../../")
+    refuse_files_without_a_drive()
+    lazy_imports.prepare()
+    importlib.import_module("backprop_lab.page")  # while the student is still reading
+
+
+def refuse_files_without_a_drive() -> None:
+    """With no service worker, a file would be written only to memory, and lost without a word."""
+    if not os.path.isdir("/drive"):
+        os.environ[NO_FILES] = NO_DRIVE
+        os.mkdir("/files-need-https", mode=0o555)  # so that `open` refuses too
+        os.chdir("/files-need-https")
+
+
+def keep_print_options(shell: InteractiveShell) -> None:
+    """numpy keeps them for each asyncio task, and here each cell is a task of its own."""
+    options = np.get_printoptions()
+
+    def restore(cell: object) -> None:
+        np.set_printoptions(**options)
+
+    def remember(result: object) -> None:
+        options.update(np.get_printoptions())
+
+    shell.events.register("pre_run_cell", restore)
+    shell.events.register("post_run_cell", remember)

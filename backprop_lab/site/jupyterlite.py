@@ -1,0 +1,88 @@
+"""The lessons, in JupyterLite."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from ..formats.lesson_file import not_yet_run
+from . import downloads, pins
+from .app_page import rendered
+from .bundles import FOR_THE_LESSONS
+from .downloads import run
+
+EXTENSIONS = ("jupyterlite_pyodide_kernel", "jupyterlab_widgets", "anywidget", "bqplot", "bqscales")
+KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+# The kernel writes these into each notebook. If that changed it, JupyterLite would save the lesson
+# as the student's own, and they would never get the teacher's corrections.
+LANGUAGE = {
+    "codemirror_mode": {"name": "python", "version": 3},
+    "file_extension": ".py",
+    "mimetype": "text/x-python",
+    "name": "python",
+    "nbconvert_exporter": "python",
+    "pygments_lexer": "ipython3",
+    "version": "3.8",
+}
+CONFIG = "jupyter-config-data"
+STARTUP = f"/lib/python{pins.PYTHON}/site-packages/backprop_lab/site/browser/startup.py"
+
+
+def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
+    """`assets` is the name of the folder, beside the target, that has Python."""
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch)
+        (source / "files").mkdir()
+        for notebook in notebooks:
+            content = not_yet_run(notebook)
+            content["metadata"] |= {"kernelspec": KERNEL, "language_info": LANGUAGE}
+            write_json(source / "files" / notebook.name, content)
+        write_json(source / "jupyter-lite.json", page_settings(assets))
+        write_json(source / "jupyter_lite_config.json", {"LiteBuildConfig": build_settings(target)})
+        tools = os.pathsep.join(str(downloads.wheel(name)) for name in ("jupyterlite_core", "doit"))
+        # The teacher's own Jupyter settings and extensions must not get into the site.
+        folders = {f"JUPYTER_{name}_DIR": str(source / name) for name in ("CONFIG", "DATA")}
+        command = [sys.executable, "-m", "jupyterlite_core", "build"]
+        run("build the lessons", command, source, {"PYTHONPATH": tools, **folders})
+
+    page = target / "lab" / "index.html"
+    version = json.loads((target / "jupyter-lite.json").read_text("utf-8"))[CONFIG]["appVersion"]
+    head = rendered("lessons.html.j2", assets=assets, version=version)
+    text = page.read_text("utf-8").replace("await import(", "await recovered; await import(", 1)
+    page.write_text(text.replace("<head>", f"<head>{head}", 1), "utf-8")
+    # Nothing uses these, and a host that refuses unknown types would then spoil the offline copy.
+    for unused in (*target.rglob("*.whl"), *target.rglob("*.orig")):
+        unused.unlink()
+
+
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content, indent=1), "utf-8")
+
+
+def build_settings(target: Path) -> dict[str, object]:
+    folders = [downloads.extension(name, "labextensions") for name in EXTENSIONS]
+    return {
+        "output_dir": str(target),
+        "apps": ["lab"],
+        "federated_extensions": [
+            str(file.parent) for folder in folders for file in folder.rglob("package.json")
+        ],
+        "ignore_sys_prefix": True,
+        "no_sourcemaps": True,
+        "no_unused_shared_packages": True,
+    }
+
+
+def page_settings(assets: str) -> dict[str, object]:
+    kernel = {
+        "pyodideUrl": f"./../{assets}/python/python.js",
+        "disablePyPIFallback": True,
+        "loadPyodideOptions": {"packages": FOR_THE_LESSONS, "env": {"PYTHONSTARTUP": STARTUP}},
+    }
+    settings = {
+        "appName": "backprop lab",
+        "exposeAppInBrowser": True,
+        "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
+    }
+    return {"jupyter-lite-schema-version": 0, CONFIG: settings}

@@ -1,0 +1,253 @@
+"""How an answer to an exercise is judged: it is tried out, or compared with the engine's."""
+
+import re
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from ...data.problems.catalogue import dataset
+from ...engine import validation
+from ...engine.backprop import gradient_of, sigmoid
+from ...engine.matrices import Matrix, with_bias
+from ...engine.network import Network
+from ...engine.train import Run, train
+from ..checker.check_functions import Given, WrongAnswer, due_to, try_function
+from ..checker.check_rule import check
+from ..checker.learner_code import as_matrix, call, is_equal
+from ..checker.verdict import NOT_ATTEMPTED, Verdict
+from ..mistakes import mistaken_rules
+
+XOR = dataset("xor")
+SEEDS_OF_THE_MAP = range(5)
+
+
+def _tried(worked: bool, report: str, hint: str) -> Verdict:
+    if worked:
+        return Verdict("right", f"Right: {report}")
+    return Verdict("wrong", f"Not yet: {report} {hint}")
+
+
+def _ending(run: Run) -> str:
+    if run.outcome == "solved":
+        return f"it is solved after {run.epochs:,} epochs."
+    if run.outcome == "diverged":
+        return f"it diverges after {run.epochs:,} epochs."
+    return f"it is still unsolved after {run.epochs:,} epochs."
+
+
+def _one_unit(answer: object) -> Matrix:
+    """Two weights and a bias weight, as a column."""
+    return as_matrix(answer, "The list", (3,)).reshape(3, 1)
+
+
+def _gives_truth_table(network: Network, wanted: list[int]) -> Verdict:
+    outputs = network.predict(XOR.patterns).ravel()
+    misses = np.abs(outputs - wanted)
+    worst = int(misses.argmax())
+    if misses[worst] < 0.1:
+        return Verdict("right", f"Right: the outputs are {outputs.round(3)}.")
+    digits = next((n for n in range(3, 17) if round(misses[worst], n) > 0.1), 3)
+    x1, x2 = XOR.patterns[worst]
+    report = (
+        f"for the pattern {x1:g} {x2:g} the output is {outputs[worst]:.{digits}f}, which is not "
+        f"within 0.1 of {wanted[worst]}."
+    )
+    hint = f"Its net input must be {'above' if wanted[worst] else 'below'} 0."
+    if misses[worst] < 0.5:
+        hint = "All four are on the right side of a half, so make every weight larger in size."
+    return _tried(False, report, hint)
+
+
+def a_nand_unit(answer: object) -> Verdict:
+    return _gives_truth_table(Network([_one_unit(answer)]), [1, 1, 1, 0])
+
+
+def xor_from_or_and_and(answer: object) -> Verdict:
+    w1 = [[10, 10], [10, 10], [-5, -15]]
+    return _gives_truth_table(Network([w1, _one_unit(answer)]), [0, 1, 1, 0])
+
+
+def the_matrix_line(function: object) -> Verdict:
+    rng = np.random.default_rng(0)
+    sending = with_bias(rng.normal(size=(5, 3)).round(1))
+    deltas = rng.normal(size=(5, 2)).round(1)
+    eta = 0.3
+    right = -eta * gradient_of(sending, deltas)
+    likely = [
+        due_to("sign", -right),
+        due_to("mean-not-sum", right / len(deltas)),
+        due_to("missing-rate", right / eta),
+    ]
+    given: Given = {"o": sending, "delta": deltas, "eta": eta}
+    return try_function(function, given, "change", right, likely)
+
+
+def quick_settings(seed: int, answer: object) -> Verdict:
+    eta, alpha = as_matrix(answer, "The pair", (2,))
+    # The map shows the median of five seeds, and a click on it loads the one that gave the median.
+    endings: list[str] = []
+    for tried in dict.fromkeys([seed, *SEEDS_OF_THE_MAP]):
+        start = Network.random([2, 2, 1], seed=tried)
+        run = train(start, XOR, eta=eta, alpha=alpha, max_epochs=100 if endings else 2000)
+        endings.append(f"from seed {tried}, {_ending(run)}")
+        if run.outcome == "solved" and run.epochs < 100:
+            return _tried(True, endings[-1], "")
+    hint = "It must take fewer than 100: copy both values exactly from a bright cell of the map."
+    return _tried(False, endings[0], hint)
+
+
+def an_unlucky_seed(answer: object) -> Verdict:
+    seed = cast(int, answer)  # Network.random refuses anything else
+    run = train(Network.random([2, 2, 1], seed=seed), XOR)
+    if seed == 11:
+        return Verdict("wrong", "That is the lesson's own. Find another.")
+    return _tried(
+        run.outcome != "solved", f"from seed {seed}, {_ending(run)}", "So it is not stuck."
+    )
+
+
+def broken_symmetry(answer: object) -> Verdict:
+    def run_from(differences: Matrix) -> Run:
+        return train(Network([0.5 + differences, np.full((3, 1), 0.5)]), XOR)
+
+    differences = as_matrix(answer, "The matrix", (3, 2)) - 0.5
+    if not differences.any():
+        return Verdict("unsure", NOT_ATTEMPTED)
+    if np.count_nonzero(differences) > 1:
+        return Verdict("wrong", "Change just one of the six numbers; the rest stay 0.5.")
+    run, size = run_from(differences), np.abs(differences).max()
+    if run.outcome == "solved":
+        return Verdict("right", f"Right: {_ending(run)}")
+    hint = "The columns differ, but this start gets stuck all the same. Change another weight."
+    if size > 1 and run_from(differences / size).outcome == "solved":
+        hint = "The columns differ by more than enough. A smaller change to that weight works."
+    elif size < 1 and run_from(differences / size).outcome == "solved":
+        hint = "A larger change to that weight works."
+    return _tried(False, _ending(run), hint)
+
+
+def hidden_activities(function: object) -> Verdict:
+    w1 = np.random.default_rng(0).normal(size=(3, 5))
+    net = with_bias(XOR.patterns) @ w1
+    likely = [
+        due_to("no-sigmoid", net),
+        due_to("forgot-bias", sigmoid(net - w1[-1])),
+    ]
+    return try_function(
+        function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), likely
+    )
+
+
+def mirror_weights(answer: object) -> Verdict:
+    data = dataset("symmetry")
+    sums = data.patterns @ as_matrix(answer, "The list", (6,))
+    for bits, total, is_symmetric in zip(data.patterns.astype(int), sums, data.targets.ravel()):
+        is_zero = abs(total) < 1e-9
+        if is_zero and not is_symmetric:
+            return Verdict("wrong", f"Not yet: {bits} is not symmetric, but its sum is 0.")
+        if is_symmetric and not is_zero:
+            return Verdict("wrong", f"Not yet: {bits} is symmetric, but its sum is not 0.")
+    return Verdict(
+        "right", "Right: the sum is 0 for the 8 symmetric patterns, and for none of the other 56."
+    )
+
+
+def moons_layout(function: object) -> Verdict:
+    network = Network.random([3, 2])
+    w = network.weights[0]
+    likely = [WrongAnswer(w.T, "Now move the bias to the front.")]
+    return try_function(function, {"w": w}, "matrix", network.to_moon()[0], likely)
+
+
+def the_mystery(answer: object) -> Verdict:
+    with_hyphens = re.sub("[_ ]", "-", str(answer).strip().lower())
+    name = validation.choice(with_hyphens, "mistake", mistaken_rules.ALL)
+    if name == check(mistaken_rules.mystery(3)).mistake:
+        return Verdict("right", "Right.")
+    return Verdict("wrong", "Not yet: that bug gives other changes. Divide these by the true ones.")
+
+
+def standardised(function: object) -> Verdict:
+    rng = np.random.default_rng(0)
+    training = rng.normal([5, 900], [1, 80], (6, 2)).round(1)
+    test = rng.normal([6, 800], [2, 50], (3, 2)).round(1)
+    centred = test - training.mean(axis=0)
+    name, given = "scaled test set", {"training": training, "test": test}
+
+    # Dividing by n − 1, as pandas does, is as good.
+    verdict = try_function(function, given, name, centred / training.std(axis=0, ddof=1))
+    if verdict.right:
+        return verdict
+    likely = [
+        WrongAnswer(centred, "The mean is off. Now divide by the spread."),
+        WrongAnswer(centred / training.var(axis=0), "That divides by the variance, not its root."),
+        WrongAnswer(
+            (test - test.mean(axis=0)) / test.std(axis=0),
+            "You have used the test set's own figures. Would a single new flower have any?",
+        ),
+        WrongAnswer(
+            (test - training.mean()) / training.std(),
+            "Each column needs its own mean and spread: see the axis argument.",
+        ),
+    ]
+    return try_function(function, given, name, centred / training.std(axis=0), likely)
+
+
+def where_to_stop(function: object) -> Verdict:
+    curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
+    answers = [np.squeeze(np.array(call(function, curve.copy()), object)) for curve in curves]
+
+    def gives(rule: Callable[[Matrix], object]) -> bool:
+        return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))
+
+    if gives(lambda curve: curve.argmin() + 1):
+        return Verdict("right", "Right.")
+    hint = "Find where the SSE is least."
+    if gives(np.argmin):
+        hint = "That is its place in the array. Epochs count from 1."
+    elif gives(np.min):
+        hint = "That is the least SSE. After which epoch did it come?"
+    elif gives(np.argmax) or gives(lambda curve: curve.argmax() + 1):
+        hint = "That is where the SSE is largest."
+    elif gives(lambda curve: np.argmax(np.diff(curve) > 0) + 1):
+        hint = "That is where it first rises, but it may fall further after that."
+    answer, curve = next(
+        pair for pair in zip(answers, curves) if not is_equal(pair[0], pair[1].argmin() + 1)
+    )
+    return Verdict("wrong", f"Not yet: for {curve} you gave {answer}. {hint}")
+
+
+def enough_decay(answer: object) -> Verdict:
+    data = dataset("moons", noise=0.6, held_out=0.88)
+    run = train(
+        Network.random([2, 24, 1], activation="tanh"),
+        data,
+        eta=0.01,
+        loss="cross_entropy",
+        weight_decay=cast(float, answer),  # train refuses anything else
+        goal=None,
+        max_epochs=3000,
+    )
+    if run.outcome == "diverged":
+        return Verdict("wrong", "Not yet: so much decay makes the run diverge. Try less.")
+    test = data.test or data
+    sse, training_sse = run.network.sse(test), run.network.sse(data)
+    hint = "It fits even the training points badly, so try less decay."
+    if training_sse / len(data) < 0.9 * sse / len(test):
+        hint = "It still does better on the training points, so try more decay."
+    return _tried(sse < 62, f"the held-out SSE ends at {sse:.2f}.", hint)
+
+
+def nielsens_layer(function: object) -> Verdict:
+    rng = np.random.default_rng(0)
+    w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
+    likely = [
+        due_to("no-sigmoid", w @ a + b),
+        due_to("forgot-bias", sigmoid(w @ a)),
+        WrongAnswer(sigmoid(w @ a) + b, "The bias is part of z, so it comes before the sigmoid."),
+        WrongAnswer(sigmoid(w @ a - b), "Some books take a threshold off. A bias is added."),
+    ]
+    return try_function(
+        function, {"W": w, "b": b, "a": a}, "activation", sigmoid(w @ a + b), likely
+    )

@@ -1,0 +1,208 @@
+"""Exercises whose answer is one number.
+
+The lessons' exercises, by number.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Real
+
+import numpy as np
+
+from ...engine import validation
+from ...engine.backprop import sigmoid, sigmoid_slope
+from ...engine.dataset import Dataset
+from ...engine.network import count_weights
+from ...experiment.course import Sheet
+from ...experiment.plan import Plan
+from ...experiment.settings.declarations import Settings
+from ...explain.explanation import Cell
+from ..checker.learner_code import is_blank
+from ..checker.verdict import NOT_ATTEMPTED, Rejected, Verdict
+from ..mistakes.descriptions import DESCRIPTIONS
+from ..worksheets.follow_through import Derivative, Following
+from ..worksheets.marking import slips_at
+from ..worksheets.paper import Paper
+from ..worksheets.rounding import Rounding
+from . import exercise_checks
+
+LESSON_2_WEIGHTS = [[[0.5, -0.4], [0.3, 0.8], [-0.2, 0.1]], [[0.7], [-0.6], [0.2]]]
+
+
+@dataclass(frozen=True)
+class OneNumber:
+    right: float
+    method: str  # it must be true whatever the answer was
+    likely: Mapping[float, str] = field(default_factory=dict)  # wrong answers, and what they show
+
+    def __call__(self, answer: object) -> Verdict:
+        if isinstance(answer, np.ndarray) and answer.size == 1:
+            answer = answer.item()
+        if not isinstance(answer, Real):
+            return Verdict("unsure", "The answer should be one number, without quotation marks.")
+        given, close = float(answer), Rounding().close
+        if close(given, self.right):
+            return Verdict("right", "Right.")
+        if given != 0 and given in [round(self.right, places) for places in (2, 3)]:
+            return Verdict("wrong", "That is right as far as it goes. Give four decimal places.")
+        hints = {hint for wrong, hint in self.likely.items() if close(given, wrong)}
+        if close(-given, self.right):
+            hints.add(DESCRIPTIONS["sign"])
+        return Verdict("wrong", f"Not yet. {hints.pop() if len(hints) == 1 else self.method}")
+
+
+def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -> Verdict:
+    """For a number of h2's in lesson 2. It knows a worksheet's slips, and mix-ups with h1."""
+    settings = Settings().changed(weights=LESSON_2_WEIGHTS, eta=0.5, alpha=0)
+    plan = Plan.of(Dataset([pattern], [1]), settings)
+    paper = Paper("anyone", Sheet("lesson 2", plan, personal=False))
+    right, step = paper.working.value(cell), paper.working.step
+    slips = slips_at(cell, Following(paper, Derivative.FROM_ACTIVATION))
+    likely = {
+        (values.low + values.high) / 2: DESCRIPTIONS[name]
+        for name, values in slips
+        if name != "wrong-unit"
+    }
+    likely[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
+    if cell.kind == "delta":
+        (w_h1, w_h2, _), slopes = step.weights[1][:, 0], sigmoid_slope(step.activations[1][0])
+        for sign in (1, -1):
+            likely[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
+        likely[right * slopes[0] / slopes[1]] = "That has h1's slope, and not h2's."
+        # The output's slope may be nearly h1's. An answer that fits both gets neither hint.
+        of_output = sigmoid_slope(step.activations[2][0, 0])
+        likely[right * of_output / slopes[1]] = "That has the output's slope, and not h2's."
+    return OneNumber(right, method, likely)(answer)
+
+
+AT_5 = float(sigmoid(np.array(5.0)))
+STEEPEST = float(sigmoid_slope(sigmoid(np.array(0.0))))
+
+ONE_NUMBER = {
+    "1.1": OneNumber(
+        count_weights([2, 3, 1]),
+        "Count the links into each hidden and output unit, and one bias weight for each of them.",
+        {
+            6: "That counts the units, or only the links into the hidden layer.",
+            9: "That leaves out four weights: the biases, or all those into the output.",
+            10: "That would leave the hidden units with no biases.",
+            11: "Each unit has a bias weight of its own, and not each layer.",
+            12: "That is one short. Has the output unit its bias?",
+            15: "An input only passes its number on, so it has no bias.",
+        },
+    ),
+    "4.1": OneNumber(
+        1 / (1 - 0.9),
+        "Add up 1 + α + α² + …",
+        {
+            1.9: "That is only the second step. They go on growing.",
+            5: "That is the figure for α = 0.8.",
+            9: "That is what momentum adds. The step itself is there too.",
+            0.1: "That is 1 − α. The step is divided by it.",
+        },
+    ),
+    "4.2": OneNumber(
+        (1 - 0.5) / (1 - 0.8),
+        "Make η / (1 − α) the same for both.",
+        {
+            0.4: "That is the right ratio, upside down. Less momentum needs a larger η.",
+            1.6: "That keeps η × α the same. It is 1 − α that counts.",
+            5: "That would do with no momentum, but α = 0.5 lengthens the steps too.",
+        },
+    ),
+    "5.2": OneNumber(
+        AT_5 * (1 - AT_5),
+        "First find the activity o, and then o (1 − o).",
+        {
+            AT_5: "That is the activity. What is the slope there?",
+            5 * (1 - 5): "The formula o (1 − o) takes the activity, and not the net input.",
+            STEEPEST: "That is the slope at a net input of 0.",
+        },
+    ),
+    "6.2": OneNumber(
+        math.log2(16),
+        "How many patterns can n units that are on or off tell apart?",
+        {n: f"So many units tell {2**n:,} patterns apart." for n in range(2, 17) if n != 4},
+    ),
+    "7.2": OneNumber(
+        STEEPEST**4,
+        "Find the sigmoid's steepest slope. It comes in once for each layer.",
+        {
+            0.5**4: "0.5 is the activity at the steepest point. What is the slope there?",
+            STEEPEST: "That is after one layer.",
+            STEEPEST**3: "That is after three layers.",
+            STEEPEST**5: "That is after five layers.",
+            4 * STEEPEST: "The slopes are multiplied, and not added.",
+        },
+    ),
+    "9.2": OneNumber(
+        1.0 * 4 / 2,
+        "Find by what factor the gradient changes, and change η the other way.",
+        {
+            4: "That makes up for the mean of four patterns. What does losing the half do?",
+            0.5: "That would do if the half were the only difference. There is a mean too.",
+            8: "Losing the half makes the gradient larger, and not smaller.",
+            0.25: "A mean makes the gradient smaller, so η must grow.",
+        },
+    ),
+    "9.3": OneNumber(
+        1 / math.sqrt(400),
+        "The spread of the net input is √inputs × the spread of one weight.",
+        {
+            1 / 400: "That is the variance. The spread is its root.",
+            20: "More inputs need smaller weights, and not larger.",
+            math.sqrt(3 / 400): "That is the range of a uniform start. What is its spread?",
+        },
+    ),
+}
+TRIED_OUT = {
+    "1.2": exercise_checks.a_nand_unit,
+    "1.3": exercise_checks.xor_from_or_and_and,
+    "2.4": exercise_checks.the_matrix_line,
+    "5.1": exercise_checks.broken_symmetry,
+    "5.3": exercise_checks.an_unlucky_seed,
+    "6.1": exercise_checks.hidden_activities,
+    "6.3": exercise_checks.mirror_weights,
+    "7.1": exercise_checks.moons_layout,
+    "7.3": exercise_checks.the_mystery,
+    "8.1": exercise_checks.standardised,
+    "8.2": exercise_checks.where_to_stop,
+    "8.3": exercise_checks.enough_decay,
+    "9.1": exercise_checks.nielsens_layer,
+}
+BY_HAND = {
+    "2.1": (Cell("activation", 0, 0, 1), "Use the second column of w1, and then the sigmoid."),
+    "2.2": (Cell("delta", 0, 0, 1), "Multiply the delta above, h2's weight to it, and h2's slope."),
+    "2.3": (Cell("change", 0, 2, 1), "Multiply η, what the bias unit sends, and h2's delta."),
+}
+EXERCISES = sorted([*ONE_NUMBER, *TRIED_OUT, *BY_HAND, "4.3"])
+
+
+def judge_of(number: str, pattern: Sequence[float], seed: int) -> Callable[[object], Verdict]:
+    if number in BY_HAND:
+        return partial(by_hand, *BY_HAND[number], pattern)
+    if number == "4.3":
+        return partial(exercise_checks.quick_settings, seed)
+    return ONE_NUMBER.get(number) or TRIED_OUT[number]
+
+
+def exercise(
+    number: str, answer: object, *, pattern: Sequence[float] = (1, 0), seed: int = 0
+) -> Verdict:
+    """Check an answer to one of the lessons' exercises: `exercise("1.1", 13)`.
+
+    Those of lesson 2 are for the given `pattern`. 4.3 tries `seed`, and then the map's seeds.
+    """
+    judge = judge_of(validation.choice(str(number), "exercise", EXERCISES), pattern, seed)
+    if is_blank(answer):
+        return Verdict("unsure", NOT_ATTEMPTED)
+    if isinstance(answer, list | tuple) and any(part is Ellipsis for part in answer):
+        return Verdict("unsure", "Replace each of the … with a number.")
+    try:
+        return judge(answer)
+    except Rejected as rejection:
+        return rejection.verdict
+    except ValueError as error:
+        return Verdict("wrong", str(error))

@@ -1,1 +1,0 @@
-"""`check_model`, for code of any style. Start reading at checking.py."""

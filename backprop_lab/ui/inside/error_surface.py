@@ -1,0 +1,79 @@
+"""A slice of the error surface over two weights, with the path that training took."""
+
+import numpy as np
+
+from ...engine.formatting import BLUE, number
+from ...engine.network import weight_label
+from ...experiment.measurements import ErrorSlice, trail
+from ...experiment.snapshot import Snapshot
+from ..shared.caption import Caption, key
+from ..shared.chart import Bitmap, Chart, Dots, Lines, Mark, axis, blank, round_up, work_for_a_frame
+from ..shared.colours import INK, tinted
+from ..shared.view_state import Pair, View
+from ..shared.weight_pair import chosen_pair, pair_controls
+
+TITLE = "Error surface"
+
+
+class Landscape:
+    """A large problem's slice takes several frames. Meanwhile the one before it is shown."""
+
+    def __init__(self) -> None:
+        self._run = 0  # the number of the timeline
+        self._newest: ErrorSlice | None = None
+        self.shown: ErrorSlice | None = None
+
+    def __call__(self, now: Snapshot, view: View) -> Chart:
+        pair, controls = chosen_pair("landscape", now, view), pair_controls("landscape", now, view)
+        states = trail(now.timeline, now.state, 400)
+        path = np.array([[place.within(state.weights) for state in states] for place in pair])
+        reach = round_up(max(3.0, 1.25 * np.abs(path).max()))
+        newest, shown = self._work_on(now, pair, reach), self.shown
+        if shown is None:
+            return blank(TITLE, "Working it out…", controls, unfinished=True)
+
+        side, low, high = len(shown.heights), shown.heights.min(), shown.heights.max()
+        # The root shows more of the valley.
+        shades = np.sqrt((shown.heights - low) / (high - low or 1))
+        pixels = tinted([BLUE], np.zeros(shades.shape, np.intp), 0.8 * shades)
+        edge = shown.reach * side / (side - 1)  # a point is a pixel's centre
+        marks: dict[str, Mark] = {
+            "surface": Bitmap(pixels, (-edge, edge), (-edge, edge)),
+            "path": Lines(path[0], path[1], [INK], 1.5),
+            "here": Dots(path[0, -1:], path[1, -1:], [INK], size=70),
+        }
+        note = "other weights as they are now"
+        if shown.state is not now.state:
+            note = f"other weights as at epoch {shown.state.updates // now.timeline.per_epoch:,}"
+        if not shown.finished:
+            note += f"; {side}×{side} points so far"
+        digits = next((n for n in range(4, 10) if number(low, n) != number(high, n)), 4)
+        least, most = number(low, digits), number(high, digits)
+        caption = Caption(
+            title=TITLE,
+            summary=f"Over these two weights the SSE runs from {least} to {most}.",
+            legend=[
+                key(f"SSE {least}", BLUE, "ring"),
+                key(f"SSE {most}", BLUE),
+                key("path so far", INK, "line"),
+            ],
+            note=note,
+            controls=controls,
+        )
+        sizes = now.network.sizes
+        x, y = (axis(-reach, reach, f"weight {weight_label(sizes, *place)}") for place in pair)
+        unfinished = not newest.finished or newest.state is not now.state
+        return Chart(caption, marks, x, y, unfinished=unfinished)
+
+    def _work_on(self, now: Snapshot, pair: Pair, reach: float) -> ErrorSlice:
+        """A slice is not given up for a later one until it has had something to show."""
+        newest = self._newest
+        if newest is None or now.timeline.number != self._run or newest.chosen != pair:
+            newest, self.shown = ErrorSlice(now.plan, now.state, pair, reach), None
+        elif newest.state is not now.state and newest is self.shown:
+            newest = ErrorSlice(now.plan, now.state, pair, reach)
+        work_for_a_frame(newest.work)
+        if len(newest.heights):
+            self.shown = newest
+        self._run, self._newest = now.timeline.number, newest
+        return newest

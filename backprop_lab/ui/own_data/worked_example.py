@@ -1,0 +1,381 @@
+"""A book's worked example, as it is typed into one form: every number is used as it stands.
+
+A block of numbers as it is copied from a spreadsheet, a PDF, MATLAB or Python.
+
+Commands for the form of a worked example.
+
+The page keeps what is typed, by key, and asks here how to lay it out and whether it will do.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, NotRequired, TypedDict
+
+import numpy as np
+
+from ...data.problems.catalogue import BOOKS, PROBLEMS
+from ...data.problems.problem_data import BY_HAND
+from ...data.suggested_settings import plain
+from ...engine import validation
+from ...engine.dataset import Dataset
+from ...engine.formatting import dashed
+from ...engine.matrices import Layers, Matrix
+from ...engine.network import unit_names
+from ...engine.parts import Conventions
+from ...experiment.course import WORK_IT_OUT
+from ...experiment.default_settings import usual_settings
+from ...experiment.plan import Plan, Source, whole
+from ...experiment.settings.declarations import SETTINGS, Settings
+from ...experiment.settings.parsing import NUMBER, read_count, read_layers, read_number, write_value
+from ...explain.notation import NOTATIONS, Bias
+from ..shared.commands import command
+from ..shared.settings_menu import FieldState, field
+from ..shared.view_state import Viewer
+
+NAME = "Your example"
+MOST_PATTERNS, MOST_LAYERS, MOST_UNITS = 64, 5, 12
+# Those that books differ on.
+ASKED = (
+    *("eta", "alpha", "activation", "output", "biases"),
+    *("loss", "half", "reduction", "batch_size", "notation"),
+)
+Texts = Mapping[str, str]
+
+
+def transposed(block: list[list[str]]) -> list[list[str]]:
+    return [list(column) for column in zip(*block)]
+
+
+class FormMatrix(NamedTuple):
+    """One matrix of the form. A cell's key names its place in the network, whatever the layout."""
+
+    title: str
+    rows: list[str]
+    columns: list[str]
+    keys: list[list[str]]
+    patterns_along: str = ""  # "rows" or "columns"; empty for weights
+
+    def turned(self) -> FormMatrix:
+        along = "columns" if self.patterns_along else ""
+        return FormMatrix(self.title, self.columns, self.rows, transposed(self.keys), along)
+
+
+class Fault(ValueError):
+    """It names the field or the cell to go to."""
+
+    def __init__(self, message: str, key: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def key_of(matrix: str, row: int | str, column: int) -> str:
+    return f"{matrix}:{row}:{column}"
+
+
+def weight_key(layer: int, row: int, column: int, senders: int) -> str:
+    """A bias keeps its key when the layer below it grows."""
+    return key_of(f"w{layer}", "bias" if row == senders else row, column)
+
+
+@dataclass(frozen=True)
+class Shape:
+    sizes: list[int]
+    patterns: int
+    notation: str
+    has_biases: bool
+
+    @classmethod
+    def of(cls, texts: Texts) -> Shape:
+        sizes = read_layers(texts["layers"])
+        if not isinstance(sizes, list) or not 2 <= len(sizes) <= MOST_LAYERS:
+            wanted = f"from 2 to {MOST_LAYERS} layers, inputs first, as in 3-2-1"
+            raise Fault(f"Give the number of units in each of {wanted}.", "layers")
+        try:
+            counts = [
+                validation.whole(n, "number of units in a layer", 1, MOST_UNITS) for n in sizes
+            ]
+        except ValueError as error:
+            raise Fault(str(error), "layers") from None
+        try:
+            n = validation.whole(
+                read_count(texts["patterns"]), "number of patterns", 1, MOST_PATTERNS
+            )
+        except ValueError as error:
+            raise Fault(str(error), "patterns") from None
+        notation = validation.choice(texts["notation"], "notation", NOTATIONS)
+        return cls(counts, n, notation, Conventions(biases=texts["biases"]).has_biases)
+
+    def grids(self) -> list[FormMatrix]:
+        """Laid out as the notation has them, which is how the book will print them."""
+        names = unit_names(self.sizes)
+        grids = [
+            self._by_pattern("Inputs", "x", names[0]),
+            self._by_pattern("Targets", "t", names[-1]),
+        ]
+        notation = NOTATIONS[self.notation]
+        for k, senders in enumerate(self.sizes[:-1]):
+            into = "the output" if k == len(self.sizes) - 2 else f"hidden layer {k + 1}"
+            order = notation.senders(senders, self.has_biases)
+            grids.append(self._weights(f"Weights into {into}", k, order))
+            if self.has_biases and notation.bias is Bias.APART:
+                grids.append(self._weights(f"Biases of {into}", k, [senders]))
+        if notation.in_columns:
+            return [grid.turned() for grid in grids]
+        return grids
+
+    def _by_pattern(self, title: str, matrix: str, units: list[str]) -> FormMatrix:
+        keys = [[key_of(matrix, p, j) for j in range(len(units))] for p in range(self.patterns)]
+        return FormMatrix(title, [f"#{p + 1}" for p in range(self.patterns)], units, keys, "rows")
+
+    def _weights(self, title: str, k: int, order: Sequence[int]) -> FormMatrix:
+        below, above = unit_names(self.sizes)[k : k + 2]
+        keys = [[weight_key(k, i, j, len(below)) for j in range(len(above))] for i in order]
+        senders = [f"from {name}" for name in below] + ["bias"]
+        return FormMatrix(
+            title, [senders[i] for i in order], [f"to {name}" for name in above], keys
+        )
+
+
+def is_an_example(source: Source) -> bool:
+    if isinstance(source, Dataset):
+        return source.name == NAME
+    return PROBLEMS[source].group == BOOKS
+
+
+def empty_form(notation: str) -> dict[str, str]:
+    settings = Settings().changed(eta=0.5, alpha=0, notation=notation)
+    return {"layers": "2-2-1", "patterns": "1"} | {name: settings.text(name) for name in ASKED}
+
+
+def form_of(plan: Plan) -> dict[str, str]:
+    """An example as it was typed, before any scaling or split. Empty if it is too large."""
+    data, settings = whole(plan.source, plan.settings), plan.settings
+    sizes = [len(data.input_names), *settings.layers, len(data.target_names)]
+    if len(data) > MOST_PATTERNS or len(sizes) > MOST_LAYERS or max(sizes) > MOST_UNITS:
+        return {}
+    texts = {"layers": dashed(sizes), "patterns": str(len(data))}
+    texts |= {name: settings.text(name) for name in ASKED}
+    for name, matrix in (("x", data.patterns), ("t", data.targets)):
+        for (p, j), value in np.ndenumerate(matrix):
+            texts[key_of(name, p, j)] = write_value(float(value))
+    if settings.weights is None or settings.extras:  # the form has no place for extra inputs
+        return texts
+    for k, w in enumerate(settings.weights):
+        for (i, j), value in np.ndenumerate(w):
+            texts[weight_key(k, i, j, sizes[k])] = write_value(float(value))
+    return texts
+
+
+def read_example(texts: Texts) -> tuple[Dataset, dict[str, object]]:
+    """The data, and the settings to open them with. With no weight typed, the start is random."""
+    shape = Shape.of(texts)
+    given: dict[str, object] = {"hidden": shape.sizes[1:-1], "shuffle": False}
+    for name in ASKED:
+        try:
+            given[name] = SETTINGS[name].check(SETTINGS[name].read(texts[name]))
+        except ValueError as error:
+            raise Fault(str(error), name) from None
+
+    inputs, targets, *weight_grids = shape.grids()
+    numbers = _numbers_in([inputs, targets], texts)
+    data = Dataset(
+        _matrix(numbers, "x", shape.patterns, shape.sizes[0]),
+        _matrix(numbers, "t", shape.patterns, shape.sizes[-1]),
+        name=NAME,
+    )
+    data.settings = {**plain(data), **BY_HAND}
+    keys = [key for grid in weight_grids for row in grid.keys for key in row]
+    if any(texts.get(key, "").strip() for key in keys):
+        given["weights"] = _weights(_numbers_in(weight_grids, texts), shape.sizes)
+    return data, given
+
+
+def _numbers_in(grids: list[FormMatrix], texts: Texts) -> dict[str, float]:
+    numbers = {}
+    for grid in grids:
+        for row, keys in zip(grid.rows, grid.keys):
+            for column, key in zip(grid.columns, keys):
+                place, text = f"{grid.title}, {row}, {column}", texts.get(key, "").strip()
+                if not text:
+                    raise Fault(f"{place}: this cell is empty.", key)
+                try:
+                    numbers[key] = validation.number(read_number(text), "cell", -validation.LARGEST)
+                except ValueError as error:
+                    raise Fault(f"{place}: {error}", key) from None
+    return numbers
+
+
+def _matrix(numbers: Mapping[str, float], name: str, rows: int, columns: int) -> Matrix:
+    return np.array([[numbers[key_of(name, p, j)] for j in range(columns)] for p in range(rows)])
+
+
+def _weights(numbers: Mapping[str, float], sizes: list[int]) -> Layers:
+    """Where there are no biases, the form has no cells for them."""
+    weights = []
+    for k, (below, above) in enumerate(zip(sizes, sizes[1:])):
+        w = np.zeros((below + 1, above))
+        for i, j in np.ndindex(below + 1, above):
+            w[i, j] = numbers.get(weight_key(k, i, j, below), 0.0)
+        weights.append(w)
+    return weights
+
+
+MOST_LETTERS = 50_000
+
+
+def pasted_at(texts: Texts, key: str, text: str) -> dict[str, str]:
+    """What changes in an example's form when a block is pasted with its corner at one cell."""
+    grid, top, left = place_of(key, texts)
+    block = read_block(text, len(grid.columns))
+    is_a_line = len(block) == 1 or len(block[0]) == 1
+    turned = transposed(block)
+    if is_a_line and not fits(block, grid, top, left) and fits(turned, grid, top, left):
+        block = turned  # books write a vector either way
+
+    changes = {}
+    ends = {"rows": top + len(block), "columns": left + len(block[0])}
+    if ends.get(grid.patterns_along, 0) > Shape.of(texts).patterns:
+        changes["patterns"] = str(ends[grid.patterns_along])
+        grid, _, _ = place_of(key, {**texts, **changes})
+    if not fits(block, grid, top, left):
+        room = f"{len(grid.rows) - top}×{len(grid.columns) - left}"
+        raise ValueError(
+            f"That block is {len(block)}×{len(block[0])}, but from this cell there is room for "
+            f"{room}. Check the layers; or if your book has it the other way round, the notation."
+        )
+    for keys, cells in zip(grid.keys[top:], block):
+        changes |= dict(zip(keys[left:], cells))
+    return changes
+
+
+def place_of(key: str, texts: Texts) -> tuple[FormMatrix, int, int]:
+    for grid in Shape.of(texts).grids():
+        for row, keys in enumerate(grid.keys):
+            if key in keys:
+                return grid, row, keys.index(key)
+    raise ValueError("That cell is no longer in the form.")
+
+
+def fits(block: list[list[str]], grid: FormMatrix, top: int, left: int) -> bool:
+    return top + len(block) <= len(grid.rows) and left + len(block[0]) <= len(grid.columns)
+
+
+def read_block(text: str, width: int) -> list[list[str]]:
+    """Its cells, row by row. `width` is that of the matrix that it is meant for."""
+    if len(text) > MOST_LETTERS:
+        raise ValueError("That is too much for this form. Open it as a table instead.")
+    if NUMBER.fullmatch(text.strip()):
+        return [[text.strip()]]
+    text = re.sub(r"^\s*\w+\s*=|\b[A-Za-z][\w.]{0,20}\(", "", text)  # as in w = np.array(
+    text, turnings = re.subn(r"\]\s*(['′ᵀ]|\.T)[\s;]*$", "]", text)
+    # In MATLAB a semicolon ends a row; from a spreadsheet, it parts the cells.
+    if "[" in text or re.search(r"\d,? +[-−.\d]", text):
+        text = re.sub(r"\]\s*,?\s*\[|;", "\n", text)
+    lines = [line.strip(" ,[]()") for line in text.splitlines()]
+    rows = [cells_of(line, width) for line in lines if line.strip()]
+    for cell in (cell for row in rows for cell in row):
+        if cell:
+            read_number(cell)
+    if len({len(row) for row in rows}) != 1:
+        raise ValueError("The rows of that block differ in length, or it has none.")
+    if turnings:
+        return transposed(rows)
+    return rows
+
+
+def cells_of(line: str, width: int) -> list[str]:
+    """A comma parts the cells only if nothing else does, since it may be a decimal mark."""
+    line = re.sub(r"(?<![\d.])([-−–]) +", r"\1", line)  # a PDF may set a minus sign apart
+    for between in (r"\t", r";", r",?\s+"):
+        if re.search(between, line):
+            return [cell.strip() for cell in re.split(between, line)]
+    if width == 1 and line.count(",") == 1 and "." not in line:
+        return [line]
+    return line.split(",")
+
+
+# A corrected example keeps these, though the form does not ask for them.
+KEPT = {
+    *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "patience", "speed"),
+    *("seed", "weight_range", "scale", "held_out", "data_seed"),
+}
+SHAPING = {"biases", "notation"}
+LAYERS = FieldState(
+    name="layers", label="Layers", hint="Inputs first, as in 3-2-1", value="", options=None
+)
+PATTERNS = FieldState(name="patterns", label="Patterns", hint="How many", value="", options=None)
+
+
+class GridState(TypedDict):
+    title: str
+    rows: list[str]
+    columns: list[str]
+    keys: list[list[str]]
+
+
+class Answer(TypedDict):
+    fault: str
+    key: NotRequired[str]  # of the field or cell at fault
+    grids: NotRequired[list[GridState]]
+    texts: NotRequired[dict[str, str]]  # to put into the form
+
+
+class Form(TypedDict):
+    shape: list[FieldState]  # those that decide the grids
+    settings: list[FieldState]
+    empty: dict[str, str]
+    present: dict[str, str]  # if the present problem is an example
+
+
+@command
+def example_form(viewer: Viewer) -> Form:
+    now = viewer.snapshot
+    fields = [field(name, now.settings) for name in ASKED]
+    return Form(
+        shape=[LAYERS, PATTERNS, *(each for each in fields if each["name"] in SHAPING)],
+        settings=[each for each in fields if each["name"] not in SHAPING],
+        empty=empty_form(now.settings.notation),
+        present=form_of(now.plan) if is_an_example(now.plan.source) else {},
+    )
+
+
+@command
+def lay_out_example(viewer: Viewer, texts: Texts) -> Answer:
+    try:
+        grids = Shape.of(texts).grids()
+    except Fault as fault:
+        return Answer(fault=str(fault), key=fault.key)
+    states = [GridState(title=g.title, rows=g.rows, columns=g.columns, keys=g.keys) for g in grids]
+    return Answer(fault="", grids=states)
+
+
+@command
+def paste_into_example(viewer: Viewer, texts: Texts, key: str, pasted: str) -> Answer:
+    try:
+        changes = pasted_at(texts, key, pasted)
+    except ValueError as error:
+        return Answer(fault=f"Nothing was pasted. {error}", key=key)
+    answer = lay_out_example(viewer, {**texts, **changes})  # it may have gained patterns
+    answer["texts"] = changes
+    return answer
+
+
+@command
+def use_example(viewer: Viewer, texts: Texts) -> Answer:
+    now = viewer.snapshot
+    try:
+        data, given = read_example(texts)
+        if is_an_example(now.plan.source):
+            chosen = now.settings.differences(usual_settings(now.plan.source))
+            given = now.settings.only(chosen & KEPT) | given
+            given["inputs_off"] = [n for n in now.settings.inputs_off if n in data.input_names]
+        viewer.experiment.open(data, given)
+    except Fault as fault:
+        return Answer(fault=str(fault), key=fault.key)
+    except ValueError as error:
+        return Answer(fault=str(error))
+    viewer.experiment.configure({"notation": given["notation"]})  # so that it is remembered
+    prompt = "This is your example's first update. Press Step, or click a number."
+    viewer.view = replace(viewer.view.for_another_problem(prompt), page=WORK_IT_OUT)
+    return Answer(fault="")

@@ -1,1 +1,0 @@
-"""What each panel shows, as plain data worked out from a snapshot and a view. No widgets."""

@@ -1,0 +1,216 @@
+"""The files in web/, made ready for anywidget.
+
+A widget that a small JavaScript file draws from plain data, and its channel to the page.
+
+ipywidgets keeps every widget until it is closed, and closing a box closes only the box.
+
+Showing a widget in a notebook, so that the saved notebook says how to bring it back.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TypedDict
+from uuid import uuid4
+
+import anywidget
+from IPython.display import display
+from ipywidgets import VBox, Widget
+from traitlets import Dict, Unicode
+
+UI = Path(__file__).parent.parent
+# No two scripts or style sheets have the same name, so a name is enough to find each.
+WEB_FILES = {path.name: path for path in [*UI.glob("*/*.js"), *UI.glob("*/*.css")]}
+STYLES = (
+    "base.css",
+    "controls.css",
+    "layout.css",
+    "pictures.css",
+    "try_it.css",
+    "matrices.css",
+    "explanation.css",
+    "dialogs.css",
+    "course.css",
+    "worksheet.css",
+)
+
+IMPORT = re.compile(r'^import \{([\w\s,]+)\} from "[\w./]*/(\w+\.js)";', re.MULTILINE)
+EXPORT = re.compile(r"^export (?:const|class|function|async function) (\w+)", re.MULTILINE)
+COMMENT = re.compile(r"/\*\*[\s\S]*?\*/|^ *//.*\n", re.MULTILINE)
+
+
+@cache
+def web_file(name: str) -> str:
+    return WEB_FILES[name].read_text(encoding="utf-8")
+
+
+@cache
+def modules_of(name: str) -> tuple[str, ...]:
+    """The file and all that it needs, each after those that it imports."""
+    needed: list[str] = []
+    for _, imported in IMPORT.findall(web_file(name)):
+        needed += modules_of(imported)
+    return tuple(dict.fromkeys([*needed, name]))
+
+
+@cache
+def enclosed(name: str) -> str:
+    """A module as a function that returns its exports, and keeps its other names to itself."""
+    code = COMMENT.sub("", web_file(name))
+    exports = ", ".join(EXPORT.findall(code))
+    code = IMPORT.sub(r'const {\1} = modules["\2"];', code)
+    code = code.replace("\nexport default ", "\nreturn ").replace("\nexport ", "\n")
+    if exports:
+        code += f"return {{ {exports} }};"
+    return f'modules["{name}"] = (() => {{\n{code}\n}})();'
+
+
+def code_of(script: str) -> str:
+    """anywidget takes one text, from which no file can be imported. So the modules are joined."""
+    name = f"{script}.js"
+    modules = map(enclosed, modules_of(name))
+    return "\n".join(["const modules = {};", *modules, f'export default modules["{name}"];'])
+
+
+def style_sheet() -> str:
+    return "\n".join(web_file(name) for name in STYLES)
+
+
+Answer = Callable[[str, Sequence[object]], object]  # from a command's name and values to its result
+
+
+class Message(TypedDict):
+    id: object
+    action: str
+    values: list[object]
+
+
+class Update(TypedDict):
+    """What has changed in one widget's state."""
+
+    widget: str
+    values: dict[str, object]
+    buffers: dict[str, int]  # for a value that is bytes: which of the message's buffers it is
+    gone: list[str]
+
+
+class Channel:
+    """What the widgets of one screen share.
+
+    A message costs more than most drawing does. So all that a request changes, in any of them,
+    goes back with its answer.
+    """
+
+    def __init__(self, answer: Answer, lock: AbstractContextManager[object]) -> None:
+        self.answer, self._lock = answer, lock
+        self.changed: dict[WebWidget, set[str]] | None = None  # keys, while a request is answered
+
+    @contextmanager
+    def gathering(self) -> Iterator[dict[WebWidget, set[str]]]:
+        with self._lock:
+            self.changed = {}
+            try:
+                yield self.changed
+            finally:
+                self.changed = None
+
+
+class WebWidget(anywidget.AnyWidget):
+    """`state` goes to the browser. Nothing but requests is taken from it."""
+
+    _esm = Unicode().tag(sync=True)
+    _css = Unicode().tag(sync=True)
+    state = Dict().tag(sync=True)
+    identity = Unicode().tag(sync=True)  # by which a reloaded page knows the widget again
+
+    def __init__(self, script: str, channel: Channel) -> None:
+        # Every screen has one clock, so that is the widget that brings the style sheet.
+        style = style_sheet() if script == "clock" else ""
+        super().__init__(
+            _esm=code_of(script), _css=style, _dom_classes=[f"bl-{script}"], identity=uuid4().hex
+        )
+        self._channel = channel
+        self.on_msg(self._reply)
+
+    def show(self, state: Mapping[str, object]) -> None:
+        """Only the entries that differ from the last are sent."""
+        old = self.state
+        keys = {key for key, value in state.items() if key not in old or old[key] != value}
+        keys |= old.keys() - state.keys()
+        if keys:
+            old.clear()  # in place, since ipywidgets would send a new dict at once
+            old.update(state)
+            self._send_keys(keys)
+
+    def show_again(self) -> None:
+        """For a page that may have missed a message."""
+        self._send_keys(set(self.state))
+
+    def _send_keys(self, keys: set[str]) -> None:
+        if self._channel.changed is None:
+            self.send_state("state")
+        else:
+            self._channel.changed.setdefault(self, set()).update(keys)
+
+    def _update(self, keys: set[str], buffers: list[bytes]) -> Update:
+        update = Update(widget=self.model_id, values={}, buffers={}, gone=[])
+        for key in keys:
+            if key not in self.state:
+                update["gone"].append(key)
+            elif isinstance(self.state[key], bytes):
+                update["buffers"][key] = len(buffers)
+                buffers.append(self.state[key])
+            else:
+                update["values"][key] = self.state[key]
+        return update
+
+    def _reply(self, widget: object, message: Message, received: object) -> None:
+        with self._channel.gathering() as changed:
+            result = self._channel.answer(message["action"], message["values"])
+            buffers: list[bytes] = []
+            updates = [each._update(keys, buffers) for each, keys in changed.items()]
+            self.send({"id": message["id"], "result": result, "updates": updates}, buffers)
+
+
+def widgets_in(value: object) -> set[Widget]:
+    """The widgets that can be reached from here: children, layouts, scales, axes and marks."""
+    found: set[Widget] = set()
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Widget) and item not in found:
+            found.add(item)
+            waiting += [getattr(item, name) for name in item.keys]
+        elif isinstance(item, Mapping):
+            waiting += item.values()
+        elif isinstance(item, list | tuple):
+            waiting += item
+    return found
+
+
+def close_all(widgets: Iterable[Widget]) -> None:
+    for widget in widgets_in(list(widgets)):
+        widget.close()
+
+
+# A reopened notebook has no widget, and says "model not found" or, for ever, "Loading widget...".
+# This note takes the place of those. It waits, since a live widget is also missing at first.
+NOTE = """\
+<style>
+.bl-run-again { display: none; }
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)) + * .bl-run-again {
+  display: block;
+  animation: bl-wait 3s;
+}
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)):has(+ * .bl-run-again) { display: none; }
+@keyframes bl-wait { from, to { visibility: hidden; } }
+</style>
+<p class="bl-run-again"><i>To bring this back, run the cells above and then this one.</i></p>"""
+
+
+class LiveBox(VBox):
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_(), raw=True)
+        display({"text/html": NOTE}, raw=True)

@@ -1,1 +1,0 @@
-"""Putting what the panels say on the page, with ipywidgets, bqplot and anywidget."""

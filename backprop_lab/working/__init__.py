@@ -1,1 +1,0 @@
-"""One update, set out for a reader: named matrices, phases, and where each number came from."""

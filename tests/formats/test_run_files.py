@@ -1,0 +1,219 @@
+import base64
+import json
+import os
+from functools import partial
+
+import numpy as np
+import pytest
+from runs import (
+    LABS,
+    SAMPLES,
+    from_another_machine,
+    meddled,
+    opened,
+    resealed,
+    sample,
+    saved,
+    version_1_of,
+)
+from viewing import run_frames, said, sent
+
+import backprop_lab as bl
+from backprop_lab.experiment import timeline
+from backprop_lab.formats import run_file
+from backprop_lab.formats.json_file import packed
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_an_opened_file_goes_on_bit_for_bit_and_rewinds(name, tmp_path, same):
+    lab = LABS[name]()
+    lab.save(tmp_path / "run.json")
+    again = bl.Lab.load(tmp_path / "run.json")
+    assert again.data.input_names == lab.data.input_names
+    for move in (
+        lambda each: each.advance(5),
+        lambda each: each.seek(5),
+        lambda each: each.reset(),
+    ):
+        move(lab), move(again)
+        assert same(lab.step.new_weights, again.step.new_weights) and np.array_equal(
+            lab.sse, again.sse
+        )
+
+
+def test_a_file_saved_while_looking_back_keeps_the_future(tmp_path):
+    lab = meddled()
+    lab.seek(2)
+    lab.save(tmp_path / "run.json")
+    again = bl.Lab.load(tmp_path / "run.json")
+    assert (again.epoch, again.snapshot.timeline.epochs) == (2, 10)
+
+
+def test_opening_a_long_run_replays_next_to_nothing_and_it_rewinds_exactly(monkeypatch, same):
+    lab = bl.Lab(goal=None, eta=7, alpha=0.9)
+    lab.advance(20_000)
+    lab.seek(12_345)
+    content, updates = json.dumps(saved(lab)), []
+    real = timeline.train_from
+
+    def counting(*arguments):
+        for progress in real(*arguments):
+            updates.append(progress.state.updates)
+            yield progress
+
+    monkeypatch.setattr(timeline, "train_from", counting)
+    again = opened(content)
+    assert len(updates) <= 300 and again.epoch == 12_345
+    for epoch in (12_345, 1, 19_999, 20_000):
+        lab.seek(epoch), again.seek(epoch)
+        assert same(lab.step.new_weights, again.step.new_weights)
+        assert np.array_equal(lab.sse, again.sse)
+
+
+def test_a_small_file_cannot_ask_for_a_long_run():
+    with pytest.raises(ValueError, match="not as long as its run"):
+        opened(resealed(saved(meddled()), updates=2_000_000, position=2_000_000))
+
+
+def test_a_file_from_a_machine_that_rounds_otherwise_keeps_its_own_curve_and_weights(same):
+    theirs = bl.Lab(seed=1)
+    theirs.advance(40)
+    content = saved(theirs)
+    start = np.array(content["start"][0]) * 1.001  # so that a replay here goes another way
+    lab = opened(resealed(content, start=[start.tolist(), content["start"][1]]))
+    assert np.array_equal(lab.sse, theirs.sse) and same(lab.network.weights, theirs.network.weights)
+    exec(lab.export("numpy"), script := {})
+    assert same([script["w1"], script["w2"]], theirs.network.weights)
+
+
+def test_the_sample_of_version_1_opens_whole():
+    lab, content = bl.Lab.load(SAMPLES / "experiment-v1.json"), sample("experiment-v1")
+    assert (lab.epoch, lab.eta, lab.alpha, lab.batch_size) == (9, 0.5, 0.25, 2)
+    assert [w.tolist() for w in lab.network.weights] == content["weights"]
+    lab.back("batch")
+    assert lab.step.new_weights[0] == pytest.approx(np.array(content["weights"][0]))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_samples_with_own_data_open_whole(version):
+    lab = bl.Lab.load(SAMPLES / f"experiment-v{version}-own-data.json")
+    expected = sample("expected-v1")["own_data"]
+    assert (lab.epoch, lab.eta, lab.hidden, lab.data.input_names) == (
+        8,
+        0.02,
+        (3, 2),
+        ("area", "age"),
+    )
+    first_rows = sample("experiment-v1-own-data")["data"]["patterns"][:3]
+    assert lab.network.predict(first_rows).ravel() == pytest.approx(expected["shown"])
+    lab.seek(13)
+    assert lab.sse == pytest.approx(expected["sse"])
+    assert lab.test_sse == pytest.approx(expected["test_sse"])
+
+
+def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel():
+    lab = bl.Lab(goal=None)
+    lab.advance(20_000)
+    encoded = base64.b64encode(resealed(version_1_of(lab)).encode()).decode()
+    page = bl.app("dataset=and")
+    for cancel in (True, False):
+        page.answer("receive", [0, encoded])
+        page.answer("open_file", ["id"])
+        page.answer("tick", [0])
+        assert said(page)["title"].startswith("Opening… ")
+        if cancel:
+            page.answer("cancel", ["opening"])
+        run_frames(page)
+        assert sent(page, "picker")["title"] == ("AND" if cancel else "XOR")
+    assert np.array_equal(page.viewer.snapshot.sse, lab.sse)
+
+
+def test_version_1s_weights_win_where_another_machine_rounded_otherwise():
+    weights = [np.nextafter(w, 9).tolist() for w in meddled().network.weights]
+    lab = opened(resealed(version_1_of(meddled()), weights=weights))
+    lab.advance(3)
+    lab = opened(json.dumps(saved(lab)))
+    lab.seek(10)
+    assert [w.tolist() for w in lab.network.weights] == weights
+
+
+def test_a_file_is_solved_only_if_its_own_weights_are():
+    lab = from_another_machine()
+    view = lab.show()
+    assert lab.outcome is None and "rounds differently" in said(view)["text"]
+    assert sent(view, "status")["text"] == f"Epoch 504 · SSE {lab.network.sse(lab.data):.4f}"
+
+
+def test_version_1s_weights_are_not_lost_where_its_run_blows_up_here(same):
+    lab = bl.Lab(output="linear", eta=0.1, goal=None)
+    lab.advance(200)
+    content = version_1_of(lab)
+    again = opened(resealed(content, settings=content["settings"] | {"eta": 500}))
+    assert same(again.network.weights, lab.network.weights)
+    assert "had reached at epoch 200" in said(again.show())["text"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_laid_out_anew_by_an_editor_opens(encoding):
+    text = json.dumps(saved(meddled()), indent=4, sort_keys=True)
+    assert opened(text.replace("\n", "\r\n").encode(encoding)).epoch == 10
+
+
+def spoilt(**changes):
+    return resealed(saved(meddled()), **changes)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: spoilt()[:200], "damaged"),
+        (lambda: spoilt().replace("-0.75", "-0.76"), "checksum"),
+        (lambda: '{"cells": []}', "not a backprop-lab experiment"),
+        (lambda: "[" * 100_000, "damaged"),
+        (lambda: b"\x80\x04\x95pickle", "damaged"),
+        (lambda: spoilt(version=99), "newer"),
+        (lambda: spoilt(updates=10**12), "number of updates"),
+        (lambda: spoilt(weights=[[[1], [2]]]), "do not fit"),
+        (lambda: spoilt(settings={"hidden": [10**9]}), "hidden units"),
+        (lambda: spoilt(settings=7), "damaged"),
+        (lambda: spoilt(changes=[{"update": 1}]), "lacks 'edits'"),
+        (lambda: spoilt(sse=packed(np.full(10, np.nan))), "not an SSE"),
+        (lambda: spoilt(sse="not base64!"), "damaged"),
+        (lambda: spoilt(checkpoint_gap=2), "checkpoints are not as long"),
+        (lambda: spoilt(checkpoints=packed(np.full(11 * 20, np.inf))), "not a number"),
+        (lambda: spoilt(position=3), "damaged"),
+    ],
+)
+def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        opened(raw := content())
+    lab = meddled()
+    before, view = lab.snapshot, lab.show("error")
+    view.answer("receive", [0, base64.b64encode(raw if isinstance(raw, bytes) else raw.encode())])
+    view.answer("open_file", ["id"])
+    assert lab.snapshot is before and said(view)["tone"] == "error"
+    view.close()
+
+
+def test_a_file_past_the_limit_is_refused(monkeypatch):
+    content = spoilt()
+    monkeypatch.setattr(run_file, "MOST_BYTES", 1000)
+    with pytest.raises(ValueError, match="too large"):
+        opened(content)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
+    (path := tmp_path / "run.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", lambda _: (_ for _ in ()).throw(OSError(28, "Disk full")))
+    with pytest.raises(ValueError, match="Disk full"):
+        meddled().save(path)
+    assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    (path := tmp_path / "run.json").write_text("old")
+    path.chmod(0o444)
+    for write in (meddled().save, partial(meddled().export, "curve")):
+        with pytest.raises(ValueError, match="read-only"):
+            write(path)
+    assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]
