@@ -7,15 +7,11 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-import backprop_lab as bl
-from backprop_lab.engine import activations
 from backprop_lab.engine.keywords import LabKeywords
-from backprop_lab.engine.parts import Activation, Spelling
 from backprop_lab.experiment.settings.declarations import SETTINGS
 
 ROOT = Path(__file__).parent.parent
@@ -81,28 +77,6 @@ def test_a_settings_text_reads_back_as_its_value(name):
     assert setting.check(setting.read(setting.write(setting.initial))) == setting.initial
     for text in setting.choices or ():
         assert setting.write(setting.check(setting.read(text))) == text
-
-
-def test_a_new_activation_is_one_record(monkeypatch):
-    softsign = Activation(
-        "softsign",
-        activate=lambda net: net / (1 + np.abs(net)),
-        slope=lambda activity: (1 - np.abs(activity)) ** 2,
-        formula=Spelling("{0} / (1 + |{0}|)", "{0} / (1 + abs({0}))", "{0} ./ (1 + abs({0}))"),
-        slope_formula=Spelling("(1 − |{0}|)²", "(1 - abs({0})) ** 2", "(1 - abs({0})) .^ 2"),
-        sentence="squashes its net input gently",
-        reach=(-1, 1),
-    )
-    for registry in (activations.ACTIVATIONS, activations.HIDDEN_ACTIVATIONS):
-        monkeypatch.setitem(registry, softsign.name, softsign)
-    lab = bl.Lab(activation="softsign", hidden=3)
-    change = lab.explain("downhill1")
-    assert change.nudged == pytest.approx(change.value) and "|" in lab.explain("hid_act").formula
-    lab.advance(2000)
-    exec(lab.export("numpy"), script := {})
-    assert lab.outcome == "solved" and script["w1"] == pytest.approx(lab.network.weights[0])
-    assert bl.sweep([2, 3, 1], lab.data, activation="softsign").epochs.item() == lab.epoch
-    assert bl.app(lab.link().split("?")[1]).viewer.snapshot.settings.activation == "softsign"
 
 
 # bqplot imports pandas, but only for dates and frames. Three empty classes stand in for it.

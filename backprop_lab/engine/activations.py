@@ -1,125 +1,192 @@
-"""The kinds of unit. A new one needs only a record here, in UNITS."""
+"""The activation functions, each with its derivative and its written formulas.
+
+To add one, write a record like SOFTPLUS and list it in ACTIVATIONS.
+"""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from .backprop import sigmoid, sigmoid_slope
+from .formulas import Formula
 from .matrices import Matrix
-from .parts import Activation, Spelling
 
 
-def yes_or_no_cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix) -> float:
-    """Worked out from the net inputs, so that no logarithm meets a 0."""
+@dataclass(frozen=True)
+class Activation:
+    """An activation function, with all that is needed to train, explain and export it."""
+
+    name: str
+    activate: Callable[[Matrix], Matrix]  # from the net inputs to the outputs
+    derivative: Callable[[Matrix, Matrix], Matrix]  # from the net inputs and the outputs
+    formula: Formula  # in terms of {net}
+    derivative_formula: Formula  # in terms of {net}, {output} or both
+    sentence: str  # completes "Each unit …"
+    output_range: tuple[float, float] = (-math.inf, math.inf)
+    can_die: bool = False  # below some net input, both the output and the derivative are 0
+    is_linear: bool = False
+    is_softmax: bool = False  # every other function works on each unit alone
+    # For outputs that are probabilities: the cross-entropy, from net inputs, outputs and targets.
+    cross_entropy: Callable[[Matrix, Matrix, Matrix], float] | None = None
+
+    @property
+    def saturates(self) -> bool:
+        """Whether a unit's curve goes flat at both ends."""
+        return all(map(math.isfinite, self.output_range)) and not self.is_softmax
+
+    def derivative_from(self, argument: Matrix) -> Matrix:
+        """The derivative from one value: the net input if its formula uses that, or the output."""
+        if self.derivative_formula.uses("net"):
+            return self.derivative(argument, self.activate(argument))
+        return self.derivative(argument, argument)
+
+
+def sigmoid(net: Matrix) -> Matrix:
+    return 1.0 / (1.0 + np.exp(-net))
+
+
+def sigmoid_derivative(output: Matrix) -> Matrix:
+    return output * (1.0 - output)
+
+
+def binary_cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix) -> float:
+    """This form uses the net inputs, so that it never takes the logarithm of 0."""
     return float((np.logaddexp(0.0, net) - targets * net).sum())
 
 
 SIGMOID = Activation(
     "sigmoid",
     activate=sigmoid,
-    slope=sigmoid_slope,
-    formula=Spelling("1 / (1 + exp(−{0}))", "1 / (1 + np.exp(-{0}))", "1 ./ (1 + exp(-{0}))"),
-    slope_formula=Spelling("{0} × (1 − {0})", "{0} * (1 - {0})", "{0} .* (1 - {0})"),
+    derivative=lambda net, output: sigmoid_derivative(output),
+    formula=Formula("1 / (1 + exp(−{net}))", "1 / (1 + np.exp(-{net}))", "1 ./ (1 + exp(-{net}))"),
+    derivative_formula=Formula(
+        "{output} × (1 − {output})", "{output} * (1 - {output})", "{output} .* (1 - {output})"
+    ),
     sentence="squashes its net input to between 0 and 1 with the sigmoid",
-    reach=(0, 1),
-    cross_entropy=yes_or_no_cross_entropy,
+    output_range=(0, 1),
+    cross_entropy=binary_cross_entropy,
 )
 
 TANH = Activation(
     "tanh",
     activate=np.tanh,
-    slope=lambda activity: 1.0 - activity * activity,
-    formula=Spelling("tanh({0})", "np.tanh({0})", "tanh({0})"),
-    slope_formula=Spelling("1 − {0} × {0}", "1 - {0} * {0}", "1 - {0} .* {0}"),
+    derivative=lambda net, output: 1.0 - output * output,
+    formula=Formula("tanh({net})", "np.tanh({net})", "tanh({net})"),
+    derivative_formula=Formula(
+        "1 − {output} × {output}", "1 - {output} * {output}", "1 - {output} .* {output}"
+    ),
     sentence="squashes its net input to between −1 and 1 with tanh",
-    reach=(-1, 1),
+    output_range=(-1, 1),
 )
 
 BIPOLAR = Activation(
     "bipolar",
     activate=lambda net: 2.0 * sigmoid(net) - 1.0,
-    slope=lambda activity: (1.0 + activity) * (1.0 - activity) / 2.0,
-    formula=Spelling(
-        "2 / (1 + exp(−{0})) − 1", "2 / (1 + np.exp(-{0})) - 1", "2 ./ (1 + exp(-{0})) - 1"
+    derivative=lambda net, output: (1.0 + output) * (1.0 - output) / 2.0,
+    formula=Formula(
+        "2 / (1 + exp(−{net})) − 1", "2 / (1 + np.exp(-{net})) - 1", "2 ./ (1 + exp(-{net})) - 1"
     ),
-    slope_formula=Spelling(
-        "(1 + {0}) × (1 − {0}) / 2", "(1 + {0}) * (1 - {0}) / 2", "(1 + {0}) .* (1 - {0}) / 2"
+    derivative_formula=Formula(
+        "(1 + {output}) × (1 − {output}) / 2",
+        "(1 + {output}) * (1 - {output}) / 2",
+        "(1 + {output}) .* (1 - {output}) / 2",
     ),
     sentence="squashes its net input to between −1 and 1 with the bipolar sigmoid",
-    reach=(-1, 1),
+    output_range=(-1, 1),
 )
 
 RELU = Activation(
     "relu",
     activate=lambda net: np.maximum(net, 0.0),
-    slope=np.sign,  # 1 where the unit is on, 0 where it is off
-    formula=Spelling("max(0, {0})", "np.maximum({0}, 0)", "max({0}, 0)"),
-    slope_formula=Spelling("sign({0})", "np.sign({0})", "sign({0})"),
+    derivative=lambda net, output: np.sign(output),  # 1 where the unit is on, and 0 where it is off
+    formula=Formula("max(0, {net})", "np.maximum({net}, 0)", "max({net}, 0)"),
+    derivative_formula=Formula("sign({output})", "np.sign({output})", "sign({output})"),
     sentence="passes on its net input if that is positive, and otherwise 0",
-    reach=(0, math.inf),
+    output_range=(0, math.inf),
     can_die=True,
 )
 
 LEAKY_RELU = Activation(
     "leaky_relu",
     activate=lambda net: np.maximum(net, 0.01 * net),
-    slope=lambda activity: np.maximum(np.sign(activity), 0.01),
-    formula=Spelling("max({0}, 0.01 × {0})", "np.maximum({0}, 0.01 * {0})", "max({0}, 0.01 * {0})"),
-    slope_formula=Spelling(
-        "max(sign({0}), 0.01)", "np.maximum(np.sign({0}), 0.01)", "max(sign({0}), 0.01)"
+    derivative=lambda net, output: np.maximum(np.sign(output), 0.01),
+    formula=Formula(
+        "max({net}, 0.01 × {net})", "np.maximum({net}, 0.01 * {net})", "max({net}, 0.01 * {net})"
+    ),
+    derivative_formula=Formula(
+        "max(sign({output}), 0.01)",
+        "np.maximum(np.sign({output}), 0.01)",
+        "max(sign({output}), 0.01)",
     ),
     sentence="passes on its net input if that is positive, and otherwise a hundredth of it",
+)
+
+SOFTPLUS = Activation(
+    "softplus",
+    activate=lambda net: np.logaddexp(0.0, net),  # ln(1 + exp(net)), without overflow
+    derivative=lambda net, output: sigmoid(net),
+    formula=Formula(
+        "ln(1 + exp({net}))", "np.logaddexp(0, {net})", "max({net}, 0) + log1p(exp(-abs({net})))"
+    ),
+    derivative_formula=SIGMOID.formula,
+    sentence="passes its net input through softplus, which is a ReLU with a rounded corner",
+    output_range=(0, math.inf),
 )
 
 LINEAR = Activation(
     "linear",
     activate=lambda net: net,
-    slope=np.ones_like,
-    formula=Spelling("{0}", "{0}", "{0}"),
-    slope_formula=Spelling("1", "np.ones_like({0})", "ones(size({0}))"),
+    derivative=lambda net, output: np.ones_like(output),
+    formula=Formula("{net}", "{net}", "{net}"),
+    derivative_formula=Formula("1", "np.ones_like({output})", "ones(size({output}))"),
     sentence="passes on its net input unchanged",
     is_linear=True,
 )
 
 
 def softmax(net: Matrix) -> Matrix:
-    # Taking the same amount off a whole row changes nothing, and keeps exp from overflowing.
+    # Subtracting the same amount from a whole row changes nothing, and keeps exp from overflowing.
     powers = np.exp(net - net.max(axis=-1, keepdims=True))
-    shares: Matrix = powers / powers.sum(axis=-1, keepdims=True)
-    return shares
+    probabilities: Matrix = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities
 
 
-def softmax_deltas(error: Matrix, outputs: Matrix) -> Matrix:
-    """Raising one net input lowers all the other outputs, so their errors count too."""
-    mean_error: Matrix = (error * outputs).sum(axis=-1, keepdims=True)
-    return outputs * (error - mean_error)
+def softmax_backward(upstream: Matrix, outputs: Matrix) -> Matrix:
+    """Turn derivatives with respect to the outputs into ones with respect to the net inputs.
+
+    Raising one net input lowers all the other outputs, so their derivatives count too.
+    """
+    weighted_mean: Matrix = (upstream * outputs).sum(axis=-1, keepdims=True)
+    return outputs * (upstream - weighted_mean)
 
 
-def one_of_several_cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix) -> float:
+def categorical_cross_entropy(net: Matrix, outputs: Matrix, targets: Matrix) -> float:
     total = -float(np.vdot(targets, np.log(outputs)))
     if math.isfinite(total):
         return total
-    # An output has rounded to 0. Its logarithm can still be had from the net inputs, more slowly.
+    # An output has rounded to 0. The net inputs still give its logarithm, though more slowly.
     return float(np.vdot(targets, np.logaddexp.reduce(net, axis=1, keepdims=True) - net))
 
 
 SOFTMAX = Activation(
     "softmax",
     activate=softmax,
-    slope=sigmoid_slope,  # of an output against its own net input
-    formula=Spelling(
-        "exp({0} − m) / Σ_k exp({others} − m)",
-        "np.exp({0} - np.logaddexp.reduce({0}, axis={units}, keepdims=True))",
-        "exp({0} - max({0}, [], 2)) ./ sum(exp({0} - max({0}, [], 2)), 2)",
+    derivative=SIGMOID.derivative,  # of each output with respect to its own net input only
+    # {other_net} is the net input of unit k, and {axis} is the axis along which the units lie.
+    formula=Formula(
+        "exp({net} − m) / Σ_k exp({other_net} − m)",
+        "np.exp({net} - np.logaddexp.reduce({net}, axis={axis}, keepdims=True))",
+        "exp({net} - max({net}, [], 2)) ./ sum(exp({net} - max({net}, [], 2)), 2)",
     ),
-    slope_formula=SIGMOID.slope_formula,
+    derivative_formula=SIGMOID.derivative_formula,
     sentence="takes its share of 1, by softmax: the larger the net input, the larger the share",
-    reach=(0, 1),
-    cross_entropy=one_of_several_cross_entropy,
-    shared_deltas=softmax_deltas,
+    output_range=(0, 1),
+    is_softmax=True,
+    cross_entropy=categorical_cross_entropy,
 )
 
 ACTIVATIONS = {
-    unit.name: unit for unit in (SIGMOID, TANH, BIPOLAR, RELU, LEAKY_RELU, LINEAR, SOFTMAX)
+    f.name: f for f in (SIGMOID, TANH, BIPOLAR, RELU, LEAKY_RELU, SOFTPLUS, LINEAR, SOFTMAX)
 }
-HIDDEN_ACTIVATIONS = {name: unit for name, unit in ACTIVATIONS.items() if not unit.is_shared}
+HIDDEN_ACTIVATIONS = {name: f for name, f in ACTIVATIONS.items() if not f.is_softmax}

@@ -1,89 +1,78 @@
 """Backpropagation. Everything in backprop_lab runs on this file.
 
-Training lowers the loss, E = ½ Σ (target − output)², with four equations:
+Training lowers the loss, E = ½ Σ (target − output)², with four equations, in which f′ is the
+derivative of a unit's activation function:
 
-    1. Output deltas    δ = (target − output) * slope
-    2. Hidden deltas    δ = (δ_above @ w_above[:-1].T) * slope
-    3. Gradient         ∂E/∂w = −sending.T @ δ
+    1. Output deltas    δ = (target − output) * f′
+    2. Hidden deltas    δ = (δ_next @ w_next[:-1].T) * f′
+    3. Gradient         ∂E/∂w = −layer_input.T @ δ
     4. Weight change    Δw = −η ∂E/∂w + α Δw_last
 
-The two minus signs cancel, which gives lesson 3's rule: Δw = η sending.T @ δ + α Δw_last.
+The two minus signs cancel, which gives lesson 3's rule: Δw = η layer_input.T @ δ + α Δw_last.
 
-Rows are patterns and columns are units. `w[i, j]` runs from unit i to unit j, and the last row of
-`w` holds the bias weights. A list has one entry for each layer, input side first.
-
-A `batch` holds one update's patterns and targets, and the `method` its settings, such as η.
-`memory.change` is a layer's last change. `Forward` and `Step` only store results.
-Read `m.mT` as `m.T`: it is a form that also works on many networks at once.
+Rows are examples and columns are units. `w[i, j]` runs from unit i to unit j, and the last row of
+`w` holds the biases. A list has one entry for each layer, with the first hidden layer first.
+Read `m.mT` as `m.T`: it is a transpose that also works on many networks at once.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
-from .conventions import adjusted_gradient
-from .matrices import Layers, Matrix, PerNetwork, sum_of_squares, with_bias, without_bias
-from .parts import USUAL, Activation, Memory, Rate
+from .activations import Activation, softmax_backward
+from .matrices import Layers, Matrix, with_bias, without_bias
+from .optimizers import MOMENTUM, Memory
 from .step import Batch, Forward, Method, Step
 
 
-def half_sse(outputs: Matrix, targets: Matrix) -> PerNetwork:
-    """The loss, E. Another one is in losses.py."""
-    return sum_of_squares(targets - outputs) / 2
-
-
-def sigmoid(net: Matrix) -> Matrix:
-    """The usual unit. The other kinds are in units.py."""
-    return 1.0 / (1.0 + np.exp(-net))
-
-
-def sigmoid_slope(activity: Matrix) -> Matrix:
-    return activity * (1.0 - activity)
-
-
-def forward(weights: Layers, patterns: Matrix, units: Sequence[Activation]) -> Forward:
-    """Send the patterns up through the layers, and keep what the way down will need."""
-    senders, net_inputs, activations = [], [], [patterns]
-    for w, unit in zip(weights, units):
-        sending = with_bias(activations[-1])  # patterns × (units below + 1)
-        net = sending @ w  # patterns × units
-        senders.append(sending)
+def forward(weights: Layers, inputs: Matrix, functions: Sequence[Activation]) -> Forward:
+    """The forward pass. It keeps every value that the backward pass will need."""
+    layer_inputs, net_inputs, activations = [], [], [inputs]
+    for w, f in zip(weights, functions):
+        layer_input = with_bias(activations[-1])  # examples × (units of the previous layer + 1)
+        net = layer_input @ w  # examples × units
+        layer_inputs.append(layer_input)
         net_inputs.append(net)
-        activations.append(unit.activate(net))  # by default, sigmoid
-    return Forward(senders, net_inputs, activations)
+        activations.append(f.activate(net))
+    return Forward(layer_inputs, net_inputs, activations)
 
 
-def output_deltas(error: Matrix, outputs: Matrix, unit: Activation) -> Matrix:
+def output_deltas(error: Matrix, net: Matrix, outputs: Matrix, method: Method) -> Matrix:
     """Equation 1: how fast the loss falls as each output unit's net input rises."""
-    return error * unit.slope(outputs)  # by default, sigmoid_slope
+    loss, f = method.loss, method.activation_functions[-1]
+    if loss.cancels_derivative:  # as cross-entropy does
+        return error
+    upstream = loss.negative_derivative(error, outputs)  # for ½ Σ error², this is the error
+    if f.is_softmax:  # each output then depends on every net input
+        return softmax_backward(upstream, outputs)
+    return upstream * f.derivative(net, outputs)
 
 
-def hidden_deltas(
-    hidden: Matrix, w_above: Matrix, deltas_above: Matrix, unit: Activation
-) -> Matrix:
-    """Equation 2. Nothing feeds the bias unit, so it takes no blame."""
-    blame: Matrix = deltas_above @ without_bias(w_above).mT  # patterns × hidden units
-    return blame * unit.slope(hidden)
+def hidden_deltas(next_deltas: Matrix, next_w: Matrix, derivative: Matrix) -> Matrix:
+    """Equation 2. No weight leads into the bias unit, so it needs no delta."""
+    upstream: Matrix = next_deltas @ without_bias(next_w).mT  # examples × hidden units
+    return upstream * derivative
 
 
-def gradient_of(sending: Matrix, deltas: Matrix) -> Matrix:
-    """Equation 3. It has the shape of w, since the product adds up the patterns."""
-    gradient: Matrix = -(sending.mT @ deltas)
+def weight_gradient(layer_input: Matrix, deltas: Matrix) -> Matrix:
+    """Equation 3. The product adds up the examples, so the gradient has the shape of w."""
+    gradient: Matrix = -(layer_input.mT @ deltas)
     return gradient
 
 
-def momentum(gradient: Matrix, memory: Memory, eta: Rate, alpha: Rate) -> Memory:
-    """Equation 4: a step downhill, plus a share of the step before."""
-    return Memory(change=alpha * memory.change - eta * gradient)
+def weight_change(gradient: Matrix, memory: Memory, method: Method) -> Memory:
+    """Equation 4. The change is returned as a Memory, since the next update needs it too."""
+    if method.optimizer is not MOMENTUM:  # RMSprop and Adam have equations of their own
+        return method.optimizer.update(gradient, memory, method.eta, method.alpha)
+    return Memory(change=method.alpha * memory.change - method.eta * gradient)
 
 
-def backward(weights: Layers, activations: Layers, error: Matrix, method: Method) -> Layers:
-    """Send the blame down, through the same weights that the patterns came up through."""
-    # By default, this is output_deltas above.
-    deltas = [method.loss.output_deltas(error, activations[-1], method.units[-1])]
-    for k in range(len(weights) - 1, 0, -1):  # not down to 0, since inputs need no deltas
-        unit = method.units[k - 1]  # the kind that gave activations[k]
-        deltas.insert(0, hidden_deltas(activations[k], weights[k], deltas[0], unit))
+def backward(weights: Layers, values: Forward, error: Matrix, method: Method) -> Layers:
+    """The backward pass. It finds each layer's deltas from those of the next layer."""
+    deltas = [output_deltas(error, values.net_inputs[-1], values.activations[-1], method)]
+    for k in reversed(range(len(weights) - 1)):
+        f = method.activation_functions[k]
+        # The list of activations begins with the inputs, so layer k's are at k + 1.
+        derivative = f.derivative(values.net_inputs[k], values.activations[k + 1])
+        deltas.insert(0, hidden_deltas(deltas[0], weights[k + 1], derivative))
     return deltas
 
 
@@ -91,33 +80,41 @@ def backpropagate(
     weights: Layers, memories: Sequence[Memory], batch: Batch, method: Method
 ) -> Step:
     """Work out one update. No weight moves until every delta is known."""
-    up = forward(weights, batch.patterns, method.units)
-    error = batch.targets - up.activations[-1]
-    deltas = backward(weights, up.activations, error, method)
+    values = forward(weights, batch.patterns, method.activation_functions)
+    error = batch.targets - values.activations[-1]
+    deltas = backward(weights, values, error, method)
 
     gradients, new_memories, new_weights = [], [], []
-    for w, sending, delta, memory in zip(weights, up.senders, deltas, memories):
-        gradient = gradient_of(sending, delta)
-        if method.conventions is not USUAL:  # such as lesson 8's weight decay
-            gradient = adjusted_gradient(gradient, w, error.shape[-2], method.conventions)
-        # By default, this is momentum above.
-        new_memory = method.optimizer.update(gradient, memory, method.eta, method.alpha)
+    for w, layer_input, delta, memory in zip(weights, values.layer_inputs, deltas, memories):
+        gradient = weight_gradient(layer_input, delta)
+        gradient = method.conventions.adjust(gradient, w, delta.shape[-2])  # adds any weight decay
+        new_memory = weight_change(gradient, memory, method)
         gradients.append(gradient)
         new_memories.append(new_memory)
         new_weights.append(w + new_memory.change)
 
+    # A Step only stores these numbers, so that the workbench can show them.
     return Step(
-        batch, method, weights, memories, up, error, deltas, gradients, new_memories, new_weights
+        batch,
+        method,
+        weights,
+        memories,
+        values,
+        error,
+        deltas,
+        gradients,
+        new_memories,
+        new_weights,
     )
 
 
 def descend(
     weights: Layers, memories: Sequence[Memory], batches: Iterable[Batch], method: Method
 ) -> Iterator[Step]:
-    """Training is one update after another, each starting where the last one ended."""
+    """Gradient descent is one update after another, each starting where the last one ended."""
     for batch in batches:
         step = backpropagate(weights, memories, batch, method)
-        if method.own_rule:  # it calls your rule, whose changes take the place of ours
+        if method.own_rule:  # if you train with a rule of your own, its changes replace ours
             step = step.with_changes(method.own_rule(step))
         yield step
         weights, memories = step.new_weights, step.new_memories

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import formatting, validation
-from .activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID
+from .activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID, Activation
 from .backprop import forward
 from .dataset import Dataset
 from .initialization import checked_range, random_weights
@@ -15,7 +15,6 @@ from .inputs.encoding import Encoding, Rows, patterns_from, plain_encoding
 from .inputs.scaling import UNSCALED, Scaling
 from .keywords import WeightRange
 from .matrices import Indices, Layers, Matrix, sum_of_squares
-from .parts import Activation
 from .scores import classes_of
 
 MOST_WEIGHTS = 10_000_000
@@ -127,7 +126,7 @@ class Network:
         return [len(self.weights[0]) - 1, *(w.shape[1] for w in self.weights)]
 
     @property
-    def units(self) -> list[Activation]:
+    def activation_functions(self) -> list[Activation]:
         """The kind of unit in each layer."""
         hidden = [ACTIVATIONS[self.activation] for _ in self.weights[:-1]]
         return [*hidden, ACTIVATIONS[self.output]]
@@ -138,7 +137,7 @@ class Network:
         if isinstance(patterns, Dataset):
             patterns = patterns.encoded_as(self.encoding).patterns
         inputs = self.scaling.inputs(patterns_from(patterns, self.encoding))
-        return list(forward(self.weights, inputs, self.units).activations)
+        return list(forward(self.weights, inputs, self.activation_functions).activations)
 
     def predict(self, patterns: Rows | Dataset) -> Matrix:
         """A row of outputs for each pattern, in the targets' own units.

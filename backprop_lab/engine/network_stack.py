@@ -11,10 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .batches import Schedule, first_draw
-from .conventions import as_trained
 from .initialization import Range, random_weights
 from .matrices import Flags, Indices, Integers, Layers, Matrix, PerNetwork
-from .parts import Memory
+from .optimizers import Memory
 from .step import Method
 from .stopping import Outcome, Stops
 from .training_loop import Progress, State, first_state, quietly, train_from
@@ -103,7 +102,7 @@ def new_stack(
     if schedule.is_shuffled:
         distinct, which = np.unique(seeds, return_inverse=True)
         first_draws = np.array([first_draw(int(seed)) for seed in distinct], dtype=np.int64)[which]
-    state = first_state(as_trained(weights, method.conventions), method)
+    state = first_state(method.conventions.initial(weights), method)
     return Stack(runs, eta, alpha, first_draws, state)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from .backprop import forward
 from .batches import Schedule
-from .conventions import penalty
 from .matrices import Indices, Layers, Matrix, PerNetwork, sum_of_squares
 from .step import Method
 
@@ -19,7 +18,7 @@ def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> 
     total: PerNetwork = 0.0
     for start in range(0, len(inputs), BLOCK):
         rows = slice(start, start + BLOCK)
-        outputs = forward(weights, inputs[rows], method.units).outputs
+        outputs = forward(weights, inputs[rows], method.activation_functions).outputs
         total = total + sum_of_squares(targets[rows] - outputs)
     return total
 
@@ -46,10 +45,15 @@ def score(weights: Layers, exam: EvaluationSet, method: Method) -> Score:
     sse, loss, right = 0.0, 0.0, 0
     for start in range(0, len(exam.inputs), BLOCK):
         rows = slice(start, start + BLOCK)
-        up, targets = forward(weights, exam.inputs[rows], method.units), exam.targets[rows]
+        up, targets = (
+            forward(weights, exam.inputs[rows], method.activation_functions),
+            exam.targets[rows],
+        )
         sse += float(sum_of_squares(targets - up.outputs))
         if exam.wants_loss:
-            loss += method.loss.total(up.net_inputs[-1], up.outputs, targets, method.units[-1])
+            loss += method.loss.total(
+                up.net_inputs[-1], up.outputs, targets, method.activation_functions[-1]
+            )
         if exam.labels is not None:
             right += int(np.count_nonzero(classes_of(up.outputs) == exam.labels[rows]))
     return Score(sse, loss, right / len(exam.inputs))
@@ -65,7 +69,7 @@ def classes_of(outputs: Matrix) -> Indices:
 
 def epoch_loss_at(weights: Layers, summed: float, schedule: Schedule, method: Method) -> float:
     """What an epoch's loss would be if these weights stood still. `summed` is their Score's."""
-    charge = penalty(weights, method.conventions)
+    charge = method.conventions.penalty(weights)
     if method.conventions.takes_mean:
         return summed / len(schedule.inputs) + charge
     return summed + schedule.per_epoch * charge

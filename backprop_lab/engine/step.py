@@ -11,21 +11,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import formatting
-from .conventions import penalty
+from .activations import Activation
+from .conventions import DEFAULT_CONVENTIONS, Conventions
+from .losses import Loss
 from .matrices import Indices, Layers, Matrix, read_only, sum_of_squares
-from .parts import USUAL, Activation, Conventions, Loss, Memory, Optimizer, Rate
+from .optimizers import Memory, Optimizer, Rate
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
     """All that an update depends on, apart from the weights, the memories and the batch."""
 
-    units: Sequence[Activation]  # the kind in each layer
+    activation_functions: Sequence[Activation]  # one for each layer
     loss: Loss
     optimizer: Optimizer
     eta: Rate
     alpha: Rate
-    conventions: Conventions = USUAL  # that very object, if they are the usual ones
+    conventions: Conventions = DEFAULT_CONVENTIONS  # that very object, if they are the usual ones
     own_rule: Callable[[Step], Layers] | None = None  # gives the changes, in place of ours
 
     @property
@@ -53,7 +55,7 @@ class Batch(NamedTuple):
 
 
 class Forward(NamedTuple):
-    senders: Layers  # what goes into each layer's weights, bias column and all
+    layer_inputs: Layers  # what goes into each layer's weights, bias column and all
     net_inputs: Layers
     activations: Layers  # the patterns first; no bias column
 
@@ -113,7 +115,7 @@ class Step(NamedTuple):
         named = {}
         for k in range(depth):
             units = layer_name(k, depth)
-            named[sender_name(k, depth)] = self.forward.senders[k]
+            named[sender_name(k, depth)] = self.forward.layer_inputs[k]
             named[f"w{k + 1}"] = self.weights[k]
             named[f"winp_into_{units}"] = self.net_inputs[k]
             named[f"{units}_act"] = self.activations[k + 1]
@@ -165,13 +167,15 @@ def _locked(matrices: Layers) -> Layers:
 
 
 def loss_of(weights: Layers, forward: Forward, targets: Matrix, method: Method) -> float:
-    total = method.loss.total(forward.net_inputs[-1], forward.outputs, targets, method.units[-1])
-    if method.conventions is USUAL:
+    total = method.loss.total(
+        forward.net_inputs[-1], forward.outputs, targets, method.activation_functions[-1]
+    )
+    if method.conventions is DEFAULT_CONVENTIONS:
         return total
     if method.conventions.takes_mean:
         total /= len(targets)
     if method.conventions.has_penalty:
-        total += penalty(weights, method.conventions)
+        total += method.conventions.penalty(weights)
     return total
 
 

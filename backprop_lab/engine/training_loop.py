@@ -10,8 +10,7 @@ import numpy as np
 from .backprop import descend
 from .batches import Schedule
 from .matrices import Flags, Layers, PerNetwork, sum_of_squares
-from .optimizers import blank_memories
-from .parts import Memory
+from .optimizers import Memory
 from .scores import loss_per_sse
 from .step import Method, Step, loss_of
 from .stopping import (
@@ -39,7 +38,7 @@ class State(NamedTuple):
 
 
 def first_state(weights: Layers, method: Method) -> State:
-    return State(0, weights, blank_memories(method.optimizer, weights))
+    return State(0, weights, method.optimizer.empty_memories(weights))
 
 
 class Progress(NamedTuple):

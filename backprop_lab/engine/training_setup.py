@@ -5,17 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from . import validation
-from .activations import ACTIVATIONS, LINEAR, SIGMOID
+from .activations import ACTIVATIONS, LINEAR, SIGMOID, Activation
 from .batches import Schedule, checked_order, first_draw
-from .conventions import BIASES, REDUCTIONS, as_trained
+from .conventions import BIASES, DEFAULT_CONVENTIONS, REDUCTIONS, Conventions
 from .dataset import Dataset
 from .inputs.scaling import UNSCALED
 from .keywords import Goal, Order
-from .losses import LOSSES, SSE, WHOLE_SSE
+from .losses import LOSSES, SSE, WHOLE_SSE, Loss
 from .matrices import Matrix, read_only
 from .network import Network
 from .optimizers import MOMENTUM, OPTIMIZERS
-from .parts import USUAL, Activation, Conventions, Loss
 from .step import Method, Rule, changes_by
 from .stopping import Stops, automatic_goal
 
@@ -32,8 +31,8 @@ def prepare(
     shuffle: bool = True,
     loss: str = SSE.name,
     half: bool = True,
-    reduction: str = USUAL.reduction,
-    biases: str = USUAL.biases,
+    reduction: str = DEFAULT_CONVENTIONS.reduction,
+    biases: str = DEFAULT_CONVENTIONS.biases,
     optimizer: str = MOMENTUM.name,
     weight_decay: float = 0.0,
     l1: float = 0.0,
@@ -60,15 +59,15 @@ def prepare(
         own_shuffle=getattr(rule, "shuffle", None),
     )
     method = Method(
-        start.units,
+        start.activation_functions,
         _checked_loss(loss, half),
         OPTIMIZERS[validation.choice(optimizer, "optimizer", OPTIMIZERS)],
         eta=validation.eta(eta),
         alpha=validation.alpha(alpha),
-        conventions=USUAL if conventions == USUAL else conventions,
+        conventions=DEFAULT_CONVENTIONS if conventions == DEFAULT_CONVENTIONS else conventions,
         own_rule=None if rule is None else partial(changes_by, validation.rule(rule)),
     )
-    _check_reachable(schedule.targets, start.units[-1], method.loss)
+    _check_reachable(schedule.targets, start.activation_functions[-1], method.loss)
     if rule and not _is_raizadas(method):
         raise ValueError(
             "A rule of your own needs sigmoid units, half the summed SSE as the loss, biases that "
@@ -86,10 +85,10 @@ def _checked_loss(name: str, half: bool) -> Loss:
 
 def _is_raizadas(method: Method) -> bool:
     return (
-        all(unit is SIGMOID for unit in method.units)
+        all(unit is SIGMOID for unit in method.activation_functions)
         and method.loss is SSE
         and method.optimizer is MOMENTUM
-        and method.conventions is USUAL
+        and method.conventions is DEFAULT_CONVENTIONS
     )
 
 
@@ -124,7 +123,7 @@ def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Net
         scaling = replace(scaling, off=data.scaling.off)
     keeps_encoding = network.encoding.named and not data.encoding.named
     return Network(
-        as_trained(network.weights, conventions),
+        conventions.initial(network.weights),
         activation=network.activation,
         output=network.output,
         scaling=scaling,
@@ -144,7 +143,7 @@ def _checked_orders(order: Order | None, n: int) -> Order | None:
 
 
 def _reaches(unit: Activation, targets: Matrix) -> bool:
-    low, high = unit.reach
+    low, high = unit.output_range
     return bool(low <= targets.min() and targets.max() <= high)
 
 
@@ -156,10 +155,10 @@ def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
             f"The loss {loss.name} needs outputs that are probabilities ({suitable}), "
             f"not {output.name}. Change the output, or use the loss sse."
         )
-    low, high = output.reach
+    low, high = output.output_range
     if not _reaches(output, targets):
         squashing = [
-            name for name, unit in ACTIVATIONS.items() if unit.squashes and _reaches(unit, targets)
+            name for name, unit in ACTIVATIONS.items() if unit.saturates and _reaches(unit, targets)
         ]
         raise ValueError(
             f"The targets run from {targets.min():g} to {targets.max():g}, but a {output.name} "
@@ -167,7 +166,7 @@ def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
             f"Use a {' or '.join([*squashing, LINEAR.name])} output, or rescale the targets."
         )
     rows_add_up = targets.shape[1] > 1 and abs(targets.sum(axis=1) - 1).max() <= 1e-6
-    if output.is_shared and not rows_add_up:
+    if output.is_softmax and not rows_add_up:
         raise ValueError(
             f"{output.name.capitalize()} outputs add up to 1, so the targets need a column for "
             "each class and rows that add up to 1. These do not: use a sigmoid output."

@@ -20,7 +20,6 @@ from ..engine.dataset import Dataset
 from ..engine.formatting import dashed, printable
 from ..engine.matrices import Matrix
 from ..engine.network import WeightPosition
-from ..engine.optimizers import ADAM
 from ..engine.stopping import must_stay_finite
 from ..explain.explanation import Cell
 from .default_settings import settings_for
@@ -195,7 +194,7 @@ def sheet_of(
     if not all((np.abs(each) < LARGEST).all() for each in [*numbers, *must_stay_finite(now.step)]):
         raise ValueError("These numbers are too large to work by hand. Press Reset, or scale them.")
     patterns, targets, *weights = map(as_printed, numbers)
-    alpha = now.settings.alpha if now.settings.optimizer == ADAM.name else 0
+    alpha = now.settings.alpha if now.plan.method.optimizer.averages_use_alpha else 0
     settings = Settings().updated(now.settings.only(OF_ONE_UPDATE))
     settings = settings.changed(alpha=alpha, weights=weights, shuffle=False)
     plan = Plan.of(Dataset(patterns, targets), settings)

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..data.problems.catalogue import PROBLEMS
 from ..data.suggested_settings import carried_goal, plain
+from ..engine.conventions import Conventions
 from ..engine.dataset import Dataset
-from ..engine.optimizers import ADAM, OPTIMIZERS, RMSPROP
-from ..engine.parts import Conventions
+from ..engine.optimizers import OPTIMIZERS
 from .plan import Plan, Source, prepared
 from .settings.declarations import PREPARATION, SETTINGS, Settings
 
@@ -104,18 +104,13 @@ def revised(source: Source, settings: Settings, data: Dataset) -> Plan:
     return Plan.of(data, usual)
 
 
-# For the whole set, and for smaller batches. These move a weight by about η whatever its gradient,
-# so the problem matters little.
-ADAPTIVE_ETAS = {ADAM: (0.05, 0.02), RMSPROP: (0.005, 0.003)}
-
-
 def fitting_eta(plan: Plan, was: Settings) -> float:
     """The η that does for this plan what `was.eta` did under its optimiser and reduction."""
     optimizer = plan.method.optimizer
-    if optimizer.is_adaptive:
+    if optimizer.usual_etas:
         if was.optimizer == optimizer.name:
             return was.eta
-        for_whole_set, for_batches = ADAPTIVE_ETAS[optimizer]
+        for_whole_set, for_batches = optimizer.usual_etas
         return for_whole_set if plan.schedule.per_epoch == 1 else for_batches
 
     if OPTIMIZERS[was.optimizer].is_adaptive:  # its η says nothing of ours

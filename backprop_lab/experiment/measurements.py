@@ -12,16 +12,16 @@ import numpy as np
 
 from ..engine.backprop import backpropagate
 from ..engine.batches import Schedule
+from ..engine.conventions import Conventions
 from ..engine.dataset import Dataset
 from ..engine.matrices import Indices, Matrix
 from ..engine.network import Network, WeightPosition, count_weights
-from ..engine.parts import Conventions
 from ..engine.scores import sse_of
 from ..engine.step import Batch
 from ..engine.training_loop import State
 from ..explain.explanation import Cell
 from ..explain.notation import NOTATIONS
-from ..explain.quantities import set_out
+from ..explain.quantities import work_out
 from ..explain.worked_update import WorkedUpdate
 from .plan import Plan
 from .timeline import Timeline
@@ -160,7 +160,7 @@ def working_for(run: Timeline, state: State, pattern: int | None) -> WorkedUpdat
         rows = np.array([pattern])
         batch = Batch(plan.schedule.inputs[rows], plan.schedule.targets[rows], rows)
         step = backpropagate(state.weights, state.memories, batch, plan.method)
-    return set_out(step, plan.data, NOTATIONS[plan.settings.notation])
+    return work_out(step, plan.data, NOTATIONS[plan.settings.notation])
 
 
 def values_at(

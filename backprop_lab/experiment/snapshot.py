@@ -29,7 +29,7 @@ from ..explain.equations import (
 )
 from ..explain.explanation import Cell, Explanation
 from ..explain.notation import NOTATIONS
-from ..explain.quantities import set_out
+from ..explain.quantities import work_out
 from ..explain.worked_update import Quantity, WorkedUpdate
 from .default_settings import fitting_eta
 from .findings import Finding, Moment
@@ -146,7 +146,7 @@ class Snapshot:
     @cached_property
     def working(self) -> WorkedUpdate:
         settings = self.settings
-        return set_out(self.step, self.data, NOTATIONS[settings.notation], settings.decimals)
+        return work_out(self.step, self.data, NOTATIONS[settings.notation], settings.decimals)
 
     @property
     def selected(self) -> Cell | None:

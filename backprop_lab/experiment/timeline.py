@@ -24,7 +24,7 @@ import numpy as np
 from ..engine.backprop import descend
 from ..engine.matrices import Layers, Matrix, flattened, read_only, shaped_like
 from ..engine.network import count_weights
-from ..engine.parts import Memory
+from ..engine.optimizers import Memory
 from ..engine.scores import EvaluationSet, loss_per_sse, score
 from ..engine.step import Method, Step
 from ..engine.stopping import Outcome, Stops, has_stopped_falling

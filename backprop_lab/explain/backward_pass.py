@@ -4,6 +4,7 @@ import operator
 from typing import NamedTuple
 
 from ..engine.formatting import number
+from ..engine.matrices import Matrix
 from .explanation import (
     Cell,
     Derivation,
@@ -12,10 +13,11 @@ from .explanation import (
     Term,
     digits_for,
     filled_in,
+    in_symbols,
     long_sum,
     product,
 )
-from .forward_pass import ACTIVATION, WEIGHT
+from .forward_pass import ACTIVATION, NET, WEIGHT
 from .notation import DOWNHILL
 from .worked_update import Axes, Block, Phase, Quantity, WorkedUpdate
 
@@ -87,33 +89,91 @@ ERROR: Quantity = Quantity(
 )
 
 
-def derive_slope(working: WorkedUpdate, cell: Cell) -> Derivation:
-    unit, activity = working.method.units[cell.layer], working.number(ACTIVATION.beside(cell))
-    spelling = unit.slope_formula
-    formula = spelling.calculator.format(working.symbol(ACTIVATION, "pj")).replace(" × ", " ")
+def needs_loss_derivative(working: WorkedUpdate, k: int) -> bool:
+    """A derivative that is only a multiple of the error is not worth a matrix of its own."""
+    return k == working.top and working.method.loss.error_factor is None
+
+
+def loss_derivative(working: WorkedUpdate, error: Matrix, outputs: Matrix) -> Matrix:
+    """The derivative of the loss with respect to the outputs, with the notation's sign."""
+    return working.notation.sign * working.method.loss.negative_derivative(error, outputs)
+
+
+def derive_loss_derivative(working: WorkedUpdate, cell: Cell) -> Derivation:
+    loss, k = working.method.loss, cell.layer
+    formula = loss.formula
+    if working.notation.sign != DOWNHILL:
+        formula = formula._replace(text=f"−({formula.text})", numpy=f"-({formula.numpy})")
+    variables = {"target": TARGET, "output": ACTIVATION}
+    symbols = {name: working.symbol(quantity, "pj") for name, quantity in variables.items()}
+    numbers = {name: working.number(quantity.beside(cell)) for name, quantity in variables.items()}
+    target, output = working.name(TARGET, k), working.name(ACTIVATION, k)
+
+    def function(target: Matrix, output: Matrix) -> Matrix:
+        return loss_derivative(working, target - output, output)
+
     return Derivation(
-        f"{working.symbol(SLOPE, 'pj')} = {formula}",
-        spelling.numpy.format(working.name(ACTIVATION, cell.layer)),
-        [filled_in(f"slope of {unit.name}", spelling.calculator, activity, unit.slope)],
+        f"{working.symbol(LOSS_DERIVATIVE, 'pj')} = {in_symbols(formula.text, symbols)}",
+        formula.numpy.format(target=target, output=output, error=f"({target} - {output})"),
+        [filled_in(loss.label, formula, numbers, function)],
+        "This says how much the loss changes when this output does.",
+    )
+
+
+LOSS_DERIVATIVE: Quantity = Quantity(
+    "loss_derivative",
+    title=lambda working, k: "loss derivative",
+    heading="Derivative of the loss for",
+    downhill_heading="Negative derivative of the loss for",
+    axes=Axes.PATTERNS_BY_UNITS,
+    value=lambda working, k: loss_derivative(
+        working, working.step.error, working.step.forward.outputs
+    ),
+    derive=derive_loss_derivative,
+    exists=needs_loss_derivative,
+    phase=lambda k: Phase(DELTA.kind, k),
+    is_given_to_guessers=lambda working: True,
+)
+
+
+def derive_derivative(working: WorkedUpdate, cell: Cell) -> Derivation:
+    f = working.method.activation_functions[cell.layer]
+    variables = {"net": NET, "output": ACTIVATION}
+    symbols = {name: working.symbol(quantity, "pj") for name, quantity in variables.items()}
+    names = {name: working.name(quantity, cell.layer) for name, quantity in variables.items()}
+    numbers = {name: working.number(quantity.beside(cell)) for name, quantity in variables.items()}
+
+    def function(net: Matrix, output: Matrix) -> Matrix:
+        return f.derivative(net, output)
+
+    return Derivation(
+        f"{working.symbol(DERIVATIVE, 'pj')} = {in_symbols(f.derivative_formula.text, symbols)}",
+        f.derivative_formula.numpy.format(**names),
+        [filled_in(f"slope of {f.name}", f.derivative_formula, numbers, function)],
         "How much the unit's activity moves when its net input does.",
     )
 
 
-def has_slope(working: WorkedUpdate, k: int) -> bool:
+def has_derivative(working: WorkedUpdate, k: int) -> bool:
     """A loss may cancel the outputs' slopes, and units that share a total have no single one."""
     if k < working.top:
         return True
-    return not working.method.loss.cancels_slope and not working.method.units[k].is_shared
+    return (
+        not working.method.loss.cancels_derivative
+        and not working.method.activation_functions[k].is_softmax
+    )
 
 
-SLOPE: Quantity = Quantity(
+DERIVATIVE: Quantity = Quantity(
     "slope",
     title=lambda working, k: "slope",
     heading="Slope of",
     axes=Axes.PATTERNS_BY_UNITS,
-    value=lambda working, k: working.method.units[k].slope(working.step.activations[k + 1]),
-    derive=derive_slope,
-    exists=has_slope,
+    value=lambda working, k: working.method.activation_functions[k].derivative(
+        working.step.net_inputs[k], working.step.activations[k + 1]
+    ),
+    derive=derive_derivative,
+    exists=has_derivative,
     phase=lambda k: Phase(DELTA.kind, k),
     is_given_to_guessers=lambda working: True,
 )
@@ -130,59 +190,72 @@ class Factor(NamedTuple):
 
     @property
     def formula(self) -> str:
-        return {1: "", -1: "−", 2: "2 ", -2: "−2 "}[self.value]
+        return {1: "", -1: "−"}.get(self.value, f"{number(self.value)} ")
 
     @property
     def code(self) -> str:
-        return {1: "", -1: "-", 2: "2 * ", -2: "-2 * "}[self.value]
+        return {1: "", -1: "-"}.get(self.value, f"{self.value} * ")
+
+    @property
+    def words(self) -> str:
+        usual = {1: "", -1: "minus ", 2: "twice ", -2: "minus twice "}
+        return usual.get(self.value, f"{number(self.value)} times ")
 
 
-def error_factor(working: WorkedUpdate) -> Factor:
-    notation = working.notation
-    return Factor(notation.sign * notation.error_sign * working.method.loss.delta_factor)
+def upstream_of_outputs(working: WorkedUpdate) -> tuple[Quantity, Factor]:
+    """The matrix that the output deltas are worked out from, and the factor that it needs."""
+    notation, loss = working.notation, working.method.loss
+    if loss.error_factor is None:
+        return LOSS_DERIVATIVE, Factor(1)
+    return ERROR, Factor(notation.sign * notation.error_sign * loss.error_factor)
 
 
 def derive_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
-    k = cell.layer
+    k, loss = cell.layer, working.method.loss
     if k < working.top:
         return derive_hidden_delta(working, cell)
-    loss, error = working.method.loss, working.number(ERROR.beside(cell))
-    factor = error_factor(working)
-    formula = f"{working.symbol(DELTA, 'pj')} = {factor.formula}({error_formula(working)})"
-    code = f"{factor.code}{working.name(ERROR, k)}"
-    if loss.cancels_slope:
+    upstream, factor = upstream_of_outputs(working)
+    label = upstream.title(working, k)
+    factors = [*factor.numbers, working.number(upstream.beside(cell))]
+    symbol = error_formula(working) if upstream is ERROR else working.symbol(upstream, "pj")
+    formula = f"{working.symbol(DELTA, 'pj')} = {factor.formula}({symbol})"
+    code = f"{factor.code}{working.name(upstream, k)}"
+    if loss.cancels_derivative:
         note = f"The slope of {loss.label}'s logarithm cancels the slope of the unit."
-        return Derivation(formula, code, [product("error", *factor.numbers, error)], note)
-    if working.method.units[k].is_shared:
-        return derive_shared_delta(working, cell)
+        return Derivation(formula, code, [product(label, *factors)], note)
+    if working.method.activation_functions[k].is_softmax:
+        return derive_softmax_delta(working, cell)
     return Derivation(
-        f"{formula} {working.symbol(SLOPE, 'pj')}",
-        f"{code} * {working.name(SLOPE, k)}",
-        [product("error × slope", *factor.numbers, error, working.number(SLOPE.beside(cell)))],
+        f"{formula} {working.symbol(DERIVATIVE, 'pj')}",
+        f"{code} * {working.name(DERIVATIVE, k)}",
+        [product(f"{label} × slope", *factors, working.number(DERIVATIVE.beside(cell)))],
     )
 
 
-def derive_shared_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
+def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
+    """A softmax unit's net input moves every output, so its delta has a term for each of them."""
     _, k, p, _ = cell
-    output, error = working.number(ACTIVATION.beside(cell)), working.number(ERROR.beside(cell))
-    factor = error_factor(working)
-    through = working.matrix(ERROR, k)[p] * working.matrix(ACTIVATION, k)[p]
-    pairs = [(ERROR.at(k, p, m), ACTIVATION.at(k, p, m)) for m in range(len(through))]
+    upstream, factor = upstream_of_outputs(working)
+    output, own = working.number(ACTIVATION.beside(cell)), working.number(upstream.beside(cell))
+    products = working.matrix(upstream, k)[p] * working.matrix(ACTIVATION, k)[p]
+    pairs = [(upstream.at(k, p, m), ACTIVATION.at(k, p, m)) for m in range(len(products))]
 
     def term(m: int) -> Term:
         label = f"through {working.unit_names[-1][m]}"
         return product(label, Number(-factor.value), output, *map(working.number, pairs[m]))
 
-    delta, o_j, e_j = (working.symbol(quantity, "pj") for quantity in (DELTA, ACTIVATION, ERROR))
-    o_k, e_k = working.symbol(ACTIVATION, "pk"), working.symbol(ERROR, "pk")
-    outputs, errors = working.name(ACTIVATION, k), working.name(ERROR, k)
-    mean_error = f"({errors} * {outputs}).sum({working.notation.units_axis}, keepdims=True)"
+    o_j, o_k = working.symbol(ACTIVATION, "pj"), working.symbol(ACTIVATION, "pk")
+    e_j, e_k = working.symbol(upstream, "pj"), working.symbol(upstream, "pk")
+    if upstream is not ERROR:
+        e_k = f"({e_k})"  # its symbol may begin with a minus sign
+    outputs, errors = working.name(ACTIVATION, k), working.name(upstream, k)
+    weighted_mean = f"({errors} * {outputs}).sum({working.notation.units_axis}, keepdims=True)"
     return Derivation(
-        f"{delta} = {factor.formula}{o_j} ({e_j} − Σ_k {e_k} {o_k})",
-        f"{factor.code}{outputs} * ({errors} - {mean_error})",
+        f"{working.symbol(DELTA, 'pj')} = {factor.formula}{o_j} ({e_j} − Σ_k {e_k} {o_k})",
+        f"{factor.code}{outputs} * ({errors} - {weighted_mean})",
         [
-            product("its own error", *factor.numbers, output, error),
-            *long_sum(-factor.value * output.value * through, term, "output"),
+            product(f"its own {upstream.title(working, k)}", *factor.numbers, output, own),
+            *long_sum(-factor.value * output.value * products, term, "output"),
         ],
         sources=[source for pair in pairs for source in pair],
     )
@@ -197,7 +270,7 @@ def weights_turned(working: WorkedUpdate, k: int) -> Block:
 
 def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, j = cell
-    slope, in_order = working.number(SLOPE.beside(cell)), working.notation.in_order
+    slope, in_order = working.number(DERIVATIVE.beside(cell)), working.notation.in_order
     values = working.matrix(DELTA, k + 1)[p] * working.matrix(WEIGHT, k + 1)[j] * slope.value
     pairs = [in_order(DELTA.at(k + 1, p, m), WEIGHT.at(k + 1, j, m)) for m in range(len(values))]
 
@@ -208,10 +281,10 @@ def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     factors = " ".join(in_order(working.symbol(DELTA, "pk"), working.symbol(WEIGHT, "jk")))
     blame = " @ ".join(in_order(working.name(DELTA, k + 1), weights_turned(working, k + 1).name))
     return Derivation(
-        f"{working.symbol(DELTA, 'pj')} = Σ_k {factors} {working.symbol(SLOPE, 'pj')}",
-        f"({blame}) * {working.name(SLOPE, k)}",
+        f"{working.symbol(DELTA, 'pj')} = Σ_k {factors} {working.symbol(DERIVATIVE, 'pj')}",
+        f"({blame}) * {working.name(DERIVATIVE, k)}",
         long_sum(values, term, "unit"),
-        sources=[SLOPE.beside(cell), *(source for pair in pairs for source in pair)],
+        sources=[DERIVATIVE.beside(cell), *(source for pair in pairs for source in pair)],
     )
 
 
@@ -222,9 +295,9 @@ def delta_sentence(working: WorkedUpdate, k: int) -> str:
             "weights, and multiplies by its own slope: that is its share of the blame."
         )
     loss = working.method.loss
-    times = {1: "", -1: "minus ", 2: "twice ", -2: "minus twice "}[error_factor(working).value]
-    error = f"{times}its error"
-    if loss.cancels_slope:
+    upstream, factor = upstream_of_outputs(working)
+    error = f"{factor.words}its {upstream.title(working, k)}"
+    if loss.cancels_derivative:
         return f"Under {loss.label}, an output unit's delta (its blame) is simply {error}."
     return (
         f"Each output unit's delta (its blame) is {error}, scaled by how much the "

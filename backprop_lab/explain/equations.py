@@ -3,28 +3,30 @@
 The matrices of an update, arranged as the equations that they belong to.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from functools import cache, partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.conventions import DEFAULT_CONVENTIONS
 from ..engine.formatting import number
-from ..engine.parts import USUAL
-from .backward_pass import DELTA, ERROR, SLOPE, compared, error_factor, weights_turned
-from .explanation import Cell
-from .forward_pass import ACTIVATION, NET, SENDING, WEIGHT
+from ..engine.formulas import Formula
+from .backward_pass import DELTA, DERIVATIVE, ERROR, compared, upstream_of_outputs, weights_turned
+from .explanation import Cell, in_symbols
+from .forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 from .gradients import GRADIENT
 from .weight_update import (
     CHANGE,
     LAST_CHANGE,
-    LAST_MEAN,
-    LAST_SQUARE,
-    MEAN,
     NEW_WEIGHT,
-    SQUARE,
     TRUE_CHANGE,
-    rate,
+    constants,
+    matrices_of_average,
+    matrices_of_change,
+    quantities_of,
 )
 from .worked_update import Block, Phase, Quantity, WorkedUpdate
 
@@ -184,13 +186,13 @@ class Board:
 
     def net(self, k: int) -> Equation:
         weights, *biases = self.working.blocks(WEIGHT, k)
-        equation = self.product(self.block(SENDING, k), weights)
+        equation = self.product(self.block(LAYER_INPUT, k), weights)
         for block in biases:
             equation += [PLUS, block]
         return [*equation, EQUALS, self.block(NET, k)]
 
     def activity(self, k: int) -> Equation:
-        squash = Sign("→", self.working.method.units[k].name.replace("_", " "))
+        squash = Sign("→", self.working.method.activation_functions[k].name.replace("_", " "))
         return [self.block(NET, k), squash, self.block(ACTIVATION, k)]
 
     def error(self, k: int) -> Equation:
@@ -202,15 +204,15 @@ class Board:
         if k < working.top:
             blame = self.product(self.block(DELTA, k + 1), weights_turned(working, k + 1))
         else:
-            factor = error_factor(working).formula.strip()
-            blame = [Sign(factor)] if factor else []
-            blame.append(self.block(ERROR, k))
-        if SLOPE.exists(working, k):
-            blame += [EACH, self.block(SLOPE, k), EQUALS]
-        elif method.loss.cancels_slope:
+            upstream, factor = upstream_of_outputs(working)
+            blame = [Sign(factor.formula.strip())] if factor.formula else []
+            blame.append(self.block(upstream, k))
+        if DERIVATIVE.exists(working, k):
+            blame += [EACH, self.block(DERIVATIVE, k), EQUALS]
+        elif method.loss.cancels_derivative:
             blame.append(EQUALS)
         else:
-            blame.append(Sign("→", f"{method.units[k].name} slope"))
+            blame.append(Sign("→", f"{method.activation_functions[k].name} slope"))
         return [*blame, self.block(DELTA, k)]
 
     def changing(self, block: Blocks) -> list[Equation]:
@@ -220,40 +222,45 @@ class Board:
 
     def gradient(self, block: Blocks) -> Equation:
         gradient = block(GRADIENT)
-        deltas, sending = self.block(DELTA, gradient.layer), self.block(SENDING, gradient.layer)
+        deltas, sending = self.block(DELTA, gradient.layer), self.block(LAYER_INPUT, gradient.layer)
         if self.working.stands_apart(gradient.cell(0, 0)):
             equation: Equation = [Sign("Σ", "over patterns"), deltas]
         else:
             equation = self.product(sending.turned_round(sending.name), deltas)
-        is_usual = self.working.method.conventions is USUAL
+        is_usual = self.working.method.conventions is DEFAULT_CONVENTIONS
         return [*equation, EQUALS if is_usual else Sign("→"), gradient]
 
     def averages(self, block: Blocks) -> list[Equation]:
         equations: list[Equation] = []
-        gradient = block(GRADIENT)
-        if MEAN.exists(self.working, gradient.layer):
-            old: Equation = [Sign("α", self.alpha), block(LAST_MEAN)]
-            equations.append([*old, Sign("+", "(1 − α)"), gradient, EQUALS, block(MEAN)])
-        if SQUARE.exists(self.working, gradient.layer):
-            keeps = self.working.method.optimizer.square_keeps
-            old = [Sign("×", f"{keeps:g}"), block(LAST_SQUARE)]
-            new: Equation = [Sign("+", f"{1 - keeps:g} ×"), gradient, Sign("²", "each")]
-            equations.append([*old, *new, EQUALS, block(SQUARE)])
+        for average in self.working.method.optimizer.averages:
+            left_side = self.from_formula(average.formula, matrices_of_average(average), block)
+            equations.append([*left_side, EQUALS, block(quantities_of(average).renewed)])
         return equations
+
+    def from_formula(
+        self, formula: Formula, matrices: Mapping[str, Quantity], block: Blocks
+    ) -> Equation:
+        """Lay out an optimiser's formula. The text between two matrices becomes one sign."""
+        symbols = {name: constant.symbol for name, constant in constants(self.working).items()}
+        equation: Equation = []
+        # With a group in the pattern, `split` gives text and variables in turn.
+        pieces = re.split(rf"\{{({'|'.join(matrices)})\}}", formula.text)
+        for text, variable in zip_longest(pieces[::2], pieces[1::2]):
+            if text:
+                under = ""
+                if "{rate}" in text:
+                    under = self.eta
+                elif "{alpha}" in text:
+                    under = self.alpha
+                equation.append(Sign(in_symbols(text, symbols).strip(), under))
+            if variable:
+                equation.append(block(matrices[variable]))
+        return equation
 
     def change(self, block: Blocks) -> Equation:
         working, k = self.working, block(CHANGE).layer
-        _, eta_symbol, _ = rate(working)
-        equation: Equation = [Sign(eta_symbol, self.eta)]
-        if MEAN.exists(working, k):
-            hint = "Each average is first corrected for having begun at 0"
-            equation += [block(MEAN), Sign("÷ √", "corrected", hint), block(SQUARE)]
-        else:
-            equation.append(block(GRADIENT))
-            if SQUARE.exists(working, k):
-                equation += [Sign("÷ √", "each"), block(SQUARE)]
-            equation += [Sign("+ α", self.alpha), block(LAST_CHANGE)]
-        equation.append(EQUALS)
+        formula = working.method.optimizer.formula
+        equation = [*self.from_formula(formula, matrices_of_change(working), block), EQUALS]
         if TRUE_CHANGE.exists(working, k):
             true, theirs = working.values(block(TRUE_CHANGE)), working.values(block(CHANGE))
             agrees = np.allclose(true, theirs, rtol=1e-6, atol=1e-14)

@@ -7,7 +7,7 @@ How many digits a sum needs, if it is to come out right on a calculator.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.formatting import count, number
+from ..engine.formulas import Formula
 from ..engine.matrices import Matrix
 
 WHOLE_COLUMN = -1  # in place of a row
@@ -80,18 +81,32 @@ def product(label: str, *factors: Number, divisor: int = 1) -> Term:
 
 
 def filled_in(
-    label: str, formula: str, argument: Number, function: Callable[[Matrix], Matrix]
+    label: str, formula: Formula, values: Mapping[str, Part], function: Callable[..., Matrix]
 ) -> Term:
-    """The function's formula, with the number in the place of each {0}."""
-    first, *others = formula.split("{0}")
-    parts: list[Part] = [first]
-    for text in others:
-        parts += [argument, text]
+    """Write a formula with `values` in place of its variables.
 
-    def work(value: float = argument.value, *repeats: float) -> float:
-        return float(function(np.array(value)))
+    `function` computes the same formula. It is given each of the numbers by its variable's name.
+    """
+    parts: list[Part] = []
+    written: list[str] = []  # the variable of each Number among the parts
+    for literal, variable in formula.pieces():
+        parts.append(literal)
+        if variable:
+            parts.append(values[variable])
+            if isinstance(values[variable], Number):
+                written.append(variable)
+    exact = {name: part.value for name, part in values.items() if isinstance(part, Number)}
+
+    def work(*numbers: float) -> float:
+        given = exact | dict(zip(written, numbers))
+        return float(function(**{name: np.array(value) for name, value in given.items()}))
 
     return Term.of(label, parts, work)
+
+
+def in_symbols(text: str, symbols: Mapping[str, str]) -> str:
+    """Write a formula's text as algebra, in which a product needs no × sign."""
+    return text.format(**symbols).replace(" × ", " ").replace("^t", "ᵗ")
 
 
 def long_sum(values: Matrix, term: Callable[[int], Term], things: str) -> list[Term]:

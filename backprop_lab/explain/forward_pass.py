@@ -10,7 +10,7 @@ from .worked_update import Axes, Phase, Quantity, WorkedUpdate
 
 def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, i = cell
-    symbol = working.symbol(SENDING, "pi")
+    symbol = working.symbol(LAYER_INPUT, "pi")
     if i == working.sizes[k]:
         note = "The bias unit is always 1, so its weight shifts the net input for every pattern."
         return working.given(cell, f"{symbol} = 1", note)
@@ -43,12 +43,12 @@ def sending_title(working: WorkedUpdate, k: int) -> str:
     return "hidden activity" if k > 0 else "inputs"
 
 
-SENDING: Quantity = Quantity(
+LAYER_INPUT: Quantity = Quantity(
     "sending",
     title=sending_title,
     heading="Activity of",
     axes=Axes.PATTERNS_BY_SENDERS,
-    value=lambda working, k: working.step.forward.senders[k],
+    value=lambda working, k: working.step.forward.layer_inputs[k],
     derive=derive_sending,
     phase=lambda k: Phase(ACTIVATION.kind, k - 1) if k > 0 else None,
 )
@@ -76,15 +76,15 @@ def derive_net(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, j = cell
     in_order = working.notation.in_order
     senders = working.notation.senders(working.sizes[k], working.has_biases)
-    values = working.matrix(SENDING, k)[p, senders] * working.matrix(WEIGHT, k)[senders, j]
-    pairs = [in_order(SENDING.at(k, p, i), WEIGHT.at(k, i, j)) for i in senders]
+    values = working.matrix(LAYER_INPUT, k)[p, senders] * working.matrix(WEIGHT, k)[senders, j]
+    pairs = [in_order(LAYER_INPUT.at(k, p, i), WEIGHT.at(k, i, j)) for i in senders]
 
     def term(n: int) -> Term:
         return product(f"from {working.senders(k)[senders[n]]}", *map(working.number, pairs[n]))
 
-    factors = " ".join(in_order(working.symbol(SENDING, "pi"), working.symbol(WEIGHT, "ij")))
+    factors = " ".join(in_order(working.symbol(LAYER_INPUT, "pi"), working.symbol(WEIGHT, "ij")))
     formula = f"{working.symbol(NET, 'pj')} = Σ_i {factors}"
-    code = " @ ".join(in_order(working.name(SENDING, k), working.name(WEIGHT, k)))
+    code = " @ ".join(in_order(working.name(LAYER_INPUT, k), working.name(WEIGHT, k)))
     terms, sources = long_sum(values, term, "unit"), [source for pair in pairs for source in pair]
     if working.has_biases and not working.has_bias_unit:
         bias = WEIGHT.at(k, working.sizes[k], j)
@@ -115,13 +115,14 @@ NET: Quantity = Quantity(
 
 
 def derive_activation(working: WorkedUpdate, cell: Cell) -> Derivation:
-    unit, net = working.method.units[cell.layer], working.number(NET.beside(cell))
-    calculator, numpy, _ = unit.formula
-    formula = calculator.format(working.symbol(NET, "pj"), others=working.symbol(NET, "pk"))
-    formula = f"{working.symbol(ACTIVATION, 'pj')} = {formula}"
-    code = numpy.format(working.name(NET, cell.layer), units=working.notation.units_axis)
-    if not unit.is_shared:
-        terms = [filled_in(unit.name, calculator, net, unit.activate)]
+    f, net = working.method.activation_functions[cell.layer], working.number(NET.beside(cell))
+    symbols = {"net": working.symbol(NET, "pj"), "other_net": working.symbol(NET, "pk")}
+    formula = f"{working.symbol(ACTIVATION, 'pj')} = {f.formula.text.format(**symbols)}"
+    code = f.formula.numpy.format(
+        net=working.name(NET, cell.layer), axis=working.notation.units_axis
+    )
+    if not f.is_softmax:
+        terms = [filled_in(f.name, f.formula, {"net": net}, lambda net: f.activate(net))]
         return Derivation(formula, code, terms, note_on_scaled_targets(working, cell))
 
     row = working.matrix(NET, cell.layer)[cell.row]
@@ -130,7 +131,7 @@ def derive_activation(working: WorkedUpdate, cell: Cell) -> Derivation:
     return Derivation(
         formula,
         code,
-        [Term.of(unit.name, parts, lambda net, largest, total: np.exp(net - largest) / total)],
+        [Term.of(f.name, parts, lambda net, largest, total: np.exp(net - largest) / total)],
         note="m is this pattern's largest net input; taking it off keeps exp from overflowing.",
         sources=[NET.at(cell.layer, cell.row, j) for j in range(len(row))],
     )
@@ -156,6 +157,6 @@ ACTIVATION: Quantity = Quantity(
     derive=derive_activation,
     phase=lambda k: Phase(ACTIVATION.kind, k),
     sentence=lambda working, k: (
-        f"Each {working.unit_in_words(k)} {working.method.units[k].sentence}."
+        f"Each {working.unit_in_words(k)} {working.method.activation_functions[k].sentence}."
     ),
 )

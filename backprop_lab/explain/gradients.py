@@ -12,7 +12,7 @@ from ..engine.formatting import number
 from ..engine.step import Step, loss_of
 from .backward_pass import DELTA
 from .explanation import WHOLE_COLUMN, Cell, Derivation, Number, Term, long_sum, product
-from .forward_pass import SENDING, WEIGHT
+from .forward_pass import LAYER_INPUT, WEIGHT
 from .notation import DOWNHILL, Bias
 from .worked_update import Axes, Quantity, WorkedUpdate, while_changing
 
@@ -25,7 +25,7 @@ def downhill_by_nudging(step: Step, layer: int, row: int, column: int) -> float:
     def loss_after(nudge: float) -> float:
         weights = [w.copy() for w in step.weights]
         weights[layer][row, column] += nudge
-        up = forward(weights, step.batch.patterns, step.method.units)
+        up = forward(weights, step.batch.patterns, step.method.activation_functions)
         return loss_of(weights, up, step.batch.targets, step.method)
 
     return (loss_after(-NUDGE) - loss_after(NUDGE)) / (2 * NUDGE)
@@ -43,7 +43,7 @@ def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivatio
     terms = [*pattern_terms(working, cell, factors), *penalty_terms(working, cell, factors)]
     sources = [DELTA.at(k, WHOLE_COLUMN, j)]
     if not working.stands_apart(cell):
-        sources.insert(0, SENDING.at(k, WHOLE_COLUMN, i))
+        sources.insert(0, LAYER_INPUT.at(k, WHOLE_COLUMN, i))
     if conventions.has_penalty:
         sources.append(WEIGHT.beside(cell))
 
@@ -61,11 +61,11 @@ def pattern_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
     divisor = len(working.step.error) if working.method.conventions.takes_mean else 1
 
     def term(p: int) -> Term:
-        sending, delta = working.number(SENDING.at(k, p, i)), working.number(DELTA.at(k, p, j))
+        sending, delta = working.number(LAYER_INPUT.at(k, p, i)), working.number(DELTA.at(k, p, j))
         pair = [delta] if working.stands_apart(cell) else working.notation.in_order(sending, delta)
         return product(f"pattern {working.pattern_label(p)}", *factors, *pair, divisor=divisor)
 
-    values = working.matrix(SENDING, k)[:, i] * working.matrix(DELTA, k)[:, j]
+    values = working.matrix(LAYER_INPUT, k)[:, i] * working.matrix(DELTA, k)[:, j]
     scale = math.prod(factor.value for factor in factors) / divisor
     return long_sum(scale * values, term, "pattern")
 
@@ -85,7 +85,7 @@ def penalty_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
 def gradient_formula(working: WorkedUpdate, cell: Cell) -> str:
     conventions, notation = working.method.conventions, working.notation
     delta, weight = working.symbol(DELTA, "pj"), working.weight_symbol(WEIGHT, cell)
-    formula = "Σ_p " + " ".join(notation.in_order(working.symbol(SENDING, "pi"), delta))
+    formula = "Σ_p " + " ".join(notation.in_order(working.symbol(LAYER_INPUT, "pi"), delta))
     if working.stands_apart(cell):
         formula = f"Σ_p {delta}"
     if conventions.takes_mean:
@@ -101,7 +101,7 @@ def gradient_formula(working: WorkedUpdate, cell: Cell) -> str:
 def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
     conventions, notation, k = working.method.conventions, working.notation, cell.layer
     deltas, weights = working.name(DELTA, k), working.name_at(WEIGHT.beside(cell))
-    code = " @ ".join(notation.in_order(f"{working.name(SENDING, k)}.T", deltas))
+    code = " @ ".join(notation.in_order(f"{working.name(LAYER_INPUT, k)}.T", deltas))
     if working.stands_apart(cell):
         code = f"{deltas}.sum(axis={notation.patterns_axis}, keepdims=True)"
     if conventions.takes_mean:

@@ -39,6 +39,12 @@ class Notation:
     sign: int = DOWNHILL  # of the deltas and the gradient
     names_changes: bool = True  # or it goes straight from the gradient to the new weights
 
+    def name_of(self, kind: str) -> Name:
+        """A running average that this notation has no letter for goes by its own name."""
+        if kind in self.names:
+            return self.names[kind]
+        return Name(kind + "_{w}{n}", kind.replace("_", " ") + "_{at}")
+
     @property
     def patterns_axis(self) -> int:
         return 1 if self.in_columns else 0
@@ -76,6 +82,7 @@ RAIZADA = Notation(
         "activation": Name("{units}_act", "o_{at}"),
         "target": Name("desired_out", "t_{at}"),
         "error": Name("output_error", "e_{at}"),
+        "loss_derivative": Name("loss_derivative", "−∂E/∂o_{at}"),
         "slope": Name("slope_{units}", "f′(net_{at})"),
         "delta": Name("deltas_{units}", "δ_{at}"),
         "gradient": Name("downhill{n}", "−∂E/∂w_{at}"),
@@ -100,6 +107,7 @@ MOON = Notation(
         "activation": Name("Y{above}", "y_{at}"),
         "target": Name("d", "d_{at}"),
         "error": Name("e", "e_{at}"),
+        "loss_derivative": Name("dE", "∂E/∂y_{at}"),
         "slope": Name("phip{n}", "φ′(v_{at})"),
         "delta": Name("delta{n}", "δ_{at}"),
         "gradient": Name("gradient{n}", "∂E/∂w_{at}"),
@@ -127,6 +135,7 @@ NIELSEN = Notation(
         "activation": Name("a{n}", "a_{at}"),
         "target": Name("y", "y_{at}"),
         "error": Name("error", "e_{at}"),
+        "loss_derivative": Name("da{n}", "∂L/∂a_{at}"),
         "slope": Name("slope{n}", "f′(z_{at})"),
         "delta": Name("delta{n}", "δ_{at}"),
         "gradient": Name("d{w}{n}", "∂L/∂{w}_{at}"),

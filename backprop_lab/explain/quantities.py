@@ -8,35 +8,25 @@ import numpy as np
 from ..engine import validation
 from ..engine.dataset import Dataset
 from ..engine.step import Step
-from .backward_pass import DELTA, ERROR, SLOPE, TARGET
+from .backward_pass import DELTA, DERIVATIVE, ERROR, LOSS_DERIVATIVE, TARGET
 from .explanation import Cell
-from .forward_pass import ACTIVATION, NET, SENDING, WEIGHT
+from .forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 from .gradients import GRADIENT
 from .notation import RAIZADA, Notation
-from .weight_update import (
-    CHANGE,
-    LAST_CHANGE,
-    LAST_MEAN,
-    LAST_SQUARE,
-    MEAN,
-    NEW_WEIGHT,
-    SQUARE,
-    TRUE_CHANGE,
-)
+from .weight_update import CHANGE, LAST_CHANGE, NEW_WEIGHT, TRUE_CHANGE, quantities_of
 from .worked_update import Block, WorkedUpdate
 
-QUANTITIES = (
-    *(SENDING, WEIGHT, NET, ACTIVATION),
-    *(TARGET, ERROR, SLOPE, DELTA, GRADIENT),
-    *(LAST_MEAN, MEAN, LAST_SQUARE, SQUARE),
-    *(LAST_CHANGE, TRUE_CHANGE, CHANGE, NEW_WEIGHT),
-)
 
-
-def set_out(
+def work_out(
     step: Step, data: Dataset, notation: Notation = RAIZADA, decimals: int | None = None
 ) -> WorkedUpdate:
-    return WorkedUpdate(step, data, QUANTITIES, notation, decimals)
+    """Label the matrices of one update, so that each of their numbers can be explained."""
+    quantities = [LAYER_INPUT, WEIGHT, NET, ACTIVATION]
+    quantities += [TARGET, ERROR, LOSS_DERIVATIVE, DERIVATIVE, DELTA, GRADIENT]
+    for average in step.method.optimizer.averages:
+        quantities += quantities_of(average)
+    quantities += [LAST_CHANGE, TRUE_CHANGE, CHANGE, NEW_WEIGHT]
+    return WorkedUpdate(step, data, quantities, notation, decimals)
 
 
 def by_name(working: WorkedUpdate) -> dict[str, Block]:
@@ -69,7 +59,7 @@ def find(working: WorkedUpdate, name: str, row: int | str, column: int | str) ->
 
     Raizada's names, with his layout, work under every notation.
     """
-    named = by_name(working) | by_name(set_out(working.step, working.data, RAIZADA))
+    named = by_name(working) | by_name(work_out(working.step, working.data, RAIZADA))
     block = named[validation.choice(name, "matrix", named)]
     rows, columns = working.labels(block)
     return block.cell(_position(row, "row", rows), _position(column, "column", columns))

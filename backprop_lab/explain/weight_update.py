@@ -1,40 +1,107 @@
-"""The running averages that RMSprop and Adam keep for each weight.
+"""The matrices of the weight update: an optimiser's averages, the changes and the new weights.
 
-The quantities that change the weights, each after the function that explains it.
+Each Quantity follows the function that explains one of its numbers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import NamedTuple
 
-import numpy as np
-
-from ..engine import optimizers
+from ..engine.backprop import weight_change
 from ..engine.formatting import number
+from ..engine.formulas import Formula
 from ..engine.matrices import Matrix
-from ..engine.optimizers import ADAM, EPSILON, MOMENTUM, RMSPROP
-from ..engine.parts import Memory
-from .explanation import Cell, Derivation, Number, Part, Term, product
+from ..engine.optimizers import EPSILON, MOMENTUM, Memory, RunningAverage
+from .explanation import Cell, Derivation, Number, Part, filled_in, in_symbols, product
 from .forward_pass import WEIGHT
 from .gradients import GRADIENT, pulls
 from .notation import DOWNHILL
 from .worked_update import Axes, Phase, Quantity, WorkedUpdate, while_changing
 
 
-def keeps_a_mean(working: WorkedUpdate, k: int) -> bool:
-    return optimizers.MEAN in working.method.optimizer.averages
+class Constant[Value: Part](NamedTuple):
+    """A variable of an optimiser's formula that is the same for every weight."""
+
+    value: Value
+    symbol: str
+    code: str
 
 
-def keeps_a_square(working: WorkedUpdate, k: int) -> bool:
-    return optimizers.SQUARE in working.method.optimizer.averages
+def rate(working: WorkedUpdate) -> Constant[Number]:
+    """What multiplies the notation's gradient: η for a negative gradient, and otherwise −η."""
+    eta = float(working.method.eta)
+    if working.notation.sign == DOWNHILL:
+        return Constant(Number(eta), "η", "eta")
+    return Constant(Number(-eta), "−η", "-eta")
 
 
-def mean_in(working: WorkedUpdate, memories: Sequence[Memory], k: int) -> Matrix:
-    """It points the same way as the notation's gradient."""
-    place = working.method.optimizer.averages.index(optimizers.MEAN)
-    return -working.notation.sign * memories[k].averages[place]
+def constants(working: WorkedUpdate) -> Mapping[str, Constant[Part]]:
+    t = str(working.step.new_memories[0].updates)
+    return {
+        "rate": Constant(*rate(working)),
+        "alpha": Constant(Number(float(working.method.alpha)), "α", "alpha"),
+        "epsilon": Constant(number(EPSILON), "ε", str(EPSILON)),
+        "t": Constant(t, "t", t),
+    }
 
 
-def square_in(working: WorkedUpdate, memories: Sequence[Memory], k: int) -> Matrix:
-    return memories[k].averages[working.method.optimizer.averages.index(optimizers.SQUARE)]
+def derive_from_formula(
+    working: WorkedUpdate,
+    cell: Cell,
+    formula: Formula,
+    matrices: Mapping[str, Quantity],
+    function: Callable[..., Matrix],
+) -> Derivation:
+    """Explain one weight's number by an optimiser's formula, whose variables are `matrices`."""
+    values, symbols, names = {}, {}, {}
+    for variable, constant in constants(working).items():
+        values[variable], symbols[variable], names[variable] = constant
+    for variable, quantity in matrices.items():
+        values[variable] = working.number(quantity.beside(cell))
+        symbols[variable] = working.weight_symbol(quantity, cell)
+        names[variable] = working.name_at(quantity.beside(cell))
+    symbols["gradient"] = f"({symbols['gradient']})"
+    term = filled_in(working.method.optimizer.label, formula, values, function)
+    return Derivation(in_symbols(formula.text, symbols), formula.numpy.format(**names), [term])
+
+
+class AverageQuantities(NamedTuple):
+    last: Quantity
+    renewed: Quantity
+
+
+@cache
+def quantities_of(average: RunningAverage) -> AverageQuantities:
+    """The two matrices of a running average: as the last update left it, and as this one does."""
+    last = Quantity(
+        f"last_{average.name}",
+        title=lambda working, k: f"last {average.title}",
+        heading=f"Last {average.title} for",
+        axes=Axes.SENDERS_BY_UNITS,
+        value=lambda working, k: average_in(working, working.step.memories[k], average),
+        derive=derive_last_average,
+        is_often_tiny=True,
+    )
+    renewed = Quantity(
+        average.name,
+        title=lambda working, k: average.title,
+        heading=f"{average.title.capitalize()} for",
+        axes=Axes.SENDERS_BY_UNITS,
+        value=lambda working, k: average_in(working, working.step.new_memories[k], average),
+        derive=partial(derive_average, average),
+        phase=while_changing,
+        is_given_to_guessers=lambda working: True,
+        is_often_tiny=True,
+    )
+    return AverageQuantities(last, renewed)
+
+
+def average_in(working: WorkedUpdate, memory: Memory, average: RunningAverage) -> Matrix:
+    """An average that has a sign is shown with the sign of the notation's gradient."""
+    values = memory.averages[working.method.optimizer.averages.index(average)]
+    if average.has_sign and working.notation.sign == DOWNHILL:
+        return -values
+    return values
 
 
 def derive_last_average(working: WorkedUpdate, cell: Cell) -> Derivation:
@@ -42,90 +109,20 @@ def derive_last_average(working: WorkedUpdate, cell: Cell) -> Derivation:
     return working.given(cell, symbol, "As the update before left it; 0 at the start.")
 
 
-LAST_MEAN: Quantity = Quantity(
-    "last_mean",
-    title=lambda working, k: "last average",
-    heading="Last average for",
-    axes=Axes.SENDERS_BY_UNITS,
-    value=lambda working, k: mean_in(working, working.step.memories, k),
-    derive=derive_last_average,
-    exists=keeps_a_mean,
-    is_often_tiny=True,
-)
+def matrices_of_average(average: RunningAverage) -> dict[str, Quantity]:
+    """The matrices that a running average's formula may use, by their variables."""
+    return {"last": quantities_of(average).last, "gradient": GRADIENT}
 
 
-def derive_mean(working: WorkedUpdate, cell: Cell) -> Derivation:
-    alpha = float(working.method.alpha)
-    last, gradient = LAST_MEAN.beside(cell), GRADIENT.beside(cell)
-    mean_symbol, last_symbol, gradient_symbol = (
-        working.weight_symbol(quantity, cell) for quantity in (MEAN, LAST_MEAN, GRADIENT)
+def derive_average(average: RunningAverage, working: WorkedUpdate, cell: Cell) -> Derivation:
+    def function(last: Matrix, gradient: Matrix, alpha: Matrix, rate: Matrix) -> Matrix:
+        return average.update(last, gradient, alpha)
+
+    found = derive_from_formula(
+        working, cell, average.formula, matrices_of_average(average), function
     )
-    return Derivation(
-        f"{mean_symbol} = α {last_symbol} + (1 − α) ({gradient_symbol})",
-        f"alpha * {working.name_at(last)} + (1 - alpha) * {working.name_at(gradient)}",
-        [
-            product("α × last", Number(alpha), working.number(last)),
-            product("(1 − α) × this update's", Number(1 - alpha), working.number(gradient)),
-        ],
-        "Adam's first average: which way this weight has lately been pulled. α is the paper's β₁.",
-    )
-
-
-MEAN: Quantity = Quantity(
-    "mean",
-    title=lambda working, k: "average",
-    heading="Average pull on",
-    axes=Axes.SENDERS_BY_UNITS,
-    value=lambda working, k: mean_in(working, working.step.new_memories, k),
-    derive=derive_mean,
-    exists=keeps_a_mean,
-    phase=while_changing,
-    is_given_to_guessers=lambda working: True,
-    is_often_tiny=True,
-)
-
-LAST_SQUARE: Quantity = Quantity(
-    "last_square",
-    title=lambda working, k: "last mean square",
-    heading="Last mean square for",
-    axes=Axes.SENDERS_BY_UNITS,
-    value=lambda working, k: square_in(working, working.step.memories, k),
-    derive=derive_last_average,
-    exists=keeps_a_square,
-    is_often_tiny=True,
-)
-
-
-def derive_square(working: WorkedUpdate, cell: Cell) -> Derivation:
-    keeps = working.method.optimizer.square_keeps
-    last, gradient = LAST_SQUARE.beside(cell), GRADIENT.beside(cell)
-    square_symbol, last_symbol, gradient_symbol = (
-        working.weight_symbol(quantity, cell) for quantity in (SQUARE, LAST_SQUARE, GRADIENT)
-    )
-    pull = working.number(gradient)
-    return Derivation(
-        f"{square_symbol} = {keeps:g} {last_symbol} + {1 - keeps:g} ({gradient_symbol})²",
-        f"{keeps:g} * {working.name_at(last)} + {1 - keeps:g} * {working.name_at(gradient)} ** 2",
-        [
-            product("last", Number(keeps), working.number(last)),
-            product("this update's, squared", Number(1 - keeps), pull, pull),
-        ],
-        "Its root is how hard this weight has lately been pulled, either way.",
-    )
-
-
-SQUARE: Quantity = Quantity(
-    "square",
-    title=lambda working, k: "mean square",
-    heading="Mean square pull on",
-    axes=Axes.SENDERS_BY_UNITS,
-    value=lambda working, k: square_in(working, working.step.new_memories, k),
-    derive=derive_square,
-    exists=keeps_a_square,
-    phase=while_changing,
-    is_given_to_guessers=lambda working: True,
-    is_often_tiny=True,
-)
+    symbol = working.weight_symbol(quantities_of(average).renewed, cell)
+    return found._replace(formula=f"{symbol} = {found.formula}", note=average.note)
 
 
 def derive_last_change(working: WorkedUpdate, cell: Cell) -> Derivation:
@@ -140,17 +137,9 @@ LAST_CHANGE: Quantity = Quantity(
     axes=Axes.SENDERS_BY_UNITS,
     value=lambda working, k: working.step.last_changes[k],
     derive=derive_last_change,
-    exists=lambda working, k: working.method.optimizer is not ADAM,
+    exists=lambda working, k: working.method.optimizer.formula.uses("last_change"),
     is_often_tiny=True,
 )
-
-
-def rate(working: WorkedUpdate) -> tuple[Number, str, str]:
-    """η as a number, in a formula and in code. A gradient that points uphill needs −η."""
-    eta = float(working.method.eta)
-    if working.notation.sign == DOWNHILL:
-        return Number(eta), "η", "eta"
-    return Number(-eta), "−η", "-eta"
 
 
 def plus_momentum(working: WorkedUpdate, cell: Cell, step: Derivation) -> Derivation:
@@ -181,56 +170,41 @@ def momentum_change(working: WorkedUpdate, cell: Cell) -> Derivation:
     return change._replace(note=f"{note} {pull.note}")
 
 
-def rmsprop_change(working: WorkedUpdate, cell: Cell) -> Derivation:
-    eta, eta_symbol, eta_code = rate(working)
-    gradient, square = GRADIENT.beside(cell), SQUARE.beside(cell)
-    parts: list[Part] = [eta, " × ", working.number(gradient), " / (√", working.number(square)]
-    parts.append(f" + {number(EPSILON)})")
-    term = Term.of("evened out", parts, lambda eta, g, s: eta * g / (np.sqrt(s) + EPSILON))
-    step = Derivation(
-        f"{eta_symbol} ({working.weight_symbol(GRADIENT, cell)}) / "
-        f"(√{working.weight_symbol(SQUARE, cell)} + ε)",
-        f"{eta_code} * {working.name_at(gradient)} / "
-        f"(np.sqrt({working.name_at(square)}) + {EPSILON})",
-        [term],
-        "Dividing by the root mean square gives every weight steps of much the same length.",
-    )
-    return plus_momentum(working, cell, step)
+def matrices_of_change(working: WorkedUpdate) -> dict[str, Quantity]:
+    """The matrices that the optimiser's formula may use, by their variables."""
+    matrices = {"gradient": GRADIENT, "last_change": LAST_CHANGE}
+    for average in working.method.optimizer.averages:
+        matrices[average.name] = quantities_of(average).renewed
+    return matrices
 
 
-def adam_change(working: WorkedUpdate, cell: Cell) -> Derivation:
-    eta, eta_symbol, eta_code = rate(working)
-    mean, square = MEAN.beside(cell), SQUARE.beside(cell)
-    t, keeps = working.step.new_memories[0].updates, ADAM.square_keeps
-    mean_share, square_share = 1 - float(working.method.alpha) ** t, 1 - keeps**t
+def optimizer_change(working: WorkedUpdate, cell: Cell) -> Derivation:
+    optimizer, t = working.method.optimizer, working.step.new_memories[0].updates
 
-    def work(eta: float, m: float, m_share: float, s: float, s_share: float) -> float:
-        return float(eta * (m / m_share) / (np.sqrt(s / s_share) + EPSILON))
+    def function(
+        rate: Matrix, alpha: Matrix, gradient: Matrix, last_change: Matrix, **averages: Matrix
+    ) -> Matrix:
+        assert optimizer.change, "plain momentum is explained by momentum_change"
+        memory = Memory(last_change, list(averages.values()), t)
+        return optimizer.change(gradient, memory, -rate, alpha)
 
-    parts: list[Part] = [eta, " × (", working.number(mean), " / ", Number(mean_share), ") / (√("]
-    parts += [working.number(square), " / ", Number(square_share), f") + {number(EPSILON)})"]
-    return Derivation(
-        f"{eta_symbol} ({working.weight_symbol(MEAN, cell)} / (1 − αᵗ)) / "
-        f"(√({working.weight_symbol(SQUARE, cell)} / (1 − {keeps}ᵗ)) + ε)",
-        f"{eta_code} * ({working.name_at(mean)} / (1 - alpha**{t})) / "
-        f"(np.sqrt({working.name_at(square)} / (1 - {keeps}**{t})) + {EPSILON})",
-        [Term.of("the average pull, over its usual size", parts, work)],
-        f"This is update t = {t:,}. Both averages began at 0, and the divisors make up for that.",
-    )
-
-
-CHANGES = {MOMENTUM: momentum_change, RMSPROP: rmsprop_change, ADAM: adam_change}
+    matrices = matrices_of_change(working)
+    found = derive_from_formula(working, cell, optimizer.formula, matrices, function)
+    return found._replace(note=optimizer.note)
 
 
 def derive_true_change(working: WorkedUpdate, cell: Cell) -> Derivation:
-    change = CHANGES[working.method.optimizer](working, cell)
+    if working.method.optimizer is MOMENTUM:
+        change = momentum_change(working, cell)
+    else:
+        change = optimizer_change(working, cell)
     return change._replace(formula=f"{working.weight_symbol(CHANGE, cell)} = {change.formula}")
 
 
 def true_change(working: WorkedUpdate, k: int) -> Matrix:
-    step, method = working.step, working.method
-    memory = method.optimizer.update(step.gradients[k], step.memories[k], method.eta, method.alpha)
-    return memory.change
+    """The change that backpropagation would make, where a learner's rule has made another."""
+    step = working.step
+    return weight_change(step.gradients[k], step.memories[k], working.method).change
 
 
 TRUE_CHANGE: Quantity = Quantity(
@@ -257,13 +231,8 @@ def derive_change(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 def change_sentence(working: WorkedUpdate, k: int) -> str:
     optimizer, conventions = working.method.optimizer, working.method.conventions
-    if optimizer is ADAM:
-        return "Each weight moves by η × its average pull, divided by the pull's usual size."
-    if optimizer is RMSPROP:
-        return (
-            "Each weight moves by η × its pull, divided by the pull's usual size, plus α × its "
-            "last change."
-        )
+    if optimizer is not MOMENTUM:
+        return optimizer.sentence
     gathered = "averaged" if conventions.takes_mean else "added"
     pull = f"the activity going in × the delta coming back, {gathered} over the patterns"
     if not working.shows_changes:

@@ -11,6 +11,7 @@ import numpy as np
 from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix, is_binary
 from ..engine.network import unit_names, weight_label
+from ..engine.optimizers import MOMENTUM
 from ..engine.step import Step, layer_name, sender_name
 from .explanation import (
     Cell,
@@ -189,8 +190,8 @@ class WorkedUpdate:
     @property
     def shows_changes(self) -> bool:
         """Only plain descent can go straight from the gradient to the new weights."""
-        method = self.method
-        return self.notation.names_changes or method.optimizer.is_adaptive or bool(method.own_rule)
+        is_plain = self.method.optimizer is MOMENTUM and not self.method.own_rule
+        return self.notation.names_changes or not is_plain
 
     def is_bias(self, cell: Cell) -> bool:
         return not self.quantities[cell.kind].by_pattern and cell.row == self.sizes[cell.layer]
@@ -228,7 +229,7 @@ class WorkedUpdate:
     # Their names
 
     def name(self, quantity: Quantity, layer: int, *, of_biases: bool = False) -> str:
-        name = self.notation.names[quantity.kind].code.format(
+        name = self.notation.name_of(quantity.kind).code.format(
             n=layer + 1,
             below=layer,
             above=layer + 2,
@@ -247,12 +248,12 @@ class WorkedUpdate:
     def symbol(self, quantity: Quantity, subscripts: str) -> str:
         """The two subscripts are given in Raizada's order."""
         at = "".join(self.notation.in_order(subscripts[0], subscripts[1]))
-        return self.notation.names[quantity.kind].symbol.format(at=at, w="W")
+        return self.notation.name_of(quantity.kind).symbol.format(at=at, w="W")
 
     def weight_symbol(self, quantity: Quantity, cell: Cell) -> str:
         """For a quantity of the weights' shape, at the place of this cell."""
         if self.stands_apart(cell):
-            return self.notation.names[quantity.kind].symbol.format(at="j", w="b")
+            return self.notation.name_of(quantity.kind).symbol.format(at="j", w="b")
         return self.symbol(quantity, "ij")
 
     def title_of(self, cell: Cell) -> str:

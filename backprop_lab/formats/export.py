@@ -10,7 +10,7 @@ from ..engine.batches import MODULUS, MULTIPLIER
 from ..engine.inputs.scaling import EXTRAS
 from ..engine.matrices import Matrix
 from ..engine.network import unit_names
-from ..engine.optimizers import EPSILON
+from ..engine.optimizers import EPSILON, Optimizer
 from ..experiment.metrics import metric_for
 from ..experiment.settings.declarations import LOSS
 from ..experiment.snapshot import Snapshot
@@ -22,6 +22,26 @@ if TYPE_CHECKING:
 
 def rows_of(matrix: Matrix) -> list[str]:
     return [", ".join(repr(value).removesuffix(".0") for value in row) for row in matrix.tolist()]
+
+
+def grouped(code: str) -> str:
+    """Put brackets around an expression, unless it is a single name."""
+    return code if code.isidentifier() else f"({code})"
+
+
+def optimizer_variables(optimizer: Optimizer, layer: int, gradient: str) -> dict[str, str]:
+    """What the variables of an optimiser's formulas are called in an exported script."""
+    names = {
+        "gradient": gradient,
+        "last_change": f"dw{layer}",
+        "rate": "-eta",
+        "alpha": "alpha",
+        "epsilon": str(EPSILON),
+        "t": "(update + 1)",
+    }
+    for average in optimizer.averages:
+        names[average.name] = f"{average.name}{layer}"
+    return names
 
 
 @cache
@@ -38,6 +58,8 @@ def templates() -> Environment:
     # Quoted and escaped, a name cannot break out of the comment that it is put in.
     environment.filters["quoted"] = ascii
     environment.filters["rows"] = rows_of
+    environment.filters["grouped"] = grouped
+    environment.globals["optimizer_variables"] = optimizer_variables
     return environment
 
 
@@ -57,7 +79,6 @@ def script(template: str, now: Snapshot) -> str:
             changes={at: change for at, change in now.timeline.changes.items() if at <= updates},
             multiplier=MULTIPLIER,
             modulus=MODULUS,
-            epsilon=EPSILON,
             extras=[EXTRAS[name].numpy for name in plan.start.scaling.extras],
         )
     )

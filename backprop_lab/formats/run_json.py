@@ -15,7 +15,7 @@ from ..engine.dataset import Dataset
 from ..engine.inputs.columns import FORMATS, Dates
 from ..engine.inputs.encoding import Encoding, Field, plain_encoding
 from ..engine.matrices import Layers, Matrix, are_equal, flattened, shaped_like
-from ..engine.parts import Memory
+from ..engine.optimizers import Memory
 from ..engine.training_loop import State
 from ..experiment.plan import Plan, Source, whole
 from ..experiment.settings.declarations import Settings
@@ -167,13 +167,13 @@ def layers_from_json(saved: object, plan: Plan, largest: float = 1e200) -> Layer
 
 def memories_to_json(memories: Sequence[Memory], plan: Plan) -> Json:
     named = {"change": lists([memory.change for memory in memories])}
-    for k, name in enumerate(plan.method.optimizer.averages):
-        named[name] = lists([memory.averages[k] for memory in memories])
+    for k, average in enumerate(plan.method.optimizer.averages):
+        named[average.name] = lists([memory.averages[k] for memory in memories])
     return named
 
 
 def memories_from_json(saved: Json, plan: Plan, updates: int) -> list[Memory]:
-    names = ["change", *plan.method.optimizer.averages]
+    names = ["change", *(average.name for average in plan.method.optimizer.averages)]
     by_layer = zip(*(layers_from_json(saved[name], plan, sys.float_info.max) for name in names))
     return [Memory(change, averages, updates) for change, *averages in by_layer]
 

@@ -25,6 +25,7 @@ def textbook_loss(weights, data, activation, output, loss, options):
         "bipolar": lambda z: np.tanh(z / 2),
         "relu": lambda z: z * (z > 0),
         "leaky_relu": lambda z: np.where(z > 0, z, z / 100),
+        "softplus": lambda z: np.log(1 + np.exp(z)),
         "linear": lambda z: z,
         "softmax": lambda z: np.exp(z) / np.exp(z).sum(),
     }

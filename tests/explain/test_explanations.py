@@ -1,8 +1,6 @@
-import math
-import re
-
 import numpy as np
 import pytest
+from calculator import comes_out_right
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from setups import MIXES, conventions, problems
@@ -11,27 +9,7 @@ import backprop_lab as bl
 from backprop_lab.explain.explanation import Cell
 from backprop_lab.explain.quantities import by_name
 
-CALCULATOR = {"exp": math.exp, "tanh": math.tanh, "sign": np.sign, "sqrt": math.sqrt}
 NOTATIONS = ["raizada", "moon", "nielsen"]
-
-
-def on_a_calculator(text):
-    text = re.sub(r"√([\d.e−]+)", r"√(\1)", text).replace("√", "sqrt")
-    return eval(text.replace("×", "*").replace("−", "-"), CALCULATOR)
-
-
-def comes_out_right(found):
-    """From nothing but the digits on show, to within half of the last digit of each result."""
-
-    def agrees(worked, written, digits):
-        last_digit = 10.0 ** (math.floor(math.log10(abs(worked) or 1e-300)) - digits + 1)
-        return abs(worked - on_a_calculator(written)) <= 0.501 * last_digit + 1e-15
-
-    total = sum(on_a_calculator(term.value_text) for term in found.terms)
-    return agrees(total, found.value_text, found.digits) and all(
-        agrees(on_a_calculator(term.text), term.value_text, term.value_digits)
-        for term in found.terms
-    )
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), MIXES)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import backprop_lab as bl
 
-HIDDEN = ["sigmoid", "tanh", "bipolar", "relu", "leaky_relu", "linear"]
+HIDDEN = ["sigmoid", "tanh", "bipolar", "relu", "leaky_relu", "softplus", "linear"]
 ENDS = [(output, "sse") for output in (*HIDDEN, "softmax")]
 ENDS += [("sigmoid", "cross_entropy"), ("softmax", "cross_entropy")]
 MIXES = [(activation, *end) for activation in HIDDEN for end in ENDS]

@@ -8,6 +8,7 @@ from typing import is_typeddict
 import pytest
 
 from backprop_lab import ui
+from backprop_lab.ui.shared.commands import COMMANDS
 from backprop_lab.ui.shared.web_widget import (
     EXPORT,
     IMPORT,
@@ -16,7 +17,6 @@ from backprop_lab.ui.shared.web_widget import (
     modules_of,
     web_file,
 )
-from backprop_lab.ui.shell.workbench import COMMANDS
 
 FILES = sorted(name for name in WEB_FILES if name.endswith(".js"))
 WORKSHEETS = {"paper", "feedback", "solution", "leave"}

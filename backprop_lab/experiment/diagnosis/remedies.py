@@ -11,6 +11,7 @@ import numpy as np
 
 from ...data.suggested_settings import rounded, suggest
 from ...engine.activations import SIGMOID, TANH
+from ...engine.backprop import forward
 from ...engine.formatting import amount, count, listed
 from ...engine.keywords import LabKeywords
 from ...engine.matrices import Matrix
@@ -38,7 +39,7 @@ HARMLESS = {
 class FailingRun:
     def __init__(self, now: Snapshot) -> None:
         self.now, self.settings, self.data, self.curve = now, now.settings, now.data, now.sse
-        self.units = now.network.units
+        self.units = now.network.activation_functions
         self.rows = sample(len(self.data), 500)
         self.in_a_sample = ""
         if len(self.rows) < len(self.data):
@@ -126,10 +127,16 @@ class FailingRun:
     def flat_share(self, network: Network) -> float:
         """Of the first layer's responses, the share on a flat tail."""
         unit = self.units[0]
-        if not unit.squashes:
+        if not unit.saturates:
             return 0.0
-        activities = network.activations(self.data.patterns[self.rows])[1]
-        return float(np.mean(unit.slope(activities) < FLAT))
+        return float(np.mean(self.derivatives(network, layer=0) < FLAT))
+
+    @np.errstate(all="ignore")
+    def derivatives(self, network: Network, layer: int) -> Matrix:
+        """The derivative of each unit of one layer, for each example of the sample."""
+        inputs = network.scaling.inputs(self.data.patterns[self.rows])
+        values = forward(network.weights, inputs, self.units)
+        return self.units[layer].derivative(values.net_inputs[layer], values.activations[1:][layer])
 
 
 STUCK, SEVERAL = "stuck", "several-settings"

@@ -221,9 +221,9 @@ def saturated(case: FailingRun) -> Suspect | None:
     began_flat = case.flat_share(case.now.plan.start) >= 0.25
     unit, outputs = case.units[-1], case.activations[-1]
     wrong = 0
-    if unit.squashes and not case.now.plan.method.loss.cancels_slope:
+    if unit.saturates and not case.now.plan.method.loss.cancels_derivative:
         far_off = np.abs(case.now.plan.schedule.targets[case.rows] - outputs) > 0.9
-        wrong = int(np.sum(far_off & (unit.slope(outputs) < FLAT / 2)))
+        wrong = int(np.sum(far_off & (case.derivatives(case.now.network, layer=-1) < FLAT / 2)))
     # Hidden units go flat late in any long run. They are the cause only if they began that way.
     if wrong and (began_flat or case.failing(300)):
         seen = f"{wrong} of the {outputs.size} outputs are wrong, yet have a slope under {FLAT / 2}"

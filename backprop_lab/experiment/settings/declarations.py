@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ...engine import validation
 from ...engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID
-from ...engine.conventions import BIASES, REDUCTIONS
+from ...engine.conventions import BIASES, DEFAULT_CONVENTIONS, REDUCTIONS
 from ...engine.formatting import dashed
 from ...engine.initialization import Range, checked_range
 from ...engine.inputs.scaling import EXTRAS
@@ -22,7 +22,6 @@ from ...engine.keywords import LabKeywords, WeightRange
 from ...engine.losses import LOSSES, SSE
 from ...engine.matrices import Layers, are_equal
 from ...engine.optimizers import MOMENTUM, OPTIMIZERS
-from ...engine.parts import USUAL
 from ...engine.step import Rule
 from ...explain.notation import NOTATIONS, RAIZADA
 from .parsing import (
@@ -166,7 +165,7 @@ class Declarations(HasSettings):
         choices=as_they_are(ACTIVATIONS),
     )
     biases = Setting[str, str](
-        USUAL.biases,
+        DEFAULT_CONVENTIONS.biases,
         partial(validation.choice, name="kind of biases", choices=BIASES),
         read=lambda text: text.strip().lower(),  # here "none" is a word like any other
         group=NETWORK,
@@ -213,7 +212,7 @@ class Declarations(HasSettings):
         choices=YES_OR_NO,
     )
     reduction = Setting[str, str](
-        USUAL.reduction,
+        DEFAULT_CONVENTIONS.reduction,
         partial(validation.choice, name="reduction", choices=REDUCTIONS),
         words=lambda name: name,
         group=LEARNING,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.backprop import sigmoid, sigmoid_slope
+from ...engine.activations import sigmoid, sigmoid_derivative
 from ...engine.matrices import Layers, Matrix, without_bias
 from ...engine.step import Step
 from ..mistakes.descriptions import DESCRIPTIONS
@@ -127,7 +127,7 @@ def check_output_deltas(function: Callable[..., object]) -> Verdict:
     """`output_deltas(outputs, targets)`: a delta for each pattern and output unit."""
     step = _example(hidden_layers=1)
     outputs, right = step.forward.outputs, step.deltas[-1]
-    swapped = -step.error * sigmoid_slope(step.batch.targets)
+    swapped = -step.error * sigmoid_derivative(step.batch.targets)
     likely = [
         *_wrong_deltas(right, step.error, outputs),
         due_to("swapped-targets", swapped),
@@ -143,7 +143,7 @@ def check_hidden_deltas(function: Callable[..., object]) -> Verdict:
     right = step.deltas[0]
     likely = [
         *_wrong_deltas(right, deltas_above @ without_bias(w_above).T, hidden),
-        due_to("wrong-bias-row", deltas_above @ w_above[1:].T * sigmoid_slope(hidden)),
+        due_to("wrong-bias-row", deltas_above @ w_above[1:].T * sigmoid_derivative(hidden)),
     ]
     given = {"hidden": hidden, "w_above": w_above, "deltas_above": deltas_above}
     return try_function(function, given, "deltas_hid", right, likely)
@@ -153,7 +153,7 @@ def _wrong_deltas(right: Matrix, blame: Matrix, activity: Matrix) -> list[WrongA
     return [
         due_to("sign", -right),
         due_to("missing-slope", blame),
-        due_to("slope-of-wrong-argument", blame * sigmoid_slope(sigmoid(activity))),
+        due_to("slope-of-wrong-argument", blame * sigmoid_derivative(sigmoid(activity))),
         due_to("factor-two", 2 * right),
         due_to("factor-two", right / 2),
         due_to("mean-not-sum", right / len(activity)),

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine import validation
-from ...engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID
+from ...engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID, Activation
 from ...engine.backprop import forward
-from ...engine.losses import LOSSES, SSE
+from ...engine.losses import LOSSES, SSE, Loss
 from ...engine.matrices import Matrix
-from ...engine.parts import Activation, Loss
 from ...engine.step import Rule
 from ..mistakes.backprop_stages import Arguments, Kind
 from ..mistakes.known_mistakes import (

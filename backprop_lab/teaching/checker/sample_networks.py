@@ -10,8 +10,7 @@ from ...engine.backprop import backpropagate
 from ...engine.formatting import dashed
 from ...engine.losses import SSE
 from ...engine.matrices import Layers, Matrix
-from ...engine.optimizers import MOMENTUM
-from ...engine.parts import Memory
+from ...engine.optimizers import MOMENTUM, Memory
 from ...engine.step import Batch, Method, Step
 from ..mistakes.backprop_stages import Arguments
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...data.problems.catalogue import dataset
 from ...engine import validation
-from ...engine.backprop import gradient_of, sigmoid
+from ...engine.activations import sigmoid
+from ...engine.backprop import weight_gradient
 from ...engine.matrices import Matrix, with_bias
 from ...engine.network import Network
 from ...engine.train import Run, train
@@ -73,7 +74,7 @@ def the_matrix_line(function: object) -> Verdict:
     sending = with_bias(rng.normal(size=(5, 3)).round(1))
     deltas = rng.normal(size=(5, 2)).round(1)
     eta = 0.3
-    right = -eta * gradient_of(sending, deltas)
+    right = -eta * weight_gradient(sending, deltas)
     likely = [
         due_to("sign", -right),
         due_to("mean-not-sum", right / len(deltas)),

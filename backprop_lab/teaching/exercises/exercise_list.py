@@ -12,7 +12,7 @@ from numbers import Real
 import numpy as np
 
 from ...engine import validation
-from ...engine.backprop import sigmoid, sigmoid_slope
+from ...engine.activations import sigmoid, sigmoid_derivative
 from ...engine.dataset import Dataset
 from ...engine.network import count_weights
 from ...experiment.course import Sheet
@@ -67,18 +67,18 @@ def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -
     }
     likely[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
     if cell.kind == "delta":
-        (w_h1, w_h2, _), slopes = step.weights[1][:, 0], sigmoid_slope(step.activations[1][0])
+        (w_h1, w_h2, _), slopes = step.weights[1][:, 0], sigmoid_derivative(step.activations[1][0])
         for sign in (1, -1):
             likely[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
         likely[right * slopes[0] / slopes[1]] = "That has h1's slope, and not h2's."
         # The output's slope may be nearly h1's. An answer that fits both gets neither hint.
-        of_output = sigmoid_slope(step.activations[2][0, 0])
+        of_output = sigmoid_derivative(step.activations[2][0, 0])
         likely[right * of_output / slopes[1]] = "That has the output's slope, and not h2's."
     return OneNumber(right, method, likely)(answer)
 
 
 AT_5 = float(sigmoid(np.array(5.0)))
-STEEPEST = float(sigmoid_slope(sigmoid(np.array(0.0))))
+STEEPEST = float(sigmoid_derivative(sigmoid(np.array(0.0))))
 
 ONE_NUMBER = {
     "1.1": OneNumber(

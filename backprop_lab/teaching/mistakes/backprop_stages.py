@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.activations import SIGMOID
-from ...engine.losses import SSE
+from ...engine.activations import SIGMOID, Activation
+from ...engine.backprop import output_deltas
+from ...engine.losses import SSE, Loss
 from ...engine.matrices import Matrix, with_bias, without_bias
-from ...engine.parts import Activation, Loss
+from ...engine.optimizers import MOMENTUM
+from ...engine.step import Method
 
 
 class Arguments(NamedTuple):
@@ -113,7 +115,8 @@ class LayerValues:
     def through_slope(self, o: Matrix) -> Matrix:
         if self.unit is SIGMOID and self.loss is SSE:
             return self.blame * o * (1 - o)
-        return self.loss.output_deltas(self.blame, o, self.unit)
+        method = Method([self.unit], self.loss, MOMENTUM, self.arguments.eta, self.arguments.alpha)
+        return output_deltas(self.blame, self.net, o, method)
 
     @property
     def top(self) -> LayerValues:

@@ -13,10 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.activations import SIGMOID, TANH
-from ...engine.backprop import sigmoid_slope
+from ...engine.activations import SIGMOID, TANH, Activation, sigmoid_derivative
 from ...engine.matrices import Matrix
-from ...engine.parts import Activation
 from .backprop_stages import Arguments, Kind, LayerValues, Override, Stage, changes_with
 from .descriptions import DESCRIPTIONS
 
@@ -237,11 +235,11 @@ def rescaled(stage: Stage, factor: Callable[[Arguments], float]) -> list[Overrid
 
 
 def swapped_arguments(delta: Matrix, layer: LayerValues) -> Matrix:
-    return delta if layer.above else -layer.blame * sigmoid_slope(layer.arguments.targets)
+    return delta if layer.above else -layer.blame * sigmoid_derivative(layer.arguments.targets)
 
 
 def by_slope_of(unit: Activation, delta: Matrix, layer: LayerValues) -> Matrix:
-    return layer.blame * unit.slope(layer.activity)
+    return layer.blame * unit.derivative(layer.net, layer.activity)
 
 
 ETA_LEFT_OUT = Mistake(

@@ -13,7 +13,7 @@ from itertools import product
 import numpy as np
 
 from ...engine.matrices import Matrix
-from ...explain.backward_pass import SLOPE
+from ...explain.backward_pass import DERIVATIVE
 from ...explain.explanation import Cell, Number, Term
 from ...explain.forward_pass import ACTIVATION, NET
 from .paper import Paper
@@ -62,10 +62,10 @@ class Following:
         return self._values[cell]
 
     def follows(self, cell: Cell, instead: Instead = as_it_is) -> Range:
-        unit = self.working.method.units[cell.layer]
-        if cell.kind == SLOPE.kind:
+        unit = self.working.method.activation_functions[cell.layer]
+        if cell.kind == DERIVATIVE.kind:
             return self._derivative_at(cell)
-        if cell.kind == ACTIVATION.kind and unit.is_shared:
+        if cell.kind == ACTIVATION.kind and unit.is_softmax:
             corners = np.array(list(product(*map(self.value, self._cells_in(cell)))))
             return Range.around(unit.activate(corners)[:, cell.column].tolist())
         total = Range(0.0, 0.0)
@@ -74,16 +74,18 @@ class Following:
         return total
 
     def _derivative_at(self, cell: Cell) -> Range:
-        unit = self.working.method.units[cell.layer]
+        unit = self.working.method.activation_functions[cell.layer]
+        if unit.derivative_formula.uses("net"):
+            return through(unit.derivative_from, self.value(NET.beside(cell)))
         activation = self.value(ACTIVATION.beside(cell))
         if self._derivative is Derivative.FROM_NET_INPUT:
             activation = through(unit.activate, self.value(NET.beside(cell)))
         elif self._derivative is Derivative.FROM_POSSIBLE_ACTIVATION:
-            activation = Range(*np.clip(activation, *unit.reach).tolist())
-        if not unit.squashes:
+            activation = Range(*np.clip(activation, *unit.output_range).tolist())
+        if not unit.saturates:
             # A ReLU's derivative jumps at 0, so a range around 0 would allow any answer at all.
             activation = Range.around([(activation.low + activation.high) / 2])
-        return through(unit.slope, activation)
+        return through(unit.derivative_from, activation)
 
     def _worked(self, term: Term, instead: Instead) -> Range:
         """From each end of each of its numbers' ranges."""
@@ -101,7 +103,10 @@ class Following:
 
     def _cells_in(self, cell: Cell) -> Sequence[Cell]:
         working = self.working
-        if cell.kind == ACTIVATION.kind and working.method.units[cell.layer].is_shared:
+        if (
+            cell.kind == ACTIVATION.kind
+            and working.method.activation_functions[cell.layer].is_softmax
+        ):
             return [NET.at(cell.layer, cell.row, j) for j in range(working.sizes[-1])]
         parts = (part for term in self._terms_of(cell) for part in term.parts)
         return [part.cell for part in parts if isinstance(part, Number) and part.cell]

@@ -17,9 +17,9 @@ import numpy as np
 from ...engine.activations import SIGMOID
 from ...engine.optimizers import MOMENTUM
 from ...experiment.settings.parsing import read_number
-from ...explain.backward_pass import DELTA, ERROR, SLOPE, error_factor, has_slope
+from ...explain.backward_pass import DELTA, DERIVATIVE, ERROR, has_derivative, upstream_of_outputs
 from ...explain.explanation import Cell
-from ...explain.forward_pass import ACTIVATION, NET, SENDING, WEIGHT
+from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.weight_update import CHANGE, NEW_WEIGHT
 from .follow_through import Derivative, Following, Instead, through
@@ -129,7 +129,7 @@ def in_a_net_input(cell: Cell, value: Range, student: Following) -> Slips:
 def in_an_activity(cell: Cell, value: Range, student: Following) -> Slips:
     net = student.value(NET.beside(cell))
     yield "no-sigmoid", net
-    if student.working.method.units[cell.layer] is SIGMOID:
+    if student.working.method.activation_functions[cell.layer] is SIGMOID:
         yield "sigmoid-sign", through(SIGMOID.activate, net.times(-1))
 
 
@@ -141,32 +141,33 @@ def in_an_error(cell: Cell, value: Range, student: Following) -> Slips:
 
 def in_a_delta(cell: Cell, value: Range, student: Following) -> Slips:
     working, loss = student.working, student.working.method.loss
-    if has_slope(working, cell.layer):
+    if has_derivative(working, cell.layer):
         yield from in_a_slope(cell, student)
     if cell.layer < working.top:
         yield from on_the_way_down(cell, student)
-    elif loss.cancels_slope:
-        slope = through(SIGMOID.slope, student.value(ACTIVATION.beside(cell)))
+    elif loss.cancels_derivative:
+        slope = through(SIGMOID.derivative_from, student.value(ACTIVATION.beside(cell)))
         yield "extra-slope", Range.around([a * b for a in value for b in slope])
-    elif loss.delta_factor == 2:
+    elif loss.error_factor == 2:
         yield "factor-two", value.times(0.5)
 
 
 def in_a_slope(cell: Cell, student: Following) -> Slips:
-    unit = student.working.method.units[cell.layer]
+    unit = student.working.method.activation_functions[cell.layer]
     net, activity = student.value(NET.beside(cell)), student.value(ACTIVATION.beside(cell))
-    slopes = [
-        ("missing-slope", ONE),
-        ("slope-of-wrong-argument", through(unit.slope, through(unit.activate, activity))),
-        ("slope-of-wrong-argument", through(unit.slope, net)),
-    ]
+    wrong_arguments = [through(unit.activate, activity), net]
+    if unit.derivative_formula.uses("net"):
+        wrong_arguments = [activity]
+    slopes = [("missing-slope", ONE)]
+    for argument in wrong_arguments:
+        slopes.append(("slope-of-wrong-argument", through(unit.derivative_from, argument)))
     if unit is not SIGMOID:
-        slopes.append(("wrong-slope", through(SIGMOID.slope, activity)))
+        slopes.append(("wrong-slope", through(SIGMOID.derivative_from, activity)))
     for other in range(student.working.sizes[cell.layer + 1]):
         if other != cell.column:
-            slopes.append(("wrong-unit", student.value(SLOPE.at(cell.layer, cell.row, other))))
+            slopes.append(("wrong-unit", student.value(DERIVATIVE.at(cell.layer, cell.row, other))))
     for name, slope in slopes:
-        yield name, student.follows(cell, each(SLOPE.kind, slope))
+        yield name, student.follows(cell, each(DERIVATIVE.kind, slope))
 
 
 def on_the_way_down(cell: Cell, student: Following) -> Slips:
@@ -175,7 +176,8 @@ def on_the_way_down(cell: Cell, student: Following) -> Slips:
     def the_error(it: Cell) -> Range | None:
         if it.kind != DELTA.kind:
             return None
-        return student.value(ERROR.beside(it)).times(error_factor(working).value)
+        upstream, factor = upstream_of_outputs(working)
+        return student.value(upstream.beside(it)).times(factor.value)
 
     def the_new_weight(it: Cell) -> Range | None:
         return student.follows(NEW_WEIGHT.beside(it)) if it.kind == WEIGHT.kind else None
@@ -188,7 +190,7 @@ def on_the_way_down(cell: Cell, student: Following) -> Slips:
 
 def in_a_gradient(cell: Cell, value: Range, student: Following) -> Slips:
     patterns = len(student.working.step.error)
-    yield "missing-activity", student.follows(cell, each(SENDING.kind, ONE))
+    yield "missing-activity", student.follows(cell, each(LAYER_INPUT.kind, ONE))
     if student.working.method.conventions.takes_mean:
         yield "sum-not-mean", value.times(patterns)
     else:

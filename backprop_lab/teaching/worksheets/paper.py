@@ -15,22 +15,20 @@ import numpy as np
 
 from ...engine import validation
 from ...engine.backprop import backpropagate
-from ...engine.conventions import as_trained
 from ...engine.dataset import Dataset
 from ...engine.matrices import Layers, are_equal, shaped_like
 from ...engine.network import Network
-from ...engine.optimizers import blank_memories
 from ...engine.step import Step
 from ...engine.train import steps
 from ...experiment.course import HAND_IN, MODES, PRACTICE, Sheet, tidy_name
 from ...experiment.plan import Plan
-from ...explain.backward_pass import DELTA, SLOPE, has_slope
+from ...explain.backward_pass import DELTA, DERIVATIVE, has_derivative
 from ...explain.equations import phases
 from ...explain.explanation import Cell
 from ...explain.forward_pass import WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.notation import NOTATIONS, RAIZADA
-from ...explain.quantities import set_out
+from ...explain.quantities import work_out
 from ...explain.weight_update import CHANGE, NEW_WEIGHT
 from .rounding import Rounding
 
@@ -61,8 +59,8 @@ def standard_update(identity: list[str]) -> tuple[Step, Dataset]:
 
 @np.errstate(all="ignore")
 def first_update(plan: Plan, weights: Layers) -> Step:
-    weights, method = as_trained(weights, plan.method.conventions), plan.method
-    memories = blank_memories(method.optimizer, weights)
+    weights, method = plan.method.conventions.initial(weights), plan.method
+    memories = method.optimizer.empty_memories(weights)
     return backpropagate(weights, memories, next(plan.schedule.batches(0)), method)
 
 
@@ -76,7 +74,7 @@ def personal_update(plan: Plan, identity: list[str], *, for_practice: bool = Fal
         if for_practice and size <= FEW_WEIGHTS:  # the weights drawn for a marked paper are tenths
             drawn = (drawn + 0.05 * np.sign(drawn)).round(2)
         step = first_update(plan, shaped_like(like, drawn))
-        if for_practice and are_equal(step.weights, as_trained(like, plan.method.conventions)):
+        if for_practice and are_equal(step.weights, plan.method.conventions.initial(like)):
             continue
         if clarity(step) == 1:
             return step
@@ -132,7 +130,7 @@ class Paper:
                 step = personal_update(plan, identity)
             else:
                 step = first_update(plan, plan.start.weights)
-        self.working = set_out(step, data, notation)
+        self.working = work_out(step, data, notation)
         self.steps = [self._question(cell) for cell in self._cells()]
         self.questions = [step for step in self.steps if step.is_asked]
         self.rounding = Rounding()
@@ -160,8 +158,8 @@ class Paper:
                 kind = GRADIENT.kind
             if layer is not None:
                 kinds = [kind]
-                if kind == DELTA.kind and has_slope(working, layer):
-                    kinds = [SLOPE.kind, kind]
+                if kind == DELTA.kind and has_derivative(working, layer):
+                    kinds = [DERIVATIVE.kind, kind]
                 patterns, units = range(len(working.step.error)), range(working.sizes[layer + 1])
                 cells += [Cell(each, layer, p, j) for each, p, j in product(kinds, patterns, units)]
                 continue

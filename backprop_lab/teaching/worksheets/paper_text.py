@@ -4,17 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import TypedDict
 
-from ...engine.activations import BIPOLAR, LEAKY_RELU
+from ...engine.activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, Activation
 from ...engine.formatting import number
-from ...engine.optimizers import ADAM, EPSILON, MOMENTUM
-from ...engine.parts import Activation
+from ...engine.optimizers import EPSILON, MOMENTUM
 from ...engine.step import Method
-from ...explain.backward_pass import TARGET, compared
+from ...explain.backward_pass import DELTA, LOSS_DERIVATIVE, TARGET, compared
 from ...explain.explanation import Cell
-from ...explain.forward_pass import SENDING, WEIGHT
+from ...explain.forward_pass import LAYER_INPUT, WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.notation import DOWNHILL
-from ...explain.weight_update import CHANGE, MEAN, SQUARE
+from ...explain.weight_update import CHANGE, quantities_of
 from ...explain.worked_update import Block, WorkedUpdate
 from .paper import Paper, Question
 
@@ -50,7 +49,7 @@ def exact(value: float) -> str:
 def rules(paper: Paper) -> str:
     """All that the answers depend on, since the formulas may not be shown."""
     working, method = paper.working, paper.working.method
-    conventions, (*hidden, output) = method.conventions, method.units
+    conventions, (*hidden, output) = method.conventions, method.activation_functions
     kinds = [f"The output units are {unit_in_full(output)}"]
     if hidden:
         kinds.insert(0, f"The hidden units are {unit_in_full(hidden[0])}")
@@ -72,16 +71,20 @@ def rules(paper: Paper) -> str:
         sentences.append("There is no momentum")
     else:
         sentences.append(f"It is {method.optimizer.label}'s first update, with its averages at 0")
-        sentences.append(f"The mean square keeps {method.optimizer.square_keeps:g} of itself")
+        for average in method.optimizer.averages:
+            formula = average.formula.text.format(
+                last="its last value", gradient="gradient", alpha="α"
+            )
+            sentences.append(f"The {average.title} becomes {formula}")
     return ". ".join([*sentences, f"Give each answer to {paper.rounding.places} decimal places."])
 
 
 def unit_in_full(unit: Activation) -> str:
     """With the formula, if books do not all mean the same by its name."""
     name = unit.name.replace("_", " ")
-    if unit in (BIPOLAR, LEAKY_RELU):
-        return f"{name}: {unit.formula.calculator.format('net')}"
-    if unit.is_shared:
+    if unit not in (SIGMOID, TANH, RELU, LINEAR, SOFTMAX):
+        return f"{name}: {unit.formula.text.format(net='net')}"
+    if unit.is_softmax:
         return f"{name} (taking the largest net input, m, off them all changes nothing)"
     return name
 
@@ -100,7 +103,7 @@ def loss_in_full(method: Method) -> str:
 def givens(paper: Paper) -> list[GivenState]:
     """Each matrix is laid out as the notation has it."""
     working, method = paper.working, paper.working.method
-    (inputs,), (targets,) = working.blocks(SENDING, 0), working.blocks(TARGET, working.top)
+    (inputs,), (targets,) = working.blocks(LAYER_INPUT, 0), working.blocks(TARGET, working.top)
     inputs = inputs._replace(columns=range(working.sizes[0]))
     tables = [table("Inputs", inputs, working), table("Targets", targets, working)]
     for k in range(working.depth):
@@ -110,7 +113,7 @@ def givens(paper: Paper) -> list[GivenState]:
         tables += [table("Biases", block, working) for block in biases]
     constants = {"η": method.eta, "λ": method.conventions.weight_decay, "λ₁": method.conventions.l1}
     if method.optimizer is not MOMENTUM:
-        constants |= {"α": method.alpha if method.optimizer is ADAM else 0, "ε": EPSILON}
+        constants |= {"α": method.alpha if method.optimizer.averages_use_alpha else 0, "ε": EPSILON}
     rows = [[name, exact(float(x))] for name, x in constants.items() if x or name == "η"]
     return [*tables, GivenState(title="Learning", columns=[], rows=rows)]
 
@@ -139,11 +142,14 @@ def parts(paper: Paper) -> list[PartState]:
 
 def formulas(working: WorkedUpdate, steps: Sequence[Question]) -> list[str]:
     """The workbench's own. Where layers differ, each says which units it is for."""
+    optimizer = working.method.optimizer
     cells: list[Cell] = []
     for step in steps:
-        if step.kind == CHANGE.kind and working.method.optimizer.is_adaptive:
-            before = (quantity.beside(step.cell) for quantity in (GRADIENT, MEAN, SQUARE))
-            cells += filter(working.holds, before)
+        if step.kind == CHANGE.kind and optimizer is not MOMENTUM:
+            averages = [quantities_of(average).renewed for average in optimizer.averages]
+            cells += [quantity.beside(step.cell) for quantity in (GRADIENT, *averages)]
+        if step.kind == DELTA.kind and LOSS_DERIVATIVE.exists(working, step.cell.layer):
+            cells.append(LOSS_DERIVATIVE.beside(step.cell))
         cells.append(step.cell)
     layers: dict[tuple[str, str], set[int]] = {}
     for cell in cells:
@@ -151,7 +157,7 @@ def formulas(working: WorkedUpdate, steps: Sequence[Question]) -> list[str]:
         layers.setdefault((cell.kind, simplified(formula, working)), set()).add(cell.layer)
     lines = []
     for (kind, formula), where in layers.items():
-        if len(where) == working.depth or kind == "error":
+        if len(where) == working.depth or kind in ("error", LOSS_DERIVATIVE.kind):
             lines.append(formula)
         else:
             lines.append(f"{'output' if working.top in where else 'hidden'}: {formula}")

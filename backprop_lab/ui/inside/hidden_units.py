@@ -124,7 +124,7 @@ def hidden_space(now: Snapshot, view: View) -> Chart:
     chosen = [min(unit, len(names) - 1) for unit in view.hidden_axes or lively_units(activities)]
     points = activities[:, chosen]
     reach = round_up(float(np.clip(np.abs(np.nan_to_num(points)).max(), 1, 1e200)))
-    lowest = max(-reach, now.network.units[-2].reach[0])
+    lowest = max(-reach, now.network.activation_functions[-2].output_range[0])
     margin = 0.16 * (reach - lowest)  # room for a name
     ends = lowest - margin, reach + margin
 
@@ -193,7 +193,7 @@ def uncrowded_names(now: Snapshot, points: Matrix, firsts: Indices, ends: Range)
 
 def dividing_line(network: Network, ends: Range) -> Matrix | None:
     """Two points on the line in hidden space where the only output unit's net input is 0."""
-    if network.sizes[-2:] != [2, 1] or not network.units[-1].squashes:
+    if network.sizes[-2:] != [2, 1] or not network.activation_functions[-1].saturates:
         return None
     normal, bias = network.weights[-1][:2, 0], network.weights[-1][2, 0]
     length = np.hypot(*normal)

@@ -18,11 +18,11 @@ from ...data.problems.catalogue import BOOKS, PROBLEMS
 from ...data.problems.problem_data import BY_HAND
 from ...data.suggested_settings import plain
 from ...engine import validation
+from ...engine.conventions import Conventions
 from ...engine.dataset import Dataset
 from ...engine.formatting import dashed
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import unit_names
-from ...engine.parts import Conventions
 from ...experiment.course import WORK_IT_OUT
 from ...experiment.default_settings import usual_settings
 from ...experiment.plan import Plan, Source, whole

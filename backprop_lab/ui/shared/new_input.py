@@ -15,9 +15,9 @@ from ...experiment.evaluation import headline_part
 from ...experiment.plan import Source, same_source
 from ...experiment.snapshot import Focus, Snapshot
 from ...explain.explanation import Cell, Explanation
-from ...explain.forward_pass import ACTIVATION, NET, SENDING, WEIGHT
+from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 
-OF_THE_WAY_UP = {quantity.kind for quantity in (SENDING, WEIGHT, NET, ACTIVATION)}
+OF_THE_WAY_UP = {quantity.kind for quantity in (LAYER_INPUT, WEIGHT, NET, ACTIVATION)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,11 @@ class Tryout(Snapshot):
         """It has no target, so only its way up means anything."""
         weights, method = self.state.weights, self.plan.method
         inputs = self.plan.start.scaling.inputs(self.tried)
-        batch = Batch(inputs, forward(weights, inputs, method.units).outputs, np.empty(0, np.intp))
+        batch = Batch(
+            inputs,
+            forward(weights, inputs, method.activation_functions).outputs,
+            np.empty(0, np.intp),
+        )
         return backpropagate(weights, self.state.memories, batch, method).frozen()
 
     @property

@@ -99,7 +99,7 @@ def not_applicable(now: Snapshot) -> set[str]:
         names.add("extras")
     if len(now.data.all_input_names) == 1:
         names.add("inputs_off")
-    if not now.network.units[-1].is_linear and not settings.scale_targets:
+    if not now.network.activation_functions[-1].is_linear and not settings.scale_targets:
         names.add("scale_targets")
     return names
 

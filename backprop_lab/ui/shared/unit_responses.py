@@ -7,11 +7,10 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ...engine.activations import LINEAR
+from ...engine.activations import LINEAR, Activation
 from ...engine.backprop import forward
 from ...engine.dataset import Dataset
 from ...engine.matrices import Matrix, without_bias
-from ...engine.parts import Activation
 from ...engine.step import Forward
 from ...experiment.caching import cached_per_object
 from ...experiment.snapshot import Snapshot
@@ -56,7 +55,9 @@ def plane(data: Dataset) -> list[Range]:
 @cached_per_object
 def responses(now: Snapshot) -> Forward:
     """A row for each point of the grid."""
-    return forward(now.state.weights, grid_over(now.data).inputs, now.plan.method.units)
+    return forward(
+        now.state.weights, grid_over(now.data).inputs, now.plan.method.activation_functions
+    )
 
 
 MOST_TILES = 32
@@ -86,7 +87,7 @@ class Tiles(NamedTuple):
 def response_tiles(now: Snapshot, level: int) -> Tiles:
     """For the units of one layer. Level 0 is the input."""
     activities = responses(now).activations[level].T[:MOST_TILES]
-    unit = now.plan.method.units[level - 1] if level else LINEAR
+    unit = now.plan.method.activation_functions[level - 1] if level else LINEAR
     if now.data.patterns.shape[1] == 1:
         return Tiles(CURVE, centred(activities[:, None, ::5], unit, level))
     return Tiles(PLANE, centred(activities.reshape(-1, SIDE, SIDE)[:, ::-2, ::2], unit, level))
@@ -98,9 +99,9 @@ def centred(activities: Matrix, unit: Activation, level: int) -> Matrix:
         low, high = activities.min((1, 2), keepdims=True), activities.max((1, 2), keepdims=True)
         shades: Matrix = (2 * activities - low - high) / np.maximum(high - low, 1e-300)
         return shades
-    if not unit.squashes:
+    if not unit.saturates:
         return against_largest(activities)
-    floor, ceiling = unit.reach
+    floor, ceiling = unit.output_range
     return (2 * activities - (floor + ceiling)) / (ceiling - floor)
 
 

@@ -103,7 +103,10 @@ def answer_in_words(outputs: Matrix, now: Snapshot) -> str:
     if data.labels is None:
         return amounts_in_words(values, data)
     winner = int(classes_of(outputs)[0])
-    name, unit = abridged(data.encoding.class_names[winner], 24), now.network.units[-1]
+    name, unit = (
+        abridged(data.encoding.class_names[winner], 24),
+        now.network.activation_functions[-1],
+    )
     if len(values) == 1:
         name = f"{abridged(data.target_names[0], 16)} = {name}"
     if unit is SOFTMAX:

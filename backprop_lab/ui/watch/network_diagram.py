@@ -12,7 +12,7 @@ from ...experiment.snapshot import Snapshot
 from ...explain.backward_pass import DELTA
 from ...explain.equations import phase_of, phases
 from ...explain.explanation import Cell, Explanation
-from ...explain.forward_pass import ACTIVATION, NET, SENDING
+from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, NET
 from ...explain.worked_update import Quantity
 from ..shared.caption import Caption, Control, Picture, short_column_names, shortened
 from ..shared.layout import featured, follows_an_equation, is_trying, numbers_on_show, on_show
@@ -115,7 +115,7 @@ def caption(now: Snapshot, layers: list[LayerState]) -> Caption:
 def shown_at(level: int, now: Snapshot, view: View) -> Quantity:
     """On the way down, units show their deltas."""
     if level == 0:
-        return SENDING
+        return LAYER_INPUT
     phase = now.equation_place.phase if follows_an_equation(now, view) else now.focus.phase
     deltas_from = phase_of(DELTA, level - 1, now.working.depth)
     if phase is not None and deltas_from is not None and phase >= deltas_from:
@@ -170,5 +170,5 @@ def lit_for(found: Explanation | None, now: Snapshot) -> Lit | None:
     flow = ""
     if now.focus.phase is not None and phases(now.working.depth)[now.focus.phase] == (kind, layer):
         flow = "up" if kind == NET.kind else "down"
-    level = layer if kind == SENDING.kind else layer + 1
+    level = layer if kind == LAYER_INPUT.kind else layer + 1
     return Lit(unit=(level, column), links=links, flow=flow)

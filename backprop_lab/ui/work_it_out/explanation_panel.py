@@ -9,7 +9,7 @@ from ...experiment.measurements import Trace
 from ...experiment.settings.parsing import NUMBER, read_number
 from ...experiment.snapshot import Snapshot
 from ...explain.explanation import Cell, Explanation, Number
-from ...explain.forward_pass import SENDING, WEIGHT
+from ...explain.forward_pass import LAYER_INPUT, WEIGHT
 from ..shared.caption import Control
 from ..shared.commands import Address, command
 from ..shared.layout import featured, is_trying, numbers_on_show, on_show
@@ -100,7 +100,11 @@ def buttons(cell: Cell, now: Snapshot, view: View) -> list[Control]:
 
 def input_switch(now: Snapshot, cell: Cell) -> Control | None:
     names = now.data.all_input_names
-    if (cell.kind, cell.layer) != (SENDING.kind, 0) or cell.column >= len(names) or len(names) < 2:
+    if (
+        (cell.kind, cell.layer) != (LAYER_INPUT.kind, 0)
+        or cell.column >= len(names)
+        or len(names) < 2
+    ):
         return None
     name = names[cell.column]
     is_off = name in now.settings.inputs_off

@@ -11,7 +11,7 @@ from ...experiment.snapshot import Snapshot
 from ...explain.backward_pass import DELTA, TARGET
 from ...explain.equations import Board, Equation, Sign, phase_of, phases, result_of, results_in
 from ...explain.explanation import Cell
-from ...explain.forward_pass import ACTIVATION, SENDING, WEIGHT
+from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.weight_update import CHANGE
 from ...explain.worked_update import Block, Quantity
@@ -226,7 +226,7 @@ def binary_data(plan: Plan) -> list[tuple[Quantity, int]]:
     """Which of the inputs and the targets are all 0 or 1, whatever the batch."""
     found = []
     if is_binary(plan.schedule.inputs):
-        found.append((SENDING, 0))
+        found.append((LAYER_INPUT, 0))
     if is_binary(plan.schedule.targets):
         found.append((TARGET, len(plan.start.weights) - 1))
     return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.linalg import lstsq, matrix_rank, norm
 
-from ....engine.backprop import sigmoid
+from ....engine.activations import sigmoid
 from ....engine.formatting import number
 from ....engine.matrices import Matrix
 from ..learner_code import Function, run_or_be_unsure

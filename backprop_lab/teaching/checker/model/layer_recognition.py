@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, LINEAR
+from ....engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, LINEAR, Activation
 from ....engine.backprop import forward
 from ....engine.matrices import Indices, Layers, Matrix
-from ....engine.parts import Activation
 from ..model_state import Path, name_of
 from .find_weights import Weights, grouped
 
