@@ -1,4 +1,7 @@
-"""Learn and teach backpropagation. The algorithm itself is in engine/backprop.py."""
+"""Learn and teach backpropagation. This file lists the public names.
+
+The algorithm itself is in engine/backprop.py. docs/development.md has a map of the other packages.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

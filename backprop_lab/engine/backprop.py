@@ -19,7 +19,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .activations import Activation, softmax_backward
 from .matrices import Layers, Matrix, with_bias, without_bias
-from .optimizers import MOMENTUM, Memory
+from .optimizers import Memory
 from .step import Batch, Forward, Method, Step
 
 
@@ -60,7 +60,7 @@ def weight_gradient(layer_input: Matrix, deltas: Matrix) -> Matrix:
 
 def weight_change(gradient: Matrix, memory: Memory, method: Method) -> Memory:
     """Equation 4. The change is returned as a Memory, since the next update needs it too."""
-    if method.optimizer is not MOMENTUM:  # RMSprop and Adam have equations of their own
+    if not method.optimizer.is_plain_momentum:  # RMSprop and Adam have equations of their own
         return method.optimizer.update(gradient, memory, method.eta, method.alpha)
     return Memory(change=method.alpha * memory.change - method.eta * gradient)
 

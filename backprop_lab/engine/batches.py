@@ -1,4 +1,4 @@
-"""Which patterns each update learns from."""
+"""Dividing the training set into batches, and shuffling it in each epoch."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,12 +18,14 @@ MULTIPLIER, MODULUS = 48271, 2**31 - 1
 
 
 def first_draw(seed: int) -> int:
-    """Small seeds would start with small draws, so numpy scatters them first."""
+    """The shuffles' first random number. numpy scatters the seed, or it would be small too."""
     return int(np.random.default_rng([seed, 1]).integers(1, MODULUS, dtype=np.int64))
 
 
 def draws(first: int | Integers, n: int, epochs_before: int) -> Iterator[Matrix]:
-    """For each epoch, n numbers between 0 and 1. Sorting them shuffles n patterns."""
+    """Yield n random numbers between 0 and 1 for each epoch. Sorting them shuffles n examples."""
+    # The kth number after x is x times the kth power of the multiplier, so one numpy call gives
+    # a whole epoch. Each pass of this loop doubles the list of powers.
     powers = np.array([MULTIPLIER], dtype=np.int64)
     while len(powers) < n:
         powers = np.concatenate([powers, powers * powers[-1] % MODULUS])
@@ -36,19 +38,19 @@ def draws(first: int | Integers, n: int, epochs_before: int) -> Iterator[Matrix]
 
 @dataclass(frozen=True)
 class Schedule:
-    """The training set, and how it is dealt out."""
+    """The training set, and the rules for dividing it into batches."""
 
     inputs: Matrix
     targets: Matrix
     batch_size: int | None = None
     first_draw: int | Integers = 1  # in a stack, one for each network
     shuffle: bool = True
-    order: Order | None = None  # given in place of the shuffles
+    order: Order | None = None  # the user's own order, in place of the shuffles
     own_shuffle: Callable[[Matrix], Indices] | None = None  # from an epoch's draws to its order
 
     @cached_property
     def per_epoch(self) -> int:
-        """Updates in an epoch."""
+        """The number of updates in an epoch."""
         size = self.batch_size or len(self.inputs)
         return len(range(0, len(self.inputs), size))
 
@@ -58,6 +60,7 @@ class Schedule:
 
     @property
     def is_whole_set(self) -> bool:
+        """Whether every update uses all the examples."""
         return self.per_epoch == 1 and self.order is None
 
     @property
@@ -66,23 +69,23 @@ class Schedule:
 
     @property
     def may_skip_patterns(self) -> bool:
-        """A rule's own shuffle may draw some patterns twice, and so miss others."""
+        """A rule's own shuffle may draw some examples twice, and so miss others."""
         return self.own_shuffle is not None and self.is_shuffled
 
     def batches(self, updates: int = 0) -> Iterator[Batch]:
-        """The batches that follow so many updates."""
+        """Yield the batches that come after the first `updates` updates."""
         if self.is_whole_set:
             return self._whole_sets(updates)
-        return self._parts(updates)
+        return self._mini_batches(updates)
 
     def _whole_sets(self, updates: int) -> Iterator[Batch]:
-        """A sum over all the patterns needs no shuffle."""
+        """A sum over all the examples does not depend on their order, so none is shuffled."""
         n = len(self.inputs)
         rows = np.arange(n)
         for before in count(updates):
             yield Batch(self.inputs, self.targets, rows, before, before + 1, True, False, n)
 
-    def _parts(self, updates: int) -> Iterator[Batch]:
+    def _mini_batches(self, updates: int) -> Iterator[Batch]:
         # A given order's epochs may differ in length, so it can be resumed only between them.
         epochs_before, batches_before = divmod(updates, self.per_epoch)
         for epoch, order in enumerate(self._orders(epochs_before), epochs_before + 1):
@@ -100,6 +103,7 @@ class Schedule:
             batches_before = 0
 
     def _orders(self, epochs_before: int) -> Iterator[Indices]:
+        """Yield the order of the examples for each epoch."""
         n = len(self.inputs)
         if self.order is not None:
             return (checked_order(rows, n) for rows in islice(self.order, epochs_before, None))
@@ -110,6 +114,7 @@ class Schedule:
 
 
 def checked_order(given: object, n: int) -> Indices:
+    """Check that a user's order for one epoch is a list of row numbers below n."""
     rows = np.array(given)
     listed = rows.ndim == 1 and rows.size > 0 and rows.dtype.kind in "iu"
     if not listed or rows.min() < 0 or rows.max() >= n:

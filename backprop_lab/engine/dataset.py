@@ -1,4 +1,4 @@
-"""Patterns and the targets that go with them."""
+"""`Dataset`: examples with their targets, and ways to split, scale and extend them."""
 
 import copy
 from collections.abc import Sequence
@@ -23,10 +23,11 @@ from .matrices import Indices, Matrix, is_binary, read_only
 
 
 class Dataset:
-    """One row a pattern, from arrays, lists or data frames. Flat targets are one column.
+    """Examples and their targets, one row each, from arrays, lists or data frames.
 
-    `patterns` and `targets` are the training part, always as given. `test` is the held-out part,
-    if any. `inputs` and `desired` are what the network sees of them, after `scaling`.
+    `patterns` and `targets` are the training set, always as given; older books call an example a
+    pattern. `test` is the test set, if any. `inputs` and `desired` are the examples and targets as
+    the network sees them, after `scaling`. A flat list of targets is one column.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Dataset:
                 f"{len(self.targets)} rows of targets. Each pattern needs one row in both."
             )
         self.name = str(name)
-        self.notes = tuple(map(str, notes))  # how a file was read
+        self.notes = tuple(map(str, notes))  # sentences about how its file was read
         self.input_names = _names(input_names, patterns, "x", self.patterns)
         self.target_names = _names(classes or target_names, targets, "y", self.targets)
         self.classes = list(self.target_names) if classes else None  # one for each target column
@@ -63,23 +64,23 @@ class Dataset:
             raise ValueError("The test set must have the same columns as the training set.")
         self.test = test
         self.scaling = UNSCALED
-        self.settings: LabKeywords = {}  # known to suit this problem
-        self.image_shape: tuple[int, int] | None = None  # if each pattern is a picture
-        self.added = 0  # how many of the last patterns were put in by hand
+        self.settings: LabKeywords = {}  # settings that are known to suit this problem
+        self.image_shape: tuple[int, int] | None = None  # if each example is a picture
+        self.added = 0  # how many of the last examples were added by hand
 
     def __len__(self) -> int:
         return len(self.patterns)
 
     @property
     def encoding(self) -> Encoding:
-        """How the columns of its table became these patterns and targets."""
+        """How the columns of the original table became these examples and targets."""
         if self._encoding:
             return self._encoding
         return plain_encoding(self.input_names, self.target_names, bool(self.classes))
 
     @property
     def own_rows(self) -> slice:
-        """All but those added by hand. They alone decide the split and the scaling."""
+        """The rows that were not added by hand. They alone decide the split and the scaling."""
         return slice(len(self) - self.added)
 
     @property
@@ -92,7 +93,7 @@ class Dataset:
 
     @property
     def all_input_names(self) -> tuple[str, ...]:
-        """With those of the extra inputs."""
+        """The names of the inputs, followed by those of any extra inputs."""
         return (*self.input_names, *self.scaling.extra_names)
 
     @property
@@ -101,7 +102,7 @@ class Dataset:
 
     @property
     def labels(self) -> Indices | None:
-        """Each pattern's class as a number, or None if the targets are not classes."""
+        """Each example's class as a number, or None if the task is regression."""
         binary = is_binary(self.targets)
         if self.targets.shape[1] == 1:
             return self.targets[:, 0].astype(np.intp) if binary else None
@@ -113,11 +114,11 @@ class Dataset:
 
     @property
     def guessing_sse(self) -> float:
-        """The SSE of ignoring the inputs and always answering with the average target."""
+        """The SSE of a baseline that ignores the inputs and predicts the mean target."""
         return guessing_sse(self.desired)
 
     def split(self, held_out: float = 0.25, *, seed: int = 0) -> Dataset:
-        """Hold out a share of the patterns, and of each class, as `.test`."""
+        """Move a share of the examples, and the same share of each class, to `.test`."""
         held_out = validation.number(held_out, "held_out share", below=1)
         if self.test is not None or self.scaling is not UNSCALED:
             raise ValueError("Split a dataset only once, and before scaling it.")
@@ -126,7 +127,8 @@ class Dataset:
         labels = self.labels
         if labels is not None:
             order = order[np.argsort(labels[order], kind="stable")]
-        # Evenly spaced picks from a list sorted by class take the same share of each class.
+        # Evenly spaced picks from a list sorted by class take the same share of each class. A row
+        # is picked whenever the running total of the share passes a whole number.
         picked = np.diff(np.floor(np.arange(n + 1) * held_out + 1e-9)) > 0
         training = self.part(np.delete(np.arange(len(self)), order[picked]))
         training.test = self.part(np.sort(order[picked])) if picked.any() else None
@@ -137,10 +139,10 @@ class Dataset:
         if extras and self.patterns.shape[1] != 2:
             raise ValueError("Extra inputs need a problem with exactly two inputs.")
         chosen = tuple(validation.choice(extra, "extra input", EXTRAS) for extra in extras)
-        return self._under(Scaling(chosen)).without(*self.inputs_off) if chosen else self
+        return self._with_scaling(Scaling(chosen)).without(*self.inputs_off) if chosen else self
 
     def scaled(self, *, inputs: bool = True, targets: bool = False) -> Dataset:
-        """Give the inputs (and the targets, if asked) mean 0 and spread 1 in the training part."""
+        """Standardise the inputs, and the targets if asked, by the training set's statistics."""
         scaling = Scaling(self.scaling.extras) if self.scaling.extras else UNSCALED
         if inputs:
             mean, spread = mean_and_spread(scaling.inputs(self.patterns[self.own_rows]))
@@ -148,7 +150,7 @@ class Dataset:
         if targets:
             mean, spread = mean_and_spread(self.targets[self.own_rows])
             scaling = replace(scaling, target_mean=mean, target_spread=spread)
-        return self._under(scaling).without(*self.inputs_off)
+        return self._with_scaling(scaling).without(*self.inputs_off)
 
     def without(self, *names: str) -> Dataset:
         """Switch these inputs off. The network keeps its shape, and sees a 0 in their place."""
@@ -159,13 +161,13 @@ class Dataset:
         off = tuple(sorted(named.union(self.scaling.off)))
         if len(off) == len(known):
             raise ValueError("At least one input must stay on.")
-        return self._under(replace(self.scaling, off=off))
+        return self._with_scaling(replace(self.scaling, off=off))
 
     def unscaled(self) -> Dataset:
-        return self._under(UNSCALED)
+        return self._with_scaling(UNSCALED)
 
     def with_pattern(self, pattern: ArrayLike, target: ArrayLike) -> Dataset:
-        """With one more at the end, which is never held out and leaves the scaling as it is."""
+        """Add one example at the end. It is never held out, and the scaling stays as it is."""
         result = self.copy()
         result.patterns = validation.matrix(np.vstack([self.patterns, pattern]), "patterns")
         result.targets = validation.matrix(np.vstack([self.targets, target]), "targets")
@@ -173,13 +175,13 @@ class Dataset:
         return result
 
     def encoded_as(self, encoding: Encoding) -> Dataset:
-        """With its columns and categories where other data, with the same names, had them."""
+        """Rearrange the columns and categories, by name, to match another dataset's encoding."""
         ours = self.encoding
         names = [field.name for field in ours.inputs]
         if ours == encoding or all(place_of(field.name, names) < 0 for field in encoding.inputs):
             return self
         if len(names) != len(encoding.inputs) and not encoding.named:
-            return self  # x1 and x2 are no reason to pass over an x3
+            return self  # numbered names such as x1 are no reason to drop a column
         places = _places_of_targets(ours.targets, encoding.targets)
         if ours.inputs == encoding.inputs and not places:
             return self
@@ -194,12 +196,12 @@ class Dataset:
             result.target_names = tuple(encoding.classes or unit_names_of(encoding.targets))
         result.input_names = unit_names_of(encoding.inputs)
         result._encoding = encoding if places else encoding._replace(targets=ours.targets)
-        result.scaling = UNSCALED  # it was for the columns as they stood
+        result.scaling = UNSCALED  # the old scaling was for the old columns
         result.test = self.test.encoded_as(encoding) if self.test else None
         return result
 
     def copy(self) -> Dataset:
-        """One that shares nothing that can be changed. The matrices are read-only."""
+        """Make an independent copy. The matrices are read-only, so they can be shared."""
         result = copy.copy(self)
         result.classes = copy.copy(self.classes)
         result.settings = copy.deepcopy(self.settings)
@@ -208,13 +210,13 @@ class Dataset:
         return result
 
     def part(self, rows: Indices) -> Dataset:
-        """These rows alone, which must be in order."""
+        """Make a dataset of these rows alone. Their numbers must be in increasing order."""
         part = self.copy()
         part.added = int(np.count_nonzero(rows >= len(self) - self.added))
         part.patterns, part.targets = read_only(self.patterns[rows]), read_only(self.targets[rows])
         return part
 
-    def _under(self, scaling: Scaling) -> Dataset:
+    def _with_scaling(self, scaling: Scaling) -> Dataset:
         result = self.copy()
         result.scaling = scaling
         if result.test is not None:
@@ -239,13 +241,18 @@ class Dataset:
 
 
 def guessing_sse(targets: Matrix) -> float:
+    """The SSE of always predicting the mean target."""
     if not np.ptp(targets, axis=0).any():
         return 0.0  # rounding gives equal numbers a variance that is not quite 0
     return float(targets.var(axis=0).sum() * len(targets))
 
 
 def _places_of_targets(given: Sequence[Field], wanted: Sequence[Field]) -> list[int]:
-    """Empty if the targets are to stay as they are: they match, or have no names to match by."""
+    """Find where each wanted target stands among the given ones.
+
+    The list is empty if the targets should stay as they are, because they match already or have no
+    names to match by.
+    """
     if given == wanted:
         return []
     if len(given) == len(wanted) == 1:
@@ -262,6 +269,7 @@ def _widths(data: Dataset) -> tuple[int, int]:
 def _names(
     given: Sequence[str] | None, source: object, letter: str, values: Matrix
 ) -> tuple[str, ...]:
+    """The names of a matrix's columns: those given, a data frame's own, or x1, x2 and so on."""
     width = values.shape[1]
     if given is None:
         numbered = [f"{letter}{k + 1}" for k in range(width)]

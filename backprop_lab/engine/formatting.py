@@ -1,4 +1,4 @@
-"""Numbers and matrices as text and plain HTML, for notebooks and for static pages."""
+"""Writing numbers, lists and matrices as text or plain HTML, for messages and notebooks."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,19 +10,20 @@ from .matrices import Matrix
 
 BLUE, VERMILION = "#0072B2", "#D55E00"  # positive and negative
 MOST_ROWS, MOST_COLUMNS = 12, 10
+MOST_OPACITY = 90  # of a cell's tint, out of 255
 FRACTION = "fraction"  # the unit of a workbook's column that holds 0.3 where it shows 30%
-JOINERS = "\u200c\u200d"  # they have no width, but are part of Persian and Indian spelling
+JOINERS = "\u200c\u200d"  # these have no width, but are part of Persian and Indian spelling
 
 
 def number(value: float, digits: int = 4) -> str:
-    """Rounded for reading, with a true minus sign."""
+    """Round a number for reading, and give it a true minus sign."""
     if not math.isfinite(value):
-        return "too big"  # NaN too: it only ever comes of working with a number that overflowed
+        return "too big"  # for NaN too, since here that only comes from an overflow
     return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
 def amount(value: float, unit: str = "", digits: int = 4) -> str:
-    """As one would say it: $1,234, and not 1.234e3."""
+    """Write a quantity with its unit as people would, such as $1,234 and not 1.234e3."""
     text = f"{value:,.0f}".replace("-", "−")
     if not min(1000, 10**digits) <= abs(value) < 1e12:
         text = number(value, digits)
@@ -34,16 +35,17 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
 
 
 def dashed(sizes: Iterable[object]) -> str:
-    """As in 2-4-1."""
+    """Write the sizes of layers, as in 2-4-1."""
     return "-".join(map(str, sizes))
 
 
 def count(n: int, thing: str) -> str:
+    """Write a count with its noun, as in “1 epoch” or “2,000 epochs”."""
     return f"{n:,} {thing}{'' if n == 1 else 's'}"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    """“a”, “b” and “c”."""
+    """Write names as a quoted list, as in “a”, “b” and “c”."""
     quoted = [f"“{name[:40]}”" for name in names[:most]]
     if len(names) > most:
         quoted.append(f"{len(names) - most:,} more")
@@ -53,19 +55,19 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def percent(share: float) -> str:
-    """One miss among thousands must not read as 100%."""
+    """Write a share as a percentage. One miss among thousands must not round up to 100%."""
     if 0.999 < share < 1:
         return "99.9%"
     return f"{share:.1%}"
 
 
 def printable(text: str) -> str:
-    """Without control codes, which a terminal would obey, or bytes that were never text."""
+    """Replace control codes, which a terminal would obey, and bytes that are not text."""
     return "".join(letter if letter.isprintable() or letter in JOINERS else "?" for letter in text)
 
 
 def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequence[str] = ()) -> str:
-    """The top left corner of a matrix, tinted by sign and size."""
+    """Make an HTML table of the top left corner of a matrix, tinted by sign and size."""
     corner = values[:MOST_ROWS, :MOST_COLUMNS]
     largest = np.abs(corner[np.isfinite(corner)]).max(initial=0) or 1.0
     lines = []
@@ -77,7 +79,7 @@ def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequenc
     for i, row in enumerate(corner):
         line = f"<th>{escape(rows[i])}</th>" if rows else ""
         for value in row:
-            strength = round(90 * abs(value) / largest) if np.isfinite(value) else 0
+            strength = round(MOST_OPACITY * abs(value) / largest) if np.isfinite(value) else 0
             tint = f"{BLUE if value > 0 else VERMILION}{strength:02x}"
             line += f'<td style="background:{tint};padding:2px 8px">{number(value)}</td>'
         lines.append(line)
@@ -100,7 +102,7 @@ def card(title: str, *parts: str) -> str:
 
 
 def sparkline(curve: Matrix) -> str:
-    """A small picture of an error curve, made of block characters so that it shows anywhere."""
+    """Draw an error curve with block characters, so that it shows in any notebook."""
     if not len(curve) or not curve.max():
         return ""
     peaks = [part.max() for part in np.array_split(curve, min(50, len(curve)))]

@@ -1,4 +1,4 @@
-"""Random starting weights."""
+"""Drawing a network's random initial weights."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,42 +8,43 @@ import numpy as np
 from . import validation
 from .matrices import Layers
 
-# Low and high; or the name of a rule that gives each layer a range of its own.
+# The lowest and highest weight, or the name of a scheme that gives each layer its own range.
 Range = tuple[float, float] | str
 
-# From the numbers of units below and above a layer's weights to how far they reach.
-RULES: dict[str, Callable[[int, int], float]] = {
-    "xavier": lambda below, above: math.sqrt(6 / (below + above)),  # Glorot and Bengio, 2010
-    "he": lambda below, above: math.sqrt(6 / below),  # He and others, 2015
+# Each scheme gives the largest weight, from a layer's numbers of inputs and outputs.
+SCHEMES: dict[str, Callable[[int, int], float]] = {
+    "xavier": lambda fan_in, fan_out: math.sqrt(6 / (fan_in + fan_out)),  # Glorot and Bengio, 2010
+    "he": lambda fan_in, fan_out: math.sqrt(6 / fan_in),  # He and others, 2015
 }
 
 
 def checked_range(value: object) -> Range:
-    """A number r stands for (−r, r)."""
-    if isinstance(value, str) and value in RULES:
+    """Check a user's `weight_range`. A single number r stands for the range from −r to r."""
+    if isinstance(value, str) and value in SCHEMES:
         return value
     if isinstance(value, tuple | list):
         ends = [validation.number(end, "weight_range", low=-validation.LARGEST) for end in value]
         if len(ends) == 2 and ends[0] <= ends[1]:
             return ends[0], ends[1]
     elif not isinstance(value, str):
-        reach = validation.number(value, "weight_range")
-        return -reach, reach
+        limit = validation.number(value, "weight_range")
+        return -limit, limit
     raise ValueError(
-        f"The weight_range must be one number, or low and high, or {' or '.join(RULES)}; "
+        f"The weight_range must be one number, or low and high, or {' or '.join(SCHEMES)}; "
         f"got {str(value)[:60]}."
     )
 
 
 def random_weights(sizes: Sequence[int], seed: int, weight_range: Range) -> Layers:
+    """Draw each layer's weights from a uniform distribution."""
     rng = np.random.default_rng(seed)
     weights = []
-    for below, above in zip(sizes, sizes[1:]):
+    for fan_in, fan_out in zip(sizes, sizes[1:]):
         if isinstance(weight_range, str):
-            reach = RULES[weight_range](below, above)
-            w = rng.uniform(-reach, reach, (below + 1, above))
+            limit = SCHEMES[weight_range](fan_in, fan_out)
+            w = rng.uniform(-limit, limit, (fan_in + 1, fan_out))
             w[-1] = 0.0  # both papers start the biases at zero
         else:
-            w = rng.uniform(*weight_range, (below + 1, above))
+            w = rng.uniform(*weight_range, (fan_in + 1, fan_out))
         weights.append(w)
     return tuple(weights)

@@ -1,4 +1,4 @@
-"""The types of the public keywords, so that an editor or mypy can catch a wrong one."""
+"""The types of the public functions' keywords, so that an editor or mypy can catch a wrong one."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypedDict
@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from .step import Rule
 
 Goal = float | Literal["auto"] | None
-Order = Iterable[ArrayLike]  # for each epoch, the patterns' numbers
+Order = Iterable[ArrayLike]  # for each epoch, the row numbers of its examples
 WeightRange = float | tuple[float, float] | str
 
 
 class MethodKeywords(TypedDict, total=False):
-    """Those that `steps`, `train`, `sweep` and `Lab` all take alike."""
+    """The keywords that mean the same in `steps`, `train`, `sweep` and `Lab`."""
 
     batch_size: int | None
     shuffle: bool
@@ -27,7 +27,7 @@ class MethodKeywords(TypedDict, total=False):
 
 
 class RunKeywords(MethodKeywords, total=False):
-    """With those of which a sweep takes a list."""
+    """The keywords of a single run. A sweep takes lists of these, and no rule."""
 
     eta: float
     alpha: float

@@ -13,22 +13,25 @@ Matrix = NDArray[np.float64]
 Layers = Sequence[Matrix]  # one matrix a layer, input side first
 PerNetwork = float | Matrix  # a number for one network, or a number for each network of a stack
 Indices = NDArray[np.intp]
-Integers = NDArray[np.int64]  # numpy's own choice has only 32 bits in a browser
+Integers = NDArray[np.int64]  # numpy's default integer has only 32 bits in a browser
 Flags = NDArray[np.bool_]
+
+SMALL_MATRIX = 5000  # up to this many numbers, the cost of a numpy call outweighs its arithmetic
+SHORT_ROW = 8
 
 
 def with_bias(activations: Matrix) -> Matrix:
-    """Add a last column of ones: the bias unit, which is always on.
+    """Add a last column of ones, for the bias unit.
 
-    It gives what lesson 3's `np.hstack` does, only sooner.
+    The result is the same as that of lesson 3's `np.hstack`, but this is quicker.
     """
-    if activations.size <= 5000:  # the quickest way for a small matrix, where each call counts
+    if activations.size <= SMALL_MATRIX:
         result = _ones_one_wider(activations.shape).copy()
         result[..., :-1] = activations
         return result
     result = np.empty((*activations.shape[:-1], activations.shape[-1] + 1))
     result[..., -1] = 1.0
-    if activations.shape[-1] > 8:
+    if activations.shape[-1] > SHORT_ROW:
         result[..., :-1] = activations
     else:  # numpy is slow at copying thousands of short rows
         for j in range(activations.shape[-1]):
@@ -42,11 +45,12 @@ def _ones_one_wider(shape: tuple[int, ...]) -> Matrix:
 
 
 def without_bias(w: Matrix) -> Matrix:
-    """All but the last row."""
+    """Drop the last row of a weight matrix, which holds the biases."""
     return w[..., :-1, :]
 
 
 def sum_of_squares(matrix: Matrix) -> PerNetwork:
+    """Add up the squares of a matrix's numbers, or those of each matrix of a stack."""
     if matrix.ndim == 2:
         return float(np.vdot(matrix, matrix))
     flat = matrix.reshape(len(matrix), -1)
@@ -55,11 +59,12 @@ def sum_of_squares(matrix: Matrix) -> PerNetwork:
 
 
 def flattened(matrices: Layers) -> Matrix:
+    """Join the numbers of all the matrices into one flat array."""
     return np.concatenate([matrix.ravel() for matrix in matrices])
 
 
 def shaped_like(matrices: Layers, numbers: Matrix) -> list[Matrix]:
-    """Undoes `flattened`."""
+    """Undo `flattened`: cut the numbers into matrices with the shapes of those given."""
     result, start = [], 0
     for matrix in matrices:
         result.append(numbers[start : start + matrix.size].reshape(matrix.shape).copy())

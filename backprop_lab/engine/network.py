@@ -1,4 +1,4 @@
-"""A set of weights, and the kinds of unit between them."""
+"""`Network`: a set of weights with its activation functions, which can predict and be scored."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ MOST_WEIGHTS = 10_000_000
 
 
 class WeightPosition(NamedTuple):
-    """Where one weight stands."""
+    """The layer, row and column of one weight."""
 
     layer: int
     row: int
@@ -34,7 +34,8 @@ class WeightPosition(NamedTuple):
 class Network:
     """A layered network. It never changes: training gives a new one.
 
-    `weights[k][i, j]` runs from unit i of layer k to unit j above it; the last row is the bias.
+    `weights[k][i, j]` runs from unit i of layer k to unit j of the next layer. The last row of each
+    matrix holds the biases.
     """
 
     # No other attributes can be added.
@@ -68,12 +69,12 @@ class Network:
 
     @property
     def scaling(self) -> Scaling:
-        """That of the data it was trained on."""
+        """The scaling of the data that the network was trained on."""
         return self._scaling
 
     @property
     def encoding(self) -> Encoding:
-        """How the columns of those data became its inputs and outputs."""
+        """How the columns of the training data became the network's inputs and outputs."""
         if self._encoding:
             return self._encoding
         width = self.sizes[0] - len(self.scaling.extra_names)
@@ -82,7 +83,7 @@ class Network:
 
     @property
     def has_encoding(self) -> bool:
-        """It has none until it has been given data to train on."""
+        """A network has no encoding until it has been given data to train on."""
         return self._encoding is not None
 
     @property
@@ -100,7 +101,11 @@ class Network:
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
     ) -> Network:
-        """`sizes` counts real units, inputs first. Moon's start is `weight_range=(0, 1)`."""
+        """Make a network with random initial weights.
+
+        `sizes` lists the units in each layer, inputs first and without bias units. Moon's program
+        uses `weight_range=(0, 1)`.
+        """
         weights = random_weights(
             checked_sizes(sizes), validation.whole(seed, "seed"), checked_range(weight_range)
         )
@@ -114,9 +119,11 @@ class Network:
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
     ) -> Network:
-        """From Moon's layout: a row for each receiving unit, the bias in the first column."""
-        turned = (validation.matrix(w, "weights").T for w in weights)
-        return cls([np.roll(w, -1, axis=0) for w in turned], activation=activation, output=output)
+        """Read weights in Moon's layout: a row for each receiving unit, with the bias first."""
+        transposed = (validation.matrix(w, "weights").T for w in weights)
+        return cls(
+            [np.roll(w, -1, axis=0) for w in transposed], activation=activation, output=output
+        )
 
     def to_moon(self) -> list[Matrix]:
         return [np.roll(w, 1, axis=0).T for w in self.weights]
@@ -127,51 +134,51 @@ class Network:
 
     @property
     def activation_functions(self) -> list[Activation]:
-        """The kind of unit in each layer."""
+        """The activation function of each layer."""
         hidden = [ACTIVATIONS[self.activation] for _ in self.weights[:-1]]
         return [*hidden, ACTIVATIONS[self.output]]
 
     @np.errstate(all="ignore")
     def activations(self, patterns: Rows | Dataset) -> list[Matrix]:
-        """Every layer's response to the patterns, from the scaled inputs up."""
+        """Run the forward pass, and return the scaled inputs and every layer's activations."""
         if isinstance(patterns, Dataset):
             patterns = patterns.encoded_as(self.encoding).patterns
         inputs = self.scaling.inputs(patterns_from(patterns, self.encoding))
         return list(forward(self.weights, inputs, self.activation_functions).activations)
 
     def predict(self, patterns: Rows | Dataset) -> Matrix:
-        """A row of outputs for each pattern, in the targets' own units.
+        """Return a row of outputs for each example, in the targets' own units.
 
-        Give rows as the table had them: the network encodes and scales them. The columns of a
-        data frame or of dicts are matched by name.
+        Give rows as the table had them: the network encodes and scales them. The columns of a data
+        frame or of dicts are matched by name.
         """
         return self.scaling.outputs(self.activations(patterns)[-1])
 
     def classify(self, patterns: Rows | Dataset) -> Indices:
-        """Each pattern's class as a number: the largest output, or a lone output rounded."""
+        """Return each example's class as a number: the largest output, or a lone one rounded."""
         return classes_of(self.predict(patterns))
 
     def accuracy(self, data: Dataset) -> float:
-        """The share of the patterns put in the right class."""
-        data = self._to_be_scored(data)
+        """The share of the examples that the network puts in the right class."""
+        data = self._checked_for_scoring(data)
         labels = data.labels
         if labels is None:
             raise ValueError("Accuracy needs targets that are classes; these are amounts.")
         return float(np.mean(self.classify(data.patterns) == labels))
 
     def sse(self, data: Dataset) -> float:
-        """The sum of squared errors over all the patterns, in the units that training uses."""
-        data = self._to_be_scored(data)
+        """The sum of squared errors over all the examples, in the units that training uses."""
+        data = self._checked_for_scoring(data)
         outputs = self.activations(data.patterns)[-1]
         return float(sum_of_squares(self.scaling.targets(data.targets) - outputs))
 
     def as_seen(self, data: Dataset) -> tuple[Matrix, Matrix]:
-        """The patterns and the targets, under this network's encoding and scaling."""
+        """Return a dataset's inputs and targets under this network's encoding and scaling."""
         data = data.encoded_as(self.encoding)
         return self.scaling.inputs(data.patterns), self.scaling.targets(data.targets)
 
-    def _to_be_scored(self, data: Dataset) -> Dataset:
-        """numpy would stretch one column over several, and give a score that means nothing."""
+    def _checked_for_scoring(self, data: Dataset) -> Dataset:
+        """Refuse targets of the wrong width, which numpy would stretch to fit without a word."""
         if not isinstance(data, Dataset):
             raise ValueError(
                 "A score needs a Dataset, such as Dataset(patterns, targets); "
@@ -221,11 +228,11 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
 
 
 def count_weights(sizes: Sequence[int]) -> int:
-    return sum((below + 1) * above for below, above in zip(sizes, sizes[1:]))
+    return sum((fan_in + 1) * fan_out for fan_in, fan_out in zip(sizes, sizes[1:]))
 
 
 def unit_names(sizes: Sequence[int]) -> list[list[str]]:
-    """x1, x2; h1, h2; y1. Hidden units are numbered straight through the layers."""
+    """Name each layer's units: x1, x2, then h1, h2 through all the hidden layers, then y1."""
     names = [[f"x{i + 1}" for i in range(sizes[0])]]
     for k, size in enumerate(sizes[1:-1], 1):
         names.append([f"h{sum(sizes[1:k]) + i + 1}" for i in range(size)])

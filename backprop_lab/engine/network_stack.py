@@ -1,7 +1,8 @@
-"""Many networks trained at once, by the same loop that trains one.
+"""Training many networks at once, by the same loop that trains one.
 
-numpy multiplies each network's matrices in a stack just as it would alone. So every run here is
-the run that `train` makes, bit for bit, even where training is chaotic.
+A stack piles the networks' matrices along an extra first axis. numpy multiplies each of them just
+as it would alone. So every run here is the run that `train` makes, bit for bit, even where training
+is chaotic.
 """
 
 import copy
@@ -19,32 +20,36 @@ from .stopping import Outcome, Stops
 from .training_loop import Progress, State, first_state, quietly, train_from
 
 UNFINISHED = ""  # in place of an outcome
+NUMBERS_IN_CACHE = 60_000  # the size of a stack's largest matrix that was quickest when measured
+MOST_OUTPUTS = 1_000_000  # in one epoch of a stack, since they may all be held at once
+REBUILD_BELOW = 0.95  # once a smaller share of its runs is going, a stack drops the finished ones
 
 
 class Results:
-    """How each of `n` runs ended; and their SSE at the epochs in `watched`, if any."""
+    """How each of `n` runs ended, and each run's SSE at the epochs listed in `watched`."""
 
     def __init__(self, n: int, stops: Stops, watched: Sequence[int] = ()) -> None:
         self.stops, self.max_epochs = stops, int(stops.max_epochs)
         self.outcome = np.full(n, UNFINISHED, dtype=f"U{max(map(len, Outcome))}")
-        self.epochs = np.full(n, self.max_epochs, dtype=np.int64)  # unless it was solved sooner
+        self.epochs = np.full(n, self.max_epochs, dtype=np.int64)  # lowered for a solved run
         self.sse = np.full(n, np.inf)  # of the last whole epoch
         self.watched = {epoch: column for column, epoch in enumerate(watched)}
         self.curves = np.full((n, len(watched)), np.nan)
-        self.finished = 0  # runs
+        self.finished = 0  # the number of runs that have ended
 
     def ended(self, outcome: str) -> Flags:
         flags: Flags = self.outcome == outcome
         return flags
 
     def only(self, runs: Indices) -> Results:
-        """A copy for these runs alone, none of which has ended."""
+        """Make a copy that holds only these runs, none of which may have ended."""
         part = copy.copy(self)
         part.outcome, part.epochs = self.outcome[runs], self.epochs[runs]
         part.sse, part.curves, part.finished = self.sse[runs], self.curves[runs], 0
         return part
 
     def fill_in(self, runs: Indices, part: Results) -> None:
+        """Copy in the results that `part` has for these runs."""
         self.outcome[runs], self.epochs[runs] = part.outcome, part.epochs
         self.sse[runs], self.curves[runs] = part.sse, part.curves
         self.finished += part.finished
@@ -52,16 +57,16 @@ class Results:
 
 @dataclass(frozen=True)
 class Stack:
-    """Each field has an entry for each network."""
+    """Networks that are being trained together. Each field has an entry for each network."""
 
-    runs: Indices  # their places in the Results
+    runs: Indices  # the position of each network's run in the Results
     eta: Matrix
     alpha: Matrix
     first_draw: Integers
     state: State
 
     def only(self, kept: Flags, state: State) -> Stack:
-        """These networks alone, at a later state that lies between two epochs."""
+        """Keep only some of the networks, and move on to `state`, which must be between epochs."""
         weights = [w[kept] for w in state.weights]
         memories = [
             Memory(change[kept], [average[kept] for average in averages], updates)
@@ -75,15 +80,15 @@ class Stack:
 
 
 def stack_size(sizes: Sequence[int], schedule: Schedule) -> int:
-    """Enough networks to make each numpy call worth its cost; few enough to stay in the cache."""
+    """Choose enough networks to make a numpy call worth its cost, but few enough for the cache."""
     n = len(schedule.inputs)
     widest = max(sizes) + 1
     numbers = max(min(n, schedule.batch_size or n), widest) * widest
-    return max(1, min(60_000 // numbers, 1_000_000 // (n * sizes[-1])))
+    return max(1, min(NUMBERS_IN_CACHE // numbers, MOST_OUTPUTS // (n * sizes[-1])))
 
 
 def stacked_starts(sizes: Sequence[int], seeds: Integers, weight_range: Range) -> Layers:
-    """For each seed, the weights that `Network.random` gives it."""
+    """Stack the initial weights that `Network.random` gives for each seed."""
     distinct, which = np.unique(seeds, return_inverse=True)
     starts = [random_weights(sizes, int(seed), weight_range) for seed in distinct]
     return [np.stack(layer)[which] for layer in zip(*starts)]
@@ -115,7 +120,8 @@ def train_stack(
 ) -> Iterator[Stack]:
     """Fill in the results, until every run has ended or `should_stop` says so after an epoch.
 
-    It yields after each update, so that the caller can rest. What it yields last is what is left.
+    It yields after each update, so that the caller can do other work. The last stack that it yields
+    holds the runs that have not ended.
     """
     stopping = False
     while len(stack.runs) and not stopping:
@@ -133,17 +139,18 @@ def train_stack(
             if progress.epoch_sse is not None:
                 last_sse = np.asarray(progress.epoch_sse)
                 stopping = should_stop is not None and should_stop()
-                if stopping or still_going < 0.95 * len(going):
-                    break  # worth rebuilding the stack without the finished runs
+                if stopping or still_going < REBUILD_BELOW * len(going):
+                    break
         results.sse[stack.runs[going]] = last_sse[going]
         stack = stack.only(going, progress.state)
     yield stack
 
 
 def reports(stack: Stack, schedule: Schedule, method: Method, stops: Stops) -> Iterator[Progress]:
+    """Run the training loop on a stack, with each network's own η, α and shuffles."""
     first_draws: int | Integers = stack.first_draw
     if (stack.first_draw == stack.first_draw[0]).all():
-        first_draws = int(stack.first_draw[0])  # then all can share each batch
+        first_draws = int(stack.first_draw[0])  # so that all the networks share each batch
     schedule = replace(schedule, first_draw=first_draws)
     method = replace(method, eta=stack.eta[:, None, None], alpha=stack.alpha[:, None, None])
     return quietly(train_from(stack.state, schedule, method, stops))

@@ -60,6 +60,10 @@ class Optimizer:
     usual_etas: tuple[float, float] | None = None
 
     @property
+    def is_plain_momentum(self) -> bool:
+        return self.change is None
+
+    @property
     def is_adaptive(self) -> bool:
         return self.usual_etas is not None
 

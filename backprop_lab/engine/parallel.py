@@ -1,8 +1,6 @@
-"""Sharing a long job among processes.
+"""Multiprocessing, for sweeps and for the workbench's studies.
 
 Threads would gain nothing: each numpy call is so short that they would queue for Python's lock.
-
-Training stacks here, a little at a time, while a second processor takes a share of them.
 """
 
 import os
@@ -21,6 +19,10 @@ from .batches import Schedule
 from .network_stack import Results, Stack, train_stack
 from .step import Method
 
+SECONDS_BEFORE_WORKER = 0.4  # a job that ends sooner would not repay starting a process
+SECONDS_PER_LOAN = 0.3  # how long the worker trains a stack before it hands back its results
+FEWEST_TO_SPLIT = 8  # a stack with fewer runs is not worth dividing
+
 
 def processors() -> int:
     if sys.platform == "emscripten":  # a browser has no processes
@@ -31,7 +33,7 @@ def processors() -> int:
 
 
 def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
-    """The jobs' results, in order."""
+    """Run the jobs on so many processes, and yield their results in order."""
     if workers == 1:
         yield from (job() for job in jobs)
         return
@@ -45,7 +47,7 @@ def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Ite
 
 
 class Helper[Result]:
-    """One more process. It is started only after a while, and if there is a processor for it."""
+    """One extra process. It starts only after a delay, and only if there is a processor for it."""
 
     def __init__(self, after: float) -> None:
         self._start_at: float | None = time.monotonic() + after
@@ -66,7 +68,7 @@ class Helper[Result]:
             self._pool = ProcessPoolExecutor(
                 1, initializer=_end_with, initargs=(os.getpid(),), env=one_thread
             )
-            self._task = self._pool.submit(time.sleep, 0)  # done once it is ready
+            self._task = self._pool.submit(time.sleep, 0)  # this ends when the process is ready
 
     def give(self, job: Callable[..., Result], *arguments: object) -> None:
         assert self._pool, "it is given work only when it is free"
@@ -81,7 +83,7 @@ class Helper[Result]:
             wait([self._task], seconds)
 
     def take(self) -> Result | None:
-        """None if the process has been killed. Then it is never free again."""
+        """Return the job's result, or None if the process was killed. It is not used again."""
         assert self._task, "it has been given work"
         try:
             return self._task.result()
@@ -95,7 +97,7 @@ class Helper[Result]:
 
 
 def _end_with(parent_id: int) -> None:
-    """Runs in each worker. A parent that is killed has no chance to stop them itself."""
+    """Make a worker exit when its parent does, since a killed parent cannot stop its workers."""
     import psutil
 
     def watch() -> None:
@@ -108,53 +110,50 @@ def _end_with(parent_id: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-# In seconds
-ALONE = 0.4  # a job that ends sooner would not repay starting a process
-LOAN = 0.3  # for which the helper keeps a stack, before its results are shown
-FEWEST_TO_SPLIT = 8
-
-
 def train_for_a_while(
     stack: Stack, schedule: Schedule, method: Method, results: Results
 ) -> tuple[Stack, Results]:
-    """What the helper does. It returns the runs that have not ended."""
-    deadline = time.monotonic() + LOAN
+    """Train a stack in the worker, and return the runs that have not ended, with the results."""
+    deadline = time.monotonic() + SECONDS_PER_LOAN
     for rest in train_stack(stack, schedule, method, results, lambda: time.monotonic() > deadline):
         stack = rest
     return stack, results
 
 
 class SharedTraining:
-    """A run's numbers do not depend on which stack it is in, or on where that is trained."""
+    """Trains stacks in this process a little at a time, and lends some of them to a worker.
+
+    A run's numbers do not depend on which stack it is in, or on which process trains it.
+    """
 
     def __init__(
         self, stacks: Iterator[Stack], schedule: Schedule, method: Method, results: Results
     ) -> None:
         self.schedule, self.method, self.results = schedule, method, results
-        self._fresh = stacks
+        self._not_begun = stacks
         self._begun: deque[Stack] = deque()
         self._lent: Stack | None = None
-        self._helper: Helper[tuple[Stack, Results]] = Helper(after=ALONE)
+        self._worker: Helper[tuple[Stack, Results]] = Helper(after=SECONDS_BEFORE_WORKER)
 
     def work(self) -> Iterator[float]:
-        """Yields the share done, very often. It allows for every run going on to the limit."""
-        with closing(self._helper):
+        """Train, and yield the share done after every update. It assumes that no run ends early."""
+        with closing(self._worker):
             while True:
-                if self._helper.is_free():
+                if self._worker.is_free():
                     self._take_back()
-                if self._helper.is_free() and not self._lent:
+                if self._worker.is_free() and not self._lent:
                     self._lend()
                 stack = self._next_stack()
                 if stack:
                     yield from self._train(stack)
                 elif self._lent:
-                    self._helper.wait(0.005)
+                    self._worker.wait(0.005)
                     yield self._share_done(0)
                 else:
                     return
 
     def _next_stack(self) -> Stack | None:
-        return self._begun.popleft() if self._begun else next(self._fresh, None)
+        return self._begun.popleft() if self._begun else next(self._not_begun, None)
 
     def _put_back(self, stack: Stack) -> None:
         if len(stack.runs):
@@ -162,20 +161,22 @@ class SharedTraining:
 
     def _train(self, stack: Stack) -> Iterator[float]:
         runs, finished, updates = len(stack.runs), self.results.finished, stack.state.updates
-        # With too few runs left to share, there is no cause to break off for the helper.
-        stop = self._helper.is_free if self._lent or runs >= FEWEST_TO_SPLIT else None
+        # With too few runs left to share, there is no cause to break off for the worker.
+        stop = self._worker.is_free if self._lent or runs >= FEWEST_TO_SPLIT else None
         for rest in train_stack(stack, self.schedule, self.method, self.results, stop):
             stack, updates = rest, updates + 1
             yield self._share_done((runs - self.results.finished + finished) * updates)
         self._put_back(stack)
 
     def _share_done(self, updates_in_hand: int) -> float:
+        """`updates_in_hand` is the total made by the unfinished runs of the present stack."""
         others = [*self._begun, self._lent] if self._lent else self._begun
         updates = updates_in_hand + sum(len(each.runs) * each.state.updates for each in others)
         most = self.results.max_epochs * self.schedule.per_epoch
         return (self.results.finished + updates / most) / len(self.results.outcome)
 
     def _lend(self) -> None:
+        """Give the worker the second stack in line, or half of the only stack."""
         ours, theirs = self._next_stack(), self._next_stack()
         if ours and not theirs and len(ours.runs) >= FEWEST_TO_SPLIT:
             even = np.arange(len(ours.runs)) % 2 == 0
@@ -186,14 +187,14 @@ class SharedTraining:
             self._lent = theirs
             alone = replace(theirs, runs=np.arange(len(theirs.runs)))
             results = self.results.only(theirs.runs)
-            self._helper.give(train_for_a_while, alone, self.schedule, self.method, results)
+            self._worker.give(train_for_a_while, alone, self.schedule, self.method, results)
 
     def _take_back(self) -> None:
         lent, self._lent = self._lent, None
         if lent is None:
             return
-        answer = self._helper.take()
-        if answer is None:  # it has died, so the work is done here after all
+        answer = self._worker.take()
+        if answer is None:  # the worker has died, so the work is done here after all
             self._put_back(lent)
             return
         rest, results = answer

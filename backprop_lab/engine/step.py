@@ -1,7 +1,4 @@
-"""The records of one weight update: what goes into it, and every number that comes out.
-
-Training with a learner's own backpropagation in place of ours.
-"""
+"""The records of one weight update: what goes into it, and every number that comes out."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,19 +17,19 @@ from .optimizers import Memory, Optimizer, Rate
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """All that an update depends on, apart from the weights, the memories and the batch."""
+    """Everything that an update depends on, apart from the weights, the memories and the batch."""
 
     activation_functions: Sequence[Activation]  # one for each layer
     loss: Loss
     optimizer: Optimizer
     eta: Rate
     alpha: Rate
-    conventions: Conventions = DEFAULT_CONVENTIONS  # that very object, if they are the usual ones
-    own_rule: Callable[[Step], Layers] | None = None  # gives the changes, in place of ours
+    conventions: Conventions = DEFAULT_CONVENTIONS
+    own_rule: Callable[[Step], Layers] | None = None  # a learner's rule for the changes
 
     @property
     def loss_title(self) -> str:
-        """The name of the very number that is descended."""
+        """The name of exactly what is minimised, with any mean or penalty."""
         title = self.loss.title
         if self.conventions.takes_mean:
             title = f"mean {title}"
@@ -42,22 +39,24 @@ class Method:
 
 
 class Batch(NamedTuple):
-    """The patterns that one update learns from."""
+    """The examples that one update learns from, and the update's place in the run."""
 
     patterns: Matrix
     targets: Matrix
-    rows: Indices  # where they stand in the dataset
+    rows: Indices  # the examples' row numbers in the dataset
     updates_before: int = 0
     epoch: int = 1
     ends_epoch: bool = True
-    skips_patterns: bool = False  # its epoch may leave some patterns out
-    epoch_length: int = 0  # in patterns
+    skips_patterns: bool = False  # its epoch may leave some examples out
+    epoch_length: int = 0  # the number of examples in its epoch
 
 
 class Forward(NamedTuple):
-    layer_inputs: Layers  # what goes into each layer's weights, bias column and all
+    """The values that the forward pass computes, with an entry for each layer."""
+
+    layer_inputs: Layers  # the previous layer's activations, with the bias column
     net_inputs: Layers
-    activations: Layers  # the patterns first; no bias column
+    activations: Layers  # begins with the inputs, and has no bias column
 
     @property
     def outputs(self) -> Matrix:
@@ -105,7 +104,7 @@ class Step(NamedTuple):
     @property
     @np.errstate(all="ignore")
     def loss(self) -> float:
-        """What is being descended, on this batch."""
+        """The loss that is being minimised, on this batch."""
         return loss_of(self.weights, self.forward, self.batch.targets, self.method)
 
     @property
@@ -134,24 +133,25 @@ class Step(NamedTuple):
         return self.matrices[name]
 
     def with_changes(self, changes: Layers) -> Step:
+        """Make the same step with other weight changes."""
         return self._replace(
             new_memories=[Memory(change) for change in changes],
             new_weights=[w + change for w, change in zip(self.weights, changes)],
         )
 
     def frozen(self) -> Step:
-        """Safe to hand out. Later steps are built from these same matrices, so they are locked."""
+        """Make every matrix read-only, for handing to a user. Later steps share these matrices."""
         for memory in (*self.memories, *self.new_memories):
-            _locked([memory.change, *memory.averages])
-        _locked([self.error, self.batch.targets])
+            _read_only_layers([memory.change, *memory.averages])
+        _read_only_layers([self.error, self.batch.targets])
         return self._replace(
-            weights=_locked(self.weights),
+            weights=_read_only_layers(self.weights),
             memories=tuple(self.memories),
-            forward=Forward(*map(_locked, self.forward)),
-            deltas=_locked(self.deltas),
-            gradients=_locked(self.gradients),
+            forward=Forward(*map(_read_only_layers, self.forward)),
+            deltas=_read_only_layers(self.deltas),
+            gradients=_read_only_layers(self.gradients),
             new_memories=tuple(self.new_memories),
-            new_weights=_locked(self.new_weights),
+            new_weights=_read_only_layers(self.new_weights),
         )
 
     def __repr__(self) -> str:
@@ -162,11 +162,12 @@ class Step(NamedTuple):
         return formatting.card(repr(self), *tables)
 
 
-def _locked(matrices: Layers) -> Layers:
+def _read_only_layers(matrices: Layers) -> Layers:
     return tuple(map(read_only, matrices))
 
 
 def loss_of(weights: Layers, forward: Forward, targets: Matrix, method: Method) -> float:
+    """The loss of one batch, with any mean or penalty."""
     total = method.loss.total(
         forward.net_inputs[-1], forward.outputs, targets, method.activation_functions[-1]
     )
@@ -180,7 +181,7 @@ def loss_of(weights: Layers, forward: Forward, targets: Matrix, method: Method) 
 
 
 def layer_name(layer: int, depth: int) -> str:
-    """Raizada's word for the units of a layer, counted from 0. Several hidden ones get numbers."""
+    """Raizada's name for a layer, counted from 0. Several hidden layers get numbers."""
     if layer == depth - 1:
         return "out"
     if depth == 2:
@@ -189,34 +190,12 @@ def layer_name(layer: int, depth: int) -> str:
 
 
 def sender_name(layer: int, depth: int) -> str:
+    """Raizada's name for a layer's input, with its bias column."""
     if layer == 0:
         return "patterns"
     return f"{layer_name(layer - 1, depth)}_with_bias"
 
 
-# rule(weights, patterns, targets, eta, alpha, last_changes) gives one weight change a layer.
+# A learner's own backpropagation is called as rule(weights, patterns, targets, eta, alpha,
+# last_changes), and returns the weight changes for each layer.
 Rule = Callable[[list[Matrix], Matrix, Matrix, float, float, list[Matrix]], Iterable[ArrayLike]]
-
-
-def changes_by(rule: Rule, step: Step) -> Layers:
-    """The rule gets copies, so that it can do no harm."""
-    answer = rule(
-        [w.copy() for w in step.weights],
-        step.batch.patterns.copy(),
-        step.batch.targets.copy(),
-        float(step.method.eta),
-        float(step.method.alpha),
-        [change.copy() for change in step.last_changes],
-    )
-    wanted = [w.shape for w in step.weights]
-    try:
-        changes = [np.array(change, dtype=float, order="C") for change in answer]
-    except TypeError, ValueError:
-        raise ValueError(
-            f"The rule must return a list of weight changes of shapes {wanted}, "
-            f"but it returned {str(answer)[:60]}."
-        ) from None
-    shapes = [change.shape for change in changes]
-    if shapes != wanted:
-        raise ValueError(f"The rule must return changes of shapes {wanted}, not {shapes[:9]}.")
-    return changes

@@ -1,4 +1,4 @@
-"""The one rule for when a run ends, and how. It serves one network or a stack alike."""
+"""Deciding when a run ends and with which outcome, for one network or for a stack."""
 
 import math
 from collections.abc import Container
@@ -14,8 +14,10 @@ from .matrices import Flags, Layers, Matrix, PerNetwork, sum_of_squares
 from .scores import sse_of
 from .step import Method, Step
 
-FAIR_SHARE = 0.05  # of the SSE of guessing: a network that leaves no more has learnt the data
-CLEAR_FALL = 0.99  # times the best test error so far
+USUAL_GOAL = 0.01  # the SSE at which Raizada's program stops
+# A network has learnt the data if its SSE is at most this share of the SSE of guessing the mean.
+FAIR_SHARE = 0.05
+CLEAR_FALL = 0.99  # a test error has clearly fallen if it is below this times the best so far
 
 
 class Outcome(StrEnum):
@@ -28,22 +30,24 @@ class Outcome(StrEnum):
         return repr(self.value)
 
 
-Outcomes = dict[int, Outcome]  # by place in the stack; a network on its own is number 0
+Outcomes = dict[int, Outcome]  # by position in the stack; a single network is at 0
 
 
 @dataclass(frozen=True, slots=True)
 class Stops:
+    """The conditions under which a run ends."""
+
     goal: float | None = None
     max_epochs: float = math.inf
     stall: float = 0.0
-    patience: int = 0  # epochs; only a Timeline heeds it, since that has the test error
+    patience: int = 0  # epochs for early stopping, which Timeline does, as it has the test error
 
 
 class Epoch(NamedTuple):
-    """One that has just ended."""
+    """The measurements of an epoch that has just ended."""
 
     number: int
-    sse: PerNetwork  # every batch's before its update, added up
+    sse: PerNetwork  # the sum of each batch's SSE before its update
     weights: Layers  # after its last update
     skipped_patterns: bool
     stalled: bool | Flags = False
@@ -52,7 +56,9 @@ class Epoch(NamedTuple):
 def outcomes_after(
     epoch: Epoch, stops: Stops, schedule: Schedule, method: Method, ended: Container[int] = ()
 ) -> Outcomes:
-    """Solved counts before stalled, and stalled before out of epochs."""
+    """Find the runs that end with this epoch. Solved outranks stalled, which outranks out of
+    epochs.
+    """
     outcomes: Outcomes = {}
     if epoch.number >= stops.max_epochs:
         outcomes = dict.fromkeys(range(np.size(epoch.sse)), Outcome.OUT_OF_EPOCHS)
@@ -69,10 +75,10 @@ def outcomes_after(
 def holding_up(
     at_goal: list[int], epoch: Epoch, goal: float, schedule: Schedule, method: Method
 ) -> list[int]:
-    """Those whose networks are as good as the epoch's SSE said.
+    """Keep the runs whose final weights are about as good as the epoch's SSE said.
 
-    They may not be: the epoch may have missed the hard patterns, or its last update, which comes
-    after the measuring, may have overshot.
+    They may not be. The epoch may have missed the hard examples, or its last update, which comes
+    after the SSE is measured, may have overshot.
     """
     allowed = goal
     if not epoch.skipped_patterns:
@@ -85,28 +91,28 @@ def holding_up(
 
 
 def must_stay_finite(step: Step) -> Layers:
-    """RMSprop and Adam square the gradients too."""
+    """The matrices to watch for overflow. Adaptive optimisers square the gradients too."""
     if step.method.optimizer.is_adaptive:
         return [*step.new_weights, *step.gradients]
     return step.new_weights
 
 
 def blown_up(sse: PerNetwork, weights: Layers) -> list[int]:
-    """Those whose error, or one of whose weights, is too large to be squared."""
+    """Find the runs whose error, or one of whose weights, is too large to be squared."""
     # This runs after every update, so it is kept to one numpy call a layer.
     if isinstance(sse, float):
         for w in weights:
             sse += float(np.vdot(w, w))
         return [] if math.isfinite(sse) else [0]
-    # einsum, since for so many numbers vdot would set a second processor spinning.
+    # This uses einsum because, with so many numbers, vdot would keep a second processor busy.
     if math.isfinite(sse.sum() + sum(np.einsum("nij,nij->", w, w) for w in weights)):
         return []
-    each = sse + sum(sum_of_squares(w) for w in weights)
-    return places(~np.isfinite(each))
+    totals = sse + sum(sum_of_squares(w) for w in weights)
+    return places(~np.isfinite(totals))
 
 
 def places(flags: bool | Flags) -> list[int]:
-    """Where in the stack the flags are true."""
+    """List the positions in the stack at which the flags are true."""
     if flags is False:
         return []
     found: list[int] = np.flatnonzero(flags).tolist()
@@ -114,7 +120,7 @@ def places(flags: bool | Flags) -> list[int]:
 
 
 def mean_length(error: Matrix) -> PerNetwork:
-    """Moon's measure: the length of each pattern's error, averaged over the patterns."""
+    """Moon's measure of error: the length of each example's error vector, averaged."""
     if error.shape[-1] == 1:
         lengths = np.abs(error[..., 0])
     else:
@@ -124,21 +130,21 @@ def mean_length(error: Matrix) -> PerNetwork:
 
 
 def has_stalled(error: PerNetwork, last_error: PerNetwork, stall: float) -> Flags:
-    """Moon's stop: the mean error has changed by less than this share of itself."""
+    """Moon's stopping rule: the mean error has changed by less than the share `stall` of itself."""
     stalled: Flags = (np.abs(error - last_error) < stall * error) | (error == 0)
     return stalled
 
 
 def has_stopped_falling(test_sse: Matrix, patience: int) -> bool:
-    """Early stopping: none of the last so many epochs has clearly beaten the best before them."""
+    """Early stopping: none of the last `patience` epochs clearly beat the best before them."""
     if len(test_sse) <= patience:
         return False
     return bool(test_sse[-patience:].min() >= CLEAR_FALL * test_sse[:-patience].min())
 
 
 def automatic_goal(targets: Matrix) -> float:
-    """Raizada's 0.01, unless the targets vary so little that a blind guess would come near it."""
+    """Use Raizada's goal, unless the targets vary so little that guessing would come near it."""
     guessing = guessing_sse(targets)
     if guessing == 0:
-        return 0.01
-    return min(0.01, FAIR_SHARE * guessing)
+        return USUAL_GOAL
+    return min(USUAL_GOAL, FAIR_SHARE * guessing)

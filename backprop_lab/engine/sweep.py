@@ -1,4 +1,4 @@
-"""Every combination of learning rate, momentum and seed."""
+"""`sweep`: training a network for every combination of learning rate, momentum and seed."""
 
 import math
 import sys
@@ -29,11 +29,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_RUNS = 1_000_000
+MOST_WORKERS = 8
+FEWEST_EPOCHS_TO_SHARE = 100  # shorter runs end before a new process would be ready
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
-    """`epochs`, `solved`, `sse` and `outcome` have the axes (eta, alpha, seed)."""
+    """A sweep's results. `epochs`, `solved`, `sse` and `outcome` have axes (eta, alpha, seed)."""
 
     eta: Matrix
     alpha: Matrix
@@ -48,7 +50,7 @@ class Sweep:
         return flags
 
     def to_frame(self) -> pd.DataFrame:
-        """A pandas data frame with a row for each run."""
+        """Make a pandas data frame with a row for each run."""
         import pandas as pd
 
         eta, alpha, seed = np.meshgrid(self.eta, self.alpha, self.seed, indexing="ij")
@@ -105,8 +107,8 @@ def sweep(
         raise ValueError("A sweep cannot use a rule of your own. Call train in a loop instead.")
     etas, alphas, seeds = _axes(eta, alpha, seed)
     start_range = checked_range(weight_range)
-    example = Network.random(sizes, activation=activation, output=output)
-    _, schedule, method = prepare(example, data, order=order, **options)
+    prototype = Network.random(sizes, activation=activation, output=output)
+    _, schedule, method = prepare(prototype, data, order=order, **options)
     stops = checked_stops(goal, max_epochs, stall, schedule.targets)
     if schedule.order is not None:  # every run needs it, so a generator is read out first
         given = islice(schedule.order, int(stops.max_epochs))
@@ -119,11 +121,13 @@ def sweep(
 
     def job(runs: Indices) -> Callable[[], Results]:
         i, j, k = np.unravel_index(runs, shape)
-        each = replace(method, eta=etas[i], alpha=alphas[j])
-        return partial(_train_chunk, example.sizes, seeds[k], start_range, schedule, each, stops)
+        with_rates = replace(method, eta=etas[i], alpha=alphas[j])
+        return partial(
+            _train_chunk, prototype.sizes, seeds[k], start_range, schedule, with_rates, stops
+        )
 
     results = Results(math.prod(shape), stops)
-    _fill_in(results, job, stack_size(example.sizes, schedule))
+    _train_all(results, job, stack_size(prototype.sizes, schedule))
     return Sweep(
         etas,
         alphas,
@@ -142,7 +146,7 @@ def _train_chunk(
     method: Method,
     stops: Stops,
 ) -> Results:
-    """The method has an η and an α for each seed."""
+    """Train one stack to the end. Here `method` has an η and an α for each seed."""
     weights, results = stacked_starts(sizes, seeds, weight_range), Results(len(seeds), stops)
     eta, alpha = np.asarray(method.eta), np.asarray(method.alpha)
     stack = new_stack(np.arange(len(seeds)), weights, eta, alpha, seeds, schedule, method)
@@ -151,16 +155,21 @@ def _train_chunk(
     return results
 
 
-def _fill_in(results: Results, job: Callable[[Indices], Callable[[], Results]], size: int) -> None:
-    """Work through the runs in chunks; on several processors, if that repays starting them."""
+def _train_all(
+    results: Results, job: Callable[[Indices], Callable[[], Results]], size: int
+) -> None:
+    """Train all the runs in chunks, on several processors if that repays starting them."""
     from tqdm import tqdm
 
     n = len(results.outcome)
-    workers = min(8, n, 1 + 3 * n // size) if results.max_epochs >= 100 else 1
+    workers = 1
+    if results.max_epochs >= FEWEST_EPOCHS_TO_SHARE:
+        # Each extra process needs a third of a full stack to be worth starting.
+        workers = min(MOST_WORKERS, n, 1 + 3 * n // size)
     if workers > 1:
         workers = min(workers, processors())
     count = min(n, workers * math.ceil(n / size / workers))
-    # Dealt out like cards, so that no chunk gets all the slow runs.
+    # The runs are dealt out like cards, so that no chunk gets all the slow runs.
     chunks = [np.arange(k, n, count) for k in range(count)]
     # A notebook shows stderr in red, as if something had gone wrong.
     stream = sys.stdout if "IPython" in sys.modules else sys.stderr
@@ -173,6 +182,7 @@ def _fill_in(results: Results, job: Callable[[Indices], Callable[[], Results]], 
 def _axes(
     eta: float | Iterable[float], alpha: float | Iterable[float], seed: int | Iterable[int]
 ) -> tuple[Matrix, Matrix, Integers]:
+    """Check the values of η, α and the seed, and return each as an array."""
     etas, alphas, seeds = _listed(eta), _listed(alpha), _listed(seed)
     n = len(etas) * len(alphas) * len(seeds)
     if n == 0:
@@ -191,7 +201,7 @@ def _axes(
 
 
 def _listed(values: object) -> list[object]:
-    """No more than one past the limit, since a generator may be endless."""
+    """Turn one value or many into a list. A generator may be endless, so there is a limit."""
     if isinstance(values, np.ndarray) and values.ndim == 0:
         return [values.item()]
     if isinstance(values, str) or not isinstance(values, Iterable):

@@ -1,4 +1,4 @@
-"""The one training loop. `steps`, `train`, sweeps and the workbench all run on it."""
+"""The one training loop, on which `steps`, `train`, sweeps and the workbench all run."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -27,14 +27,14 @@ from .stopping import (
 
 
 class State(NamedTuple):
-    """All that the rest of a run depends on. Training can be taken up again from any State."""
+    """Everything that the rest of a run depends on, so that training can resume from here."""
 
     updates: int
     weights: Layers
     memories: Sequence[Memory]
-    epoch_sse: PerNetwork = 0.0  # so far in the present epoch
-    epoch_loss: float = 0.0  # likewise, for one network whose loss does not follow from its SSE
-    mean_error: PerNetwork = math.nan  # of the last epoch, if Moon's stop is in use
+    epoch_sse: PerNetwork = 0.0  # the total so far in the present epoch
+    epoch_loss: float = 0.0  # the same, kept only if the loss does not follow from the SSE
+    mean_error: PerNetwork = math.nan  # of the last epoch, if Moon's stopping rule is in use
 
 
 def first_state(weights: Layers, method: Method) -> State:
@@ -42,19 +42,22 @@ def first_state(weights: Layers, method: Method) -> State:
 
 
 class Progress(NamedTuple):
+    """What the training loop reports after each update."""
+
     step: Step
-    state: State  # after the step; of no use for a network that has just diverged
-    epoch_sse: PerNetwork | None  # if the step ended an epoch
-    epoch_loss: float  # then too
-    outcomes: Outcomes  # of the networks whose runs end here
+    state: State  # after the step; it means nothing for a network that has just diverged
+    epoch_sse: PerNetwork | None  # the epoch's total, or None if the step did not end an epoch
+    epoch_loss: float  # the epoch's total so far
+    outcomes: Outcomes  # for the networks whose runs end with this step
 
 
 def train_from(
     state: State, schedule: Schedule, method: Method, stops: Stops
 ) -> Iterator[Progress]:
-    """Reports after each update, for as long as it is asked. Each run's end is reported once.
+    """Train from `state`, and yield a report after each update for as long as it is asked.
 
-    Overflow is an ordinary event here, so the caller tells numpy not to warn of it.
+    The end of each run is reported once. Overflow is an ordinary event here, so the caller should
+    turn off numpy's warnings.
     """
     updates, weights, memories, sse, loss, mean_error = state
     is_adaptive = method.optimizer.is_adaptive
@@ -96,7 +99,7 @@ def train_from(
 
 
 def quietly[Item](items: Iterator[Item]) -> Iterator[Item]:
-    """With numpy's warnings off while each is worked out, and on again for the caller."""
+    """Turn numpy's warnings off while each item is computed, and on again for the caller."""
     while True:
         with np.errstate(all="ignore"):
             item = next(items, None)

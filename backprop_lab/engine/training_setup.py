@@ -1,8 +1,10 @@
-"""From a network, a dataset and keywords to what the loop needs, with every check on the way."""
+"""Checking the arguments of `steps`, `train` and `sweep`, and preparing the training loop."""
 
 from collections.abc import Iterable, Sized
 from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from . import validation
 from .activations import ACTIVATIONS, LINEAR, SIGMOID, Activation
@@ -12,10 +14,10 @@ from .dataset import Dataset
 from .inputs.scaling import UNSCALED
 from .keywords import Goal, Order
 from .losses import LOSSES, SSE, WHOLE_SSE, Loss
-from .matrices import Matrix, read_only
+from .matrices import Layers, Matrix, read_only
 from .network import Network
 from .optimizers import MOMENTUM, OPTIMIZERS
-from .step import Method, Rule, changes_by
+from .step import Method, Rule, Step
 from .stopping import Stops, automatic_goal
 
 STOP_KEYWORDS = ("goal", "max_epochs", "stall")
@@ -40,7 +42,10 @@ def prepare(
     order: Order | None = None,
     rule: Rule | None = None,
 ) -> tuple[Network, Schedule, Method]:
-    """The network comes back as it will be trained: with its scaling, and any biases zeroed."""
+    """Return the network as it will be trained, the schedule of batches, and the method.
+
+    The returned network has the data's scaling and encoding, and zero biases if it is to have none.
+    """
     conventions = Conventions(
         reduction=validation.choice(reduction, "reduction", REDUCTIONS),
         biases=validation.choice(biases, "kind of biases", BIASES),
@@ -65,7 +70,7 @@ def prepare(
         eta=validation.eta(eta),
         alpha=validation.alpha(alpha),
         conventions=DEFAULT_CONVENTIONS if conventions == DEFAULT_CONVENTIONS else conventions,
-        own_rule=None if rule is None else partial(changes_by, validation.rule(rule)),
+        own_rule=None if rule is None else partial(_changes_from_rule, validation.rule(rule)),
     )
     _check_reachable(schedule.targets, start.activation_functions[-1], method.loss)
     if rule and not _is_raizadas(method):
@@ -84,8 +89,9 @@ def _checked_loss(name: str, half: bool) -> Loss:
 
 
 def _is_raizadas(method: Method) -> bool:
+    """Whether the method is the one that a learner's own rule is written for."""
     return (
-        all(unit is SIGMOID for unit in method.activation_functions)
+        all(f is SIGMOID for f in method.activation_functions)
         and method.loss is SSE
         and method.optimizer is MOMENTUM
         and method.conventions is DEFAULT_CONVENTIONS
@@ -103,6 +109,7 @@ def checked_stops(goal: Goal, max_epochs: int, stall: float | None, targets: Mat
 
 
 def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Network:
+    """Check that the network fits the data, and give it the data's scaling and encoding."""
     if not isinstance(network, Network) or not isinstance(data, Dataset):
         raise ValueError(
             "Give a Network and then a Dataset, such as Network.random([2, 2, 1]) and "
@@ -132,38 +139,36 @@ def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Net
 
 
 def _checked_orders(order: Order | None, n: int) -> Order | None:
-    """A list is checked now. A generator may be endless, so it is checked as it is used."""
+    """Check a list of orders now. A generator may be endless, so it is checked as it is used."""
     if order is None:
         return None
     if isinstance(order, Iterable) and not isinstance(order, Sized):
         return order
     if not isinstance(order, Sized) or len(order) == 0:
-        return [checked_order(order, n)]  # which raises, with the right message
+        return [checked_order(order, n)]  # this raises the right error
     return [checked_order(rows, n) for rows in order]
 
 
-def _reaches(unit: Activation, targets: Matrix) -> bool:
-    low, high = unit.output_range
+def _reaches(f: Activation, targets: Matrix) -> bool:
+    low, high = f.output_range
     return bool(low <= targets.min() and targets.max() <= high)
 
 
 def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
-    """The output units must be able to give the targets, and the loss must suit them."""
+    """Check that the output units can produce the targets, and that the loss suits them."""
     if not loss.suits(output):
-        suitable = " or ".join(name for name, unit in ACTIVATIONS.items() if loss.suits(unit))
+        suitable = " or ".join(name for name, f in ACTIVATIONS.items() if loss.suits(f))
         raise ValueError(
             f"The loss {loss.name} needs outputs that are probabilities ({suitable}), "
             f"not {output.name}. Change the output, or use the loss sse."
         )
     low, high = output.output_range
     if not _reaches(output, targets):
-        squashing = [
-            name for name, unit in ACTIVATIONS.items() if unit.saturates and _reaches(unit, targets)
-        ]
+        bounded = [name for name, f in ACTIVATIONS.items() if f.saturates and _reaches(f, targets)]
         raise ValueError(
             f"The targets run from {targets.min():g} to {targets.max():g}, but a {output.name} "
             f"output can only reach {low:g} to {high:g}. "
-            f"Use a {' or '.join([*squashing, LINEAR.name])} output, or rescale the targets."
+            f"Use a {' or '.join([*bounded, LINEAR.name])} output, or rescale the targets."
         )
     rows_add_up = targets.shape[1] > 1 and abs(targets.sum(axis=1) - 1).max() <= 1e-6
     if output.is_softmax and not rows_add_up:
@@ -171,3 +176,27 @@ def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
             f"{output.name.capitalize()} outputs add up to 1, so the targets need a column for "
             "each class and rows that add up to 1. These do not: use a sigmoid output."
         )
+
+
+def _changes_from_rule(rule: Rule, step: Step) -> Layers:
+    """Ask a learner's rule for the changes. It gets copies, so that it can do no harm."""
+    answer = rule(
+        [w.copy() for w in step.weights],
+        step.batch.patterns.copy(),
+        step.batch.targets.copy(),
+        float(step.method.eta),
+        float(step.method.alpha),
+        [change.copy() for change in step.last_changes],
+    )
+    wanted = [w.shape for w in step.weights]
+    try:
+        changes = [np.array(change, dtype=float, order="C") for change in answer]
+    except TypeError, ValueError:
+        raise ValueError(
+            f"The rule must return a list of weight changes of shapes {wanted}, "
+            f"but it returned {str(answer)[:60]}."
+        ) from None
+    shapes = [change.shape for change in changes]
+    if shapes != wanted:
+        raise ValueError(f"The rule must return changes of shapes {wanted}, not {shapes[:9]}.")
+    return changes

@@ -1,4 +1,8 @@
-"""Input is checked here, at the door, so that the training loop need not look."""
+"""Validating what users pass in, with messages that name the cause.
+
+Each function returns the value in its proper type, or raises ValueError. Input is checked once,
+here, so that the training loop need not check it.
+"""
 
 import math
 from collections.abc import Collection, Iterable
@@ -11,7 +15,8 @@ import numpy as np
 from .matrices import Layers, Matrix, read_only
 from .step import Rule
 
-LARGEST = 1e100  # beyond it, squares and their sums overflow
+LARGEST = 1e100  # with larger numbers, squares and their sums could overflow
+LARGEST_WEIGHT = 1e200  # a run that is about to diverge may end with weights above LARGEST
 
 # What other libraries and books call our settings.
 OTHER_NAMES = {
@@ -29,7 +34,7 @@ OTHER_NAMES = {
 
 
 def matrix(values: object, name: str, largest: float = LARGEST) -> Matrix:
-    """A locked copy with two axes. A flat list becomes one column."""
+    """Return a read-only copy with two axes. A flat list becomes one column."""
     try:
         given = np.asarray(values)
         if given.dtype.kind in "cmM" or np.ma.is_masked(values):
@@ -53,8 +58,8 @@ def matrix(values: object, name: str, largest: float = LARGEST) -> Matrix:
     return read_only(result)
 
 
-def layers(weights: object, largest: float = 1e200) -> Layers:
-    """Weight matrices that fit one onto the next."""
+def layers(weights: object, largest: float = LARGEST_WEIGHT) -> Layers:
+    """Return read-only weight matrices, if each one's shape fits the next."""
     given = list(weights) if isinstance(weights, Iterable) else []
     if not given:
         raise ValueError("The weights are empty: give a list with one matrix for each layer.")
@@ -92,6 +97,7 @@ def number(value: object, name: str, low: float = 0, below: float = LARGEST) -> 
 
 
 def whole(value: object, name: str, low: int = 0, high: float = math.inf) -> int:
+    """Return a whole number from `low` to `high`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -107,7 +113,7 @@ def choice(value: object, name: str, choices: Collection[str]) -> str:
 
 
 def no_such(kind: str, name: str, known: Collection[str]) -> str:
-    """The message for a name that is not known, with the one that was probably meant."""
+    """Write the message for an unknown name, with the name that was probably meant."""
     spellings = {ours: ours for ours in known}
     for ours in known:
         spellings.update(dict.fromkeys(OTHER_NAMES.get(ours, ()), ours))

@@ -1,4 +1,7 @@
-"""The quantities of the way down, each after the function that explains it."""
+"""The matrices of the backward pass: targets, errors, derivatives and deltas.
+
+Each Quantity follows the function that explains one of its numbers.
+"""
 
 import operator
 from typing import NamedTuple
@@ -45,7 +48,7 @@ TARGET: Quantity = Quantity(
 
 
 def compared(working: WorkedUpdate) -> tuple[Quantity, Quantity]:
-    """The error is the first less the second."""
+    """The error is the first of these minus the second. The order depends on the notation."""
     if working.notation.error_sign == DOWNHILL:
         return TARGET, ACTIVATION
     return ACTIVATION, TARGET
@@ -155,7 +158,7 @@ def derive_derivative(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def has_derivative(working: WorkedUpdate, k: int) -> bool:
-    """A loss may cancel the outputs' slopes, and units that share a total have no single one."""
+    """Whether the deltas use f′. Cross-entropy cancels it, and softmax has no single one."""
     if k < working.top:
         return True
     return (
@@ -180,7 +183,7 @@ DERIVATIVE: Quantity = Quantity(
 
 
 class Factor(NamedTuple):
-    """What multiplies an output's error: 2 if the square is not halved, and − to turn it round."""
+    """What multiplies an output's error: 2 if the loss has no ½, and −1 if the signs differ."""
 
     value: int
 
@@ -262,7 +265,7 @@ def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def weights_turned(working: WorkedUpdate, k: int) -> Block:
-    """As the deltas come back through them: with no biases, and the other way round."""
+    """The weights as the backward pass uses them: transposed, and without the biases."""
     weights = working.blocks(WEIGHT, k)[0]
     name = working.notation.without_bias(weights.name) if working.has_bias_unit else weights.name
     return weights._replace(rows=range(working.sizes[k])).turned_round(name)
@@ -270,19 +273,19 @@ def weights_turned(working: WorkedUpdate, k: int) -> Block:
 
 def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, j = cell
-    slope, in_order = working.number(DERIVATIVE.beside(cell)), working.notation.in_order
-    values = working.matrix(DELTA, k + 1)[p] * working.matrix(WEIGHT, k + 1)[j] * slope.value
+    derivative, in_order = working.number(DERIVATIVE.beside(cell)), working.notation.in_order
+    values = working.matrix(DELTA, k + 1)[p] * working.matrix(WEIGHT, k + 1)[j] * derivative.value
     pairs = [in_order(DELTA.at(k + 1, p, m), WEIGHT.at(k + 1, j, m)) for m in range(len(values))]
 
     def term(m: int) -> Term:
         label = " × ".join(in_order(f"delta of {working.unit_names[k + 2][m]}", "weight"))
-        return product(f"{label} × slope", *map(working.number, pairs[m]), slope)
+        return product(f"{label} × slope", *map(working.number, pairs[m]), derivative)
 
     factors = " ".join(in_order(working.symbol(DELTA, "pk"), working.symbol(WEIGHT, "jk")))
-    blame = " @ ".join(in_order(working.name(DELTA, k + 1), weights_turned(working, k + 1).name))
+    upstream = " @ ".join(in_order(working.name(DELTA, k + 1), weights_turned(working, k + 1).name))
     return Derivation(
         f"{working.symbol(DELTA, 'pj')} = Σ_k {factors} {working.symbol(DERIVATIVE, 'pj')}",
-        f"({blame}) * {working.name(DERIVATIVE, k)}",
+        f"({upstream}) * {working.name(DERIVATIVE, k)}",
         long_sum(values, term, "unit"),
         sources=[DERIVATIVE.beside(cell), *(source for pair in pairs for source in pair)],
     )

@@ -1,7 +1,4 @@
-"""One update, taken apart into the moves that a teacher would make at the board.
-
-The matrices of an update, arranged as the equations that they belong to.
-"""
+"""Dividing an update into phases, and arranging each phase's matrices as equations."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -33,6 +30,7 @@ from .worked_update import Block, Phase, Quantity, WorkedUpdate
 
 @cache
 def phases(depth: int) -> tuple[Phase, ...]:
+    """List the phases of an update in order, for a network with `depth` layers of weights."""
     order = []
     for k in range(depth):
         order += [Phase(NET.kind, k), Phase(ACTIVATION.kind, k)]
@@ -43,25 +41,26 @@ def phases(depth: int) -> tuple[Phase, ...]:
 
 
 def phase_of(quantity: Quantity, layer: int, depth: int) -> int | None:
-    """The number of the phase by which a matrix is known; None if it is there from the start."""
+    """The number of the phase that computes a matrix, or None if it is there from the start."""
     phase = quantity.phase(layer)
     return None if phase is None else phases(depth).index(phase)
 
 
 def sentence(working: WorkedUpdate, phase: Phase) -> str:
+    """Describe a phase in one sentence."""
     quantity = working.quantities[phase.kind]
     assert quantity.sentence, "every quantity that has a phase has a sentence"
     return quantity.sentence(working, phase.layer or 0)
 
 
 def short_title(working: WorkedUpdate, phase: Phase) -> str:
-    """A word or two."""
-    at_the_top = phase.layer == working.top
+    """Name a phase in a word or two."""
+    is_output = phase.layer == working.top
     titles = {
         NET.kind: "Net input",
-        ACTIVATION.kind: "Output" if at_the_top else "Hidden",
+        ACTIVATION.kind: "Output" if is_output else "Hidden",
         ERROR.kind: "Error",
-        DELTA.kind: "Output deltas" if at_the_top else "Hidden deltas",
+        DELTA.kind: "Output deltas" if is_output else "Hidden deltas",
         CHANGE.kind: "Changes" if working.shows_changes else "Gradients",
         NEW_WEIGHT.kind: "Update",
     }
@@ -69,22 +68,26 @@ def short_title(working: WorkedUpdate, phase: Phase) -> str:
 
 
 class Sign(NamedTuple):
+    """An operator between two matrices, with optional small text under it and a tooltip."""
+
     text: str
     under: str = ""
     hint: str = ""
 
 
 Equation = list[Block | Sign]  # it ends with its result
-Blocks = Callable[[Quantity], Block]  # those of one layer's weights, or of its biases
+BlockOf = Callable[[Quantity], Block]  # gives a quantity's block for one layer's weights or biases
 
 TIMES = Sign("×", hint="Matrix product")
-EACH = Sign("⊙", "each", "Multiply each number by the one in the same place")
+ELEMENT_WISE = Sign("⊙", "each", "Multiply each number by the one in the same place")
 EQUALS, MINUS, PLUS = Sign("="), Sign("−"), Sign("+")
 
 
 class EquationPlace(NamedTuple):
+    """The address of one equation."""
+
     phase: int = 0
-    number: int | None = None  # among those of the phase; None for its main one
+    number: int | None = None  # among the equations of the phase; None for its main one
 
 
 FIRST_EQUATION = EquationPlace()
@@ -99,7 +102,7 @@ def result_of(equation: Equation) -> Block:
 
 
 def results_in(equation: Equation) -> list[Block]:
-    """Equations that are run together have several."""
+    """List an equation's results. A chain of equations on one line has several."""
     return [
         item
         for before, item in zip(equation, equation[1:])
@@ -112,7 +115,7 @@ def holds(equation: Equation, cell: Cell) -> bool:
 
 
 class Board:
-    """Writes out the equations, as a teacher would."""
+    """Writes the equations of one update, as lists of matrices and signs."""
 
     def __init__(self, working: WorkedUpdate) -> None:
         self.working = working
@@ -130,7 +133,7 @@ class Board:
             return [equation for blocks in self.parts() for equation in write(blocks)]
         one_layer = {
             NET.kind: self.net,
-            ACTIVATION.kind: self.activity,
+            ACTIVATION.kind: self.activation,
             ERROR.kind: self.error,
             DELTA.kind: self.deltas,
         }
@@ -145,7 +148,7 @@ class Board:
         return (main or equations)[0]
 
     def place_of(self, cell: Cell) -> EquationPlace:
-        """Where a number is worked out; or for one that is given, where it is first used."""
+        """Find the equation that computes a number or, if none does, the first that uses it."""
         used_in = []
         for index, phase in enumerate(phases(self.working.depth)):
             for n, equation in enumerate(self.of_phase(phase)):
@@ -156,7 +159,7 @@ class Board:
         return used_in[0] if used_in else FIRST_EQUATION
 
     def nearest_place(self, cell: Cell, present: EquationPlace) -> EquationPlace:
-        """A number that is on show already is explained where it stands."""
+        """Find an equation that shows a number, as near as possible to the `present` one."""
         if holds(self.at(present), cell):
             return present
         kind = result_of(self.at(present)).quantity
@@ -166,17 +169,23 @@ class Board:
                 return EquationPlace(present.phase, n)
         return self.place_of(cell)
 
-    # All at once, with each matrix written as few times as can be
+    # All the phases at once
 
     def bands(self) -> dict[str, list[Equation]]:
+        """Write all the equations, in three groups, with each matrix repeated as little as
+        possible.
+        """
         layers = range(self.working.depth)
         return {
-            "Forward": [[*self.net(k), *self.activity(k)[1:]] for k in layers],
+            "Forward": [[*self.net(k), *self.activation(k)[1:]] for k in layers],
             "Backward": [self.error(self.working.top), *map(self.deltas, reversed(layers))],
-            "Update": [equation for blocks in self.parts() for equation in self.whole(blocks)],
+            "Update": [
+                equation for blocks in self.parts() for equation in self.whole_update(blocks)
+            ],
         }
 
-    def whole(self, block: Blocks) -> list[Equation]:
+    def whole_update(self, block: BlockOf) -> list[Equation]:
+        """Write one weight matrix's whole update, for the view of all the equations."""
         if not self.working.shows_changes:
             return self.updating(block)
         adding = Sign("→", f"+ {block(WEIGHT).name}")
@@ -191,9 +200,9 @@ class Board:
             equation += [PLUS, block]
         return [*equation, EQUALS, self.block(NET, k)]
 
-    def activity(self, k: int) -> Equation:
-        squash = Sign("→", self.working.method.activation_functions[k].name.replace("_", " "))
-        return [self.block(NET, k), squash, self.block(ACTIVATION, k)]
+    def activation(self, k: int) -> Equation:
+        arrow = Sign("→", self.working.method.activation_functions[k].name.replace("_", " "))
+        return [self.block(NET, k), arrow, self.block(ACTIVATION, k)]
 
     def error(self, k: int) -> Equation:
         first, second = (self.block(each, k) for each in compared(self.working))
@@ -202,35 +211,39 @@ class Board:
     def deltas(self, k: int) -> Equation:
         working, method = self.working, self.working.method
         if k < working.top:
-            blame = self.product(self.block(DELTA, k + 1), weights_turned(working, k + 1))
+            upstream_part = self.product(self.block(DELTA, k + 1), weights_turned(working, k + 1))
         else:
             upstream, factor = upstream_of_outputs(working)
-            blame = [Sign(factor.formula.strip())] if factor.formula else []
-            blame.append(self.block(upstream, k))
+            upstream_part = [Sign(factor.formula.strip())] if factor.formula else []
+            upstream_part.append(self.block(upstream, k))
         if DERIVATIVE.exists(working, k):
-            blame += [EACH, self.block(DERIVATIVE, k), EQUALS]
+            upstream_part += [ELEMENT_WISE, self.block(DERIVATIVE, k), EQUALS]
         elif method.loss.cancels_derivative:
-            blame.append(EQUALS)
+            upstream_part.append(EQUALS)
         else:
-            blame.append(Sign("→", f"{method.activation_functions[k].name} slope"))
-        return [*blame, self.block(DELTA, k)]
+            upstream_part.append(Sign("→", f"{method.activation_functions[k].name} slope"))
+        return [*upstream_part, self.block(DELTA, k)]
 
-    def changing(self, block: Blocks) -> list[Equation]:
+    def changing(self, block: BlockOf) -> list[Equation]:
+        """Write the equations that lead from the deltas to one weight matrix's changes."""
         if not self.working.shows_changes:
             return [self.gradient(block)]
         return [self.gradient(block), *self.averages(block), self.change(block)]
 
-    def gradient(self, block: Blocks) -> Equation:
+    def gradient(self, block: BlockOf) -> Equation:
         gradient = block(GRADIENT)
-        deltas, sending = self.block(DELTA, gradient.layer), self.block(LAYER_INPUT, gradient.layer)
+        deltas, layer_input = (
+            self.block(DELTA, gradient.layer),
+            self.block(LAYER_INPUT, gradient.layer),
+        )
         if self.working.stands_apart(gradient.cell(0, 0)):
             equation: Equation = [Sign("Σ", "over patterns"), deltas]
         else:
-            equation = self.product(sending.turned_round(sending.name), deltas)
+            equation = self.product(layer_input.turned_round(layer_input.name), deltas)
         is_usual = self.working.method.conventions is DEFAULT_CONVENTIONS
         return [*equation, EQUALS if is_usual else Sign("→"), gradient]
 
-    def averages(self, block: Blocks) -> list[Equation]:
+    def averages(self, block: BlockOf) -> list[Equation]:
         equations: list[Equation] = []
         for average in self.working.method.optimizer.averages:
             left_side = self.from_formula(average.formula, matrices_of_average(average), block)
@@ -238,7 +251,7 @@ class Board:
         return equations
 
     def from_formula(
-        self, formula: Formula, matrices: Mapping[str, Quantity], block: Blocks
+        self, formula: Formula, matrices: Mapping[str, Quantity], block: BlockOf
     ) -> Equation:
         """Lay out an optimiser's formula. The text between two matrices becomes one sign."""
         symbols = {name: constant.symbol for name, constant in constants(self.working).items()}
@@ -257,18 +270,19 @@ class Board:
                 equation.append(block(matrices[variable]))
         return equation
 
-    def change(self, block: Blocks) -> Equation:
+    def change(self, block: BlockOf) -> Equation:
         working, k = self.working, block(CHANGE).layer
         formula = working.method.optimizer.formula
         equation = [*self.from_formula(formula, matrices_of_change(working), block), EQUALS]
         if TRUE_CHANGE.exists(working, k):
-            true, theirs = working.values(block(TRUE_CHANGE)), working.values(block(CHANGE))
-            agrees = np.allclose(true, theirs, rtol=1e-6, atol=1e-14)
+            true, learners = working.values(block(TRUE_CHANGE)), working.values(block(CHANGE))
+            agrees = np.allclose(true, learners, rtol=1e-6, atol=1e-14)
             verdict = Sign("=", "agrees") if agrees else Sign("≠", "differs")
             equation += [block(TRUE_CHANGE), verdict]
         return [*equation, block(CHANGE)]
 
-    def updating(self, block: Blocks) -> list[Equation]:
+    def updating(self, block: BlockOf) -> list[Equation]:
+        """Write the equation that gives one matrix of new weights."""
         equation: Equation = [block(WEIGHT)]
         if self.working.shows_changes:
             equation += [PLUS, block(CHANGE)]
@@ -278,10 +292,10 @@ class Board:
                 equation += [Sign("+ α", self.alpha), block(LAST_CHANGE)]
         return [[*equation, EQUALS, block(NEW_WEIGHT)]]
 
-    # Their parts
+    # The parts of the equations
 
-    def parts(self) -> list[Blocks]:
-        """For each layer's weights; and then again for its biases, where they stand apart."""
+    def parts(self) -> list[BlockOf]:
+        """List each layer's weights, and then its biases if the notation writes them apart."""
         return [
             partial(self.block, layer=k, part=part)
             for k in range(self.working.depth)

@@ -1,8 +1,6 @@
-"""The address of one number.
+"""The explanation of one number: its formula, and the same formula with the numbers put in.
 
-An explanation: a formula, and the same formula with the numbers put in.
-
-How many digits a sum needs, if it is to come out right on a calculator.
+The numbers are shown with enough digits for the arithmetic to come out right on a calculator.
 """
 
 import math
@@ -18,32 +16,36 @@ from ..engine.formatting import count, number
 from ..engine.formulas import Formula
 from ..engine.matrices import Matrix
 
-WHOLE_COLUMN = -1  # in place of a row
+WHOLE_COLUMN = -1  # as a Cell's row, it stands for every row
+MOST_TERMS = 6  # a longer sum is shortened
+FEWEST_DIGITS = 4
+ALL_DIGITS = 17  # this many significant digits give any float exactly
 
 
 class Cell(NamedTuple):
-    kind: str  # of its Quantity
-    layer: int  # that of the weights, from 0
+    """The address of one number in one update."""
+
+    kind: str  # the kind of its Quantity
+    layer: int  # counted from 0, which is the first layer of weights
     row: int
     column: int
 
 
-MOST_TERMS = 6
-
-
 class Number(NamedTuple):
     value: float
-    cell: Cell | None = None  # where it came from
+    cell: Cell | None = None  # where the number came from, if it is in a matrix
 
 
 Part = str | Number
 
 
 class Term(NamedTuple):
+    """One term of a sum, such as 0.5 × 0.2, with its label and its value."""
+
     label: str
-    parts: Sequence[Part]  # as written out
+    parts: Sequence[Part]  # the text and the numbers, in the order in which they are written
     value: float
-    work: Callable[..., float]  # what a calculator would make of the parts' numbers
+    work: Callable[..., float]  # computes the value from the parts' numbers, as a calculator would
     part_digits: int = 4
     value_digits: int = 4
 
@@ -110,7 +112,7 @@ def in_symbols(text: str, symbols: Mapping[str, str]) -> str:
 
 
 def long_sum(values: Matrix, term: Callable[[int], Term], things: str) -> list[Term]:
-    """The largest terms in full, and the rest as one term that says what it stands for."""
+    """Write out the largest terms of a sum, and one more term that stands for all the others."""
     if len(values) <= MOST_TERMS:
         return [term(i) for i in range(len(values))]
     largest = np.sort(np.argsort(-np.abs(values))[: MOST_TERMS - 2])
@@ -120,19 +122,19 @@ def long_sum(values: Matrix, term: Callable[[int], Term], things: str) -> list[T
 
 
 class Derivation(NamedTuple):
-    """What a quantity has to say about one of its numbers."""
+    """How a Quantity explains one of its numbers, before a title and digits are added."""
 
     formula: str  # in index notation; w_ij stands for w with the subscript ij
-    code: str  # numpy, for the whole matrix; empty for what is given
+    code: str  # numpy for the whole matrix; empty if the matrix is given and not computed
     terms: list[Term]
     note: str = ""
-    sources: list[Cell] | None = None  # if there are more than the terms show
-    nudged: float | None = None
+    sources: list[Cell] | None = None  # given if the terms do not show them all
+    nudged: float | None = None  # the numerical gradient
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """The values of `terms` add up to `value`."""
+    """How one number was computed. The values of `terms` add up to `value`."""
 
     cell: Cell
     title: str
@@ -143,7 +145,7 @@ class Explanation:
     note: str
     sources: list[Cell]  # the cells it came from
     nudged: float | None  # for a gradient or a change: the gradient by finite differences
-    digits: int  # to which the value is shown
+    digits: int  # the significant digits with which the value is shown
 
     @property
     def value_text(self) -> str:
@@ -169,15 +171,12 @@ class Explanation:
         )
 
 
-FEWEST, ALL = 4, 17  # significant digits
-
-
 def digits_for(value: float, decimals: int | None) -> int:
-    """Enough to show so many decimals, and never fewer than four."""
+    """Choose enough significant digits to show so many decimals, and never fewer than four."""
     if decimals is None or value == 0 or not math.isfinite(value):
-        return FEWEST
+        return FEWEST_DIGITS
     before_the_point = math.floor(math.log10(abs(value))) + 1
-    return min(max(FEWEST, before_the_point + decimals), ALL - 2)
+    return min(max(FEWEST_DIGITS, before_the_point + decimals), ALL_DIGITS - 2)
 
 
 def rounded(value: float, digits: int) -> float:
@@ -185,7 +184,7 @@ def rounded(value: float, digits: int) -> float:
 
 
 def with_enough_digits(terms: Sequence[Term], total: float, digits: int) -> list[Term]:
-    """Each term's numbers, as written, give its value as written; and those give the total."""
+    """Give the terms just enough digits for the written arithmetic to come out right."""
 
     def add_up(value_digits: int) -> bool:
         worked = sum(rounded(term.value, value_digits) for term in terms)
@@ -195,9 +194,11 @@ def with_enough_digits(terms: Sequence[Term], total: float, digits: int) -> list
         worked = term.work(*(rounded(value, part_digits) for value in term.numbers))
         return number(worked, value_digits) == number(term.value, value_digits)
 
-    value_digits = next(filter(add_up, range(digits, ALL)), digits)
+    value_digits = next(filter(add_up, range(digits, ALL_DIGITS)), digits)
     written = []
     for term in terms:
-        enough = (n for n in range(value_digits, ALL) if comes_out(term, n))
-        written.append(term._replace(part_digits=next(enough, ALL), value_digits=value_digits))
+        enough = (n for n in range(value_digits, ALL_DIGITS) if comes_out(term, n))
+        written.append(
+            term._replace(part_digits=next(enough, ALL_DIGITS), value_digits=value_digits)
+        )
     return written

@@ -1,4 +1,7 @@
-"""The quantities of the way up, each after the function that explains it."""
+"""The matrices of the forward pass: layer inputs, weights, net inputs and activations.
+
+Each Quantity follows the function that explains one of its numbers.
+"""
 
 import numpy as np
 
@@ -29,12 +32,13 @@ def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def sending_code(working: WorkedUpdate, k: int) -> str:
+    """Write the numpy that adds the bias unit to the previous layer's activations."""
     if not working.has_bias_unit:
         return ""
-    below, ones = working.name(ACTIVATION, k - 1), f"np.ones({len(working.step.error)})"
+    previous, ones = working.name(ACTIVATION, k - 1), f"np.ones({len(working.step.error)})"
     if working.notation.bias is Bias.FIRST:
-        return f"np.vstack([{ones}, {below}])"
-    return f"np.column_stack([{below}, {ones}])"
+        return f"np.vstack([{ones}, {previous}])"
+    return f"np.column_stack([{previous}, {ones}])"
 
 
 def sending_title(working: WorkedUpdate, k: int) -> str:

@@ -1,6 +1,6 @@
-"""The slope of the loss found without calculus, as a check on backpropagation.
+"""The gradient of the loss, and its check by finite differences.
 
-The gradient, or in Raizada's notation its opposite: which way is downhill.
+Raizada's notation shows the negative gradient, which it calls “downhill”.
 """
 
 import math
@@ -17,22 +17,23 @@ from .notation import DOWNHILL, Bias
 from .worked_update import Axes, Quantity, WorkedUpdate, while_changing
 
 NUDGE = 1e-5
+AGREEMENT = 1e-3  # a larger relative difference from the numerical gradient needs a remark
 
 
 def downhill_by_nudging(step: Step, layer: int, row: int, column: int) -> float:
-    """How fast the loss falls as one weight rises."""
+    """Measure −∂loss/∂w for one weight by central finite differences."""
 
-    def loss_after(nudge: float) -> float:
+    def loss_after(step_size: float) -> float:
         weights = [w.copy() for w in step.weights]
-        weights[layer][row, column] += nudge
-        up = forward(weights, step.batch.patterns, step.method.activation_functions)
-        return loss_of(weights, up, step.batch.targets, step.method)
+        weights[layer][row, column] += step_size
+        values = forward(weights, step.batch.patterns, step.method.activation_functions)
+        return loss_of(weights, values, step.batch.targets, step.method)
 
     return (loss_after(-NUDGE) - loss_after(NUDGE)) / (2 * NUDGE)
 
 
 def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivation:
-    """Each pattern's pull on one weight, and those of the penalties, each times the factors."""
+    """Explain one weight's gradient as a sum over examples and penalties, each times `factors`."""
     _, k, i, j = cell
     conventions = working.method.conventions
     code = gradient_code(working, cell)
@@ -47,11 +48,11 @@ def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivatio
     if conventions.has_penalty:
         sources.append(WEIGHT.beside(cell))
 
-    ours = working.value(GRADIENT.beside(cell))
+    analytic = working.value(GRADIENT.beside(cell))
     nudged = working.notation.sign * downhill_by_nudging(working.step, k, i, j)
     name = "Downhill slope" if working.notation.sign == DOWNHILL else "Gradient"
-    note = f"{name}: {number(ours)} by backprop, {number(nudged)} by nudging it ±{NUDGE:.5f}."
-    if abs(ours - nudged) > 1e-3 * abs(ours):
+    note = f"{name}: {number(analytic)} by backprop, {number(nudged)} by nudging it ±{NUDGE:.5f}."
+    if abs(analytic - nudged) > AGREEMENT * abs(analytic):
         note += " Nudging is rough where the slope is tiny or has a corner."
     return Derivation(gradient_formula(working, cell), code, terms, note, sources, nudged)
 
@@ -61,8 +62,13 @@ def pattern_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
     divisor = len(working.step.error) if working.method.conventions.takes_mean else 1
 
     def term(p: int) -> Term:
-        sending, delta = working.number(LAYER_INPUT.at(k, p, i)), working.number(DELTA.at(k, p, j))
-        pair = [delta] if working.stands_apart(cell) else working.notation.in_order(sending, delta)
+        layer_input, delta = (
+            working.number(LAYER_INPUT.at(k, p, i)),
+            working.number(DELTA.at(k, p, j)),
+        )
+        pair = (
+            [delta] if working.stands_apart(cell) else working.notation.in_order(layer_input, delta)
+        )
         return product(f"pattern {working.pattern_label(p)}", *factors, *pair, divisor=divisor)
 
     values = working.matrix(LAYER_INPUT, k)[:, i] * working.matrix(DELTA, k)[:, j]

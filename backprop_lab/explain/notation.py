@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+# The delta rule's deltas point downhill: they are negative gradients. Most books' point uphill.
 DOWNHILL, UPHILL = 1, -1
 
 
@@ -17,11 +18,11 @@ class Bias(Enum):
 
 
 class Name(NamedTuple):
-    """What one kind of matrix is called in numpy, and one of its numbers in a formula.
+    """What one kind of matrix is called in numpy, and what one of its numbers is in a formula.
 
     {n} is the layer's number, and {below} and {above} are one less and one more. {units} and
-    {senders} are Raizada's words. {w} is W, or b for biases that stand apart.
-    {at} is the subscript.
+    {senders} are Raizada's names for a layer and its input. {w} is W, or b for biases that are
+    written apart. {at} is the subscript.
     """
 
     code: str
@@ -30,14 +31,16 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Notation:
+    """One book's names, layout and signs."""
+
     name: str
     label: str
     names: Mapping[str, Name]  # by the kind of each Quantity
-    in_columns: bool = False  # a pattern is a column, and a row of weights goes into one unit
+    in_columns: bool = False  # each example is a column, and each row of weights feeds one unit
     bias: Bias = Bias.LAST
-    error_sign: int = DOWNHILL  # target − output; uphill is output − target
-    sign: int = DOWNHILL  # of the deltas and the gradient
-    names_changes: bool = True  # or it goes straight from the gradient to the new weights
+    error_sign: int = DOWNHILL  # downhill is target − output, and uphill is output − target
+    sign: int = DOWNHILL  # the direction of the deltas and the gradient
+    names_changes: bool = True  # if not, it goes straight from the gradient to the new weights
 
     def name_of(self, kind: str) -> Name:
         """A running average that this notation has no letter for goes by its own name."""
@@ -62,11 +65,11 @@ class Notation:
         return list(range(units + 1))
 
     def without_bias(self, weights: str) -> str:
-        """As code, for a matrix that holds the biases."""
+        """Write the numpy that drops the biases from a weight matrix."""
         return f"{weights}[:, 1:]" if self.bias is Bias.FIRST else f"{weights}[:-1]"
 
     def in_order[Item](self, first: Item, second: Item) -> tuple[Item, Item]:
-        """Two factors or subscripts, given in Raizada's order. Turning a product swaps them."""
+        """Put two factors or subscripts in this notation's order, given them in Raizada's."""
         if self.in_columns:
             return second, first
         return first, second

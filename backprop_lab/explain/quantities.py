@@ -1,7 +1,4 @@
-"""Every kind of matrix in which an update is set out.
-
-The working's matrices by name, as Python asks for them.
-"""
+"""Collecting the quantities of an update, and looking up their matrices by name."""
 
 import numpy as np
 
@@ -30,7 +27,7 @@ def work_out(
 
 
 def by_name(working: WorkedUpdate) -> dict[str, Block]:
-    """Where a layer's activities and what it sends on have one name, it means the activities."""
+    """Every matrix by its name in numpy. A name that two quantities share means the earlier one."""
     blocks: dict[str, Block] = {}
     for layer in range(working.depth):
         for quantity in working.quantities.values():
@@ -41,7 +38,7 @@ def by_name(working: WorkedUpdate) -> dict[str, Block]:
 
 
 def variables(working: WorkedUpdate) -> dict[str, object]:
-    """All that the explanations' lines of numpy need."""
+    """The variables that the explanations' lines of numpy need."""
     method = working.method
     matrices = {name: working.values(block) for name, block in by_name(working).items()}
     return {
@@ -55,7 +52,7 @@ def variables(working: WorkedUpdate) -> dict[str, object]:
 
 
 def find(working: WorkedUpdate, name: str, row: int | str, column: int | str) -> Cell:
-    """A cell from a matrix's name, and a row and column by position (from 0) or by label.
+    """Find a cell from a matrix's name, and a row and column by position (from 0) or by label.
 
     Raizada's names, with his layout, work under every notation.
     """

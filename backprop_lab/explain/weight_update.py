@@ -143,6 +143,7 @@ LAST_CHANGE: Quantity = Quantity(
 
 
 def plus_momentum(working: WorkedUpdate, cell: Cell, step: Derivation) -> Derivation:
+    """Add the momentum term to the explanation of a gradient step."""
     last = LAST_CHANGE.beside(cell)
     momentum = product("momentum", Number(float(working.method.alpha)), working.number(last))
     return step._replace(
@@ -154,20 +155,21 @@ def plus_momentum(working: WorkedUpdate, cell: Cell, step: Derivation) -> Deriva
 
 
 def momentum_change(working: WorkedUpdate, cell: Cell) -> Derivation:
+    """Explain equation 4, with a term for each example's share of the gradient."""
     eta, eta_symbol, eta_code = rate(working)
-    pull = pulls(working, cell, [eta])
-    formula, code = pull.formula, pull.code
+    gradient = pulls(working, cell, [eta])
+    formula, code = gradient.formula, gradient.code
     if working.method.conventions.has_penalty:
         formula, code = f"({formula})", f"({code})"
-    step = pull._replace(
+    step = gradient._replace(
         formula=f"{eta_symbol} {formula}",
         code=f"{eta_code} * {code}",
-        sources=[*(pull.sources or []), GRADIENT.beside(cell)],
+        sources=[*(gradient.sources or []), GRADIENT.beside(cell)],
     )
     change = plus_momentum(working, cell, step)
     gradient_term, momentum_term = sum(term.value for term in step.terms), change.terms[-1].value
     note = f"Gradient term {number(gradient_term)}, momentum term {number(momentum_term)}."
-    return change._replace(note=f"{note} {pull.note}")
+    return change._replace(note=f"{note} {gradient.note}")
 
 
 def matrices_of_change(working: WorkedUpdate) -> dict[str, Quantity]:
@@ -179,6 +181,7 @@ def matrices_of_change(working: WorkedUpdate) -> dict[str, Quantity]:
 
 
 def optimizer_change(working: WorkedUpdate, cell: Cell) -> Derivation:
+    """Explain the change that any other optimiser makes, by its own formula."""
     optimizer, t = working.method.optimizer, working.step.new_memories[0].updates
 
     def function(
@@ -234,11 +237,11 @@ def change_sentence(working: WorkedUpdate, k: int) -> str:
     if optimizer is not MOMENTUM:
         return optimizer.sentence
     gathered = "averaged" if conventions.takes_mean else "added"
-    pull = f"the activity going in × the delta coming back, {gathered} over the patterns"
+    gradient = f"the activity going in × the delta coming back, {gathered} over the patterns"
     if not working.shows_changes:
-        return f"Each weight's gradient is {pull}."
+        return f"Each weight's gradient is {gradient}."
     _, eta_symbol, _ = rate(working)
-    return f"Each weight's change is {eta_symbol} × {pull}, plus α × its last change."
+    return f"Each weight's change is {eta_symbol} × {gradient}, plus α × its last change."
 
 
 CHANGE: Quantity = Quantity(

@@ -1,4 +1,4 @@
-"""The working of one update: its matrices, labelled, with an address for every number."""
+"""One update as a worked example: its matrices are labelled, and each number has an address."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ from .explanation import (
 )
 from .notation import DOWNHILL, Bias, Notation
 
+MOST_BITS = 6  # an example with more inputs than this is too long to serve as its own label
+
 
 class Axes(Enum):
     """What a matrix's rows and columns stand for."""
@@ -34,9 +36,9 @@ class Axes(Enum):
 
 
 class Phase(NamedTuple):
-    """One of the moves that a teacher would make at the board."""
+    """One stage of an update, such as the hidden deltas. The Step button can go phase by phase."""
 
-    kind: str  # of the Quantity that it works out
+    kind: str  # the kind of the Quantity that it computes
     layer: int | None  # None for all layers at once
 
 
@@ -58,40 +60,41 @@ def never(working: WorkedUpdate) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
-    """One kind of matrix. Its functions take the working and a layer, counted from 0.
+    """One kind of matrix, such as the net inputs. Each Notation has a name for it.
 
-    Each Notation has a name for it.
+    Its functions take the WorkedUpdate and a layer, counted from 0.
     """
 
     kind: str
-    title: Callable[[WorkedUpdate, int], str]  # the matrix, in plain words
-    heading: str  # one of its numbers, in plain words
+    title: Callable[[WorkedUpdate, int], str]  # names the matrix in plain words
+    heading: str  # names one of its numbers in plain words
     axes: Axes
     value: Callable[[WorkedUpdate, int], Matrix]  # in Raizada's layout, with the notation's sign
     derive: Callable[[WorkedUpdate, Cell], Derivation]
-    bias_title: str = ""  # in place of the title, for biases that stand apart
-    downhill_heading: str = ""  # in place of the heading, where the notation points downhill
+    bias_title: str = ""  # replaces the title for biases that are written apart
+    downhill_heading: str = ""  # replaces the heading where the negative gradient is shown
     exists: Callable[[WorkedUpdate, int], bool] = in_every_layer
-    phase: Callable[[int], Phase | None] = from_the_start  # by which it is known
-    sentence: Callable[[WorkedUpdate, int], str] | None = None  # if a phase is about it
-    # Is it shown while its phase's result is still being guessed?
+    phase: Callable[[int], Phase | None] = from_the_start  # the phase that computes it
+    sentence: Callable[[WorkedUpdate, int], str] | None = None  # describes its phase
+    # Whether it is shown while the class is still predicting the result of its phase.
     is_given_to_guessers: Callable[[WorkedUpdate], bool] = never
-    is_often_tiny: bool = False  # so it is coloured against its own largest number, and not 1
+    is_often_tiny: bool = False  # if so, its colours are scaled to its own largest number
 
     @property
     def by_pattern(self) -> bool:
+        """Whether the matrix has a row for each example."""
         return self.axes is not Axes.SENDERS_BY_UNITS
 
     def at(self, layer: int, row: int, column: int) -> Cell:
         return Cell(self.kind, layer, row, column)
 
     def beside(self, cell: Cell) -> Cell:
-        """Our cell at the same place as another quantity's."""
+        """This quantity's cell with the same layer, row and column as `cell`."""
         return cell._replace(kind=self.kind)
 
 
 class Block(NamedTuple):
-    """A matrix as a notation writes it: some of a quantity's rows and columns, perhaps turned."""
+    """A matrix as a notation writes it: some rows and columns of a Quantity, maybe transposed."""
 
     quantity: Quantity
     layer: int
@@ -108,7 +111,7 @@ class Block(NamedTuple):
         return len(self.rows), len(self.columns)
 
     def turned_round(self, name: str) -> Block:
-        """The transpose of what `name` stands for."""
+        """Make the transpose of this block, whose name in numpy is `name`."""
         return self._replace(
             name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned
         )
@@ -118,13 +121,15 @@ class Block(NamedTuple):
         return is_ours and cell.row in self.rows and cell.column in self.columns
 
     def cell(self, row: int, column: int) -> Cell:
-        """The one that is written in this row and column."""
+        """The cell that is written in this row and column."""
         if self.turned:
             row, column = column, row
         return self.quantity.at(self.layer, self.rows[row], self.columns[column])
 
 
 class WorkedUpdate:
+    """A Step in one notation. It gives each matrix's values, layout, names and explanations."""
+
     def __init__(
         self,
         step: Step,
@@ -139,7 +144,7 @@ class WorkedUpdate:
         self.depth = len(step.weights)
         self.top = self.depth - 1  # the output layer
         self.sizes = [activations.shape[1] for activations in step.activations]
-        self.unit_names = unit_names(self.sizes)  # the inputs' first
+        self.unit_names = unit_names(self.sizes)  # begins with the inputs' names
         self.has_biases = step.method.conventions.has_biases
         self.has_bias_unit = self.has_biases and notation.bias is not Bias.APART
         self._matrices: dict[tuple[Quantity, int], Matrix] = {}
@@ -153,6 +158,7 @@ class WorkedUpdate:
         return self._matrices[quantity, layer]
 
     def holds(self, cell: Cell) -> bool:
+        """Whether this update has such a cell. A saved address may be for another network."""
         quantity = self.quantities.get(cell.kind)
         if quantity is None or not 0 <= cell.layer < self.depth:
             return False
@@ -182,14 +188,14 @@ class WorkedUpdate:
         return Explanation(cell, title, value, formula, code, terms, note, sources, nudged, digits)
 
     def given(self, cell: Cell, formula: str, note: str) -> Derivation:
-        """For a number that is not worked out from others."""
+        """Explain a number that is not computed from others."""
         return Derivation(formula, "", [product("given", Number(self.value(cell)))], note)
 
-    # How they are laid out
+    # The layout of the matrices
 
     @property
     def shows_changes(self) -> bool:
-        """Only plain descent can go straight from the gradient to the new weights."""
+        """Whether the changes are shown. Some books go from the gradient to the new weights."""
         is_plain = self.method.optimizer is MOMENTUM and not self.method.own_rule
         return self.notation.names_changes or not is_plain
 
@@ -197,10 +203,11 @@ class WorkedUpdate:
         return not self.quantities[cell.kind].by_pattern and cell.row == self.sizes[cell.layer]
 
     def stands_apart(self, cell: Cell) -> bool:
+        """Whether the cell is a bias that this notation writes in a vector of its own."""
         return self.notation.bias is Bias.APART and self.is_bias(cell)
 
     def blocks(self, quantity: Quantity, layer: int) -> list[Block]:
-        """One; and a second for the biases, where they stand apart."""
+        """Lay out a quantity as one block, plus a second if the biases are written apart."""
         patterns, units = range(len(self.step.error)), range(self.sizes[layer + 1])
         senders = self.notation.senders(self.sizes[layer], self.has_biases)
         name, title = self.name(quantity, layer), quantity.title(self, layer)
@@ -220,15 +227,16 @@ class WorkedUpdate:
         return values.T if block.turned else values
 
     def labels(self, block: Block) -> tuple[list[str], list[str]]:
-        """Of its rows and its columns, as they are written."""
+        """The labels of a block's rows and of its columns, as it is written."""
         rows = [self._row_label(block.quantity, block.layer, row) for row in block.rows]
         names = self.column_labels(block.quantity, block.layer)
         columns = [names[column] for column in block.columns]
         return (columns, rows) if block.turned else (rows, columns)
 
-    # Their names
+    # The names of matrices, units and examples
 
     def name(self, quantity: Quantity, layer: int, *, of_biases: bool = False) -> str:
+        """A matrix's name in numpy."""
         name = self.notation.name_of(quantity.kind).code.format(
             n=layer + 1,
             below=layer,
@@ -237,21 +245,21 @@ class WorkedUpdate:
             senders=sender_name(layer, self.depth),
             w="b" if of_biases else "W",
         )
-        if not self.has_biases and name.endswith("_with_bias"):  # it is the activities below
+        if not self.has_biases and name.endswith("_with_bias"):  # it is the previous activations
             return self.name(self.quantities["activation"], layer - 1)
         return name
 
     def name_at(self, cell: Cell) -> str:
-        """That of the block in which a cell is written."""
+        """The name of the block in which a cell is written."""
         return self.name(self.quantities[cell.kind], cell.layer, of_biases=self.stands_apart(cell))
 
     def symbol(self, quantity: Quantity, subscripts: str) -> str:
-        """The two subscripts are given in Raizada's order."""
+        """Write a quantity's symbol with two subscripts, which are given in Raizada's order."""
         at = "".join(self.notation.in_order(subscripts[0], subscripts[1]))
         return self.notation.name_of(quantity.kind).symbol.format(at=at, w="W")
 
     def weight_symbol(self, quantity: Quantity, cell: Cell) -> str:
-        """For a quantity of the weights' shape, at the place of this cell."""
+        """Write the symbol of a quantity with the weights' shape, for a weight or a bias."""
         if self.stands_apart(cell):
             return self.notation.name_of(quantity.kind).symbol.format(at="j", w="b")
         return self.symbol(quantity, "ij")
@@ -274,17 +282,19 @@ class WorkedUpdate:
         return f"unit of hidden layer {layer + 1}"
 
     def senders(self, layer: int) -> list[str]:
+        """The names of the units that feed a layer."""
         return [*self.unit_names[layer], "bias"]
 
     def pattern_in_words(self, row: int) -> str:
-        """One that the user is trying has no place in the data."""
+        """Name an example. An input that the user is trying has no row in the data."""
         return f"pattern {self.pattern_label(row)}" if len(self.step.batch.rows) else "this input"
 
     def pattern_label(self, row: int) -> str:
-        """For a row of the batch."""
+        """Label a row of the batch."""
         return self.label_in_data(self.step.batch.rows[row])
 
     def label_in_data(self, row: int) -> str:
+        """Label a row of the dataset: by its inputs in a truth table, or else by its number."""
         if self._is_truth_table:
             return " ".join(f"{x:g}" for x in self.data.patterns[row])
         return f"#{row + 1}"
@@ -292,7 +302,7 @@ class WorkedUpdate:
     @cached_property
     def _is_truth_table(self) -> bool:
         rows, columns = self.data.patterns.shape
-        return rows <= 64 and columns <= 6 and is_binary(self.data.patterns)
+        return rows <= 2**MOST_BITS and columns <= MOST_BITS and is_binary(self.data.patterns)
 
     def _row_label(self, quantity: Quantity, layer: int, row: int) -> str:
         return self.pattern_label(row) if quantity.by_pattern else self.senders(layer)[row]

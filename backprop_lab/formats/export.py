@@ -1,4 +1,7 @@
-"""The run as a script that repeats it, and as tables for a spreadsheet."""
+"""Exporting a run: as a numpy or MATLAB script that repeats it, or as CSV tables.
+
+The scripts' templates are in scripts/. Their formulas come from the engine's records.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 
 def rows_of(matrix: Matrix) -> list[str]:
+    """Write each row of a matrix as exact numbers with commas between them."""
     return [", ".join(repr(value).removesuffix(".0") for value in row) for row in matrix.tolist()]
 
 
@@ -63,8 +67,9 @@ def templates() -> Environment:
     return environment
 
 
-def script(template: str, now: Snapshot) -> str:
-    plan, updates = now.plan, now.state.updates
+def script(template: str, snapshot: Snapshot) -> str:
+    """Write a script that trains from the initial weights up to the snapshot."""
+    plan, updates = snapshot.plan, snapshot.state.updates
     if plan.settings.rule:
         raise ValueError("A run under your own rule cannot be exported: the code is yours.")
     return (
@@ -76,7 +81,9 @@ def script(template: str, now: Snapshot) -> str:
             schedule=plan.schedule,
             start=plan.start,
             updates=updates,
-            changes={at: change for at, change in now.timeline.changes.items() if at <= updates},
+            changes={
+                at: change for at, change in snapshot.timeline.changes.items() if at <= updates
+            },
             multiplier=MULTIPLIER,
             modulus=MODULUS,
             extras=[EXTRAS[name].numpy for name in plan.start.scaling.extras],
@@ -84,31 +91,33 @@ def script(template: str, now: Snapshot) -> str:
     )
 
 
-def curve(now: Snapshot) -> str:
-    columns = {"epoch": list(range(1, now.epoch + 1)), "sse": now.sse.tolist()}
-    if now.data.test:
-        columns["held_out_sse"] = now.test_sse.tolist()
-    yardstick = metric_for(now.plan)
-    if yardstick.measure == LOSS:
-        columns["loss"] = now.timeline.losses()[: now.epoch].tolist()
+def curve(snapshot: Snapshot) -> str:
+    """Write the error after each epoch as CSV."""
+    columns = {"epoch": list(range(1, snapshot.epoch + 1)), "sse": snapshot.sse.tolist()}
+    if snapshot.data.test:
+        columns["held_out_sse"] = snapshot.test_sse.tolist()
+    metric = metric_for(snapshot.plan)
+    if metric.measure == LOSS:
+        columns["loss"] = snapshot.timeline.losses()[: snapshot.epoch].tolist()
     return to_csv([list(columns), *zip(*columns.values())])
 
 
-def weights(now: Snapshot) -> str:
-    data, names = now.data, unit_names(now.network.sizes)
+def weights(snapshot: Snapshot) -> str:
+    """Write the present weights as CSV, with a row for each weight."""
+    data, names = snapshot.data, unit_names(snapshot.network.sizes)
     names[0], names[-1] = list(data.all_input_names), list(data.target_names)
     rows = [
         (f"w{k + 1}", sender, receiver, float(w[i, j]))
-        for k, w in enumerate(now.state.weights)
+        for k, w in enumerate(snapshot.state.weights)
         for i, sender in enumerate([*names[k], "bias"])
         for j, receiver in enumerate(names[k + 1])
-        if i < len(names[k]) or now.plan.method.conventions.has_biases
+        if i < len(names[k]) or snapshot.plan.method.conventions.has_biases
     ]
     return to_csv([("matrix", "from", "to", "weight"), *rows])
 
 
 class Export(NamedTuple):
-    file_name: str  # for strftime
+    file_name: str  # a format for strftime
     text: Callable[[Snapshot], str]
 
 

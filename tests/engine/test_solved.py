@@ -80,5 +80,6 @@ def test_a_last_update_that_throws_the_solution_away_is_no_solution():
 
 
 def test_the_hundred_starts_get_as_long_as_the_experiment_does():
-    study = bl.Lab("sine-boundary").study("starts", compare=False)
-    assert repr(study).startswith("100 of 100 runs solved (SSE 6 within 10,000 epochs)")
+    study = bl.Lab(hidden=4, eta=0.08).study("starts", compare=False)
+    assert repr(study).startswith("100 of 100 runs solved (SSE 0.01 within 10,000 epochs)")
+    assert np.median(study.results.epochs) > 3000

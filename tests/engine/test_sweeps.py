@@ -155,7 +155,7 @@ def test_a_study_gives_the_same_runs_when_a_second_process_shares_it_or_dies(mon
         helper.wait(60)
 
     monkeypatch.setattr(parallel, "processors", lambda: 2)
-    monkeypatch.setattr(parallel, "ALONE", 0)
+    monkeypatch.setattr(parallel, "SECONDS_BEFORE_WORKER", 0)
     monkeypatch.setattr(parallel.Helper, "give", watched_give)
     monkeypatch.setattr(parallel.Helper, "_start", start_and_wait)
     shared = study()

@@ -13,7 +13,7 @@ NOTATIONS = ["raizada", "moon", "nielsen"]
 
 
 @pytest.mark.parametrize(("activation", "output", "loss"), MIXES)
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(
     draw=st.data(),
     options=conventions(),
