@@ -1,4 +1,4 @@
-"""The app's kernel: IPython's, started without what a student would wait for and never use."""
+"""The process that runs the app for one tab. It is IPython's kernel, set up to start quickly."""
 
 import gc
 import importlib
@@ -7,18 +7,19 @@ import threading
 
 
 def main() -> None:
-    sys.modules["debugpy"] = None  # type: ignore[assignment]  # so ipykernel finds no debugger
-    gc.disable()  # importing makes many objects, and no garbage
+    # The app needs no debugger, and this entry stops ipykernel from importing one.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    gc.disable()  # Imports make many objects but no garbage, so collecting would waste time.
     from ipykernel.kernelapp import IPKernelApp
 
     kernel = IPKernelApp.instance()
     kernel.initialize()
-    # Once a kernel has answered, Jupyter waits 0.2 s for it to fall silent. That time is used.
-    threading.Thread(target=load_the_page).start()
+    # Jupyter waits for 0.2 s after a kernel's first answer, so the app is imported meanwhile.
+    threading.Thread(target=import_app).start()
     kernel.start()
 
 
-def load_the_page() -> None:
+def import_app() -> None:
     try:
         importlib.import_module("backprop_lab.page")
     finally:

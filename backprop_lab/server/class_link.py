@@ -1,4 +1,4 @@
-"""The token and the port of a class's link, kept so that the link outlasts a restart."""
+"""Saves the token and the port of a class's link, so that the link works after a restart."""
 
 import hashlib
 import json
@@ -9,26 +9,26 @@ from pathlib import Path
 from jupyter_core.paths import jupyter_data_dir, secure_write
 
 
+@dataclass
+class ClassLink:
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    port: int | None = None  # The server picks this port if the teacher names none.
+
+
 def link_file() -> Path:
     return Path(jupyter_data_dir(), "backprop-lab", "class-link.json")
 
 
-@dataclass
-class ClassLink:
-    token: str = field(default_factory=lambda: secrets.token_hex(8))
-    port: int | None = None  # the one that was picked for a teacher who named none
-
-
 def kept_link() -> ClassLink:
-    """The link of the last class, or a new one if there has been none."""
+    """Returns the saved link, or a new link if none has been saved."""
     file = link_file()
     try:
-        kept = json.loads(file.read_bytes())
+        saved = json.loads(file.read_bytes())
     except FileNotFoundError:
         return ClassLink()
     except ValueError:
-        kept = None
-    match kept:
+        saved = None
+    match saved:
         # An empty token would let in anyone.
         case {"token": str(token), "port": int() | None as port} if token:
             return ClassLink(token, port)
@@ -41,7 +41,8 @@ def keep_link(link: ClassLink) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         with secure_write(str(file)) as stream:
             json.dump(asdict(link), stream)
-    except (OSError, RuntimeError) as error:  # the second, where a disk has no private files
+    # secure_write raises RuntimeError on a disk that cannot make a file private.
+    except (OSError, RuntimeError) as error:
         raise ValueError(
             f"Cannot keep the class's link in {file}: {error}. "
             "Name a --token and a --port, and nothing needs to be kept."
@@ -49,5 +50,5 @@ def keep_link(link: ClassLink) -> None:
 
 
 def cookie_secret(token: str) -> bytes:
-    """Made from the token, so that a browser stays logged in exactly as long as its link works."""
+    """Derives the secret from the token, so that a login lasts exactly as long as its link."""
     return hashlib.sha256(f"backprop-lab cookies {token}".encode()).digest()

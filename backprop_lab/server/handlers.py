@@ -1,8 +1,6 @@
-"""The plain pages that a student may get in place of the app.
+"""Answers a tab's requests: for the app's page, for a connection to its kernel, and to leave.
 
-What a tab may ask of the room: to enter, to talk to its kernel, and to leave.
-
-Refusing a link that is too long, before anything tries to read it.
+A request that cannot get the app gets a plain page from `template/`, such as "The room is full".
 """
 
 import asyncio
@@ -30,38 +28,38 @@ from ..formats.links import LONGEST
 from .seats import Room, Seat
 
 NOTICES = Environment(loader=PackageLoader(__package__, "template"), autoescape=True)
+BROWSER_COOKIE = "backprop-lab-browser"
+LONG_LINK_PATH = "/link-too-long"
+START_TIMEOUT_SECONDS = 90  # Without a timeout, a hung kernel would block the pages behind it.
+PING_TIMEOUT_SECONDS = 3  # Even a busy or frozen tab answers a ping at once.
 
 
 def show_notice(handler: RequestHandler, status: int, name: str, **values: object) -> None:
     handler.set_status(status)
     handler.set_header("Cache-Control", "no-store")
-    handler.set_header("Connection", "close")  # those outside must not use up the open files
+    handler.set_header("Connection", "close")  # Waiting tabs must not use up the open files.
     handler.finish(NOTICES.get_template(name).render(status_code=status, **values))
 
 
-BROWSER_COOKIE = "backprop-lab-browser"
-# In seconds
-LONGEST_START = 90
-LONGEST_SILENCE = 3  # after a ping. Even a busy or a frozen tab answers at once.
-
-
-class InRoom(JupyterHandler):
+class RoomHandler(JupyterHandler):
     @property
     def room(self) -> Room:
         room: Room = self.settings["room"]
         return room
 
     @property
-    def browser(self) -> str:
-        """The name that the script in door.html gave this browser, if it has run."""
+    def browser_id(self) -> str:
+        """The id that the script in door.html gave this browser, or "" before that script runs."""
         return self.get_cookie(BROWSER_COOKIE, "")
 
 
-class Enter(InRoom, TornadoVoilaHandler):
+class AppPageHandler(RoomHandler, TornadoVoilaHandler):
+    """Gives a new tab a seat, starts its kernel, and sends it the app's page."""
+
     seat: Seat | None = None
 
     def get_login_url(self) -> NoReturn:
-        """The link is the only way in, so there is no form to be sent to."""
+        """Refuses the request, since the class's link is the only way to log in."""
         raise HTTPError(403)
 
     def write_error(self, status_code: int, **details: object) -> None:
@@ -72,18 +70,18 @@ class Enter(InRoom, TornadoVoilaHandler):
         if path:
             raise HTTPError(404)
         if "prefetch" in self.request.headers.get("Sec-Purpose", ""):
-            raise HTTPError(503)  # the browser asks again if its user really comes
-        if not self.browser:
+            raise HTTPError(503)  # The browser asks again if the user really opens the page.
+        if not self.browser_id:
             # Only a script sets the cookie, so curl and link previews get no further than this.
             show_notice(self, 200, "door.html", cookie=BROWSER_COOKIE)
             return
-        self.seat = self.room.take_seat(self.browser)
+        self.seat = self.room.take_seat(self.browser_id)
         if self.seat is None:
             show_notice(self, 503, "full.html", size=self.room.size)
             return
         try:
-            async with self.room.loading:
-                if not self.seat.is_given_up():  # while it waited
+            async with self.room.loading_limit:
+                if not self.seat.is_given_up():  # The tab may have closed while it waited.
                     await self.send_app(self.seat)
         except BaseException:
             self.seat.say_goodbye()
@@ -95,7 +93,7 @@ class Enter(InRoom, TornadoVoilaHandler):
         page = self.get_generator(path=None)
         self.write(await self.launch_kernel(page, seat))
         try:
-            async with asyncio.timeout(LONGEST_START):  # or a hung kernel would block the queue
+            async with asyncio.timeout(START_TIMEOUT_SECONDS):
                 async for html in page:
                     self.write(html)
                     self.flush()
@@ -104,10 +102,9 @@ class Enter(InRoom, TornadoVoilaHandler):
             seat.say_goodbye()
 
     async def launch_kernel(self, page: AsyncIterator[str], seat: Seat) -> str:
-        """Voilà launches a kernel before the page's first piece, but does not say which.
-        With one launch at a time, it is the one that is new.
-        """
-        async with self.room.launching:
+        """Returns the page's first piece, and records the id of the kernel that Voilà launched."""
+        # Voilà does not report that id. With one launch at a time, it is the only new one.
+        async with self.room.launch_lock:
             before = set(self.kernel_manager.list_kernel_ids())
             try:
                 return await anext(page)
@@ -116,15 +113,17 @@ class Enter(InRoom, TornadoVoilaHandler):
                 seat.kernel_id = next(iter(new), None)
 
     def on_connection_close(self) -> None:
-        """The tab went before it had the whole page, and so cannot say goodbye itself."""
+        """Says goodbye for a tab that closed before it had the page's script to do so itself."""
         super().on_connection_close()
         if self.seat is not None and self.seat.loading:
             self.seat.say_goodbye()
 
 
-class Talk(InRoom, KernelWebsocketHandler):
-    """Jupyter's own socket. Voilà's misreads the older of the two wire formats, and in doing so
-    eats all the server's memory; it exists only to hide source code, which is no secret here.
+class KernelSocketHandler(RoomHandler, KernelWebsocketHandler):
+    """Connects a tab to its kernel through Jupyter's own WebSocket handler.
+
+    Voilà's handler misreads the older of the two wire formats, and then uses up all the server's
+    memory. That handler exists only to hide source code, which is no secret here.
     """
 
     seat: Seat | None = None
@@ -135,7 +134,7 @@ class Talk(InRoom, KernelWebsocketHandler):
             self.close()
             return
         self.seat.connect(self)
-        self.set_nodelay(True)  # or the small messages of a frame wait to be sent together
+        self.set_nodelay(True)  # Otherwise TCP holds small messages back to send them together.
         await super().open(kernel_id)
 
     def on_close(self) -> None:
@@ -144,22 +143,27 @@ class Talk(InRoom, KernelWebsocketHandler):
             super().on_close()
 
     async def close_if_silent(self) -> None:
-        """The connection of a laptop that slept, or changed its network, still looks open."""
+        """Tests the connection with a ping, because that of a sleeping laptop still looks open."""
         last_pong = self.last_pong
         with suppress(WebSocketClosedError):
             self.ping()
-        await asyncio.sleep(LONGEST_SILENCE)
+        await asyncio.sleep(PING_TIMEOUT_SECONDS)
         if self.seat is not None and self in self.seat.connections and self.last_pong == last_pong:
-            self.seat.disconnect(self)  # now, since closing waits for an answer too
+            self.seat.disconnect(self)  # close() would first wait for the tab to answer.
             self.close()
 
 
-class FromThePage(InRoom, APIHandler):
+class RoomAPIHandler(RoomHandler, APIHandler):
     def check_xsrf_cookie(self) -> None:
-        """APIHandler refuses other sites by their origin, and no request ends a connected tab."""
+        """Skips this check, because APIHandler already refuses other sites by their origin.
+
+        Besides, none of these requests can end the session of a tab that is still connected.
+        """
 
 
-class Leave(FromThePage):
+class GoodbyeHandler(RoomAPIHandler):
+    """Receives the message that tab.js sends when a tab closes."""
+
     @authenticated
     def post(self, kernel_id: str) -> None:
         seat = self.room.seat_of(kernel_id)
@@ -168,21 +172,17 @@ class Leave(FromThePage):
         self.set_status(204)
 
 
-class CallRoll(FromThePage):
-    """The full room's page reports which of its browser's tabs are alive."""
+class RollCallHandler(RoomAPIHandler):
+    """Receives a browser's list of live tabs from full.html, and frees the seats of the rest."""
 
     @authenticated
     async def post(self) -> None:
-        await self.room.call_roll(self.browser, self.get_body_arguments("present"))
-        await self.finish({"free": self.room.has_seat_for(self.browser)})
-
-
-REFUSAL_PATH = "/link-too-long"
-# Tornado hangs up without a word on a longer request. Browsers send addresses of up to 2 MB.
-LONGEST_HEADERS = 3_000_000
+        await self.room.call_roll(self.browser_id, self.get_body_arguments("present"))
+        await self.finish({"free": self.room.has_seat_for(self.browser_id)})
 
 
 def is_too_long(address: str, token: str) -> bool:
+    """Measures the address's query, not counting the class's token."""
     query = address.partition("?")[2]
     if len(query) <= LONGEST:
         return False
@@ -194,14 +194,15 @@ def is_too_long(address: str, token: str) -> bool:
     return len("&".join(parts)) > LONGEST
 
 
-class Refuse(RequestHandler):
+class LongLinkHandler(RequestHandler):
     def get(self) -> None:
         show_notice(self, 414, "too-long.html", longest=LONGEST)
 
 
-class LengthLimit(HTTPServerConnectionDelegate):
-    """Stands in front of the app. A handler would be too late: by then Tornado has parsed the
-    query, and has answered one of very many parts with a blank page.
+class LinkLengthLimit(HTTPServerConnectionDelegate):
+    """Checks the length of each address before Tornado parses it.
+
+    A handler would be too late, since Tornado answers a query of very many parts with a blank page.
     """
 
     def __init__(self, app: Application, token: str) -> None:
@@ -215,7 +216,7 @@ class LengthLimit(HTTPServerConnectionDelegate):
 
 
 class LimitedRequest(HTTPMessageDelegate):
-    """Passes a request on as it is, or with the refusal's path in place of a long address."""
+    """Passes a request on, replacing its address with LONG_LINK_PATH if that is too long."""
 
     def __init__(self, request: HTTPMessageDelegate, token: str) -> None:
         self.request = request
@@ -225,7 +226,7 @@ class LimitedRequest(HTTPMessageDelegate):
         self, start_line: RequestStartLine | ResponseStartLine, headers: HTTPHeaders
     ) -> Awaitable[None] | None:
         if isinstance(start_line, RequestStartLine) and is_too_long(start_line.path, self.token):
-            start_line = start_line._replace(path=REFUSAL_PATH)
+            start_line = start_line._replace(path=LONG_LINK_PATH)
         return self.request.headers_received(start_line, headers)
 
     def data_received(self, chunk: bytes) -> Awaitable[None] | None:

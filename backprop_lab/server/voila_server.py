@@ -1,4 +1,4 @@
-"""Voilà, set up to serve the app to a room and nothing else."""
+"""Configures Voilà to serve the app and nothing else. The entry point is `run_server`."""
 
 import logging
 import os
@@ -24,77 +24,84 @@ from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 from ..formats.lesson_file import NOTEBOOKS
 from .class_link import cookie_secret
 from .handlers import (
-    LONGEST_HEADERS,
+    LONG_LINK_PATH,
     NOTICES,
-    REFUSAL_PATH,
-    CallRoll,
-    Enter,
-    Leave,
-    LengthLimit,
-    Refuse,
-    Talk,
+    AppPageHandler,
+    GoodbyeHandler,
+    KernelSocketHandler,
+    LinkLengthLimit,
+    LongLinkHandler,
+    RollCallHandler,
 )
 from .seats import Room
 
-OUR_HANDLERS = {
-    TornadoVoilaHandler: Enter,
-    VoilaKernelWebsocketHandler: Talk,
-    VoilaShutdownKernelHandler: Leave,
+REPLACED_HANDLERS = {
+    TornadoVoilaHandler: AppPageHandler,
+    VoilaKernelWebsocketHandler: KernelSocketHandler,
+    VoilaShutdownKernelHandler: GoodbyeHandler,
 }
+# Tornado drops a longer request with no message, and browsers send addresses of up to 2 MB.
+MAX_HEADER_BYTES = 3_000_000
+ZMQ_SOCKETS_PER_STUDENT = 5
+CLEANUP_INTERVAL_MS = 500
 
 
-class OwnKernel(KernelSpecManager):
-    """Always this Python, whatever other kernels the user has installed."""
+class AppKernelSpecs(KernelSpecManager):
+    """Starts `app_kernel.py` with this Python, whatever other kernels the user has installed."""
 
     def _kernel_dirs_default(self) -> list[str]:
         return []
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         spec = super().get_kernel_spec(kernel_name)
-        spec.argv = [
-            sys.executable,
-            "-m",
-            "backprop_lab.server.app_kernel",
+        spec.argv = [sys.executable, "-m", "backprop_lab.server.app_kernel"]
+        spec.argv += [
             "-f",
             "{connection_file}",
+            "--log-level=ERROR",
+            "--HistoryManager.enabled=False",
         ]
-        spec.argv += ["--log-level=ERROR", "--HistoryManager.enabled=False"]
         return spec
 
 
 class QuickGzip(GZipContentEncoding):
-    GZIP_LEVEL = 1  # the usual 6 saves a little more, and takes three times as long
+    GZIP_LEVEL = 1  # The usual level, 6, saves a little more but takes three times as long.
 
 
-class Server(Voila):
+class AppServer(Voila):
+    """Voilà with this package's handlers, listening on sockets that are already open."""
+
     room: Room
     sockets: list[socket.socket]
 
     def init_handlers(self) -> list[URLSpec]:
-        routes = [URLSpec(REFUSAL_PATH, Refuse), URLSpec("/roll-call", CallRoll)]
+        routes = [URLSpec(LONG_LINK_PATH, LongLinkHandler), URLSpec("/roll-call", RollCallHandler)]
         for pattern, handler, *options in super().init_handlers():
             if not issubclass(handler, (LoginFormHandler, LogoutHandler)):
-                routes.append(URLSpec(pattern, OUR_HANDLERS.get(handler, handler), *options))
+                routes.append(URLSpec(pattern, REPLACED_HANDLERS.get(handler, handler), *options))
         return routes
 
     def load_config_file(self, filename: str, path: list[str] | None = None) -> None:
-        """A voila.json or voila.py that happens to be lying about is not ours to obey."""
+        """Loads nothing, so that the user's own voila.json or voila.py cannot change the app."""
 
     def listen(self) -> None:
-        # Not among the tornado_settings below, of which traitlets would hand over a copy.
+        # The room cannot go in `tornado_settings`, because traitlets would make a copy of it.
         self.app.settings["room"] = self.room
-        self.app.settings["jinja2_env"] = NOTICES  # where Jupyter's handlers look for error.html
+        self.app.settings["jinja2_env"] = NOTICES  # Jupyter's handlers find error.html here.
         self.app.add_transform(QuickGzip)
-        # ZeroMQ has a limit of its own, which would stop a large room. A student needs five.
+        # ZeroMQ has its own limit on sockets, which is too low for a large room.
         context = self.kernel_manager.context
-        context.set(zmq.MAX_SOCKETS, context.get(zmq.MAX_SOCKETS) + 5 * self.room.size)
+        extra_sockets = ZMQ_SOCKETS_PER_STUDENT * self.room.size
+        context.set(zmq.MAX_SOCKETS, context.get(zmq.MAX_SOCKETS) + extra_sockets)
         HTTPServer(
-            LengthLimit(self.app, self.token),
-            max_header_size=LONGEST_HEADERS,
-            idle_connection_timeout=30,  # seconds; each one is an open file
+            LinkLengthLimit(self.app, self.token),
+            max_header_size=MAX_HEADER_BYTES,
+            idle_connection_timeout=30,  # In seconds. Each idle connection holds an open file.
         ).add_sockets(self.sockets)
         self.ioloop = IOLoop.current()
-        PeriodicCallback(lambda: self.room.tidy(self.kernel_manager), 500).start()
+        PeriodicCallback(
+            lambda: self.room.stop_unused_kernels(self.kernel_manager), CLEANUP_INTERVAL_MS
+        ).start()
         try:
             self.ioloop.start()
         except KeyboardInterrupt:
@@ -104,7 +111,8 @@ class Server(Voila):
 
 
 def run(sockets: list[socket.socket], room: Room, token: str, local: bool) -> None:
-    app = {
+    """Serves the app until Ctrl+C. A `local` server answers only to this machine's own names."""
+    server_settings = {
         "notebook_path": str(NOTEBOOKS / "app.ipynb"),
         "root_dir": str(NOTEBOOKS),
         "token": token,
@@ -113,23 +121,27 @@ def run(sockets: list[socket.socket], room: Room, token: str, local: bool) -> No
         "tornado_settings": {
             # Without a token, a web page could reach the app by pointing its name at 127.0.0.1.
             "allow_remote_access": not local,
-            "log_function": lambda _: None,  # addresses hold the token
+            "log_function": lambda _: None,  # A log of the addresses would show the token.
+            # Pings reveal a laptop that has gone to sleep. The times are in milliseconds.
             "ws_ping_interval": 10_000,
-            "ws_ping_timeout": 30_000,  # so that a sleeping laptop is noticed
+            "ws_ping_timeout": 30_000,
         },
     }
-    page = {
+    page_settings = {
         "template": "backprop-lab",
         "allow_template_override": "NO",
         "file_allowlist": [],
-        "kernel_spec_manager_class": OwnKernel,
+        "kernel_spec_manager_class": AppKernelSpecs,
     }
-    logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it misreads those two as seconds
+    # Tornado misreads the two ping settings as seconds, and would log a warning about them.
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)
     scratch = tempfile.mkdtemp(prefix="backprop-lab-")
-    # Small matrices gain nothing from threads; and kernels should neither read nor write
-    # the user's IPython profile.
+    # Small matrices gain nothing from threads. The scratch folder keeps the kernels out of the
+    # user's IPython profile.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", IPYTHONDIR=scratch)
-    server = Server(config=Config({"Voila": app, "VoilaConfiguration": page}))
+    server = AppServer(
+        config=Config({"Voila": server_settings, "VoilaConfiguration": page_settings})
+    )
     server.room, server.sockets = room, sockets
     try:
         server.initialize([])

@@ -1,18 +1,20 @@
-// Which of this browser's tabs of the app are alive. The server cannot tell a tab that has
+// Finds out which of this browser's tabs of the app are alive. The server cannot tell a tab that has
 // crashed from one that has only lost its connection, but another tab can ask.
 
 /* exported answerRollCalls, callRoll */
 
 const ROLL_CALL = "backprop-lab:roll-call";
-// A browser may freeze a hidden tab, which then cannot answer. So it leaves a note that it is there.
+// A browser may freeze a hidden tab, which then cannot answer. A hidden tab therefore leaves a note
+// in localStorage, under this prefix.
 const NOTE = "backprop-lab:hidden-tab:";
+const ANSWER_WAIT_MS = 1000;
 
 /** @param {(storage: Storage) => void} use */
 function withStorage(use) {
   try {
     use(localStorage);
   } catch {
-    // It may be full or forbidden. Tabs that are awake still answer.
+    // The storage may be full or forbidden. Tabs that are awake still answer.
   }
 }
 
@@ -43,7 +45,7 @@ function answerRollCalls(getKernelId) {
   });
 }
 
-// Resolves to the kernels of the tabs that are alive.
+// Resolves to the kernel ids of the tabs that are alive.
 async function callRoll() {
   /** @type {Set<string>} */
   const present = new Set();
@@ -52,7 +54,7 @@ async function callRoll() {
     if (data.present) present.add(data.present);
   };
   channel.postMessage({ calling: true });
-  await new Promise((resolve) => setTimeout(resolve, 1000));
+  await new Promise((resolve) => setTimeout(resolve, ANSWER_WAIT_MS));
   channel.close();
   withStorage((storage) => {
     for (const key of Object.keys(storage)) {

@@ -1,6 +1,6 @@
-// The life of the app's tab: asking before it is left, and saying goodbye when it has gone.
+// Asks the user before they leave unsaved work, and tells the server when the tab has closed.
 
-// Empty until the server has started the kernel.
+// The page's configuration is empty until the server has started the kernel.
 /** @returns {Record<string, string>} */
 function pageConfig() {
   try {
@@ -52,6 +52,6 @@ addEventListener("pagehide", () => {
 addEventListener("pageshow", (event) => {
   if (!event.persisted) return;
   showBanner("The lab stopped when you left this page.");
-  // Work that was not kept stays in view until its owner reloads.
+  // Unsaved work stays in view until the user reloads the page.
   if (!document.querySelector("[data-unkept]")) location.reload();
 });
