@@ -1,7 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
+INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: run lessons site test lint format test-slow test-hosting benchmarks animation
+# The tests start hundreds of Python processes, which would each compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+UNIT_TESTS = $(BIN)/pytest --ignore tests/browser --numprocesses auto --maxprocesses 4 --dist loadfile
+# A browser test often waits, so three workers keep two cores busy.
+WORKERS ?= 3
+BROWSER_TESTS = $(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup
+
+.PHONY: run lessons site test test-slow test-hosting test-all lint format benchmarks animation
 
 run: .venv/.app
 	$(BIN)/backprop-lab $(ARGS)
@@ -13,11 +22,18 @@ site: .venv/.app
 	$(BIN)/backprop-lab site backprop-site $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest --ignore tests/browser --numprocesses auto --maxprocesses 4 --dist loadfile
-	$(BIN)/pytest tests/browser
+	$(UNIT_TESTS)
+	$(BROWSER_TESTS) tests/browser
 
 test-slow: .venv/.test
-	$(BIN)/pytest -m slow $(ARGS)
+	$(BROWSER_TESTS) -m slow $(ARGS)
+
+test-hosting: .venv/.test .venv/.hosting .venv/npm/.installed
+	$(BROWSER_TESTS) -m hosting $(ARGS)
+
+test-all: .venv/.test .venv/.hosting .venv/npm/.installed .venv/.benchmark
+	$(UNIT_TESTS) -m ""
+	$(BROWSER_TESTS) -m "" tests/browser
 
 lint: .venv/.test node_modules/.installed
 	$(BIN)/ruff check .
@@ -30,11 +46,6 @@ format: .venv/.test node_modules/.installed
 	$(BIN)/ruff format .
 	npm run --silent format
 
-# Fresh installs, Binder's build and a JupyterHub. The hub's proxy and axe-core come from npm.
-test-hosting: .venv/.test .venv/.hosting
-	npm install --silent --prefix .venv/npm configurable-http-proxy axe-core
-	$(BIN)/pytest -m hosting $(ARGS)
-
 benchmarks: .venv/.test .venv/.benchmark
 	$(BIN)/python benchmarks/run_all.py $(ARGS)
 
@@ -46,7 +57,12 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.%: pyproject.toml $(wildcard backprop_lab/server/template/*) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.$(if $(filter-out app,$*),[$*])'
+	$(INSTALL) --quiet --editable '.$(if $(filter-out app,$*),[$*])'
+	touch $@
+
+# The hosting tests need JupyterHub's proxy and axe-core.
+.venv/npm/.installed: | $(BIN)/python
+	npm install --silent --prefix .venv/npm configurable-http-proxy axe-core
 	touch $@
 
 node_modules/.installed: package.json

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from measure import report
+from measure import QUICK, report, sized
 from playwright.sync_api import expect, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
@@ -16,6 +16,8 @@ import driving
 from driving import Screen
 
 CIRCLE = "dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&speed=max"
+TRAINING_SECONDS = sized(4, quick=0.5)
+CLICKS = sized(7, quick=1)
 
 # Animation frames in which the status differs from the frame before: frames really painted.
 FRAMES = """async (seconds) => {
@@ -23,12 +25,13 @@ FRAMES = """async (seconds) => {
   const epoch = () => Number(status.textContent.split(' ')[1]);
   const began = performance.now(), first = epoch();
   let frames = 0, last = status.textContent;
-  while (performance.now() - began < 1000 * seconds) {
+  while (performance.now() - began < 1000 * seconds || !frames) {
     await new Promise(requestAnimationFrame);
     frames += status.textContent !== last;
     last = status.textContent;
   }
-  return [frames / seconds, (epoch() - first) / seconds];
+  const elapsed = (performance.now() - began) / 1000;
+  return [frames / elapsed, (epoch() - first) / elapsed];
 }"""
 LATENCY = """async ([act, done]) => {
   const $ = (selector) => document.querySelector(selector), began = performance.now();
@@ -49,20 +52,28 @@ LATENCY = """async ([act, done]) => {
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=driving.CHROMIUM, args=driving.FLAGS)
-        yield browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+        program = sized(driving.CHROMIUM, quick=driving.LIGHTEST_CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=program, args=driving.FLAGS)
+        page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+        page.set_default_timeout(1000 * driving.PATIENCE)
+        yield page
+
+
+def settle(page):
+    """Gives the server time to stop the previous page's kernel."""
+    page.wait_for_timeout(sized(2500, quick=0))
 
 
 def visit(page, url):
     page.goto(url)
     screen = Screen(page)
-    page.wait_for_timeout(2500)  # for the last page's kernel to be let go
+    settle(page)
     return screen
 
 
 def time_to_first_paint(page, url):
     page.goto("about:blank")
-    page.wait_for_timeout(2500)
+    settle(page)
     page.goto(url, wait_until="commit")
     parts = [".bl-matrix td", ".bl-card-surface :is(image, canvas)", ".bl-card-error .tick"]
     drawn = " && ".join(f"document.querySelector('{part}')" for part in parts)
@@ -70,7 +81,7 @@ def time_to_first_paint(page, url):
 
 
 def first_paint(page, url):
-    times = [time_to_first_paint(page, url) for _ in range(4)]
+    times = [time_to_first_paint(page, url) for _ in range(sized(4, quick=2))]
     report("First paint, empty cache", times[0], "s", at_most=3)
     report("First paint, later visits", statistics.median(times[1:]), "s", at_most=3)
 
@@ -79,7 +90,7 @@ def frame_rate(page, url, what, query, least_frames=None, least_epochs=None):
     screen = visit(page, f"{url}?goal=none&max_epochs=none&{query}")
     screen.press("Train")
     page.wait_for_timeout(700)
-    frames, epochs = page.evaluate(FRAMES, 4)
+    frames, epochs = page.evaluate(FRAMES, TRAINING_SECONDS)
     detail = "" if least_epochs else f"{epochs:,.0f} epochs/s"
     report(what, frames, "frames/s", at_least=least_frames, detail=detail)
     if least_epochs:
@@ -93,7 +104,7 @@ def latencies(page, what, most):
         return page.evaluate(LATENCY, [act, done])
 
     times = {"Slider to paint": [], "Pause": [], "Click to explanation": []}
-    for k in range(7):
+    for k in range(CLICKS):
         shown = f"$('input[type=text][aria-label^=Momentum]').value === '0.{71 + k}'"
         times["Slider to paint"].append(timed(f"slide('Momentum', {71 + k})", shown))
         click = "$('[data-name=deltas_out] tbody td').click()"
@@ -102,13 +113,13 @@ def latencies(page, what, most):
         times["Pause"].append(timed("press('Pause')", "$('.bl-train').textContent === 'Train'"))
         timed("press('Train')", "$('.bl-train').textContent === 'Pause'")
     for (name, values), limit in zip(times.items(), most):
-        detail = f"worst of 7: {max(values):.0f} ms"
+        detail = f"worst of {CLICKS}: {max(values):.0f} ms"
         report(f"{name}, {what}", statistics.median(values), "ms", at_most=limit, detail=detail)
 
 
 def idle(page, what, kernel):
     page.wait_for_timeout(1000)
-    report(f"Kernel CPU {what}", kernel.cpu_percent(2), "%", at_most=1)
+    report(f"Kernel CPU {what}", kernel.cpu_percent(sized(2, quick=0.1)), "%", at_most=1)
 
 
 def own_table(page, url, megabytes):
@@ -157,7 +168,8 @@ def in_jupyterlab(page):
         driving.write_notebook(Path(folder, "speed.ipynb"), "bl.Lab(goal=None)")
         driving.open_notebook(page, server, "speed.ipynb")
         (screen := Screen(page)).press("Train")
-        report("XOR in JupyterLab", page.evaluate(FRAMES, 4)[0], "frames/s", at_least=30)
+        frames, _ = page.evaluate(FRAMES, TRAINING_SECONDS)
+        report("XOR in JupyterLab", frames, "frames/s", at_least=30)
         driving.menu(page, "Run", "Run All Cells")
         expect(screen.status).to_contain_text("Epoch 0 ")
         idle(page, "after the cell is run again", kernel := server.kernels()[0])
@@ -176,18 +188,19 @@ def main():
             screen.pause()
             idle(page, "when paused", kernel := server.kernels()[-1])
             report("Kernel memory", kernel.memory_info().rss / 1e6, "MB", at_most=150)
-            frame_rate(page, url, "XOR, full speed", "speed=max", 20)
-            frame_rate(page, url, "XOR, 20 hidden units", "hidden=20", 20)
+            if not QUICK:
+                frame_rate(page, url, "XOR, full speed", "speed=max", 20)
+                frame_rate(page, url, "XOR, 20 hidden units", "hidden=20", 20)
             frame_rate(page, url, "Circle 2-4-2-1, full speed", CIRCLE, 15, 300)
             frame_rate(page, url, "Digits, full speed", "dataset=digits&speed=max")
             latencies(page, "digits at full speed", (None, None, None))
             with driving.bad_network(url, delay=0.075) as slow:
                 frame_rate(page, slow.url, "XOR over a 150 ms round trip", "", 15)
                 page.goto("about:blank")
-            for megabytes in (0.5, 5):
+            for megabytes in sized((0.5, 5), quick=[0.01]):
                 own_table(page, url, megabytes)
             digits_and_map(page, url)
-            for problem in ("sine-boundary", "digits"):
+            for problem in sized(("sine-boundary", "digits"), quick=["and"]):
                 hundred_starts(page, url, problem)
             page.goto("about:blank")
         in_jupyterlab(page)

@@ -11,17 +11,18 @@ from threading import Event
 
 import numpy as np
 from browser import FRAMES, LATENCY, chromium, driving
-from measure import report
+from measure import QUICK, report, sized
 from student import Student
 
-STUDENTS, ROUNDS = 40, 4
+STUDENTS = sized(40, quick=2)
+ROUNDS = sized(4, quick=1)
 
 
 async def one_student(student, rng, pauses, rates):
     for _ in range(ROUNDS):
         await student.ask("transport", "reset")
         await student.ask("transport", "play")
-        seconds = rng.uniform(4, 8)
+        seconds = sized(rng.uniform(4, 8), quick=0.5)
         rates.append(await student.watch(seconds) / seconds)
         began = time.monotonic()
         await student.ask("transport", "pause")
@@ -43,7 +44,9 @@ async def the_class(server, seated):
     memory = [kernel.memory_full_info() for kernel in server.kernels()]
     assert len(memory) == STUDENTS
     for student in students:
-        student.leave()  # without a goodbye, as when a laptop is shut
+        if QUICK:
+            await student.say_goodbye()
+        student.leave()  # With no goodbye, as when a laptop is shut, the server waits for a return.
     return pauses, rates, memory
 
 
@@ -57,7 +60,7 @@ def main():
         while not seated.is_set():
             page.wait_for_timeout(100)
         screen.press("Train")
-        frames = page.evaluate(FRAMES, 10)[0]
+        frames = page.evaluate(FRAMES, sized(10, quick=0.5))[0]
         pause = page.evaluate(
             LATENCY,
             ["press('Pause')", "document.querySelector('.bl-train').textContent === 'Train'"],

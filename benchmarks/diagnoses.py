@@ -2,11 +2,12 @@
 
 import sys
 import time
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from measure import report
+from measure import QUICK, report
 
 import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import PROBLEMS
@@ -209,11 +210,19 @@ KINDS = {  # each with the share of the draws that it gets
     "Own tables, unspoilt": (unspoilt_table_case, 0.2),
 }
 
+
+def results_of(case, numbers):
+    """A quick run stops at the first draw that gives a result."""
+    if QUICK:
+        return [next(filter(None, map(case, count(numbers.start))))]
+    return list(filter(None, Parallel(n_jobs=2)(map(delayed(case), numbers))))
+
+
 if __name__ == "__main__":
     first, last = map(int, sys.argv[1:] or (3000, 3600))
     for kind, (case, share) in KINDS.items():
         numbers = range(first, first + int(share * (last - first)))
-        results = list(filter(None, Parallel(n_jobs=2)(map(delayed(case), numbers))))
+        results = results_of(case, numbers)
         cured, false, repeats, seconds, alarms = np.array(results, dtype=float).T
         runs = f"of {len(results)} runs"
         if case is not unspoilt_table_case:

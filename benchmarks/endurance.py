@@ -1,7 +1,7 @@
 """Ten minutes at full speed: does memory stay flat in the kernel and in the browser?"""
 
 from browser import chromium, driving
-from measure import report
+from measure import report, sized
 
 
 def main():
@@ -11,7 +11,7 @@ def main():
         (screen := driving.Screen(page)).press("Train")
         tools, readings = page.context.new_cdp_session(page), []
         for minutes in (2, 8):
-            page.wait_for_timeout(minutes * 60_000)
+            page.wait_for_timeout(minutes * sized(60_000, quick=100))
             tools.send("HeapProfiler.collectGarbage")
             heap = tools.send("Runtime.getHeapUsage")["usedSize"]
             readings.append((server.kernels()[0].memory_info().rss / 1e6, heap / 1e6))

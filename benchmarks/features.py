@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import torch
-from measure import best_times, report, seconds
+from measure import best_times, report, seconds, sized
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -34,7 +34,7 @@ def command(*arguments):
 
 
 def rewinding(folder):
-    for epochs in (100_000, 1_000_000):
+    for epochs in sized((100_000, 1_000_000), quick=[100]):
         lab, before = bl.Lab(goal=None), psutil.Process().memory_info().rss
         lab.advance(epochs)
         grown = (psutil.Process().memory_info().rss - before) / 1e6
@@ -52,7 +52,7 @@ def rewinding(folder):
 
 
 def tables(folder):
-    for rows in (6_600, 66_000):
+    for rows in sized((6_600, 66_000), quick=[60]):
         path = folder / "table.csv"
         pd.DataFrame(np.random.default_rng(0).normal(size=(rows, 10)).round(4)).add_prefix(
             "c"
@@ -114,20 +114,20 @@ def layer_check(rows, columns):
 
 def teaching(folder):
     layer_check(4, 3)
-    layer_check(100, 1000)
+    layer_check(*sized((100, 1000), quick=(5, 10)))
     report("check, a known mistake", 1000 * seconds(bl.check, bl.mistakes.sign), "ms")
     unknown = seconds(bl.check, lambda *given: [1.1 * dw for dw in bl.mistakes.correct(*given)])
     report("check, an unknown mistake", 1000 * unknown, "ms")
-    for sizes in ([2, 4, 1], [784, 100, 10], [784, 800, 800, 10]):
+    for sizes in sized(([2, 4, 1], [784, 100, 10], [784, 800, 800, 10]), quick=[[2, 4, 1]]):
         net, rng = bl.Network.random(sizes), np.random.default_rng(0)
         x, y = rng.random((20, sizes[0])), rng.random((20, sizes[-1]))
         took = seconds(bl.check_model, [w.copy() for w in net.weights], outputs, updated, x, y)
         report(f"check_model, {'-'.join(map(str, sizes))}", took, "s", at_most=2)
-    for variants in (2, 200):
+    for variants in sized((2, 200), quick=[2]):
         printing = ["print", "worksheet=hand-in&dataset=han-kamber", "--variants", str(variants)]
         took = seconds(command, "-m", "backprop_lab", *printing, "--output", folder)
         report(f"Terminal: print {variants} variants and their keys", took, "s")
-    for files in (400, 4000):
+    for files in sized((400, 4000), quick=[4]):
         (place := folder / str(files)).mkdir()
         for paper in (Paper(str(n), Sheet("1")) for n in range(files)):
             answers = {question.key: "0.25" for question in paper.questions}

@@ -1,6 +1,14 @@
-"""Timing, and one line of a Markdown table for each figure."""
+"""Times the benchmarks, and prints each figure as one row of a Markdown table."""
 
+import os
 import time
+
+# A quick run only shows that a benchmark still works. Its figures mean nothing.
+QUICK = bool(os.environ.get("QUICK"))
+
+
+def sized(full, *, quick):
+    return quick if QUICK else full
 
 
 def seconds(job, *arguments):
@@ -11,7 +19,7 @@ def seconds(job, *arguments):
 
 def best_times(jobs, *arguments, rounds=3):
     """The jobs take turns, so that a busy spell on the machine slows them all alike."""
-    times = [[seconds(job, *arguments) for job in jobs] for _ in range(rounds)]
+    times = [[seconds(job, *arguments) for job in jobs] for _ in range(sized(rounds, quick=1))]
     return [min(column) for column in zip(*times)]
 
 

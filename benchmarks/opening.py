@@ -4,19 +4,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import report, seconds
+from measure import report, seconds, sized
 
 import backprop_lab as bl
 
-MINUTES = 10
+SECONDS = sized(600, quick=0.01)
 
 
 def save_and_open(problem, path):
     lab = bl.Lab(problem, goal=None, max_epochs=None)
-    deadline, before = time.monotonic() + 60 * MINUTES, -1
+    deadline, before = time.monotonic() + SECONDS, -1
     while time.monotonic() < deadline and lab.epoch > before:  # XOR reaches the most epochs sooner
         before = lab.epoch
-        lab.advance(500)
+        lab.advance(sized(500, quick=6))
     report(f"Save {problem}", seconds(lab.save, path), "s", detail=f"{lab.epoch:,} epochs")
     size = f"{path.stat().st_size / 1e6:.0f} MB"
     report(f"Open {problem}", seconds(bl.Lab.load, path), "s", at_most=1, detail=size)

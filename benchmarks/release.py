@@ -9,10 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from browser import CIRCLE, FRAMES, LATENCY, chromium, driving, time_to_first_paint, visit
-from measure import report
+from browser import CIRCLE, CLICKS, FRAMES, LATENCY, chromium, driving, time_to_first_paint, visit
+from measure import QUICK, report, sized
 
-RELEASE, ROUNDS = "b128862", 3
+RELEASE = "b128862"
+ROUNDS = sized(3, quick=1)
+SECONDS = sized(3, quick=0.5)
 HERE = Path(__file__).parents[1]
 
 # For each figure: its unit, and whether more is better.
@@ -34,7 +36,7 @@ LOADED = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferS
 def training(page, url, query):
     visit(page, f"{url}?goal=none&max_epochs=none&{query}").press("Train")
     page.wait_for_timeout(700)
-    return page.evaluate(FRAMES, 3)
+    return page.evaluate(FRAMES, SECONDS)
 
 
 def latency(page, act, done):
@@ -50,13 +52,13 @@ def in_the_browser(url):
         yield "XOR at 200 epochs/s", training(page, url, "speed=200")[0]
         tools = page.context.new_cdp_session(page)
         tools.send("Emulation.setCPUThrottlingRate", {"rate": 2})
-        yield "XOR, browser slowed twofold", page.evaluate(FRAMES, 3)[0]
+        yield "XOR, browser slowed twofold", page.evaluate(FRAMES, SECONDS)[0]
         tools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
         frames, epochs = training(page, url, CIRCLE)
         yield "Circle 2-4-2-1, frames", frames
         yield "Circle 2-4-2-1, training", epochs
         training(page, url, "dataset=digits&speed=max")
-        for stop in range(71, 78):
+        for stop in range(71, 71 + CLICKS):
             shown = f"$('input[type=text][aria-label^=Momentum]').value === '0.{stop}'"
             yield "Digits, slider", latency(page, f"slide('Momentum', {stop})", shown)
             click = "$('[data-name=deltas_out] :is(tbody td, canvas)').click()"
@@ -79,11 +81,17 @@ def compare(name, ours, theirs):
     report(name, ratio, "× as good", detail=f"{ours:,.4g} {unit}; the release {theirs:,.4g}")
 
 
+def unpack_release(folder):
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE)
+    subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
+    return Path(folder)
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE)
-        subprocess.run(["tar", "x", "-C", folder], input=archive, check=True)
-        found = {HERE: {}, Path(folder): {}}
+        # A quick run measures this checkout once, and compares it with itself.
+        release = HERE if QUICK else unpack_release(folder)
+        found = {HERE: {}, release: {}}
         for tree in found:  # as pip would have done
             compileall.compile_dir(tree / "backprop_lab", quiet=1)
         for _ in range(ROUNDS):
@@ -91,9 +99,10 @@ def main():
                 with driving.app_server(PYTHONPATH=str(tree)) as server:
                     for name, value in in_the_browser(server.url):
                         figures.setdefault(name, []).append(value)
-        for name in found[HERE]:
-            compare(name, *(statistics.median(figures[name]) for figures in found.values()))
-        compare("Frames for each of 40", *map(in_a_classroom, found))
+        for tree, figures in found.items():
+            figures["Frames for each of 40"] = [in_a_classroom(tree)]
+        for name in FIGURES:
+            compare(name, *(statistics.median(found[tree][name]) for tree in (HERE, release)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Runs every benchmark, or those named, each in a process of its own. Prints Markdown tables."""
+"""Runs every benchmark, or those named, each in a process of its own. Prints Markdown tables.
+
+With QUICK=1 in the environment, the benchmarks use tiny sizes.
+"""
 
 import subprocess
 import sys
@@ -19,6 +22,7 @@ ALL = [
     "endurance",
 ]
 
-for name in sys.argv[1:] or ALL:
-    print(f"\n## {name}\n\n| What | Measured | Aim | |\n| --- | --- | --- | --- |", flush=True)
-    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ALL:
+        print(f"\n## {name}\n\n| What | Measured | Aim | |\n| --- | --- | --- | --- |", flush=True)
+        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

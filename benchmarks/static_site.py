@@ -5,8 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from browser import CIRCLE, FRAMES, chromium, driving, visit
-from measure import report, seconds
+from browser import CIRCLE, FRAMES, TRAINING_SECONDS, chromium, driving, visit
+from measure import QUICK, report, seconds, sized
 from playwright.sync_api import expect
 from static_host import static_host
 
@@ -44,11 +44,12 @@ def training(url, query):
     with chromium() as page:
         visit(page, f"{url}?goal=none&max_epochs=none&{query}").press("Train")
         page.wait_for_timeout(1000)
-        return page.evaluate(FRAMES, 4)
+        return page.evaluate(FRAMES, TRAINING_SECONDS)
 
 
 def medians(measure, *arguments):
-    return [statistics.median(each) for each in zip(*(measure(*arguments) for _ in range(3)))]
+    rounds = [measure(*arguments) for _ in range(sized(3, quick=1))]
+    return [statistics.median(figure) for figure in zip(*rounds)]
 
 
 def main():
@@ -64,7 +65,8 @@ def main():
             report(
                 "Lesson 1's first workbench", waited, "s", at_most=10, detail=f"{megabytes:.0f} MB"
             )
-            for what, query in (("XOR", ""), ("XOR at 200 epochs/s", "speed=200")):
+            speeds = [("XOR", ""), ("XOR at 200 epochs/s", "speed=200")]
+            for what, query in sized(speeds, quick=speeds[:1]):
                 ours, theirs = (medians(training, each.url, query)[0] for each in (host, voila))
                 detail = f"{ours:.1f} frames/s; Voilà {theirs:.1f}"
                 report(what, ours / theirs, "× Voilà's frames", at_least=1, detail=detail)
@@ -73,6 +75,8 @@ def main():
                 "Circle 2-4-2-1", epochs, "epochs/s", at_least=120, detail=f"{frames:.0f} frames/s"
             )
 
+            if QUICK:  # The rest repeats these measurements on a slower network.
+                return
             host.bytes_a_second = 20e6 / 8
             painted, ready, _ = first_visit(host)
             report(

@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
-from measure import best_times, report, seconds
+from measure import best_times, report, seconds, sized
 
 import backprop_lab as bl
 
@@ -17,6 +17,7 @@ CASES = [  # problem, sizes, side of the map, seeds, epochs
     ("addition", [4, 8, 3], 8, 8, 1000),
     ("xor", [2, 2, 1], 64, 10, 2000),
 ]
+QUICK_CASES = [("xor", [2, 2, 1], 64, 1, 5)]
 
 
 def jax_sweep(data, epochs):
@@ -68,5 +69,5 @@ def compare(name, sizes, side, seeds, epochs):
 
 
 if __name__ == "__main__":
-    for case in CASES:
+    for case in sized(CASES, quick=QUICK_CASES):
         compare(*case)

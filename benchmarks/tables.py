@@ -8,7 +8,7 @@ import sys
 import warnings
 
 import numpy as np
-from measure import report
+from measure import report, sized
 from sklearn import datasets
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -85,10 +85,11 @@ def dataset_of(x, y):
 
 
 def scikit_learn(data, seed):
+    options = {"random_state": seed, "max_iter": sized(200, quick=2)}  # 200 is its default.
     if data.labels is not None:
-        model = make_pipeline(StandardScaler(), MLPClassifier(random_state=seed))
+        model = make_pipeline(StandardScaler(), MLPClassifier(**options))
         return model.fit(data.patterns, data.labels)
-    model = make_pipeline(StandardScaler(), MLPRegressor(random_state=seed))
+    model = make_pipeline(StandardScaler(), MLPRegressor(**options))
     model = TransformedTargetRegressor(model, transformer=StandardScaler())
     return model.fit(data.patterns, data.targets[:, 0])
 
@@ -98,7 +99,7 @@ def scores(make, seed):
     x, y, rows = make(np.random.default_rng(seed))
     data, fresh = dataset_of(x[:rows], y[:rows]), dataset_of(x[rows:], y[rows:])
     lab = bl.Lab(data, **bl.suggest(data))
-    lab.advance(lab.max_epochs)
+    lab.advance(sized(lab.max_epochs, quick=2))
     peer, found = scikit_learn(lab.data, seed), []
     for part in (lab.data.test, fresh):
         theirs = peer.predict(part.patterns)
@@ -113,7 +114,7 @@ def scores(make, seed):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # scikit-learn's default 200 epochs rarely converge
-    seeds = range(*map(int, sys.argv[1:] or (100, 110)))
+    seeds = range(*map(int, sys.argv[1:] or (100, sized(110, quick=101))))
     for name, make in TABLES.items():
         on_test, on_fresh = np.mean([scores(make, seed) for seed in seeds], axis=0)
         is_accuracy = make(np.random.default_rng(0))[1].dtype.kind == "i"

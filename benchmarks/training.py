@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import torch
-from measure import best_times, report
+from measure import best_times, report, sized
 from sklearn.neural_network import MLPRegressor
 
 import backprop_lab as bl
@@ -17,6 +17,7 @@ SHAPES = [  # sizes, patterns, batch, epochs
     ([5, 7, 3], 90, 90, 1500),
     ([64, 32, 10], 17920, 32, 4),
 ]
+QUICK_SHAPES = [([2, 2, 1], 4, 4, 3), ([5, 7, 3], 20, 10, 3)]
 
 
 def ours(sizes, x, t, batch, epochs):
@@ -55,7 +56,7 @@ def pytorch(sizes, x, t, batch, epochs):
 def main():
     torch.set_num_threads(1)
     rng = np.random.default_rng(0)
-    for sizes, n, batch, epochs in SHAPES:
+    for sizes, n, batch, epochs in sized(SHAPES, quick=QUICK_SHAPES):
         job = sizes, rng.random((n, sizes[0])), rng.random((n, sizes[-1])), batch, epochs
         times = [1e6 * t / epochs for t in best_times([ours, scikit_learn, pytorch], *job)]
         report(

@@ -1,9 +1,12 @@
+"""The settings and the fixtures that all the tests share."""
+
 import importlib
 import os
 import shutil
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import backprop_lab as bl
@@ -13,9 +16,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_configure():
+    # The workers inherit this. They fill the cores already, so NumPy's threads would only compete.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def need():
-    """Skip for want of a program, except in CI, which must have them all."""
+    """Finds a program, or skips the test. In CI, a missing program fails the test."""
 
     def found(*names):
         path = next(filter(None, map(shutil.which, names)), None)
@@ -28,7 +36,7 @@ def need():
 
 @pytest.fixture(scope="session")
 def torch():
-    """It is large, so only CI and the benchmarks install it."""
+    """PyTorch is large, so only CI and the benchmarks install it."""
     if os.environ.get("CI"):
         return importlib.import_module("torch")
     return pytest.importorskip("torch")
@@ -36,15 +44,19 @@ def torch():
 
 @pytest.fixture
 def same():
-    """Bit for bit, for two sequences of matrices."""
+    """Compares two sequences of matrices, bit for bit."""
     return lambda a, b: len(a) == len(b) and all(map(np.array_equal, a, b))
 
 
 @pytest.fixture(scope="session")
-def site_folder(need, tmp_path_factory):
+def site_folder(need, tmp_path_factory, worker_id):
+    """The static site, which is built once for all the workers. Tests must not change it."""
     need("npm")
-    folder = tmp_path_factory.mktemp("site")
-    assert main(["site", str(folder)]) == 0
+    scratch = tmp_path_factory.getbasetemp()
+    folder = (scratch if worker_id == "master" else scratch.parent) / "shared-site"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            assert main(["site", str(folder)]) == 0
     return folder
 
 

@@ -27,6 +27,8 @@ from backprop_lab.experiment.course import PAGES
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+# Chromium's build with no window opens a page with a third less work.
+LIGHTEST_CHROMIUM = shutil.which("chromium-headless-shell") or CHROMIUM
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 FLAGS.append("--disable-lcd-text")  # coloured fringes on letters would count as drawing
 # Unlike 127.0.0.1, this name for the loopback address is not trusted as HTTPS would be.
@@ -35,6 +37,15 @@ FLAGS.append(f"--host-resolver-rules=MAP {PLAIN_HTTP} 127.0.0.1")
 COMMAND = [sys.executable, "-m", "backprop_lab"]
 PATIENCE = float(os.environ.get("PATIENCE", 40))  # seconds to wait for anything on a page
 expect.set_options(timeout=1000 * PATIENCE)
+
+# Without a GPU, drawing Jupyter's spinners is a fifth of the work of loading its page.
+STOP_SPINNERS = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`:not(.bl *), :not(.bl *)::before, :not(.bl *)::after {
+    animation-iteration-count: 1 !important; animation-duration: 0s !important;
+  }`);
+  document.adoptedStyleSheets.push(sheet);
+}"""
 
 
 def free_port():
@@ -46,7 +57,7 @@ def free_port():
 class Server:
     def __init__(self, process, log, pattern):
         self.process, self.log = psutil.Process(process.pid), log
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 90 + PATIENCE
         while not (found := re.search(pattern, log.read_text())):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
@@ -91,6 +102,13 @@ def app_server(**environment):
 def lab_server(folder):
     command = [*COMMAND, "lessons", str(folder), "--port", str(free_port()), "--no-browser"]
     return running(command, r"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\n)")
+
+
+def new_context(browser, **options):
+    context = browser.new_context(**options)
+    context.set_default_timeout(1000 * PATIENCE)
+    context.add_init_script(STOP_SPINNERS)
+    return context
 
 
 def watch(page):

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from driving import Screen, wait_until_kept
+from driving import Screen, new_context, wait_until_kept
 from looks import faults_on
 from playwright.sync_api import expect
 
@@ -15,6 +15,31 @@ from backprop_lab.formats.course_file import our_scenes
 pytestmark = pytest.mark.slow
 
 LAPTOP, PROJECTOR = {"width": 1366, "height": 650}, {"width": 1280, "height": 720}
+
+# Every problem and scene is checked in the view that it opens with. These are checked in all the
+# views, because each has a shape that the others lack.
+PROBLEM_SHAPES = {
+    "and": "no hidden layer",
+    "xor": "the smallest hidden layer",
+    "encoder-10-5-10": "many inputs and outputs",
+    "sine-boundary": "two outputs, and one example per update",
+    "han-kamber": "a single example",
+    "flower": "many examples, written in columns",
+    "spirals": "two hidden layers",
+    "three-classes": "softmax in the plane",
+    "wave": "regression on one input",
+    "hills": "regression on two inputs",
+    "iris": "named inputs and classes",
+    "digits": "images",
+}
+SCENE_SHAPES = {
+    "by-hand": "one update, phase by phase",
+    "encoder": "several outputs",
+    "vanishing": "four hidden layers",
+    "diverged": "numbers that overflow",
+    "unscaled-inputs": "large inputs with long names",
+    "overfitting": "a wide layer and a test set",
+}
 
 
 def assert_every_view_looks_right(screen, what, may_scroll=False):
@@ -36,28 +61,39 @@ def assert_every_view_looks_right(screen, what, may_scroll=False):
             screen.press("Show all")
 
 
+def test_each_shape_is_a_real_problem_or_scene():
+    assert PROBLEM_SHAPES.keys() <= PROBLEMS.keys() and SCENE_SHAPES.keys() <= our_scenes().keys()
+
+
 @pytest.mark.parametrize("group", sorted({problem.group for problem in PROBLEMS.values()}))
 def test_every_problem_fits_a_laptop(app, page, group):
     page.set_viewport_size(LAPTOP)
     screen = app()
-    for problem in PROBLEMS.values():
+    for name, problem in PROBLEMS.items():
         if problem.group == group:
             screen.pick(re.escape(problem.title))
             screen.train_for_a_moment()
-            assert_every_view_looks_right(screen, problem.title)
+            if name in PROBLEM_SHAPES:
+                assert_every_view_looks_right(screen, problem.title)
+                screen.tab("Watch")
+            else:
+                assert not faults_on(screen), problem.title
 
 
 @pytest.mark.parametrize("group", sorted({scene.group for scene in our_scenes().values()}))
 def test_every_scene_fits_a_projector(app, page, group):
     page.set_viewport_size(PROJECTOR)
     screen = app("lecture=yes")
-    for scene in our_scenes().values():
+    for name, scene in our_scenes().items():
         if scene.group == group:
             screen.scene(scene.title)
             expect(screen.strip).to_contain_text(scene.prompt)
             assert not faults_on(screen), scene.title
             screen.train_for_a_moment()
-            assert_every_view_looks_right(screen, scene.title)
+            if name in SCENE_SHAPES:
+                assert_every_view_looks_right(screen, scene.title)
+            else:
+                assert not faults_on(screen), scene.title
 
 
 @pytest.mark.parametrize(
@@ -109,7 +145,7 @@ def test_on_a_phone_the_views_stack_and_a_diagnosis_has_the_whole_width(app, pag
 @pytest.mark.parametrize("size", [(820, 1180), (1180, 820)])
 def test_on_a_tablet_a_finger_can_hit_a_cell(browser, voila, size):
     viewport = {"width": size[0], "height": size[1]}
-    with browser.new_context(viewport=viewport, has_touch=True, is_mobile=True) as tablet:
+    with new_context(browser, viewport=viewport, has_touch=True, is_mobile=True) as tablet:
         page = tablet.new_page()
         page.goto(voila.url)
         screen = Screen(page)

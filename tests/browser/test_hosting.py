@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import zipfile
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ from urllib.parse import unquote, urlencode
 
 import nbformat
 import pytest
-from driving import COMMAND, Screen, free_port, menu, running, write_notebook
+from driving import COMMAND, Screen, free_port, menu, new_context, running, write_notebook
 from playwright.sync_api import expect
 from static_host import static_host
 from test_serving import check_leaving
@@ -27,6 +28,7 @@ NPM = ROOT / ".venv" / "npm" / "node_modules"
 HUB_PATH = os.pathsep.join(
     [str(Path(sys.executable).parent), str(NPM / ".bin"), os.environ["PATH"]]
 )
+uses_fresh = pytest.mark.xdist_group("fresh-environment")  # One worker makes the environment.
 
 
 def sh(*command, **options):
@@ -65,7 +67,9 @@ def fresh(tmp_path_factory, repository):
     """A new environment with what binder/ pins, and nothing of ours."""
     folder = tmp_path_factory.mktemp("environment")
     sh(sys.executable, "-m", "venv", folder)
-    sh(folder / "bin/pip", "install", "-r", repository / "binder/requirements.txt")
+    # uv links the packages from its cache, which is many times faster than pip's unpacking.
+    requirements = repository / "binder/requirements.txt"
+    sh(sys.executable, "-m", "uv", "pip", "install", "--python", folder, "-r", requirements)
     return folder / "bin"
 
 
@@ -83,11 +87,25 @@ def run_start_page(page):
     solve(Screen(page))
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_path):
-    sh(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
-    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+file://{repository}"
-    sh(fresh / "pip", "install", "--no-deps", "--force-reinstall", package)
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory, repository):
+    folder = tmp_path_factory.mktemp("dist")
+    sh(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder, repository)
+    return next(folder.glob("*.whl"))
+
+
+@uses_fresh
+def test_an_install_from_git_has_the_same_files_as_the_wheel(wheel, repository, tmp_path):
+    pip = [sys.executable, "-m", "pip", "wheel", "--no-deps"]
+    sh(*pip, f"git+file://{repository}", cwd=tmp_path)
+    with zipfile.ZipFile(wheel) as built, zipfile.ZipFile(tmp_path / wheel.name) as from_git:
+        checksums = [{f.filename: f.CRC for f in each.infolist()} for each in (built, from_git)]
+    assert checksums[0] == checksums[1]
+
+
+@uses_fresh
+def test_installed_outside_the_checkout(fresh, wheel, site_folder, page, tmp_path):
+    sh(fresh / "pip", "install", "--no-deps", "--force-reinstall", wheel)
     sh(fresh / "pip", "check")  # so binder/ pins every dependency
     with running([fresh / "backprop-lab", "--port", "0", "--no-browser"]) as server:
         page.goto(server.url + "?dataset=iris")
@@ -106,13 +124,14 @@ def test_installed_outside_the_checkout(source, fresh, repository, page, tmp_pat
         page.goto(server.url)
         run_start_page(page)
         page.goto("about:blank")
-    if source == "wheel":
-        sh(fresh / "backprop-lab", "site", tmp_path / "site", cwd=tmp_path)
-        assert len(list((tmp_path / "site/lessons/files").iterdir())) == 10
-        with static_host(tmp_path / "site") as host:
-            page.goto(host.url)
-            solve(Screen(page))
-            page.goto("about:blank")
+    sh(fresh / "backprop-lab", "site", tmp_path / "site", cwd=tmp_path)
+    assert len(list((tmp_path / "site/lessons/files").iterdir())) == 10
+    # A build is named after a hash of its files, so this shows that the two builds are the same.
+    assert sorted(os.listdir(tmp_path / "site")) == sorted(os.listdir(site_folder))
+    with static_host(tmp_path / "site") as host:
+        page.goto(host.url)
+        solve(Screen(page))
+        page.goto("about:blank")
 
 
 def test_what_repo2docker_would_build(repository):
@@ -184,6 +203,7 @@ def is_notebooks_own(fault):
     return "(reading 'schema')" in fault and "/notebook_core." in fault
 
 
+@uses_fresh
 def test_both_binder_links(fresh, binder_home, page):
     home = binder_home
     assert not files_with_solutions(home) and not files_with_solutions(fresh.parent)
@@ -265,7 +285,7 @@ c.ConfigurableHTTPProxy.api_url = "http://127.0.0.1:{proxy_port}"
         }
         for name in ("ada", "bo"):
             pages.append(
-                page := browser.new_context(viewport={"width": 1500, "height": 1800}).new_page()
+                page := new_context(browser, viewport={"width": 1500, "height": 1800}).new_page()
             )
             page.goto(f"{hub}/hub/user-redirect/git-pull?{urlencode(pull)}")
             page.get_by_label("Username").fill(name)

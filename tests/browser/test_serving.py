@@ -17,6 +17,7 @@ from driving import (
     Screen,
     app_server,
     bad_network,
+    new_context,
     running,
 )
 from playwright.sync_api import Error, expect
@@ -109,10 +110,8 @@ def expect_heading(page, text):
 @pytest.fixture
 def tabs(browser):
     """One browser's tabs. Unlike `page`, they may be refused or cut off, which Chromium logs."""
-    context = browser.new_context()
-    context.set_default_timeout(1000 * PATIENCE)
-    yield context
-    context.close()
+    with new_context(browser) as context:
+        yield context
 
 
 def test_the_app_serves_no_files_and_answers_to_no_other_name(tmp_path):
@@ -367,9 +366,17 @@ def test_a_tab_closed_while_it_loads_gives_up_its_seat():
         wait_until(lambda: fetch(server.url, **new_browser())[0] == 200)
 
 
-@pytest.mark.hosting  # it waits out the 75 s
+# The real wait is 75 seconds, which tests/server checks with a clock of its own.
+SERVE_WITH_A_SHORT_WAIT = """
+from backprop_lab.cli.main import main
+from backprop_lab.server import seats
+seats.RECONNECT_SECONDS = 8
+main("serve --host 127.0.0.1 --port 0 --students 2".split())
+"""
+
+
 def test_a_lost_connection_keeps_its_seat_from_others_but_not_for_ever():
-    with room_for(2) as server:
+    with running([sys.executable, "-c", SERVE_WITH_A_SHORT_WAIT]) as server:
 
         async def lesson():
             reader, lost = await asyncio.gather(*(Student().enter(server.url) for _ in range(2)))
@@ -377,15 +384,15 @@ def test_a_lost_connection_keeps_its_seat_from_others_but_not_for_ever():
             await lost.listener
             status, _ = await asyncio.to_thread(fetch, server.url, **new_browser())
             assert status == 503
-            await asyncio.to_thread(wait_until, lambda: len(server.kernels()) == 1, 75 + PATIENCE)
+            await asyncio.to_thread(wait_until, lambda: len(server.kernels()) == 1)
             await reader.ask("transport", "set_step_size", "epoch")
             await reader.ask("transport", "forward")
 
         in_a_loop(lesson())
 
 
-def with_open_files(ulimit_option, students):
-    script = f'ulimit {ulimit_option} 256 && exec "$@"'
+def with_open_files(ulimit_options, students):
+    script = f'ulimit {ulimit_options} && exec "$@"'
     command = ["sh", "-c", script, "sh", *SERVE, "--students", str(students)]
     return running(command, r"http://\S+(?=\n[^$]*The room holds)")
 
@@ -412,14 +419,14 @@ async def fill(server, seats):
 
 @posix_only
 def test_a_low_limit_on_open_files_is_raised():
-    with with_open_files("-Sn", students=18) as server:
-        assert "The room holds 18 students" in server.log.read_text()
-        in_a_loop(fill(server, 18))
+    with with_open_files("-Sn 64", students=5) as server:
+        assert "The room holds 5 students" in server.log.read_text()
+        in_a_loop(fill(server, 5))
 
 
 @posix_only
 def test_where_the_limit_cannot_be_raised_the_room_says_what_it_holds():
-    with with_open_files("-n", students=50) as server:
+    with with_open_files("-n 256", students=50) as server:
         printed = server.log.read_text()
         seats = int(re.search(r"The room holds (\d+) students", printed)[1])
         assert "too few open files for 50" in printed and seats >= 10

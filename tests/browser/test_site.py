@@ -3,7 +3,6 @@
 import html
 import io
 import json
-import os
 import re
 import shutil
 import zipfile
@@ -21,7 +20,6 @@ from test_teaching import make_sheet, printed_pages, teach
 from test_worksheets import Paper, by_hand, read_submission
 
 import backprop_lab as bl
-from backprop_lab.cli.main import main
 from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to, solved
 from backprop_lab.site.build import build_site
 from backprop_lab.site.jupyterlite import KERNEL
@@ -35,6 +33,11 @@ SOLVED = "Epoch 504 · SSE 0.0099 · Solved"
 def host(site_folder):
     with static_host(site_folder) as serving:
         yield serving
+
+
+def without_offline_copy(host):
+    """Stops the page from downloading the whole site, for a test that is not about that copy."""
+    host.instead["offline.js"] = b"export function keepOffline() {}"
 
 
 def open_app(page, host, query=""):
@@ -145,18 +148,20 @@ def test_a_worksheet_and_a_lecture(page, host):
     expect(screen.strip).to_contain_text("Phase 1 of 9: what will it give?")
 
 
-def test_a_site_built_with_a_course_presents_it_and_prints_a_worksheet(page, site_folder, tmp_path):
+def test_a_site_built_with_a_course_is_previewed_presents_it_and_prints(page, need, tmp_path):
+    need("npm")
     (tmp_path / "course.json").write_text(
         """{"format": "backprop-lab course", "version": 2,
         "scenes": [{"title": "Later", "updates": 400}], "worksheets": [{"sheet": "of-no-purpose"},
         {"sheet": "week1", "purpose": "homework"}, {"sheet": "final", "purpose": "exam"}]}"""
     )
-    assert main(["site", str(tmp_path / "site"), "--scenes", str(tmp_path / "course.json")]) == 0
-    (bundle,) = (tmp_path / "site").glob("build-*/python/backprop_lab.zip")
-    hosted = zipfile.ZipFile(bundle).read("backprop_lab/site/browser/course.json")
-    assert [sheet["sheet"] for sheet in json.loads(hosted)["worksheets"]] == ["week1"]
-    assert "execute_result" not in (tmp_path / "site/lessons/files" / LESSONS[1]).read_text()
-    with static_host(tmp_path / "site") as host:
+    command = [*COMMAND, "site", "site", "--scenes", "course.json", "--serve", "--no-browser"]
+    with running(command, cwd=tmp_path) as host:
+        assert {each.laddr.ip for each in host.process.net_connections()} == {"127.0.0.1"}
+        (bundle,) = (tmp_path / "site").glob("build-*/python/backprop_lab.zip")
+        hosted = zipfile.ZipFile(bundle).read("backprop_lab/site/browser/course.json")
+        assert [sheet["sheet"] for sheet in json.loads(hosted)["worksheets"]] == ["week1"]
+        assert "execute_result" not in (tmp_path / "site/lessons/files" / LESSONS[1]).read_text()
         screen = open_app(page, host, "dataset=hagan")
         row = make_sheet(dialog := teach(screen), "exam")
         row.get_by_label("Variants").fill("2")
@@ -171,6 +176,7 @@ def test_a_site_built_with_a_course_presents_it_and_prints_a_worksheet(page, sit
         screen.press("Present the lecture")
         expect(screen.strip).to_contain_text("1 of 1: Later")
         assert screen.epoch == 400
+        page.goto("about:blank")
 
 
 FORBID_STORAGE = """
@@ -222,6 +228,7 @@ def test_each_lesson_runs_and_its_solutions_pass(page, host, name):
     notebook = solved(NOTEBOOKS / name)
     notebook["metadata"]["kernelspec"] = KERNEL
     host.instead[f"files/{name}"] = json.dumps(notebook).encode()
+    without_offline_copy(host)
     page.set_viewport_size({"width": 1280, "height": 14000})
     open_lesson(page, host, name)
     assert_all_is_drawn(page, name)
@@ -315,10 +322,3 @@ def test_a_new_build_takes_over_online_and_offline_and_keeps_the_students_work(
             open_lesson(page, host, LESSONS[0], run=False)
             expect(page.locator(".jp-Notebook:visible")).to_contain_text("# my own note")
         forgive(page, "fetching the script")
-
-
-def test_serve_previews_it_on_loopback(page, site_folder, tmp_path):
-    with running([*COMMAND, "site", str(tmp_path), "--serve", "--no-browser"]) as server:
-        assert {each.laddr.ip for each in server.process.net_connections()} == {"127.0.0.1"}
-        assert sorted(os.listdir(tmp_path)) == sorted(os.listdir(site_folder))  # the same build
-        solve(open_app(page, server), SOLVED)

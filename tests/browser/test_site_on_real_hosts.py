@@ -18,6 +18,7 @@ from test_site import (
     open_lesson,
     solve,
     wait_until_offline_works,
+    without_offline_copy,
 )
 from test_teaching import save_scene
 
@@ -91,8 +92,7 @@ def test_a_lesson_says_that_a_file_is_incomplete_and_recovers(page, host, file, 
 
 
 def test_a_failure_covers_no_menu_and_stays_in_its_own_tab(page, host):
-    host.instead["offline.js"] = b"export function keepOffline() {}"
-    # With an offline copy, the second tab would not need the host.
+    without_offline_copy(host)  # With that copy, the second tab would not need the host.
     first_lesson_runs(page, host)
     host.instead["kernel.zip"] = None
     other = page.context.new_page()
@@ -163,6 +163,7 @@ def test_opening_a_lesson_does_not_make_it_the_students_own(page, host):
 
 
 def test_a_reopened_lesson_says_to_run_its_cells(page, host):
+    without_offline_copy(host)
     first_lesson_runs(page, host)
     page.keyboard.press("Control+s")
     page.wait_for_timeout(1000)
@@ -177,6 +178,7 @@ def test_a_reopened_lesson_says_to_run_its_cells(page, host):
 
 
 def test_on_a_phone_a_lesson_has_the_whole_width(page, host):
+    without_offline_copy(host)
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"{host.url}lessons/lab/index.html?path={LESSONS[1]}")
     expect(page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
