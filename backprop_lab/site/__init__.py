@@ -1,4 +1,5 @@
-"""The static site: the same package, run in the student's browser by Pyodide.
+"""Builds the static site, on which Pyodide runs this package in the student's browser.
 
-The files here build it. `page` is its HTML and JavaScript, and `browser` runs only under Pyodide.
+Start with build.py. The folder `page` holds the site's HTML and JavaScript, and the folder
+`browser` holds the Python that runs only under Pyodide.
 """

@@ -1,4 +1,4 @@
-"""The app's page, the files that it loads, and the service worker that keeps the site offline."""
+"""Writes the app's page, its scripts, and the service workers that keep the site offline."""
 
 import base64
 import hashlib
@@ -12,31 +12,31 @@ from ..data.problems.catalogue import dataset
 from ..engine.network import Network
 from ..engine.train import train
 from . import downloads
-from .bundles import FOR_THE_APP
+from .bundles import FOR_THE_APP, ONLY_FOR_THE_LESSONS
 
 PAGE = Path(__file__).parent / "page"
 SCRIPTS = ("start.js", "bridge.js", "worker.js", "offline.js", "own_work.js")
 
 
-def rendered(template: str, **values: object) -> str:
+def render_template(template: str, **values: object) -> str:
     pages = Environment(loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined)
     return pages.get_template(template).render(values)
 
 
-def integrity_of(file: Path) -> str:
-    """The file's hash, in the form in which a browser checks a download against it."""
+def integrity_hash(file: Path) -> str:
+    """Hash a file in the Subresource Integrity format, with which a browser checks downloads."""
     return "sha256-" + base64.b64encode(hashlib.sha256(file.read_bytes()).digest()).decode()
 
 
 def add_pyodide(folder: Path) -> None:
-    """Its modules are renamed, since many hosts do not know that an .mjs file is JavaScript."""
+    """Copy Pyodide, renaming .mjs to .js because many hosts do not know the .mjs type."""
     package = downloads.npm_package("pyodide")
     shutil.copy(package / "pyodide.asm.wasm", folder)
     for name in ("pyodide", "pyodide.asm"):
         code = (package / f"{name}.mjs").read_bytes()
         (folder / f"{name}.js").write_bytes(code.replace(b"pyodide.asm.mjs", b"pyodide.asm.js"))
-    large = sorted(file for file in folder.iterdir() if file.suffix in (".wasm", ".zip"))
-    sizes = json.dumps({file.name: file.stat().st_size for file in large})
+    large_files = sorted(file for file in folder.iterdir() if file.suffix in (".wasm", ".zip"))
+    sizes = json.dumps({file.name: file.stat().st_size for file in large_files})
     loader = (PAGE / "python" / "python.js").read_text("utf-8")
     (folder / "python.js").write_text(f"const SIZES = {sizes};\n{loader}", "utf-8")
 
@@ -58,12 +58,12 @@ def add_scripts(assets: Path) -> None:
 
 def add_page(site: Path, assets: Path) -> None:
     hashes = {
-        file.relative_to(assets).as_posix(): integrity_of(file)
+        file.relative_to(assets).as_posix(): integrity_hash(file)
         for file in sorted([*assets.glob("*.js"), *assets.glob("widgets/*.js")])
     }
-    # Something true to look at, until Python has come.
+    # The page shows this real error curve while Python downloads.
     run = train(Network.random([2, 2, 1], seed=0), dataset("xor"))
-    text = rendered(
+    text = render_template(
         "index.html.j2",
         assets=assets.name,
         settings={"packages": FOR_THE_APP, "hashes": hashes},
@@ -74,16 +74,18 @@ def add_page(site: Path, assets: Path) -> None:
 
 
 def add_service_workers(site: Path, assets: Path) -> None:
-    """Either may come to serve the lessons, so both do all that JupyterLite's own does."""
-    theirs = site / "lessons" / "service-worker.js"
+    """Write the app's worker and the lessons' worker. Either can serve the lessons."""
+    lessons_worker = site / "lessons" / "service-worker.js"
     files = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
     files.remove("lessons/service-worker.js")
-    only_for_lessons = ("lessons/", f"{assets.name}/python/kernel.zip")
+    lesson_bundles = [f"{assets.name}/python/{name}.zip" for name in ONLY_FOR_THE_LESSONS]
+    only_for_lessons = ("lessons/", *lesson_bundles)
     parts = {"app": [file for file in files if not file.startswith(only_for_lessons)]}
     parts["lessons"] = files
-    hashes = {file: integrity_of(site / file) for file in files}
-    ours = (PAGE / "service-worker.js").read_text("utf-8")
-    script = f"{ours}\n{{{theirs.read_text('utf-8')}}}\n"
-    for file, root in ((site / "service-worker.js", "./"), (theirs, "../")):
+    hashes = {file: integrity_hash(site / file) for file in files}
+    our_script = (PAGE / "service-worker.js").read_text("utf-8")
+    # The braces give JupyterLite's script its own scope, so that no names clash.
+    script = our_script + "\n{" + lessons_worker.read_text("utf-8") + "}\n"
+    for file, root in ((site / "service-worker.js", "./"), (lessons_worker, "../")):
         build = json.dumps({"root": root, "assets": assets.name, "hashes": hashes, "parts": parts})
         file.write_text(f"const BUILD = {build};\n{script}", "utf-8")

@@ -1,7 +1,4 @@
-"""Building the site, step by step.
-
-The folder that holds a site. A new build goes in only when it is whole.
-"""
+"""Builds the site in a scratch folder, and moves it into place only when it is complete."""
 
 import hashlib
 import shutil
@@ -15,13 +12,15 @@ from tqdm import tqdm
 from ..experiment.course import Course
 from . import app_page, downloads, pins
 from .bundles import add_bundles
-from .downloads import check_node
 from .jupyterlite import build_lessons
-from .licences import licences
+from .licences import licences_text
+
+MARKER = ".backprop-lab-site"  # This file lists what the last build put in the site's folder.
+SCRATCH_PREFIX = ".building-"
 
 
 def build_site(folder: Path, notebooks: list[Path], course: Course | None = None) -> None:
-    check_node()
+    downloads.check_node()
     with replacing(folder) as site:
         print(f"1/4 Fetching packages, which are kept in {downloads.cache_folder()}", flush=True)
         for name in tqdm([*pins.NPM, *pins.WHEELS], unit=" packages", disable=None, leave=False):
@@ -33,7 +32,7 @@ def build_site(folder: Path, notebooks: list[Path], course: Course | None = None
         (assets / "python").mkdir(parents=True)
         add_bundles(assets / "python", course)
         app_page.add_scripts(assets)
-        # Under a name of their own, one build's files can never be taken for another's.
+        # The folder is named by its contents, so a browser cannot mix the files of two builds.
         sources = [*assets.rglob("*"), *app_page.PAGE.rglob("*"), *notebooks]
         assets = assets.rename(site / f"build-{fingerprint(sources)}")
 
@@ -42,9 +41,10 @@ def build_site(folder: Path, notebooks: list[Path], course: Course | None = None
 
         print("4/4 Writing the page and the licences", flush=True)
         app_page.add_page(site, assets)
-        (site / "licences.txt").write_text(licences(), "utf-8-sig")  # the mark tells a browser
+        # A byte-order mark tells the browser that the text is UTF-8.
+        (site / "licences.txt").write_text(licences_text(), "utf-8-sig")
         app_page.add_service_workers(site, assets)
-        (site / ".nojekyll").touch()  # or GitHub Pages would leave some files out
+        (site / ".nojekyll").touch()  # Without it, GitHub Pages leaves some files out.
 
 
 def fingerprint(paths: Iterable[Path]) -> str:
@@ -52,13 +52,9 @@ def fingerprint(paths: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()[:12]
 
 
-MARKER = ".backprop-lab-site"  # it lists what the last build put there
-SCRATCH = ".building-"
-
-
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
-    """Yields a place to build in. Whatever else the user keeps in the folder stays."""
+    """Yield an empty folder whose contents then replace the last build. Other files stay."""
     marker, is_new = folder / MARKER, not folder.exists()
     if not is_new and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a new folder, or an empty one.")
@@ -66,17 +62,17 @@ def replacing(folder: Path) -> Iterator[Path]:
         raise ValueError(f"{folder} has other files in it. Name a new folder, or an empty one.")
     folder.mkdir(parents=True, exist_ok=True)
     marker.touch()
-    for left_over in folder.glob(f"{SCRATCH}*"):  # by a build that was killed
+    for left_over in folder.glob(f"{SCRATCH_PREFIX}*"):  # A build that was killed leaves one.
         shutil.rmtree(left_over)
     try:
-        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=folder) as scratch:
+        with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             old.mkdir()
             yield new
-            swap(folder, new, old)
+            swap_builds(folder, new, old)
     except BaseException:
-        if not marker.read_text("utf-8"):
+        if not marker.read_text("utf-8"):  # No build has ever succeeded here.
             marker.unlink()
             if is_new:
                 with suppress(OSError):
@@ -84,21 +80,22 @@ def replacing(folder: Path) -> Iterator[Path]:
         raise
 
 
-def swap(folder: Path, new: Path, old: Path) -> None:
+def swap_builds(folder: Path, new: Path, old: Path) -> None:
+    """Move the last build to `old` and the new build in. A failure undoes every move."""
     marker = folder / MARKER
-    listed, names = marker.read_text("utf-8").splitlines(), [path.name for path in new.iterdir()]
-    ours = [path for path in folder.iterdir() if path.name in listed]
-    for name in names:
-        if (folder / name).exists() and name not in listed:
+    old_names = marker.read_text("utf-8").splitlines()
+    new_names = [path.name for path in new.iterdir()]
+    for name in new_names:
+        if (folder / name).exists() and name not in old_names:
             raise ValueError(f"The site needs the name {name}. Move yours out of {folder}.")
-    moves = [(path, old / path.name) for path in ours]
-    moves += [(new / name, folder / name) for name in names]
+    moves = [(path, old / path.name) for path in folder.iterdir() if path.name in old_names]
+    moves += [(new / name, folder / name) for name in new_names]
     done = []
     try:
         for source, target in moves:
             source.rename(target)
             done.append((source, target))
-        marker.write_text("\n".join(sorted(names)), "utf-8")
+        marker.write_text("\n".join(sorted(new_names)), "utf-8")
     except BaseException:
         for source, target in reversed(done):
             target.rename(source)

@@ -1,5 +1,6 @@
-// node compile.mjs PYODIDE FOLDER
-// Compiles each of FOLDER's .py files to a .pyc beside it. Only Pyodide's own Python can.
+// Usage: node compile.mjs PYODIDE FOLDER
+// Compiles each .py file in FOLDER to a .pyc beside it. Pyodide does the compiling, because
+// bytecode must come from the version of Python that will run it.
 
 import { pathToFileURL } from "node:url";
 
@@ -11,7 +12,7 @@ pyodide.runPython(`
 import pathlib, py_compile
 for file in pathlib.Path("/bundles").rglob("*.py"):
     bundle, *parts = file.relative_to("/bundles").parts
-    # Without its docstrings the standard library is a sixth smaller. Pyodide reads its own.
+    # Without its docstrings the standard library is a sixth smaller. Pyodide needs its own.
     is_stripped = bundle == "python_stdlib" and "pyodide" not in parts[0]
     py_compile.compile(
         file, file.with_suffix(".pyc"), "/".join(parts), doraise=True,

@@ -1,4 +1,4 @@
-"""The lessons, in JupyterLite."""
+"""Builds the site's lessons with JupyterLite, which is JupyterLab without a server."""
 
 import json
 import os
@@ -8,15 +8,14 @@ from pathlib import Path
 
 from ..formats.lesson_file import not_yet_run
 from . import downloads, pins
-from .app_page import rendered
+from .app_page import render_template
 from .bundles import FOR_THE_LESSONS
-from .downloads import run
 
 EXTENSIONS = ("jupyterlite_pyodide_kernel", "jupyterlab_widgets", "anywidget", "bqplot", "bqscales")
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-# The kernel writes these into each notebook. If that changed it, JupyterLite would save the lesson
-# as the student's own, and they would never get the teacher's corrections.
-LANGUAGE = {
+# The kernel writes these values into each notebook. If they differed, JupyterLite would save the
+# lesson as the student's own copy, and the student would never get the teacher's corrections.
+LANGUAGE_INFO = {
     "codemirror_mode": {"name": "python", "version": 3},
     "file_extension": ".py",
     "mimetype": "text/x-python",
@@ -25,18 +24,18 @@ LANGUAGE = {
     "pygments_lexer": "ipython3",
     "version": "3.8",
 }
-CONFIG = "jupyter-config-data"
+CONFIG_KEY = "jupyter-config-data"
 STARTUP = f"/lib/python{pins.PYTHON}/site-packages/backprop_lab/site/browser/startup.py"
 
 
 def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
-    """`assets` is the name of the folder, beside the target, that has Python."""
+    """Build JupyterLite in `target`. `assets` names the folder beside it that holds Pyodide."""
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch)
         (source / "files").mkdir()
         for notebook in notebooks:
             content = not_yet_run(notebook)
-            content["metadata"] |= {"kernelspec": KERNEL, "language_info": LANGUAGE}
+            content["metadata"] |= {"kernelspec": KERNEL, "language_info": LANGUAGE_INFO}
             write_json(source / "files" / notebook.name, content)
         write_json(source / "jupyter-lite.json", page_settings(assets))
         write_json(source / "jupyter_lite_config.json", {"LiteBuildConfig": build_settings(target)})
@@ -44,14 +43,19 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
         # The teacher's own Jupyter settings and extensions must not get into the site.
         folders = {f"JUPYTER_{name}_DIR": str(source / name) for name in ("CONFIG", "DATA")}
         command = [sys.executable, "-m", "jupyterlite_core", "build"]
-        run("build the lessons", command, source, {"PYTHONPATH": tools, **folders})
+        downloads.run_program(
+            "build the lessons", command, source, {"PYTHONPATH": tools, **folders}
+        )
 
     page = target / "lab" / "index.html"
-    version = json.loads((target / "jupyter-lite.json").read_text("utf-8"))[CONFIG]["appVersion"]
-    head = rendered("lessons.html.j2", assets=assets, version=version)
+    version = json.loads((target / "jupyter-lite.json").read_text("utf-8"))[CONFIG_KEY][
+        "appVersion"
+    ]
+    head = render_template("lessons.html.j2", assets=assets, version=version)
+    # JupyterLite must wait for page/recovery.js before it loads its scripts.
     text = page.read_text("utf-8").replace("await import(", "await recovered; await import(", 1)
     page.write_text(text.replace("<head>", f"<head>{head}", 1), "utf-8")
-    # Nothing uses these, and a host that refuses unknown types would then spoil the offline copy.
+    # These files are unused, and a host that refuses their types would spoil the offline copy.
     for unused in (*target.rglob("*.whl"), *target.rglob("*.orig")):
         unused.unlink()
 
@@ -85,4 +89,4 @@ def page_settings(assets: str) -> dict[str, object]:
         "exposeAppInBrowser": True,
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
-    return {"jupyter-lite-schema-version": 0, CONFIG: settings}
+    return {"jupyter-lite-schema-version": 0, CONFIG_KEY: settings}

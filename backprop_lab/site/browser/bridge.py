@@ -1,6 +1,6 @@
-"""Python's end of the widgets' connection to the page; page/bridge.js is the other.
+"""Connects the widgets' Python to the page, whose end of the connection is page/bridge.js.
 
-There is no kernel. Each message from the page gets one batch of messages in return.
+The app has no Jupyter kernel. Each message from the page gets one batch of messages back.
 """
 
 import json
@@ -10,11 +10,13 @@ import comm
 
 from . import lazy_imports
 
-Batch = list[tuple[str, list[bytes]]]  # each message as JSON, with its buffers
+Batch = list[tuple[str, list[bytes]]]  # A message is JSON text and its binary buffers.
 outbox: Batch = []
 
 
 class PageComm(comm.base_comm.BaseComm):
+    """A widget's channel to the page, which collects its messages in the outbox."""
+
     def publish_msg(
         self,
         msg_type: str,
@@ -35,11 +37,12 @@ def take_batch() -> Batch:
 
 
 def start(query: str) -> Batch:
+    """Create the app for the address's query, and return the messages that display it."""
     comm.create_comm = PageComm
-    # ipywidgets asks IPython only whether there is a notebook, and it is slow to load.
-    lazy_imports.stand_in("IPython", get_ipython=lambda: None)
-    lazy_imports.stand_in("IPython.display", display=None, clear_output=None)
-    lazy_imports.stand_in("IPython.core.interactiveshell", InteractiveShell=None)
+    # IPython is slow to load, and ipywidgets only asks it whether there is a notebook.
+    lazy_imports.add_stub_module("IPython", get_ipython=lambda: None)
+    lazy_imports.add_stub_module("IPython.display", display=None, clear_output=None)
+    lazy_imports.add_stub_module("IPython.core.interactiveshell", InteractiveShell=None)
     lazy_imports.prepare()
     from ...page import app
 

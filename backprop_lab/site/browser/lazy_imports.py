@@ -1,4 +1,4 @@
-"""Packages that the site has only on request, or not at all."""
+"""Downloads some libraries only when they are first imported, and replaces others with stubs."""
 
 import importlib
 import io
@@ -16,7 +16,8 @@ from pyodide.ffi import JsException
 
 from ...formats.course_file import HOSTED
 
-COURSE = Path(__file__).with_name("course.json")  # if the site was built with one
+COURSE_FILE = Path(__file__).with_name("course.json")  # The build writes it, if given a course.
+# Each of these modules is in the named bundle of site/pins.py.
 ON_REQUEST = {
     "bs4": "tables",
     "python_calamine": "tables",
@@ -29,8 +30,8 @@ NO_PANDAS = (
 )
 
 
-class Finder:
-    """It is asked last, for what no other finder has."""
+class OnRequestFinder:
+    """Python asks this finder last, for a module that is not installed."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name == "pandas":
@@ -44,7 +45,7 @@ class Finder:
 
 
 def download(file: str) -> bytes:
-    """An import cannot await, so this waits. In a worker, that does not freeze the page."""
+    """Download synchronously, as an import cannot await. A worker does not freeze the page."""
     failure = ValueError(
         "A part of the lab could not be downloaded. Check the connection and try again; "
         "or if the site has been renewed, save your work and reload the page."
@@ -61,18 +62,18 @@ def download(file: str) -> bytes:
     return bytes(request.response.to_bytes())
 
 
-def stand_in(name: str, **contents: object) -> None:
+def add_stub_module(name: str, **contents: object) -> None:
     sys.modules[name] = ModuleType(name)
     vars(sys.modules[name]).update(contents)
 
 
 def prepare() -> None:
-    """bqplot imports pandas, but only to recognise its frames. It alone gets a stand-in."""
-    sys.meta_path.append(Finder())
-    if COURSE.exists():
-        os.environ[HOSTED] = str(COURSE)
-    stand_in(
-        "pandas", **{name: type(name, (), {}) for name in ("DataFrame", "Series", "Timestamp")}
-    )
+    """Set up the imports and the hosted course. The app and the lessons both call this first."""
+    sys.meta_path.append(OnRequestFinder())
+    if COURSE_FILE.exists():
+        os.environ[HOSTED] = str(COURSE_FILE)
+    # bqplot imports pandas only to recognise these types, so empty classes are enough.
+    empty_classes = {name: type(name, (), {}) for name in ("DataFrame", "Series", "Timestamp")}
+    add_stub_module("pandas", **empty_classes)
     importlib.import_module("bqplot")
     del sys.modules["pandas"]

@@ -1,4 +1,4 @@
-"""Making JupyterLite's kernel behave as the lessons expect."""
+"""Makes JupyterLite's kernel behave as the lessons expect."""
 
 import importlib
 import json
@@ -24,7 +24,7 @@ NO_DRIVE = (
 
 
 class JsonComm(Comm):
-    """JupyterLite's own loses a None on its way to the page, and brings a null back as jsnull."""
+    """Messages go through JSON, as JupyterLite's Comm drops None and turns null into jsnull."""
 
     def publish_msg(
         self,
@@ -43,25 +43,25 @@ class JsonComm(Comm):
 def prepare() -> None:
     comm.create_comm = JsonComm
     shell = InteractiveShell.instance()
-    shell.Completer.use_jedi = False  # it is not on the site
+    shell.Completer.use_jedi = False  # The site does not include jedi.
     keep_print_options(shell)
-    tqdm.monitor_interval = 0  # or it would warn that there are no threads
+    tqdm.monitor_interval = 0  # Otherwise tqdm warns that it cannot start a thread.
     os.environ["BACKPROP_LAB_PAGE"] = urljoin(pyodide_js.lockfileBaseUrl, "../../")
     refuse_files_without_a_drive()
     lazy_imports.prepare()
-    importlib.import_module("backprop_lab.page")  # while the student is still reading
+    importlib.import_module("backprop_lab.page")  # It loads while the student reads.
 
 
 def refuse_files_without_a_drive() -> None:
-    """With no service worker, a file would be written only to memory, and lost without a word."""
+    """Without a service worker there is no /drive, and a saved file would be lost silently."""
     if not os.path.isdir("/drive"):
         os.environ[NO_FILES] = NO_DRIVE
-        os.mkdir("/files-need-https", mode=0o555)  # so that `open` refuses too
+        os.mkdir("/files-need-https", mode=0o555)  # A read-only folder makes `open` fail too.
         os.chdir("/files-need-https")
 
 
 def keep_print_options(shell: InteractiveShell) -> None:
-    """numpy keeps them for each asyncio task, and here each cell is a task of its own."""
+    """numpy keeps its print options per asyncio task, and JupyterLite runs each cell as a task."""
     options = np.get_printoptions()
 
     def restore(cell: object) -> None:

@@ -1,4 +1,4 @@
-"""Run by JupyterLite's kernel as it starts, among the student's own names."""
+"""JupyterLite runs this in the student's namespace when a kernel starts, so it leaves no names."""
 
 import backprop_lab.site.browser.lite_kernel
 

@@ -1,8 +1,8 @@
-// The page's end of the widgets' connection to Python; browser/bridge.py is the other.
+// Connects the page's widgets to Python, whose end of the connection is browser/bridge.py.
 
 /** @typedef {[json: string, buffers: Uint8Array[]][]} Batch */
 
-// What ipywidgets expects of a kernel's comm.
+// One widget's channel to Python, with the methods that ipywidgets expects of a kernel's comm.
 class Comm {
   target_name = "jupyter.widget";
   /** @type {Record<string, (message: object) => unknown>} */
@@ -52,34 +52,34 @@ export class Bridge {
 
   /**
    * @param {Promise<any>} manager ipywidgets' HTMLManager
-   * @param {(content: string) => void} post sends to Python
+   * @param {(content: string) => void} post sends a message to Python
    */
   constructor(manager, post) {
     this.#manager = manager;
     this.#post = post;
   }
 
-  // One message at a time, and in order, as from a kernel.
-  /** @type {(batch: Batch, place: HTMLElement) => Promise<void>} */
-  receive(batch, place) {
+  // The messages are handled one at a time and in order, as a kernel's messages would be.
+  /** @type {(batch: Batch, container: HTMLElement) => Promise<void>} */
+  receive(batch, container) {
     this.#queue = this.#queue.then(async () => {
       const manager = await this.#manager;
       for (const [json, buffers] of batch) {
         const views = buffers.map(({ buffer }) => new DataView(buffer));
-        await this.#handle({ ...JSON.parse(json), buffers: views }, manager, place);
+        await this.#handle({ ...JSON.parse(json), buffers: views }, manager, container);
       }
     });
     return this.#queue;
   }
 
-  /** @type {(message: any, manager: any, place: HTMLElement) => Promise<void>} */
-  async #handle(message, manager, place) {
+  /** @type {(message: any, manager: any, container: HTMLElement) => Promise<void>} */
+  async #handle(message, manager, container) {
     const id = message.content.comm_id;
     if (message.type === "comm_open") {
       this.#comms.set(id, new Comm(id, this.#post));
       await manager.handle_comm_open(this.#comms.get(id), message);
     } else if (message.type === "display") {
-      await manager.display_view(manager.create_view(await manager.get_model(id)), place);
+      await manager.display_view(manager.create_view(await manager.get_model(id)), container);
       this.#display.resolve(undefined);
     } else {
       await this.#comms.get(id)?.listeners[message.type]?.(message);

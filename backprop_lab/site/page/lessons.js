@@ -1,18 +1,18 @@
-// What the site adds to JupyterLite's page: a bar at the foot, which says where the work is kept
-// and whether anything has failed. It is pasted into the page, so it is there if nothing else comes.
+// Adds a bar to the bottom of JupyterLite's page, which says where the work is kept and whether a
+// download has failed. The build pastes this script into the page, so it runs even if others fail.
 
 {
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
   const assets = new URL(`../../${script.dataset.assets}/`, location.href).href;
-  const SETTLED = 8000; // milliseconds; by then the kernel has had the network to itself
-  const STALLED = 30_000; // milliseconds with no news of a download
-  const PHONE = 760; // pixels; any narrower, and the list of files leaves no room for the lesson
+  const OFFLINE_DELAY_MS = 8000; // The kernel has the network to itself until then.
+  const STALL_MS = 30_000; // A download has stalled if it reports nothing for this long.
+  const PHONE_WIDTH = 760; // In a narrower window, the list of files leaves the lesson no room.
 
-  /** @type {<K extends keyof HTMLElementTagNameMap>(tag: K, parts: object) => HTMLElementTagNameMap[K]} */
-  const make = (tag, parts) => Object.assign(document.createElement(tag), parts);
-  const bar = make("footer", { id: "bl-bar" });
-  const banner = make("p", { id: "bl-banner", role: "alert", hidden: true });
-  const note = make("span", { role: "status" });
+  /** @type {<K extends keyof HTMLElementTagNameMap>(tag: K, properties: object) => HTMLElementTagNameMap[K]} */
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const bar = create("footer", { id: "bl-bar" });
+  const banner = create("p", { id: "bl-banner", role: "alert", hidden: true });
+  const note = create("span", { role: "status" });
   let stallTimer = 0;
 
   /** @param {string} text */
@@ -38,14 +38,14 @@
     if (news.hasFailed) {
       showFailedDownload();
     } else if (news.isReady) {
-      showBanner(lastingProblem());
+      showBanner(browserProblem());
     } else if (news.share < 1) {
-      const words = "Python's download has stalled. Save your work, and reload the page.";
-      stallTimer = setTimeout(showBanner, STALLED, words);
+      const warning = "Python's download has stalled. Save your work, and reload the page.";
+      stallTimer = setTimeout(showBanner, STALL_MS, warning);
     }
   };
 
-  const lastingProblem = () => {
+  const browserProblem = () => {
     if (!CSS.supports("color", "light-dark(red, red)") || !window.WebAssembly) {
       return "The lessons need a browser from late 2024 or later, with WebAssembly.";
     }
@@ -66,22 +66,22 @@
 
   const addControls = async () => {
     const ownWork = await import(`${assets}own_work.js`);
-    const describe = () => {
+    const showStorage = () => {
       note.textContent = ownWork.whereItIsKept();
     };
     const onclick = async () => {
       await saveOpenFiles();
       note.textContent = await ownWork.downloadAll();
-      setTimeout(describe, 6000);
+      setTimeout(showStorage, 6000);
     };
     const link = { href: new URL("../", assets), target: "_blank", textContent: "Open the app" };
     bar.append(
       note,
-      make("button", { onclick, textContent: "Download all my work" }),
-      make("a", link),
+      create("button", { onclick, textContent: "Download all my work" }),
+      create("a", link),
     );
-    describe();
-    addEventListener("bl-site", describe);
+    showStorage();
+    addEventListener("bl-site", showStorage);
     ownWork.askToKeepStorage();
   };
 
@@ -97,33 +97,33 @@
   };
 
   // JupyterLite hands over its application by setting this name on the window.
-  const onceStarted = () => {
+  const hideFileListOnPhones = () => {
     /** @param {any} app */
     const set = (app) => {
       Object.defineProperty(window, "jupyterapp", { value: app });
-      const widen = () => {
-        if (innerWidth < PHONE && !app.shell.leftCollapsed) app.shell.collapseLeft();
+      const collapse = () => {
+        if (innerWidth < PHONE_WIDTH && !app.shell.leftCollapsed) app.shell.collapseLeft();
       };
-      app.shell.currentChanged.connect(widen);
-      // JupyterLab opens the list by itself as it starts. After that, only the student does.
-      app.shell.layoutModified.connect(widen);
+      app.shell.currentChanged.connect(collapse);
+      // JupyterLab opens the list as it starts. Once the student acts, the list is left alone.
+      app.shell.layoutModified.connect(collapse);
       for (const type of ["pointerdown", "keydown"]) {
-        addEventListener(type, () => app.shell.layoutModified.disconnect(widen), true);
+        addEventListener(type, () => app.shell.layoutModified.disconnect(collapse), true);
       }
     };
     Object.defineProperty(window, "jupyterapp", { configurable: true, set });
   };
 
-  // A service worker that JupyterLite has no note of makes it remove all of this origin's.
-  const vouchForServiceWorker = () => {
+  // JupyterLite removes all of this origin's service workers if it has no record of the active one.
+  const recordServiceWorker = () => {
     const worker = navigator.serviceWorker?.controller?.scriptURL;
     if (worker) localStorage.setItem(`${worker}-version`, script.dataset.liteVersion ?? "");
   };
 
   window.Worker = class extends Worker {
-    /** @param {ConstructorParameters<typeof Worker>} given */
-    constructor(...given) {
-      super(...given);
+    /** @param {ConstructorParameters<typeof Worker>} parameters */
+    constructor(...parameters) {
+      super(...parameters);
       this.addEventListener("message", onKernelMessage);
       this.addEventListener("error", showFailedDownload);
     }
@@ -141,12 +141,12 @@
   });
   addEventListener("DOMContentLoaded", () => {
     bar.append(banner);
-    document.documentElement.append(bar); // JupyterLite empties the body
+    document.documentElement.append(bar); // JupyterLite empties the body.
     new ResizeObserver(makeRoom).observe(bar);
     recovered.then(addControls);
-    setTimeout(keepOffline, SETTLED);
+    setTimeout(keepOffline, OFFLINE_DELAY_MS);
   });
-  showBanner(lastingProblem());
-  onceStarted();
-  vouchForServiceWorker();
+  showBanner(browserProblem());
+  hideFileListOnPhones();
+  recordServiceWorker();
 }

@@ -1,18 +1,18 @@
-// Everything that a student has made on this site: where it is kept, and a download of all of it.
+// Says where a student's work on this site is kept, and downloads all of that work as a zip file.
 
 import { strToU8, zipSync } from "./fflate.js";
 
 /** @typedef {[path: string, content: Uint8Array][]} Files */
 
 const PATH = new URL("../", import.meta.url).pathname;
-// The names under which ui/shared/host.js keeps things, for the app and for the lessons' widgets.
+// ui/shared/host.js stores data under these names, for the app and for the lessons' widgets.
 const STORES = [
   PATH === "/" ? "backprop-lab" : `backprop-lab${PATH}`,
   `backprop-lab${PATH}lessons/`,
 ];
 
 /** @type {Record<string, string>} */
-const OFFLINE = {
+const OFFLINE_MESSAGES = {
   downloading: "The offline copy is downloading.",
   ready: "The offline copy is ready.",
   failed: "The offline copy could not be downloaded; your next visit will try again.",
@@ -32,7 +32,7 @@ export function whereItIsKept() {
       ? "Your work is kept only in this browser, which may delete it."
       : "On a course page, this browser may forget your work when it closes.";
   const offline = isSecureContext
-    ? OFFLINE[document.body.dataset.offline ?? "downloading"]
+    ? OFFLINE_MESSAGES[document.body.dataset.offline ?? "downloading"]
     : "An offline copy needs HTTPS.";
   return `${risk} ${offline}`;
 }
@@ -63,7 +63,7 @@ function resultOf(request) {
   });
 }
 
-// The entries of one store, in every database whose name is wanted.
+// Resolves to the entries of one object store, from every database whose name is wanted.
 /** @type {(isWanted: (name: string) => boolean, storeName: string) => Promise<Map<string, any>>} */
 async function entriesOf(isWanted, storeName) {
   const entries = new Map();
@@ -102,12 +102,13 @@ function bytesOf({ format, content }) {
 /** @returns {Promise<Files>} */
 async function experiments() {
   /** @param {string} name */
-  function isOurs(name) {
-    return name.split("?")[0] === STORES[0]; // an embedded app adds its query
+  function isAppDatabase(name) {
+    return name.split("?")[0] === STORES[0]; // An embedded app adds its query to the name.
   }
 
-  const data = await entriesOf(isOurs, "data");
-  return [...(await entriesOf(isOurs, "runs"))].map(([id, { label, run }], k) => {
+  const data = await entriesOf(isAppDatabase, "data");
+  return [...(await entriesOf(isAppDatabase, "runs"))].map(([id, { label, run }], k) => {
+    // A run's data are stored separately, so they are joined back into its JSON object.
     const text = data.get(id) ? `{"own_data": ${data.get(id)},${run.slice(1)}` : run;
     return [`experiments/${k + 1}-${asFileName(label)}.json`, strToU8(text)];
   });

@@ -1,8 +1,8 @@
-// What index.html, RequireJS, JupyterLite and the build provide.
+// Declares the global names that index.html, RequireJS, JupyterLite and the build provide.
 
 declare function showFailure(text: string): void;
 declare function showFailedDownload(): void;
-declare function showStage(words: string | null, share?: number): void;
+declare function showStage(text: string | null, share?: number): void;
 declare const requirejs: any;
 declare const BUILD: {
   root: string;

@@ -1,25 +1,30 @@
-// A browser keeps a script that a broken host has cut short, even across a reload. So after a
-// failure, the next visit downloads the scripts afresh. Both pages have this file pasted in.
+// Makes the next visit download the scripts again after a failure, because a browser keeps an
+// incomplete script in its cache even across a reload. The build pastes this file into both pages.
 
 /* exported noteFailedDownload, recovered */
 
-const DOUBTFUL = `backprop-lab:doubtful scripts:${location.pathname}`;
+const SUSPECT_SCRIPTS_KEY = `backprop-lab:doubtful scripts:${location.pathname}`;
 
 /** @param {string} assets the address of the build's own folder */
 function noteFailedDownload(assets) {
-  const ofWorkers = ["worker.js", "python/python.js", "python/pyodide.js", "python/pyodide.asm.js"];
+  const workerScripts = [
+    "worker.js",
+    "python/python.js",
+    "python/pyodide.js",
+    "python/pyodide.asm.js",
+  ];
   const urls = [
-    ...ofWorkers.map((name) => new URL(name, assets).href),
+    ...workerScripts.map((name) => new URL(name, assets).href),
     ...performance.getEntriesByType("resource").map(({ name }) => name),
   ];
   try {
-    sessionStorage.setItem(DOUBTFUL, JSON.stringify([...new Set(urls)]));
+    sessionStorage.setItem(SUSPECT_SCRIPTS_KEY, JSON.stringify([...new Set(urls)]));
   } catch {
     // Storage is forbidden, so the user will need a hard reload.
   }
 }
 
-// The page waits for this before it loads any script.
+// The page waits for this promise before it loads any script.
 const recovered = (async () => {
   /** @param {string} url */
   async function refresh(url) {
@@ -27,7 +32,7 @@ const recovered = (async () => {
   }
 
   /** @type {string[]} */
-  const urls = JSON.parse(sessionStorage.getItem(DOUBTFUL) ?? "[]");
-  sessionStorage.removeItem(DOUBTFUL);
+  const urls = JSON.parse(sessionStorage.getItem(SUSPECT_SCRIPTS_KEY) ?? "[]");
+  sessionStorage.removeItem(SUSPECT_SCRIPTS_KEY);
   await Promise.allSettled(urls.filter((url) => url.startsWith(location.origin)).map(refresh));
 })().catch(() => {});

@@ -1,37 +1,38 @@
-// Keeps the site for use with no network. The build puts BUILD before this, and JupyterLite's own
-// service worker, which serves its files to the kernel, after it.
+// Caches the site for use with no network. The build puts the constant BUILD before this script.
+// After it comes JupyterLite's own service worker, which serves the student's files to the kernel.
 //
-// While the host answers, it has the last word, so a new build is seen at once. Otherwise all comes
-// from a single build that was kept whole. A student's work is in neither.
+// While the host answers, its files are used, so a new build appears at once. Otherwise every file
+// comes from one build that was cached completely. These caches never hold a student's work.
 
 const ROOT = new URL(BUILD.root, location.href).href;
 const PREFIX = `backprop-lab ${ROOT} `;
-const AT_ONCE = 6; // downloads
-const PATIENCE = 3000; // milliseconds to wait for the host, if there is a copy to fall back on
+const PARALLEL_DOWNLOADS = 6;
+const HOST_TIMEOUT_MS = 3000; // This applies only when there is a cached copy to use instead.
 
 // Once the host has failed to answer, the rest of that page's files do not wait for it.
 let hostIsSilent = false;
 
+// A cache has an entry at this address once it holds every file of the "app" or "lessons" part.
 /** @param {string} part */
-function markOf(part) {
+function markerUrl(part) {
   return `${ROOT}kept-whole/${part}`;
 }
 
-// The newest comes first.
+// The newest cache comes first.
 async function ourCaches() {
   return (await caches.keys()).filter((name) => name.startsWith(PREFIX)).reverse();
 }
 
 /** @param {string} part */
-async function cachesWith(part) {
+async function completeCaches(part) {
   const found = [];
   for (const cacheName of await ourCaches()) {
-    if (await caches.match(markOf(part), { cacheName })) found.push(cacheName);
+    if (await caches.match(markerUrl(part), { cacheName })) found.push(cacheName);
   }
   return found;
 }
 
-// Some hosts add to each page, so a page is only checked for having its end.
+// Some hosts add text to each page, so a page is checked for its closing tag and not by its hash.
 /** @type {(file: string, cache: RequestCache) => Promise<Response>} */
 async function fetchWhole(file, cache) {
   const isPage = file.endsWith(".html");
@@ -47,56 +48,58 @@ async function isWholePage(response) {
 }
 
 /** @param {"app" | "lessons"} part */
-async function keep(part) {
+async function cachePart(part) {
   const cache = await caches.open(PREFIX + BUILD.assets);
-  if (await cache.match(markOf(part))) return;
+  if (await cache.match(markerUrl(part))) return;
   const waiting = [...BUILD.parts[part]];
 
-  async function work() {
+  async function downloadWaitingFiles() {
     for (let file = waiting.pop(); file; file = waiting.pop()) {
       const name = file;
       if (await cache.match(ROOT + name)) continue;
       // The browser's own cache saves a download, but may hold an old or a broken file.
-      const first = fetchWhole(name, isOfOneBuild(ROOT + name) ? "default" : "no-cache");
-      await cache.put(ROOT + name, await first.catch(() => fetchWhole(name, "reload")));
+      const firstTry = fetchWhole(name, isImmutable(ROOT + name) ? "default" : "no-cache");
+      await cache.put(ROOT + name, await firstTry.catch(() => fetchWhole(name, "reload")));
     }
   }
 
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, downloadWaitingFiles));
   const page = await (await fetch(ROOT, { cache: "no-cache" })).text();
   if (!page.includes(BUILD.assets)) throw new Error("The site was renewed meanwhile.");
-  for (const whole of new Set(["app", part])) await cache.put(markOf(whole), new Response());
+  for (const done of new Set(["app", part])) await cache.put(markerUrl(done), new Response());
   await forgetOldBuilds();
 }
 
-// The last but one stays, for a tab that is still open on it.
+// The previous build stays, because an open tab may still use it.
 async function forgetOldBuilds() {
-  const wanted = [...(await ourCaches()).slice(0, 2), (await cachesWith("lessons"))[0]];
+  const wanted = [...(await ourCaches()).slice(0, 2), (await completeCaches("lessons"))[0]];
   for (const name of await ourCaches()) {
     if (!wanted.includes(name) && name !== PREFIX + BUILD.assets) await caches.delete(name);
   }
 }
 
-// Then it never changes.
+// A file in a build's own folder never changes.
 /** @param {string} url */
-function isOfOneBuild(url) {
+function isImmutable(url) {
   return url.startsWith(`${ROOT}build-`);
 }
 
 /** @param {string} url */
-async function keptCopyOf(url) {
-  for (const cacheName of await cachesWith(url.startsWith(`${ROOT}lessons/`) ? "lessons" : "app")) {
-    const kept = await caches.match(url, { cacheName });
-    if (kept) return kept;
+async function cachedCopy(url) {
+  for (const cacheName of await completeCaches(
+    url.startsWith(`${ROOT}lessons/`) ? "lessons" : "app",
+  )) {
+    const cached = await caches.match(url, { cacheName });
+    if (cached) return cached;
   }
   return null;
 }
 
-// Null unless the host gives all of it, and in good time.
+// Resolves to null unless the host sends a complete response in time.
 /** @type {(request: Request) => Promise<Response | null>} */
-async function promptAnswer(request) {
+async function fetchInTime(request) {
   try {
-    const signal = AbortSignal.timeout(PATIENCE);
+    const signal = AbortSignal.timeout(HOST_TIMEOUT_MS);
     const response = await fetch(request, { cache: "no-cache", signal });
     await response.clone().blob();
     const isPage = request.mode === "navigate" && response.ok;
@@ -107,33 +110,36 @@ async function promptAnswer(request) {
 }
 
 /** @type {(request: Request) => Promise<Response>} */
-async function answer(request) {
+async function respond(request) {
   const url = request.url.split(/[?#]/)[0].replace(/\/$/, "/index.html");
-  if (isOfOneBuild(url)) return (await caches.match(url)) ?? fetch(request);
-  const kept = await keptCopyOf(url);
-  if (!kept) {
-    const sorry = "There is no network, and this page has not been opened in this browser before.";
-    return fetch(request, { cache: "no-cache" }).catch(() => new Response(sorry, { status: 503 }));
+  if (isImmutable(url)) return (await caches.match(url)) ?? fetch(request);
+  const cached = await cachedCopy(url);
+  if (!cached) {
+    const message =
+      "There is no network, and this page has not been opened in this browser before.";
+    return fetch(request, { cache: "no-cache" }).catch(
+      () => new Response(message, { status: 503 }),
+    );
   }
-  if (hostIsSilent && request.mode !== "navigate") return kept;
-  const response = await promptAnswer(request);
+  if (hostIsSilent && request.mode !== "navigate") return cached;
+  const response = await fetchInTime(request);
   hostIsSilent = response === null;
-  return response ?? kept;
+  return response ?? cached;
 }
 
 addEventListener("fetch", (/** @type {any} */ event) => {
   const { method, url } = event.request;
   if (method !== "GET" || !url.startsWith(ROOT)) return;
   event.stopImmediatePropagation();
-  event.respondWith(answer(event.request));
+  event.respondWith(respond(event.request));
 });
 
 addEventListener("message", (/** @type {any} */ event) => {
-  const tell = (/** @type {boolean} */ isWhole) => event.ports[0].postMessage(isWhole);
+  const reply = (/** @type {boolean} */ isComplete) => event.ports[0].postMessage(isComplete);
   event.waitUntil(
-    keep(event.data).then(
-      () => tell(true),
-      () => tell(false),
+    cachePart(event.data).then(
+      () => reply(true),
+      () => reply(false),
     ),
   );
 });

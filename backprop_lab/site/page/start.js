@@ -1,4 +1,4 @@
-// Starts Python in a worker and the widgets on the page, side by side, and says how far they are.
+// Starts the app: Python loads in a worker while the widgets load on the page. It shows progress.
 
 import { Bridge } from "./bridge.js";
 import { keepOffline } from "./offline.js";
@@ -44,7 +44,7 @@ function loadModule(name) {
   return new Promise((resolve, reject) => requirejs([name], resolve, reject));
 }
 
-// The manager is given our own loader, since its usual one would turn to a CDN.
+// The widget manager is given this site's loader, because its default loader uses a CDN.
 async function loadManager() {
   await Promise.all(["require", "libembed-amd"].map(loadScript));
   requirejs.config({
@@ -69,10 +69,10 @@ function finish() {
 }
 
 function start() {
-  window.ownWork = { whereItIsKept, downloadAll }; // for the widgets
+  window.ownWork = { whereItIsKept, downloadAll }; // The widgets call these.
   const script = new URL("worker.js", import.meta.url);
   const worker = new Worker(script, { type: "module" });
-  // A worker that has been cut short may do nothing at all, and it takes no hash of its own.
+  // An incomplete worker script may fail silently, and Worker takes no hash, so fetch checks it.
   fetch(script, { integrity: hashes["worker.js"] }).catch(showFailedDownload);
   const manager = loadManager();
   const bridge = new Bridge(manager, (content) => worker.postMessage({ content }));
@@ -88,7 +88,7 @@ function start() {
   worker.postMessage({ packages, query: location.search });
 }
 
-// On a course's page, a question about leaving would seem to come from the course.
+// Leaving with unsaved work needs confirming, except in a frame: the course would seem to be asking.
 addEventListener("beforeunload", (event) => {
   if (window === window.top && document.querySelector("[data-unkept]")) event.preventDefault();
 });

@@ -1,8 +1,8 @@
-// Python, off the page's thread, so that training never freezes the page.
+// Runs Python off the page's thread, so that training never freezes the page.
 
 import { loadPyodide } from "./python/python.js";
 
-/** @param {any} batch Python's, which it keeps until it is told to let go */
+/** @param {any} batch a Python list, which stays in memory until it is destroyed */
 function post(batch) {
   postMessage({ batch: batch.toJs() });
   batch.destroy();
@@ -18,16 +18,16 @@ async function start({ packages, query }) {
 }
 
 /** @type {Promise<any> | null} */
-let receiving = null;
+let receiverPromise = null;
 
 onmessage = async ({ data }) => {
   try {
-    receiving ??= start(data);
-    const receive = await receiving;
+    receiverPromise ??= start(data);
+    const receive = await receiverPromise;
     if (data.content) post(receive(data.content));
   } catch (error) {
     console.error(error);
-    const { type, name } = /** @type {any} */ (error); // Python's word, or else JavaScript's
+    const { type, name } = /** @type {any} */ (error); // Only Python's errors have a type.
     postMessage({ failure: type ?? name });
   }
 };

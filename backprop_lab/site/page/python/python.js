@@ -1,17 +1,17 @@
-// Starts Pyodide in a worker, for the app and for the lessons' kernel alike.
+// Starts Pyodide in a worker, for both the app and the lessons' kernel.
 //
-// Pyodide waits for ever if one of its own files is cut short, and tells nothing of its progress.
-// So its downloads are watched here, and the page is sent news of them.
+// Pyodide reports no progress, and waits for ever if one of its files arrives incomplete. So this
+// file watches the downloads and reports to the page. The build puts SIZES, in bytes, before it.
 
 /** @typedef {{ share?: number, hasFailed?: boolean, isReady?: boolean }} News */
 
 /** @param {News} news */
-function tell(news) {
+function report(news) {
   postMessage({ pythonNews: news });
 }
 
 /** @type {(name: string) => string} */
-function beside(name) {
+function siblingUrl(name) {
   return new URL(name, import.meta.url).href;
 }
 
@@ -19,30 +19,30 @@ function beside(name) {
 function watchedFetch(sizes, fail) {
   const plainFetch = fetch;
   /** @type {Map<string, number>} */
-  const arrived = new Map();
+  const receivedBytes = new Map();
 
   /** @type {(name: string, response: Response) => Promise<void>} */
-  async function count(name, { body }) {
+  async function countBytes(name, { body }) {
     /** @param {Uint8Array} chunk */
     function write(chunk) {
-      arrived.set(name, (arrived.get(name) ?? 0) + chunk.length);
-      tell({ share: sum([...arrived.values()]) / sum(Object.values(sizes)) });
+      receivedBytes.set(name, (receivedBytes.get(name) ?? 0) + chunk.length);
+      report({ share: sum([...receivedBytes.values()]) / sum(Object.values(sizes)) });
     }
 
     await body?.pipeTo(new WritableStream({ write }));
-    if (arrived.get(name) !== sizes[name]) throw new Error(`${name} was cut short.`);
+    if (receivedBytes.get(name) !== sizes[name]) throw new Error(`${name} was cut short.`);
   }
 
   return async (request, options) => {
     const url = String(request);
-    if (!url.startsWith(beside("."))) return plainFetch(request, options);
-    const name = url.slice(beside(".").length);
+    if (!url.startsWith(siblingUrl("."))) return plainFetch(request, options);
+    const name = url.slice(siblingUrl(".").length);
     try {
-      // The browser may have kept a file that a broken host gave it, so the host is asked again.
+      // The browser may have cached a broken file, so the host is asked again.
       const response = await plainFetch(url, { ...options, cache: "no-cache" });
       if (!response.ok) throw new Error(`${name}: ${response.status}`);
-      if (name in sizes) count(name, response.clone()).catch(fail);
-      const wasm = "application/wasm"; // an older host may not know this type
+      if (name in sizes) countBytes(name, response.clone()).catch(fail);
+      const wasm = "application/wasm"; // An older host may not know this type.
       const isMistyped = name.endsWith(".wasm") && response.headers.get("Content-Type") !== wasm;
       if (isMistyped) return new Response(response.body, { headers: { "Content-Type": wasm } });
       return response;
@@ -55,28 +55,28 @@ function watchedFetch(sizes, fail) {
 
 /** @param {number[]} numbers */
 function sum(numbers) {
-  return numbers.reduce((total, each) => total + each, 0);
+  return numbers.reduce((total, number) => total + number, 0);
 }
 
-// JupyterLite calls this by its name, as if this file were Pyodide's own.
+// JupyterLite imports this function by name, as if this file were Pyodide itself.
 /** @type {(options: { packages: string[] }) => Promise<any>} */
 export async function loadPyodide(options) {
   const plainFetch = fetch;
   try {
-    tell({ share: 0 });
-    const wanted = ["python_stdlib", ...options.packages].map((name) => `${name}.zip`);
-    const names = ["pyodide.asm.wasm", ...wanted].filter((name) => name in SIZES);
+    report({ share: 0 });
+    const bundles = ["python_stdlib", ...options.packages].map((name) => `${name}.zip`);
+    const names = ["pyodide.asm.wasm", ...bundles].filter((name) => name in SIZES);
     const failure = Promise.withResolvers();
     self.fetch = watchedFetch(
       Object.fromEntries(names.map((name) => [name, SIZES[name]])),
       failure.reject,
     );
-    const { loadPyodide: load } = await import(beside("pyodide.js"));
+    const { loadPyodide: load } = await import(siblingUrl("pyodide.js"));
     const pyodide = await Promise.race([load(options), failure.promise]);
-    tell({ isReady: true });
+    report({ isReady: true });
     return pyodide;
   } catch (error) {
-    tell({ hasFailed: !(error instanceof RangeError) }); // that one means a lack of memory
+    report({ hasFailed: !(error instanceof RangeError) }); // RangeError means too little memory.
     throw error;
   } finally {
     self.fetch = plainFetch;
