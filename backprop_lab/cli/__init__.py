@@ -1,1 +1,4 @@
-"""The `backprop-lab` command, and hosting."""
+"""Implements the `backprop-lab` command.
+
+Start with main.py, which declares every option and then calls one of the `*_command` files.
+"""

@@ -1,39 +1,40 @@
-"""The command line. Each command's code loads only when that command is run."""
+"""Parses the command line and runs the command. A command's code is imported only if it runs."""
 
-import argparse
 import io
 import os
 import sys
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
 from ..engine.formatting import printable
 from ..experiment.settings.declarations import IN_TERMINAL
 
-SCENES = "a course file, whose scenes and worksheets are published, but never its exams"
+SCENES_HELP = "a course file, whose scenes and worksheets are published, but never its exams"
+SHEET_HELP = "the workbook's sheet to read (the largest)"
+EXIT_ERROR, EXIT_INTERRUPTED = 2, 130
 
 
 def port(text: str) -> int:
+    """argparse quotes this function's name in its message: "invalid port value"."""
     if not 0 <= int(text) <= 65535:
         raise ValueError(text)
     return int(text)
 
 
-def parser() -> argparse.ArgumentParser:
-    # An option that is not given is left out, so it may stand before or after the command.
-    server = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+def make_parser() -> ArgumentParser:
+    # These options have no defaults, so that they can come either before or after the command.
+    server = ArgumentParser(add_help=False, argument_default=SUPPRESS)
     server.add_argument("--port", type=port, metavar="N", help="the port to listen on")
     server.add_argument("--no-browser", action="store_true", help="only print the address")
-    top = argparse.ArgumentParser(
+    parser = ArgumentParser(
         prog="backprop-lab",
         description="Learn and teach backpropagation. With no command, opens the app.",
         parents=[server],
     )
-    top.set_defaults(command="app")
-    commands = top.add_subparsers(title="commands", metavar="")
+    parser.set_defaults(command="app")
+    commands = parser.add_subparsers(title="commands", metavar="")
 
-    def command(
-        name: str, purpose: str, *parents: argparse.ArgumentParser
-    ) -> argparse.ArgumentParser:
+    def command(name: str, purpose: str, *parents: ArgumentParser) -> ArgumentParser:
         added = commands.add_parser(name, help=purpose, description=purpose, parents=parents)
         added.set_defaults(command=name)
         return added
@@ -51,13 +52,11 @@ def parser() -> argparse.ArgumentParser:
     add("--numbers", nargs="+", default=[], metavar="COLUMN", help="take these as numbers")
     add("--categories", nargs="+", default=[], metavar="COLUMN", help="take these as categories")
     add("--leave-out", nargs="+", default=[], metavar="COLUMN", help="do not use these")
-    add(
-        "--classes", action=argparse.BooleanOptionalAction, help="are the target's numbers classes?"
-    )
+    add("--classes", action=BooleanOptionalAction, help="are the target's numbers classes?")
     add("--missing", nargs="+", default=[], metavar="CODE", help="these mean “missing” too")
     add("--not-missing", nargs="+", default=[], metavar="WORD", help="these, such as NA, do not")
     add("--gaps", choices=["auto", "drop", "fill"], help="what to do with rows that have gaps")
-    add("--sheet", metavar="NAME", help="the workbook's sheet to read (the largest)")
+    add("--sheet", metavar="NAME", help=SHEET_HELP)
     add("--header", choices=["yes", "no"], help="whether the first row holds names")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--save", metavar="RUN.json", help="keep the run, for predict or the app")
@@ -70,7 +69,7 @@ def parser() -> argparse.ArgumentParser:
     add("run", metavar="RUN.json", help="from Save in the app, lab.save or train --save")
     add("table", metavar="TABLE", help="new rows, with the columns that it learnt from")
     add("--output", metavar="FILE", help="the .csv or .xlsx to write (CSV is printed)")
-    add("--sheet", metavar="NAME", help="the workbook's sheet to read (the largest)")
+    add("--sheet", metavar="NAME", help=SHEET_HELP)
 
     add = command("serve", "host the app for a class", server).add_argument
     add(
@@ -80,12 +79,12 @@ def parser() -> argparse.ArgumentParser:
     add("--token", help="the secret in the link (a random one, the same at each start)")
     add("--new-link", action="store_true", help="change that secret, and shut out the old link")
     add("--no-token", action="store_true", help="let in anyone who can reach this machine")
-    add("--scenes", metavar="FILE", help=SCENES)
+    add("--scenes", metavar="FILE", help=SCENES_HELP)
 
     add = command("site", "build the app and the lessons as plain files", server).add_argument
     add("folder", help="a new or empty folder, or one that holds an earlier build")
     add("--serve", action="store_true", help="then preview it, on this computer only")
-    add("--scenes", metavar="FILE", help=SCENES)
+    add("--scenes", metavar="FILE", help=SCENES_HELP)
 
     add = command("mark", "mark handed-in worksheets into a CSV").add_argument
     add("files", metavar="FOLDER_OR_ZIP", help="where the students' files are")
@@ -102,10 +101,10 @@ def parser() -> argparse.ArgumentParser:
     add = printing.add_argument
     add("--variants", type=int, default=1, metavar="N", help="how many sets of numbers (1)")
     add("--output", default=".", metavar="FOLDER", help="where to write them (here)")
-    return top
+    return parser
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run_command(arguments: Namespace) -> None:
     port, no_browser = getattr(arguments, "port", None), hasattr(arguments, "no_browser")
     if arguments.command == "train":
         from .train_command import train_in_terminal
@@ -134,8 +133,7 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.command == "serve":
         from .serve_command import serve_class
 
-        token = arguments.token, arguments.no_token, arguments.new_link
-        serve_class(arguments.host, arguments.students, *token, arguments.scenes, port)
+        serve_class(arguments, port)
     else:
         from .serve_command import open_app
 
@@ -143,18 +141,18 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def main(command_line: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(command_line)
+    arguments = make_parser().parse_args(command_line)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a Windows pipe has no η
+            stream.reconfigure(errors="replace")  # A Windows pipe cannot encode η.
     try:
-        run(arguments)
+        run_command(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except BrokenPipeError:  # The reader, such as `head`, has stopped reading.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
         print(f"backprop-lab: {printable(str(error))}", file=sys.stderr)
-        return 2
+        return EXIT_ERROR
     except KeyboardInterrupt:
-        return 130
+        return EXIT_INTERRUPTED
     return 0

@@ -1,10 +1,10 @@
-"""`backprop-lab predict`."""
+"""`backprop-lab predict` writes a saved network's predictions for a table of new rows."""
 
 import sys
 from pathlib import Path
 
 from ..data.file_io import read_bytes
-from ..data.tables.read_table import MOST_BYTES
+from ..data.tables.read_table import MAX_FILE_BYTES
 from ..engine.formatting import printable
 from ..formats.predictions_file import answers_for, new_rows
 from ..formats.spreadsheet import check_table_output, write_table
@@ -15,13 +15,15 @@ def predict_in_terminal(run: str, table: str, output: str | None, sheet: str | N
     if output:
         check_table_output(output, [run, table])
     lab = Lab.load(run)
-    rows = new_rows(read_bytes(table, MOST_BYTES), Path(table).name, lab.network.encoding, sheet)
-    answers = answers_for(lab.snapshot, rows)
+    rows = new_rows(
+        read_bytes(table, MAX_FILE_BYTES), Path(table).name, lab.network.encoding, sheet
+    )
+    predictions = answers_for(lab.snapshot, rows)
     if output:
-        write_table(output, answers.rows)
-    elif sys.stdout.isatty():
-        lines = answers.as_csv().lstrip("\ufeff").splitlines()
+        write_table(output, predictions.rows)
+    elif sys.stdout.isatty():  # A terminal must not get a byte-order mark or escape codes.
+        lines = predictions.as_csv().lstrip("\ufeff").splitlines()
         print(*map(printable, lines), sep="\n")
     else:
-        sys.stdout.buffer.write(answers.as_csv().encode())
-    print(printable(answers.summary), file=sys.stderr)
+        sys.stdout.buffer.write(predictions.as_csv().encode())
+    print(printable(predictions.summary), file=sys.stderr)

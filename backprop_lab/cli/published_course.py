@@ -1,4 +1,4 @@
-"""What `serve` and `site` take from a teacher's course file."""
+"""Chooses the part of a teacher's course file that the `serve` and `site` commands publish."""
 
 from ..engine.formatting import printable
 from ..experiment.course import Course
@@ -6,7 +6,7 @@ from ..formats.course_file import read_course
 
 
 def course_to_publish(path: str) -> Course:
-    """The part of the course that students may see. It prints what is and is not in that part."""
+    """Return the part that students may see, and print what is and is not published."""
     course = read_course(path)
     published = course.published()
     lines = [f"Published from {path}:"]

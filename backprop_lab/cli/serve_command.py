@@ -1,4 +1,4 @@
-"""The commands that serve the app: to oneself, or to a class."""
+"""`backprop-lab` alone serves the app on this computer, and `serve` hosts it for a class."""
 
 import ipaddress
 import os
@@ -6,7 +6,9 @@ import socket
 import tempfile
 import threading
 import webbrowser
+from argparse import Namespace
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
@@ -23,57 +25,13 @@ from ..server.seats import Room, make_room_for
 from ..server.voila_server import run
 from .published_course import course_to_publish
 
-USUAL_PORT = 8866
+DEFAULT_PORTS = range(8866, 8916)
+LOCAL_SEATS = 50  # Each open tab takes a seat.
 
 
-def listening(host: str, port: int | None) -> list[socket.socket]:
-    """The port asked for; or, with none asked for, the first free one from 8866."""
-    for candidate in range(USUAL_PORT, USUAL_PORT + 50) if port is None else [port]:
-        try:
-            return bind_sockets(candidate, host)
-        except OSError as error:
-            reason = error.strerror
-    raise ValueError(f"Cannot listen on {host}, port {candidate}: {reason}. Try another --port.")
-
-
-def listening_as_before(host: str, port: int | None, link: ClassLink) -> list[socket.socket]:
-    """Unless a port is named, the link's own comes first. A new link gets the one picked now."""
-    if port:
-        return listening(host, port)
-    if link.port is None:
-        sockets = listening(host, port)
-        link.port = sockets[0].getsockname()[1]
-        return sockets
-    with suppress(OSError):
-        return bind_sockets(link.port, host)
-    print(f"Port {link.port} is taken, so the link differs from last time's.")
-    return listening(host, port)
-
-
-def print_links(bound: str, port: int, token: str, course: Course) -> None:
-    names = [bound]
-    if ipaddress.ip_address(bound).is_unspecified:
-        cards = (card for cards in psutil.net_if_addrs().values() for card in cards)
-        found = [card.address for card in cards if card.family == socket.AF_INET]
-        names = [name for name in found if not name.startswith("127.")] or found
-    if len(names) > 1:
-        print("Hand out this link (the one on your students' network):")
-    else:
-        print("Hand out this link:")
-    query = f"?token={quote(token)}" if token else ""
-    for name in names:
-        host = f"[{name}]" if ":" in name else name
-        print(f"  http://{host}:{port}/{query}")
-    start = f"http://{host}:{port}/{query}{'&' if token else '?'}"
-    for sheet in course.sheets or [Sheet("1", purpose=HOMEWORK)]:
-        print(f"Worksheet “{sheet.name}”:")
-        for mode in sheet.modes:
-            print(f"  {mode}: {start}{sheet_query(sheet, mode)}")
-
-
-def open_app(port: int | None = None, no_browser: bool = False) -> None:
-    room = Room(make_room_for(50))
-    sockets = listening("127.0.0.1", port)
+def open_app(port: int | None, no_browser: bool) -> None:
+    room = Room(make_room_for(LOCAL_SEATS))
+    sockets = listen("127.0.0.1", port)
     address = f"http://127.0.0.1:{sockets[0].getsockname()[1]}/"
     print(f"backprop_lab is at {address}\nPress Ctrl+C to stop.", flush=True)
     if not no_browser:
@@ -81,26 +39,20 @@ def open_app(port: int | None = None, no_browser: bool = False) -> None:
     run(sockets, room, token="", local=True)
 
 
-def serve_class(
-    host: str,
-    students: int,
-    token: str | None,
-    no_token: bool,
-    new_link: bool,
-    scenes: str | None = None,
-    port: int | None = None,
-) -> None:
+def serve_class(arguments: Namespace, port: int | None) -> None:
+    host, students, scenes = arguments.host, arguments.students, arguments.scenes
+    token, no_token, new_link = arguments.token, arguments.no_token, arguments.new_link
     if new_link and (token or no_token):
         raise ValueError("--new-link picks a token, so it cannot go with --token or --no-token.")
     course = course_to_publish(scenes) if scenes else Course()
     room = Room(make_room_for(validation.whole(students, "number of students", 1)))
 
-    if port and (token or no_token):  # the command itself holds the whole link
+    if port and (token or no_token):  # The options give the whole link, so nothing is saved.
         link = ClassLink()
-        sockets = listening(host, port)
+        sockets = listen(host, port)
     else:
         link = ClassLink() if new_link else kept_link()
-        sockets = listening_as_before(host, port, link)
+        sockets = listen_for_link(host, port, link)
         keep_link(link)
     token = "" if no_token else token or link.token
 
@@ -111,11 +63,56 @@ def serve_class(
     if room.size < students:
         print(f"This system allows too few open files for {students} students.")
     print(f"The room holds {room.size} students. Press Ctrl+C to stop.", flush=True)
-    # The class keeps the processors busy, and a helper for each study would only take memory.
+    # The class keeps the processors busy, so worker processes for a study would only use memory.
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
     os.environ[CLASS_TOKEN] = token
     with tempfile.TemporaryDirectory() as scratch:
-        if scenes:  # a copy, so that the teacher can go on editing the file
+        if scenes:  # A copy is hosted, so that the teacher can go on editing the file.
             os.environ[HOSTED] = str(Path(scratch, "course.json"))
             Path(os.environ[HOSTED]).write_text(course_file.to_text(course), "utf-8")
         run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)
+
+
+def listen(host: str, port: int | None) -> list[socket.socket]:
+    """Listen on the given port, or else on the first default port that is free."""
+    for candidate in DEFAULT_PORTS if port is None else [port]:
+        try:
+            return bind_sockets(candidate, host)
+        except OSError as error:
+            reason = error.strerror
+    raise ValueError(f"Cannot listen on {host}, port {candidate}: {reason}. Try another --port.")
+
+
+def listen_for_link(host: str, port: int | None, link: ClassLink) -> list[socket.socket]:
+    """Prefer the port of the saved link, so that it still works. A new link saves its port."""
+    if port:
+        return listen(host, port)
+    if link.port is None:
+        sockets = listen(host, port)
+        link.port = sockets[0].getsockname()[1]
+        return sockets
+    with suppress(OSError):
+        return bind_sockets(link.port, host)
+    print(f"Port {link.port} is taken, so the link differs from last time's.")
+    return listen(host, port)
+
+
+def print_links(bound: str, port: int, token: str, course: Course) -> None:
+    addresses = [bound]
+    if ipaddress.ip_address(bound).is_unspecified:  # The server listens on every interface.
+        entries = chain(*psutil.net_if_addrs().values())
+        ipv4 = [entry.address for entry in entries if entry.family == socket.AF_INET]
+        addresses = [address for address in ipv4 if not address.startswith("127.")] or ipv4
+    if len(addresses) > 1:
+        print("Hand out this link (the one on your students' network):")
+    else:
+        print("Hand out this link:")
+    query = f"?token={quote(token)}" if token else ""
+    for address in addresses:
+        host = f"[{address}]" if ":" in address else address
+        print(f"  http://{host}:{port}/{query}")
+    prefix = f"http://{host}:{port}/{query}{'&' if token else '?'}"
+    for sheet in course.sheets or [Sheet("1", purpose=HOMEWORK)]:
+        print(f"Worksheet “{sheet.name}”:")
+        for mode in sheet.modes:
+            print(f"  {mode}: {prefix}{sheet_query(sheet, mode)}")

@@ -1,4 +1,4 @@
-"""`backprop-lab site`."""
+"""`backprop-lab site` builds the static site, and can then serve a preview of it."""
 
 import webbrowser
 from functools import partial
@@ -10,39 +10,37 @@ from ..site.build import build_site
 from .published_course import course_to_publish
 
 
-class Files(SimpleHTTPRequestHandler):
-    # Windows may have registered other types, which a browser would refuse to run.
-    extensions_map = {  # noqa: RUF012
-        ".js": "text/javascript",
-        ".wasm": "application/wasm",
-    }
+class PreviewHandler(SimpleHTTPRequestHandler):
+    # Windows may have registered other MIME types for these, which a browser would refuse to run.
+    extensions_map = {".js": "text/javascript", ".wasm": "application/wasm"}  # noqa: RUF012
 
     def log_message(self, format: str, *values: object) -> None:
-        """A page asks for hundreds of files."""
+        """Log nothing, because a page asks for hundreds of files."""
 
 
 class PreviewServer(ThreadingHTTPServer):
     request_queue_size = 128
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """A browser often hangs up on a file that it no longer wants."""
+        """Ignore errors, because a browser often cancels a download that it no longer needs."""
 
 
 def make_site(
     folder: str, scenes: str | None, serve: bool, port: int | None, no_browser: bool
 ) -> None:
-    place = Path(folder).expanduser().resolve()
-    if scenes and Path(scenes).expanduser().resolve().is_relative_to(place):
+    site = Path(folder).expanduser().resolve()
+    if scenes and Path(scenes).expanduser().resolve().is_relative_to(site):
         raise ValueError(
             f"{scenes} is inside {folder}, so it would be published whole, exams included. "
             "Keep the course file outside the site's folder."
         )
     course = course_to_publish(scenes) if scenes else None
-    build_site(place, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), course)
-    print(f"The site is in {place}. Copy that folder to any web host.", flush=True)
+    build_site(site, sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), course)
+    print(f"The site is in {site}. Copy that folder to any web host.", flush=True)
     if not serve:
         return
-    with PreviewServer(("127.0.0.1", port or 0), partial(Files, directory=str(place))) as server:
+    handler = partial(PreviewHandler, directory=str(site))
+    with PreviewServer(("127.0.0.1", port or 0), handler) as server:
         address = f"http://127.0.0.1:{server.server_port}/"
         print(f"The preview is at {address}\nPress Ctrl+C to stop.", flush=True)
         if not no_browser:

@@ -1,7 +1,4 @@
-"""`backprop-lab train`.
-
-The problem or the table that `backprop-lab train` is given.
-"""
+"""`backprop-lab train` trains on a built-in problem or a table, and prints the results."""
 
 import json
 import math
@@ -35,7 +32,13 @@ from ..experiment.snapshot import Snapshot
 from ..experiment.timeline import Timeline
 from ..formats.run_file import to_text
 
-SHOWN_ROWS = 16
+SHOWN_ROWS, SHOWN_VALUES = 16, 6
+EPOCHS_PER_LINE = 50
+BAR_DELAY = 2  # seconds
+TABLE_OPTIONS = (
+    *("target", "inputs", "target_file", "numbers", "categories", "leave_out", "classes"),
+    *("missing", "not_missing", "gaps", "sheet", "decimal"),
+)
 
 
 def train_in_terminal(arguments: Namespace) -> None:
@@ -44,9 +47,9 @@ def train_in_terminal(arguments: Namespace) -> None:
         check_name_for_text(arguments.save)
     typed = {name: getattr(arguments, name) for name in IN_TERMINAL}
     given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
-    stall = (
-        0.0 if arguments.stall is None else validation.number(read_value(arguments.stall), "stall")
-    )
+    stall = 0.0
+    if arguments.stall is not None:
+        stall = validation.number(read_value(arguments.stall), "stall")
     source = source_of(arguments)
     plan = Plan.of(source, settings_for(source, given))
     settings = plan.settings
@@ -58,48 +61,53 @@ def train_in_terminal(arguments: Namespace) -> None:
             print(f"η is {settings.eta:g}. To fit these settings, add --eta {usual_eta(plan):g}")
 
     experiment = Experiment(plan)
-    run = experiment.snapshot.timeline
-    stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else run.patience)
-    outcome = train_to_the_end(run, stops, arguments.json)
-    experiment.go_to(run.end.updates)
-    end, diagnosis = experiment.snapshot, experiment.diagnose()
+    timeline = experiment.snapshot.timeline
+    stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else timeline.patience)
+    outcome = train_to_the_end(timeline, stops, arguments.json)
+    experiment.go_to(timeline.end.updates)
+    snapshot, diagnosis = experiment.snapshot, experiment.diagnose()
     if arguments.json:
-        print(json.dumps(finite(summary(end, outcome, diagnosis))))
+        print(json.dumps(without_infinities(json_summary(snapshot, outcome, diagnosis))))
     else:
-        report(end, outcome, diagnosis)
+        print_report(snapshot, outcome, diagnosis)
     if arguments.save:
-        write_whole(arguments.save, to_text(end))
+        write_whole(arguments.save, to_text(snapshot))
 
 
-def train_to_the_end(run: Timeline, stops: Stops, quietly: bool) -> Outcome:
-    """The bar appears after two seconds, and only on a terminal. Until then: Raizada's lines."""
+def train_to_the_end(timeline: Timeline, stops: Stops, quietly: bool) -> Outcome:
+    """Print the SSE as Raizada's program does, until a progress bar takes over on a terminal."""
     began, outcome = time.monotonic(), None
-    stride = 50 if len(run.plan.data) <= 64 else 1  # epochs
-    hidden = True if quietly else None
-    with tqdm(total=stops.max_epochs, unit=" epochs", delay=2, leave=False, disable=hidden) as bar:
+    epochs_per_call = EPOCHS_PER_LINE if len(timeline.plan.data) <= 64 else 1
+    disable = True if quietly else None  # With None, tqdm shows a bar only on a terminal.
+    with tqdm(
+        total=stops.max_epochs, unit=" epochs", delay=BAR_DELAY, leave=False, disable=disable
+    ) as bar:
         while outcome is None:
-            outcome = run.extend((run.epochs + stride) * run.per_epoch, stops)
+            updates = (timeline.epochs + epochs_per_call) * timeline.per_epoch
+            outcome = timeline.extend(updates, stops)
             if outcome is Outcome.DIVERGED:
                 break
-            sse = run.sse.values[-1]
-            if bar.update(stride):
+            sse = timeline.sse.values[-1]
+            if bar.update(epochs_per_call):
                 bar.set_postfix_str(f"SSE {sse:.5g}", refresh=False)
-            has_no_bar = bar.disable or time.monotonic() < began + 2
-            if run.epochs % 50 == 0 and has_no_bar and not quietly:
-                print(f" Epoch {run.epochs} SSE {sse:.5g}")
+            has_no_bar = bar.disable or time.monotonic() < began + BAR_DELAY
+            if timeline.epochs % EPOCHS_PER_LINE == 0 and has_no_bar and not quietly:
+                print(f" Epoch {timeline.epochs} SSE {sse:.5g}")
     return outcome
 
 
-def summary(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> dict[str, object]:
-    data, network, has_classes = end.data, end.network, end.data.labels is not None
-    losses, scores = end.timeline.losses(), scores_of(network, data)
+def json_summary(
+    snapshot: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None
+) -> dict[str, object]:
+    data, network, has_classes = snapshot.data, snapshot.network, snapshot.data.labels is not None
+    losses, scores = snapshot.timeline.losses(), scores_of(network, data)
     return {
         "problem": data.name,
         "outcome": outcome,
         "diagnosis": diagnosis and asdict(diagnosis),
-        "epochs": end.epoch,
-        "sse": end.sse[-1] if end.epoch else None,
-        "loss": losses[-1] if end.epoch else None,
+        "epochs": snapshot.epoch,
+        "sse": snapshot.sse[-1] if snapshot.epoch else None,
+        "loss": losses[-1] if snapshot.epoch else None,
         "scores": [score._asdict() | {"measure": scores.measure} for score in scores.parts],
         "recall": scores.recall,
         "accuracy": network.accuracy(data) if has_classes else None,
@@ -111,45 +119,47 @@ def summary(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> dic
         "classes": data.classes,
         "notes": data.notes,
         "sizes": network.sizes,
-        "settings": end.settings.only(IN_TERMINAL) | {"hidden": end.settings.layers},
-        "sse_record": end.sse.tolist(),
+        "settings": snapshot.settings.only(IN_TERMINAL) | {"hidden": snapshot.settings.layers},
+        "sse_record": snapshot.sse.tolist(),
         "loss_record": losses.tolist(),
         "outputs": network.predict(data.patterns).tolist(),
         "weights": [w.tolist() for w in network.weights],
     }
 
 
-def finite(value: object) -> object:
-    """JSON has no infinity, which the outputs of a diverged run may be."""
+def without_infinities(value: object) -> object:
+    """Replace infinities and NaNs with None. A diverged run has them, and JSON does not."""
     if isinstance(value, dict):
-        return {key: finite(item) for key, item in value.items()}
+        return {key: without_infinities(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [finite(item) for item in value]
+        return [without_infinities(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value
 
 
-def report(end: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> None:
-    last = f", SSE {end.sse[-1]:.5g} in the last" if end.epoch else ""
-    print(f"{outcome.capitalize()} after {count(end.epoch, 'epoch')}{last}.")
-    if end.outcome is Outcome.STALLED:
-        print(f"The test error had not clearly fallen for {count(end.settings.patience, 'epoch')}.")
+def print_report(snapshot: Snapshot, outcome: Outcome, diagnosis: Diagnosis | None) -> None:
+    last = f", SSE {snapshot.sse[-1]:.5g} in the last" if snapshot.epoch else ""
+    print(f"{outcome.capitalize()} after {count(snapshot.epoch, 'epoch')}{last}.")
+    if snapshot.outcome is Outcome.STALLED:
+        epochs = count(snapshot.settings.patience, "epoch")
+        print(f"The test error had not clearly fallen for {epochs}.")
     if diagnosis:
         print(printable(f"{diagnosis.headline}. {diagnosis.message}"))
     if diagnosis and diagnosis.remedy:
         print(printable(f"{diagnosis.remedy}: {remedy_as_options(diagnosis)}"))
     if outcome is Outcome.DIVERGED:
         return
-    for yardstick in dict.fromkeys([BY_SSE, by_loss(end.plan)]):
-        print(f"{yardstick.title} now: {reading(yardstick, end.plan, end.state.weights):.6g}")
-    print(scores_of(end.network, end.data))
-    for name, part in dict([headline_part(end.data), (TRAINING, end.data)]).items():
+    for metric in dict.fromkeys([BY_SSE, by_loss(snapshot.plan)]):
+        print(f"{metric.title} now: {reading(metric, snapshot.plan, snapshot.state.weights):.6g}")
+    print(scores_of(snapshot.network, snapshot.data))
+    # The headline score may be the training score, and then the dict prints it only once.
+    for name, part in dict([headline_part(snapshot.data), (TRAINING, snapshot.data)]).items():
         if part.labels is None and part.guessing_sse:
-            explained = 1 - end.network.sse(part) / part.guessing_sse
+            explained = 1 - snapshot.network.sse(part) / part.guessing_sse
             print(f"{name} variance explained: {percent(explained)}")
     print()
-    print_answers(end.network, end.data)
+    print_predictions(snapshot.network, snapshot.data)
 
 
 def remedy_as_options(diagnosis: Diagnosis) -> str:
@@ -158,43 +168,37 @@ def remedy_as_options(diagnosis: Diagnosis) -> str:
         changes["max_epochs"] = diagnosis.back_to
     settings = {name: SETTINGS[name] for name in changes if name in IN_TERMINAL}
     return " ".join(
-        flag(name, setting.write(setting.check(changes[name])))
+        as_option(name, setting.write(setting.check(changes[name])))
         for name, setting in settings.items()
     )
 
 
-def print_answers(network: Network, data: Dataset) -> None:
+def print_predictions(network: Network, data: Dataset) -> None:
     rows = slice(None, None, math.ceil(len(data) / SHOWN_ROWS))
-    patterns, targets = data.patterns[rows], data.targets[rows]
+    examples, targets = data.patterns[rows], data.targets[rows]
     classes = [printable(name) for name in data.classes or ()]
     table = [("pattern", "target", "output")]
-    for pattern, target, outputs in zip(patterns, targets, network.predict(patterns)):
+    for example, target, outputs in zip(examples, targets, network.predict(examples)):
         if classes:
-            answer = f"{classes[outputs.argmax()]} ({outputs.max():.2f})"
-            table.append((first_few(pattern), classes[target.argmax()], answer))
+            prediction = f"{classes[outputs.argmax()]} ({outputs.max():.2f})"
+            table.append((first_few(example), classes[target.argmax()], prediction))
         else:
-            answer = " ".join(f"{output:.3f}" for output in outputs)
-            table.append((first_few(pattern), first_few(target), answer))
+            prediction = " ".join(f"{output:.3f}" for output in outputs)
+            table.append((first_few(example), first_few(target), prediction))
     widths = [max(map(len, column)) for column in zip(*table)]
     for line in table:
         print("   ".join(cell.ljust(width) for cell, width in zip(line, widths)).rstrip())
-    if len(patterns) < len(data):
-        print(f"({len(patterns)} of the {len(data):,} patterns; --json gives every output.)")
+    if len(examples) < len(data):
+        print(f"({len(examples)} of the {len(data):,} patterns; --json gives every output.)")
 
 
 def first_few(values: Matrix) -> str:
-    text = " ".join(f"{value:.4g}" for value in values[:6])
-    return f"{text} …" if len(values) > 6 else text
+    text = " ".join(f"{value:.4g}" for value in values[:SHOWN_VALUES])
+    return f"{text} …" if len(values) > SHOWN_VALUES else text
 
 
-ABOUT_A_FILE = (
-    *("target", "inputs", "target_file", "numbers", "categories", "leave_out", "classes"),
-    *("missing", "not_missing", "gaps", "sheet", "decimal"),
-)
-
-
-def flag(option: str, value: object) -> str:
-    """How a keyword of Python's is typed here."""
+def as_option(option: str, value: object) -> str:
+    """Write a Python keyword and its value as they are typed on the command line."""
     name = f"--{option.replace('_', '-')}"
     if option == "classes":
         return name
@@ -204,9 +208,10 @@ def flag(option: str, value: object) -> str:
 
 
 def source_of(arguments: Namespace) -> Source:
+    """Return the name of a built-in problem, or the dataset that is read from a file."""
     problem: str = arguments.problem
     in_catalogue = problem.lower() in PROBLEMS
-    if in_catalogue and not any(getattr(arguments, name) for name in ABOUT_A_FILE):
+    if in_catalogue and not any(getattr(arguments, name) for name in TABLE_OPTIONS):
         return problem.lower()
     if not Path(problem).expanduser().exists():
         if in_catalogue:
@@ -217,7 +222,7 @@ def source_of(arguments: Namespace) -> Source:
             f"There is no file or problem called {problem}. "
             f"The problems are: {', '.join(PROBLEMS)}."
         )
-    from ..data.tables import column_roles  # the reader is slow to load
+    from ..data.tables import column_roles  # The table reader is slow to import.
     from ..data.tables.read_table import read_table
 
     chosen = dict.fromkeys(arguments.numbers, column_roles.NUMBER)
@@ -237,9 +242,9 @@ def source_of(arguments: Namespace) -> Source:
             missing=arguments.missing,
             not_missing=arguments.not_missing,
             gaps=arguments.gaps or "auto",
-            spelt=flag,
+            format_option=as_option,
         )
     except Doubt as doubt:
-        raise ValueError(doubt.question.asked(flag)) from None
+        raise ValueError(doubt.question.with_instructions(as_option)) from None
     data.settings = suggest(data)
     return data

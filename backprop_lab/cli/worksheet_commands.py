@@ -1,11 +1,9 @@
-"""`backprop-lab mark`.
-
-`backprop-lab print`.
-"""
+"""`backprop-lab mark` marks a class's worksheets, and `backprop-lab print` writes the papers."""
 
 import itertools
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..data.file_io import write_whole
@@ -19,12 +17,14 @@ from ..teaching.worksheets.submissions import files_in, files_of_folder
 
 
 def mark_class(files: str, output: str | None, sheet: str | None) -> None:
-    place = Path(files).expanduser()
-    if not place.exists():
+    location = Path(files).expanduser()
+    if not location.exists():
         raise ValueError(f"There is no folder or zip {files}.")
-    marks, tally, workbook = files_to_write(place if place.is_dir() else place.parent, output)
-    check_table_output(marks, [place, sheet, *submissions_in(place)])
-    marking = mark_files(files_in(place), sheets_given(sheet) if sheet else [])
+    marks, tally, workbook = files_to_write(
+        location if location.is_dir() else location.parent, output
+    )
+    check_table_output(marks, [location, sheet, *submissions_in(location)])
+    marking = mark_files(files_in(location), sheets_given(sheet) if sheet else [])
     if marking.set_aside:
         print(f"Not marked ({count(len(marking.set_aside), 'file')}):")
         for name, why in marking.set_aside:
@@ -37,20 +37,22 @@ def mark_class(files: str, output: str | None, sheet: str | None) -> None:
 
     write_table(marks, marking.rows())
     write_table(tally, [("mistake", "students"), *marking.tally()])
-    report(marking)
+    print_report(marking)
     print(printable(f"Wrote {marks} and {tally}."))
-    has_student_numbers = any(LIKE_A_NUMBER.match(each.student) for each in marking.marked)
+    has_student_numbers = any(LIKE_A_NUMBER.match(paper.student) for paper in marking.marked)
     if has_student_numbers and not is_workbook(marks):
         write_table(workbook, marking.rows())
         print(printable(f"In a spreadsheet, open {workbook}: it keeps student numbers as typed."))
 
 
-def submissions_in(place: Path) -> list[Path]:
-    """A table in the folder is no worksheet, so --output may name that of an earlier marking."""
-    return [path for path in files_of_folder(place) if path.suffix.lower() not in (".csv", ".xlsx")]
+def submissions_in(location: Path) -> list[Path]:
+    """List the students' files. Tables are left out, so --output can replace earlier marks."""
+    return [
+        path for path in files_of_folder(location) if path.suffix.lower() not in (".csv", ".xlsx")
+    ]
 
 
-def report(marking: Marking) -> None:
+def print_report(marking: Marking) -> None:
     scores = [submission.score for submission in marking.marked]
     mean = sum(scores) / len(scores)
     out_of = len(marking.marked[0].marks)
@@ -64,43 +66,43 @@ def report(marking: Marking) -> None:
 
 
 def files_to_write(folder: Path, output: str | None) -> tuple[Path, Path, Path]:
-    """Earlier ones may hold the teacher's own additions. Only a file that is named is replaced."""
+    """Choose unused names, apart from `output`: the teacher may have edited earlier files."""
     named = Path(output).expanduser() if output else None
-    first_choice = named or folder / "marks.csv"
-    n = 1
-    while True:
-        stem = first_choice.stem if n == 1 else f"{first_choice.stem}-{n}"
+    for stem in numbered_stems(named.stem if named else "marks"):
         marks = named or folder / f"{stem}.csv"
         tally, workbook = marks.parent / f"{stem}-tally.csv", marks.parent / f"{stem}.xlsx"
         if not any(path.exists() for path in {marks, tally, workbook} - {named}):
-            return marks, tally, workbook
-        n += 1
+            break
+    return marks, tally, workbook
 
 
 def write_papers(source: str | None, standard: str | None, variants: int, folder: str) -> None:
-    place = Path(folder).expanduser()
-    if place.is_file():
+    location = Path(folder).expanduser()
+    if location.is_file():
         raise ValueError(f"{folder} is a file, and --output names a folder.")
-    if (
-        source is not None
-        and not is_sheet_link(source)
-        and not os.path.exists(os.path.expanduser(source))
-    ):
+    if source is None:
+        sheets = [standard_sheet(standard)]
+    elif is_sheet_link(source) or os.path.exists(os.path.expanduser(source)):
+        sheets = list(sheets_in(source))
+    else:
         raise ValueError(
             f"There is no file {source}, and that is not a worksheet's link. "
             "To print the standard sheet, use --standard NAME."
         )
-    for each in [standard_sheet(standard)] if source is None else sheets_in(source):
-        stem = "-".join(re.findall(r"\w+", each.name)) or "worksheet"
+    for sheet in sheets:
+        stem = "-".join(re.findall(r"\w+", sheet.name)) or "worksheet"
         for keys in (False, True):
-            text = printed(each, variants, keys=keys)
-            place.mkdir(parents=True, exist_ok=True)
-            path = unused(place / f"{stem}-{'keys' if keys else 'papers'}.html")
+            text = printed(sheet, variants, keys=keys)
+            location.mkdir(parents=True, exist_ok=True)
+            stems = numbered_stems(f"{stem}-{'keys' if keys else 'papers'}")
+            candidates = (location / f"{numbered}.html" for numbered in stems)
+            path = next(path for path in candidates if not path.exists())
             write_whole(path, text)
             print(printable(f"Wrote {path}."))
     print("Open them in a browser, and print.")
 
 
-def unused(path: Path) -> Path:
-    others = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
-    return path if not path.exists() else next(each for each in others if not each.exists())
+def numbered_stems(stem: str) -> Iterator[str]:
+    """Yield "marks", "marks-2", "marks-3" and so on."""
+    yield stem
+    yield from (f"{stem}-{n}" for n in itertools.count(2))

@@ -1,4 +1,4 @@
-"""Reading and writing a file that a user has named."""
+"""Reads and writes files that a user has named, with errors that say what is wrong."""
 
 import os
 import secrets
@@ -7,20 +7,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-# Text under one of these names would be a file that its usual program calls damaged.
-NOT_TEXT = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".pdf", ".docx")
-NO_FILES = "BACKPROP_LAB_NO_FILES"  # if set, it says why the user's files are out of reach
+# If text were saved with one of these suffixes, Excel or Word would call the file damaged.
+BINARY_SUFFIXES = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".pdf", ".docx")
+NO_FILES = "BACKPROP_LAB_NO_FILES"  # If this variable is set, it says why files cannot be used.
 
 
-def read_bytes(path: str | Path, most: int) -> bytes:
+def read_bytes(path: str | Path, max_bytes: int) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
-            content = file.read(most + 1)
+            content = file.read(max_bytes + 1)
     except OSError as error:
         message = f"Could not read {path}: {error.strerror or error}. {os.getenv(NO_FILES, '')}"
         raise ValueError(message.strip()) from None
-    if len(content) > most:
-        raise ValueError(f"{Path(path).name} is too large: the limit is {most / 1e6:g} MB.")
+    if len(content) > max_bytes:
+        raise ValueError(f"{Path(path).name} is too large: the limit is {max_bytes / 1e6:g} MB.")
     return content
 
 
@@ -30,7 +30,7 @@ def check_output(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> 
         raise ValueError(f"Could not write {path}. {os.environ[NO_FILES]}")
     output = Path(path).expanduser().resolve()
     for given in filter(None, inputs):
-        # This also sees through links, and through letter case where the system ignores it.
+        # `samefile` also detects links, and names that differ only in letter case.
         with suppress(OSError):
             if output.samefile(Path(given).expanduser()):
                 raise ValueError(f"The output would replace {given}. Choose another name for it.")
@@ -47,15 +47,12 @@ def check_output(path: str | Path, inputs: Iterable[str | Path | None] = ()) -> 
 
 def check_name_for_text(path: str | Path) -> None:
     suffix = Path(path).suffix
-    if suffix.lower() in NOT_TEXT:
+    if suffix.lower() in BINARY_SUFFIXES:
         raise ValueError(f"Could not write {path}: the output is text, and not a {suffix} file.")
 
 
 def write_whole(path: str | Path, content: str | bytes) -> None:
-    """The file is either wholly new or wholly as it was, even if the disk fills or the power goes.
-
-    The content goes to a draft, which then takes the file's place.
-    """
+    """Write a draft and then rename it, so that a full disk cannot leave a half-written file."""
     check_output(path)
     if isinstance(content, str):
         check_name_for_text(path)

@@ -1,3 +1,5 @@
+"""The commands print what they promise, and never damage a user's files."""
+
 import json
 import os
 import shutil
@@ -15,6 +17,8 @@ from runs import SAMPLES
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
+from backprop_lab.experiment.experiment import Experiment
+from backprop_lab.experiment.findings import Diagnosis
 
 
 def test_train_reports_as_raizadas_program_does(capsys):
@@ -22,10 +26,8 @@ def test_train_reports_as_raizadas_program_does(capsys):
     printed = capsys.readouterr().out
     run = bl.train(bl.Network.random([2, 2, 1]), bl.dataset("xor"))
     assert f" Epoch 50 SSE {run.sse[49]:.5g}\n Epoch 100 SSE" in printed
-    assert (
-        "Solved after 504 epochs" in printed
-        and f"{run.network.predict([0, 1])[0, 0]:.3f}" in printed
-    )
+    assert "Solved after 504 epochs" in printed
+    assert f"{run.network.predict([0, 1])[0, 0]:.3f}" in printed
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_training_on_a_file_says_what_it_chose_and_left_out(tmp_path, capsys):
         (["mark", "nowhere"], "no folder"),
     ],
 )
-def test_a_fault_is_one_line(arguments, cause, capsys):
+def test_an_error_is_one_line(arguments, cause, capsys):
     assert main(arguments) == 2
     assert cause in (error := capsys.readouterr().err) and error.count("\n") == 1
 
@@ -111,8 +113,8 @@ def test_a_default_run_on_a_small_table_saves_as_a_small_file(tmp_path):
     lab.save(run)
     assert run.stat().st_size < 400_000
     opened = bl.Lab.load(run)
-    for each in (lab, opened):
-        each.seek(777)
+    lab.seek(777)
+    opened.seek(777)
     assert np.array_equal(opened.network.weights[0], lab.network.weights[0])
 
 
@@ -140,8 +142,11 @@ def test_a_full_disk_leaves_no_half_notebook_and_an_old_half_is_mended(tmp_path,
         assert lesson.read_bytes() == whole
 
 
-def test_a_files_escape_codes_never_reach_the_terminal(tmp_path, capsys):
+def test_a_files_escape_codes_never_reach_the_terminal(tmp_path, capsys, monkeypatch):
     code = "\x1b]0;title\x1b[2J\x9b"
+    # A real diagnosis takes seconds, and only sometimes quotes a column's or a class's name.
+    diagnosis = Diagnosis("stuck", headline=code, message=code, remedy=code)
+    monkeypatch.setattr(Experiment, "diagnose", lambda _: diagnosis)
     rows = [f"{k},,{code}{k % 2}" for k in range(12)]
     (path := tmp_path / "t.csv").write_text("\n".join([code, f"a{code},b{code},y", *rows]), "utf-8")
     for options in (["--target", "y"], ["--target", "z"], ["--target", "y", "--json"]):
@@ -163,12 +168,13 @@ def test_a_sweeps_workers_end_when_it_is_killed():
                     alive.append(process)
         return alive
 
+    # A worker that has used a second of processor time has begun to watch its parent.
     while sum(child.cpu_times().user > 1 for child in parent.children()) < 2:
         time.sleep(0.1)
     workers = parent.children()
     parent.terminate()
-    patience = time.monotonic() + 30
-    while running(workers) and time.monotonic() < patience:
+    deadline = time.monotonic() + 30
+    while running(workers) and time.monotonic() < deadline:
         time.sleep(0.1)
     left = running(workers)
     for worker in left:

@@ -1,4 +1,4 @@
-"""The books' own figures, from the catalogue and from the form for a worked example."""
+"""The built-in worked examples, and examples typed into the form, give the books' numbers."""
 
 import numpy as np
 import pytest
@@ -19,7 +19,7 @@ def assert_near(ours, theirs, name):
 
 
 @pytest.mark.parametrize("name", ["han-kamber", "negnevitsky", "hagan", "bipolar"])
-def test_the_first_update_gives_the_books_figures(name):
+def test_the_first_update_gives_the_books_numbers(name):
     step = bl.Lab(name).step
     ours = {
         "net": step.net_inputs,
@@ -33,12 +33,12 @@ def test_the_first_update_gives_the_books_figures(name):
         assert_near(ours[quantity], [printed] if quantity == "error" else printed, name)
 
 
-def test_mazurs_scene_gives_his_figures_and_shows_his_loss():
-    lab, his = bl.Lab(**bl.scene("by-hand"), goal=None), BOOKS["mazur"]["expect"]
+def test_mazurs_scene_gives_his_numbers_and_shows_his_loss():
+    lab, book = bl.Lab(**bl.scene("by-hand"), goal=None), BOOKS["mazur"]["expect"]
     assert sent(lab.show(), "status")["text"] == "Epoch 0 · ½ SSE 0.2984"
-    assert_near(lab.step.new_weights, his["new_weights"], "mazur")
+    assert_near(lab.step.new_weights, book["new_weights"], "mazur")
     lab.advance(10_000)
-    printed = [his["loss_at_start"], his["loss_after_1"], his["loss_after_9999"]]
+    printed = [book["loss_at_start"], book["loss_after_1"], book["loss_after_9999"]]
     assert_near(lab.snapshot.timeline.losses()[[0, 1, 9999]], printed, "mazur")
 
 
@@ -69,7 +69,7 @@ def test_a_chosen_notation_follows_the_user_and_a_books_own_does_not():
 
 
 class Form:
-    """As the page keeps it."""
+    """Fills in the form for a worked example, and holds its texts as the page does."""
 
     def __init__(self, lab=None, **fields):
         self.lab = lab or bl.Lab()

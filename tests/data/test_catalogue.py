@@ -1,29 +1,34 @@
+"""The built-in problems have the right data, and their settings solve them."""
+
 import numpy as np
 import pytest
 
 import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import BOOKS, PROBLEMS
 
+# A stuck seed trains until the limit. Below 100 epochs, a sweep starts no worker processes.
+EPOCH_LIMITS, DEFAULT_EPOCH_LIMIT = {"symmetry": 3000, "digits": 50}, 1000
+
 
 @pytest.mark.parametrize("name", [name for name in PROBLEMS if PROBLEMS[name].group != BOOKS])
 def test_at_least_18_of_20_seeds_reach_the_goal(name):
     lab = bl.Lab(name)
     names = "eta", "alpha", "goal", "batch_size", "loss", "activation", "output", "weight_range"
-    options = {n: getattr(lab.settings, n) for n in names}
-    assert (
-        bl.sweep(lab.network.sizes, bl.dataset(name), seed=range(20), **options).solved.sum() >= 18
-    )
+    options = {option: getattr(lab.settings, option) for option in names}
+    options["max_epochs"] = EPOCH_LIMITS.get(name, DEFAULT_EPOCH_LIMIT)
+    runs = bl.sweep(lab.network.sizes, bl.dataset(name), seed=range(20), **options)
+    assert runs.solved.sum() >= 18
 
 
 @pytest.mark.parametrize(("name", "least"), [("iris", 0.93), ("digits", 0.95)])
-def test_held_out_accuracy(name, least):
+def test_accuracy_on_the_test_set(name, least):
     lab = bl.Lab(name)
     lab.advance(1000)
     test = lab.data.test
     assert np.mean(lab.network.predict(test.patterns).argmax(1) == test.targets.argmax(1)) >= least
 
 
-def test_the_classics_say_what_they_should():
+def test_the_classic_truth_tables_are_right():
     addition, mirror = bl.dataset("addition"), bl.dataset("symmetry")
     assert np.array_equal(addition.patterns @ [2, 1, 2, 1], addition.targets @ [4, 2, 1])
     assert mirror.targets.sum() == 8 and mirror.targets[0b011110] == 1 != mirror.targets[0b011111]

@@ -1,7 +1,8 @@
-"""What each column of a table is taken for, and how the user overrules it."""
+"""The table reader proposes a role for each column, and the user can overrule it."""
 
 import io
 from datetime import date
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
@@ -11,14 +12,16 @@ from hypothesis import strategies as st
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
+from backprop_lab.engine.inputs import columns
 
 RNG = np.random.default_rng(0)
 NOISE = RNG.normal(size=80).round(3)
 KIND = ["no"] * 40 + ["yes"] * 40
+SOLVED_AT_ONCE = ["--goal", "1000"]  # An unsolved run would be diagnosed, which takes seconds.
 
 
-def table(header=True, **columns):
-    rows = [list(columns)] * header + list(zip(*columns.values()))
+def table(header=True, **cells_by_name):
+    rows = [list(cells_by_name)] * header + list(zip(*cells_by_name.values()))
     return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
 
 
@@ -35,7 +38,7 @@ def table(header=True, **columns):
     ],
     ids=["counter", "shuffled", "codes", "labels", "one odd cell", "dates"],
 )
-def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, name, cells, header):
+def test_a_column_that_only_identifies_the_rows_is_left_out_with_a_note(read, name, cells, header):
     data = read(table(header, **{name: cells}, noise=NOISE, kind=KIND), target=-1)
     assert data.patterns[:, 0].tolist() == NOISE.tolist() and data.patterns.shape[1] == 1
     assert "is left out" in data.notes[0]
@@ -54,7 +57,7 @@ def test_a_column_that_only_tells_rows_apart_is_left_out_with_a_note(read, name,
     ],
     ids=["incomes", "prices", "populations", "millions", "ages", "different ages", "years"],
 )
-def test_amounts_that_are_whole_are_kept(read, cells):
+def test_whole_numbers_that_are_measurements_are_kept(read, cells):
     data = read(table(size=cells, noise=NOISE, kind=KIND), target="kind")
     assert data.patterns[:, 0].tolist() == cells.tolist() and not data.notes
 
@@ -101,18 +104,29 @@ MONTHS = [date(2023 + k // 12, 1 + k % 12, 1) for k in range(24)]
 
 
 @pytest.mark.parametrize(
-    "written",
+    "date_format",
     ["%Y-%m", "%Y-%m-%d", "%b %Y", "%B %Y", "%b-%y", "%m/%Y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y"],
 )
-def test_a_table_of_only_months_and_sales_uses_the_elapsed_time(read, written):
-    data = read(table(month=[f"{each:{written}}" for each in MONTHS], y=NOISE), target="y")
-    assert data.patterns.ravel().tolist() == [(each - MONTHS[0]).days for each in MONTHS]
+def test_a_table_of_only_months_and_sales_uses_the_elapsed_time(read, date_format):
+    data = read(table(month=[f"{month:{date_format}}" for month in MONTHS], y=NOISE), target="y")
+    assert data.patterns.ravel().tolist() == [(month - MONTHS[0]).days for month in MONTHS]
     assert data.notes == ("“month” is used as the days since 2023-01-01.",)
     network = bl.train(
         bl.Network.random([1, 1], output="linear"), data, max_epochs=1, eta=0
     ).network
-    for later in (f"{date(2025, 2, 1):{written}}", "2025-02-01", np.datetime64("2025-02-01", "ns")):
+    for later in (
+        f"{date(2025, 2, 1):{date_format}}",
+        "2025-02-01",
+        np.datetime64("2025-02-01", "ns"),
+    ):
         assert network.predict({"month": later}) == network.predict([[762.0]])
+
+
+def test_each_date_is_parsed_only_once(read, monkeypatch):
+    parse = Mock(wraps=columns._parse_date)
+    monkeypatch.setattr(columns, "_parse_date", parse)
+    read(table(month=MONTHS, y=NOISE), target="y")
+    assert parse.call_count == len(MONTHS)
 
 
 def test_dates_that_could_be_read_in_two_ways_are_refused_with_the_cause(read):
@@ -206,7 +220,7 @@ def test_numbers_in_different_units_are_not_compared(read):
     ],
     ids=["mixed", "doubled tab", "late doubled tab", "quoted name", "semicolons inside", "arff"],
 )
-def test_cells_are_parted_where_a_person_would_part_them(read, text):
+def test_cells_are_split_where_a_person_would_split_them(read, text):
     data = read(text, target=-1)
     assert data.patterns[:3].tolist() == [[1.5, 2, 3], [4, 5, 6], [7, 8, 9]]
     assert data.labels[:3].tolist() == [0, 1, 0]
@@ -235,11 +249,11 @@ def test_other_languages(read, text, encoding, classes):
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=4), st.integers(0, 99))
 def test_no_more_than_a_quarter_of_the_rows_or_of_a_class_are_lost(tmp_path_factory, shares, seed):
     rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("gaps") / "t.csv"
-    holed = {f"c{k}": np.where(rng.random(80) < p, "?", NOISE) for k, p in enumerate(shares)}
-    path.write_text(table(noise=NOISE, **holed, kind=KIND))
+    with_gaps = {f"c{k}": np.where(rng.random(80) < p, "?", NOISE) for k, p in enumerate(shares)}
+    path.write_text(table(noise=NOISE, **with_gaps, kind=KIND))
     data = bl.read_table(path, target="kind")
     assert data.targets.sum(axis=0).min() >= 30
-    for name, cells in holed.items():
+    for name, cells in with_gaps.items():
         assert name in data.input_names or f"“{name}” is left out" in repr(data)
         assert "?" not in cells or data.notes
 
@@ -267,7 +281,7 @@ def test_two_values_are_classes_and_a_few_are_asked_about(read, tmp_path, capsys
     assert read(two, target="y", classes=False).targets[:2].tolist() == [[2], [4]]
     assert "Are they classes? Say so with classes=True" in read(three, target="y").notes[0]
     assert not read(three, target="y", classes=False).notes
-    main(["train", str(tmp_path / "table"), "--target", "y", "--max-epochs", "1"])
+    main(["train", str(tmp_path / "table"), "--target", "y", *SOLVED_AT_ONCE])
     assert "Say so with --classes" in capsys.readouterr().out
 
 
@@ -281,7 +295,7 @@ def test_a_class_called_na_can_be_kept_while_na_among_numbers_is_still_a_gap(rea
 def test_the_terminal_changes_roles_and_speaks_of_its_own_options(tmp_path, capsys):
     (path := tmp_path / "t.csv").write_text(table(n=range(80), a=NOISE, b=[1, 2] * 40, k=KIND))
     roles = ["--numbers", "n", "--leave-out", "a", "--categories", "b"]
-    main(["train", str(path), "--target", "k", *roles, "--max-epochs", "1", "--json"])
+    main(["train", str(path), "--target", "k", *roles, *SOLVED_AT_ONCE, "--json"])
     assert '"input_names": ["n", "b=1", "b=2"]' in capsys.readouterr().out
     path.write_text("1,oops,0\n2,3,1\n4,5,0\n")
     assert main(["train", str(path), "--target", "2"]) == 2

@@ -1,3 +1,5 @@
+"""The table reader accepts files as people save them, and explains the ones it refuses."""
+
 import io
 import re
 import zipfile
@@ -26,7 +28,7 @@ def workbook(**options):
 
 
 def with_cell(address, value=None):
-    """A workbook with one more cell, coloured, that does not say how large its sheets are."""
+    """Add a coloured cell to a workbook. With a value, the sheets' declared sizes are removed."""
     book = openpyxl.load_workbook(io.BytesIO(workbook(index=False)))
     book["Data"][address].value = value
     book["Data"][address].fill = openpyxl.styles.PatternFill("solid", fgColor="FFFF00")
@@ -116,7 +118,7 @@ def test_text_inputs_are_one_hot_and_numbers_can_be_classes(read):
     assert data.classes == ["10", "20", "30", "45"]
 
 
-def test_only_the_chosen_columns_cost_rows_and_the_loss_is_told(read):
+def test_only_gaps_in_the_chosen_columns_drop_rows_and_a_note_says_so(read):
     text = "a,b,y\n1,NA,0\n2,3,1\n,4,0\n5,6,1\n"
     assert len(read(text, target="y", inputs="a", gaps="drop")) == 3
     assert "Left out 2 of 4 rows" in repr(read(text, target="y", gaps="drop"))
@@ -156,7 +158,7 @@ def test_a_file_that_cannot_be_read_rightly_names_the_cause(read, content, optio
         read(content, **{"target": -1, **options})
 
 
-@pytest.mark.parametrize("kind", ["classes", "yes or no", "amounts"])
+@pytest.mark.parametrize("kind", ["classes", "yes or no", "regression"])
 def test_a_first_try_learns_however_the_columns_are_sized(kind):
     rng = np.random.default_rng(1)
     x = rng.normal(size=(400, 3))
@@ -164,7 +166,7 @@ def test_a_first_try_learns_however_the_columns_are_sized(kind):
     targets = {
         "classes": np.eye(3)[np.digitize(score, [-0.5, 1.5])],
         "yes or no": score > 0,
-        "amounts": 9e4 * score,
+        "regression": 9e4 * score,
     }
     data = bl.Dataset(x * [1e-3, 1, 1e5] + [0, 2000, 0], targets[kind])
     lab = bl.Lab(data, **bl.suggest(data))

@@ -1,4 +1,4 @@
-"""The problems on offer, each with settings under which it is learnt."""
+"""Lists the built-in problems, each with settings that solve it. `dataset` loads one by name."""
 
 import copy
 import math
@@ -10,35 +10,38 @@ from ...engine import validation
 from ...engine.dataset import Dataset
 from ...engine.keywords import LabKeywords
 from . import problem_data
-from .problem_data import BY_HAND, Drawn, encoder, truth_table
+from .problem_data import BY_HAND, RandomPoints, encoder, truth_table
 
 
 @dataclass(frozen=True)
 class Problem:
+    """One entry of the catalogue: its text in the menu, its data and its settings."""
+
     group: str
     title: str
     sentence: str
-    make: Callable[[], Dataset] | Drawn
-    settings: LabKeywords  # those left out are Raizada's
+    make: Callable[[], Dataset] | RandomPoints
+    settings: LabKeywords  # Any setting that is left out has Raizada's value.
 
     @property
     def generated(self) -> bool:
-        """Drawn from a seed, with noise."""
-        return isinstance(self.make, Drawn)
+        """Whether the points are drawn at random from a seed, and can be given noise."""
+        return isinstance(self.make, RandomPoints)
 
 
 LOGIC, CLASSICS, PLANE, CURVES, REAL = "Logic", "Classics", "In the plane", "Curves", "Real data"
 BOOKS = "Worked examples"
 XOR = partial(truth_table, 2, lambda a, b: a ^ b)
-POINTS: LabKeywords = {
+# The problems below share these groups of settings.
+IN_PLANE: LabKeywords = {
     "noise": 0.05,
     "held_out": 0.5,
     "activation": "tanh",
     "batch_size": 10,
     "speed": 10,
 }
-FITTING: LabKeywords = {**POINTS, "output": "linear", "eta": 0.005, "alpha": 0.8}
-CLASSES: LabKeywords = {"activation": "tanh", "output": "softmax", "loss": "cross_entropy"}
+REGRESSION: LabKeywords = {**IN_PLANE, "output": "linear", "eta": 0.005, "alpha": 0.8}
+MULTICLASS: LabKeywords = {"activation": "tanh", "output": "softmax", "loss": "cross_entropy"}
 
 # fmt: off
 PROBLEMS = {
@@ -116,49 +119,49 @@ PROBLEMS = {
         problem_data.flower,
         {**BY_HAND, "eta": 1.2, "activation": "tanh", "loss": "cross_entropy", "reduction": "mean",
          "notation": "nielsen", "decimals": 6, "goal": 29.0, "speed": 1000,
-         "weights": problem_data.flower_start()}),
+         "weights": problem_data.flower_initial_weights()}),
     "blobs": Problem(
         PLANE, "Blobs", "Two clouds of points, which a line can part.",
-        Drawn(problem_data.blobs),
-        {**POINTS, "hidden": 0, "eta": 0.01, "alpha": 0.8, "goal": 0.5}),
+        RandomPoints(problem_data.blobs),
+        {**IN_PLANE, "hidden": 0, "eta": 0.01, "alpha": 0.8, "goal": 0.5}),
     "circle": Problem(
         PLANE, "Circle", "A disc inside a ring. It takes three lines to fence it in.",
-        Drawn(problem_data.circle),
-        {**POINTS, "hidden": 4, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
+        RandomPoints(problem_data.circle),
+        {**IN_PLANE, "hidden": 4, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
     "quadrants": Problem(
         PLANE, "Quadrants", "XOR again, spread over the whole plane.",
-        Drawn(problem_data.quadrants),
-        {**POINTS, "hidden": 6, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
+        RandomPoints(problem_data.quadrants),
+        {**IN_PLANE, "hidden": 6, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
     "moons": Problem(
         PLANE, "Moons", "Two crescents that reach into each other.",
-        Drawn(problem_data.moons),
-        {**POINTS, "hidden": 6, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
+        RandomPoints(problem_data.moons),
+        {**IN_PLANE, "hidden": 6, "eta": 0.05, "alpha": 0.8, "goal": 1.0}),
     "spirals": Problem(
         PLANE, "Spirals", "Two arms wound together: the hard one.",
-        Drawn(problem_data.spirals),
-        {**POINTS, "hidden": (12, 6), "loss": "cross_entropy", "eta": 0.005, "alpha": 0.8,
+        RandomPoints(problem_data.spirals),
+        {**IN_PLANE, "hidden": (12, 6), "loss": "cross_entropy", "eta": 0.005, "alpha": 0.8,
          "weight_range": 1.0, "goal": 1.0}),
     "three-classes": Problem(
         PLANE, "Three classes", "A pinwheel, with an output unit for each blade.",
-        Drawn(problem_data.three_classes),
-        {**POINTS, **CLASSES, "hidden": 6, "eta": 0.005, "alpha": 0.8, "goal": 2.0}),
+        RandomPoints(problem_data.three_classes),
+        {**IN_PLANE, **MULTICLASS, "hidden": 6, "eta": 0.005, "alpha": 0.8, "goal": 2.0}),
     "wave": Problem(
         CURVES, "Wave", "One input, one output: bend a line to fit a curve.",
-        Drawn(problem_data.wave, is_curve=True),
-        {**FITTING, "hidden": 6, "goal": 1.5}),
+        RandomPoints(problem_data.wave, is_regression=True),
+        {**REGRESSION, "hidden": 6, "goal": 1.5}),
     "hills": Problem(
         CURVES, "Hill and hollow", "Two inputs give a height: fit the landscape.",
-        Drawn(problem_data.hills, is_curve=True),
-        {**FITTING, "hidden": 8, "goal": 1.5, "speed": 50}),
+        RandomPoints(problem_data.hills, is_regression=True),
+        {**REGRESSION, "hidden": 8, "goal": 1.5, "speed": 50}),
     "iris": Problem(
         REAL, "Iris", "Fisher's 150 flowers: name the species from four lengths.",
         problem_data.iris,
-        {**CLASSES, "held_out": 0.3, "scale": True, "hidden": 4, "batch_size": 10, "eta": 0.003,
+        {**MULTICLASS, "held_out": 0.3, "scale": True, "hidden": 4, "batch_size": 10, "eta": 0.003,
          "alpha": 0.8, "goal": 4.0, "speed": 10}),
     "digits": Problem(
         REAL, "Digits", "1,797 handwritten digits of 8×8 pixels (Alpaydin and Kaynak).",
         problem_data.digits,
-        {**CLASSES, "held_out": 0.25, "hidden": 32, "batch_size": 32, "eta": 0.003, "alpha": 0.8,
+        {**MULTICLASS, "held_out": 0.25, "hidden": 32, "batch_size": 32, "eta": 0.003, "alpha": 0.8,
          "weight_range": 0.2, "goal": 5.0, "speed": 10}),
 }
 # fmt: on
@@ -171,14 +174,14 @@ def problem_name(name: object) -> str:
 
 
 def whole_dataset(name: str, noise: float, seed: int) -> Dataset:
-    """All the patterns, neither split nor scaled."""
-    return _made(name, noise, seed).copy()
+    """Return all of a problem's examples, neither split nor scaled."""
+    return _cached_dataset(name, noise, seed).copy()
 
 
 @lru_cache(maxsize=8)
-def _made(name: str, noise: float, seed: int) -> Dataset:
+def _cached_dataset(name: str, noise: float, seed: int) -> Dataset:
     problem = PROBLEMS[name]
-    if isinstance(problem.make, Drawn):
+    if isinstance(problem.make, RandomPoints):
         data = problem.make.dataset(noise, seed)
     elif noise:
         raise ValueError(f"{problem.title} has fixed patterns; only drawn points take noise.")
@@ -196,16 +199,16 @@ def dataset(
     held_out: float | None = None,
     extras: Sequence[str] = (),
 ) -> Dataset:
-    """A problem from the catalogue, split and scaled as the workbench has it.
+    """Load a built-in problem, such as "xor" or "iris", split and scaled as in the workbench.
 
-    `extras` may name "squares", "product" and "sines". `.settings` holds settings that work.
+    `extras` may name "squares", "product" and "sines". The result's `.settings` solve it.
     """
     name = problem_name(name)
     settings = copy.deepcopy(PROBLEMS[name].settings)
-    usual_noise, usual_share = settings.pop("noise", 0.0), settings.pop("held_out", 0.0)
-    noise = validation.number(usual_noise if noise is None else noise, "noise", below=100)
+    default_noise, default_share = settings.pop("noise", 0.0), settings.pop("held_out", 0.0)
+    noise = validation.number(default_noise if noise is None else noise, "noise", below=100)
     data = whole_dataset(name, noise, validation.whole(seed, "seed"))
-    data = data.split(usual_share if held_out is None else held_out, seed=seed)
+    data = data.split(default_share if held_out is None else held_out, seed=seed)
     data = data.with_extras(*([extras] if isinstance(extras, str) else extras))
     if settings.pop("scale", False):
         data = data.scaled()

@@ -1,7 +1,7 @@
-"""From the strokes of a pen to an image like those of the Digits problem.
+"""Turns the strokes of a pen into an 8×8 image like the images of the Digits problem.
 
-Those were 32×32 dots, black or white, with the digit centred, upright and as tall as the frame.
-Each block of 4×4 dots then became one pixel.
+Those images began as 32×32 black or white dots, with the digit centred, upright and as tall as
+the frame. Each block of 4×4 dots then became one grey pixel.
 """
 
 from collections.abc import Sequence
@@ -12,45 +12,47 @@ from numpy.typing import ArrayLike
 from ...engine import validation
 from ...engine.matrices import Matrix
 
-SIDE, BLOCK = 32, 4
-TALLEST, WIDEST = 28, 19  # in dots, along the middle of the pen's line
-END = 2  # dots, at the top and at the foot
-INK = 0.305  # the share of the dots that are black, which is much the same for every digit
-MOST_POINTS = 5000
+FRAME_SIZE, BLOCK_SIZE = 32, 4  # All lengths are in dots.
+MAX_HEIGHT, MAX_WIDTH = 28, 19  # The middle of the pen's line stays within this box.
+END_HEIGHT = 2  # The slant is measured between this much of the top and of the bottom.
+INK = 0.305  # About this share of the dots is black in every digit.
+MAX_POINTS = 5000
 
 
 def image_of(strokes: Sequence[ArrayLike]) -> Matrix:
-    """One pattern. A stroke is a list of points, across and down, at any scale."""
+    """Return one row of 64 pixels. A stroke is a list of (x, y) at any scale, with y downwards."""
     lines = [validation.matrix(stroke, "strokes") for stroke in strokes]
-    if not lines or any(line.shape[1] != 2 for line in lines) or sum(map(len, lines)) > MOST_POINTS:
+    if not lines or any(line.shape[1] != 2 for line in lines) or sum(map(len, lines)) > MAX_POINTS:
         raise ValueError("That is not a drawing of one digit. Clear it, and draw again.")
     points = np.vstack(lines)
     middle, (width, height) = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
-    down = TALLEST / (max(height, width / 2) or 1)
-    across = min(down, WIDEST / (width or 1e-9))
-    lines = [(line - middle) * (across, down) for line in lines]
-    lean = lean_of(np.vstack(lines))
-    lines = [line - np.outer(line[:, 1], (lean, 0)) + SIDE / 2 for line in lines]
+    y_scale = MAX_HEIGHT / (max(height, width / 2) or 1)
+    x_scale = min(y_scale, MAX_WIDTH / (width or 1e-9))
+    lines = [(line - middle) * (x_scale, y_scale) for line in lines]
+    slant = slant_of(np.vstack(lines))
+    lines = [line - np.outer(line[:, 1], (slant, 0)) + FRAME_SIZE / 2 for line in lines]
 
-    dots = np.indices((SIDE, SIDE), dtype=np.float64)[::-1].reshape(2, -1).T + 0.5
+    # The dots whose centres are nearest to the pen's line become black.
+    dots = np.indices((FRAME_SIZE, FRAME_SIZE), dtype=np.float64)[::-1].reshape(2, -1).T + 0.5
     distances = np.min([distances_to(line, dots) for line in lines], axis=0)
     is_black = distances <= np.quantile(distances, INK)
-    pixels: Matrix = is_black.reshape(-1, BLOCK, SIDE // BLOCK, BLOCK).mean(axis=(1, 3))
+    blocks = is_black.reshape(-1, BLOCK_SIZE, FRAME_SIZE // BLOCK_SIZE, BLOCK_SIZE)
+    pixels: Matrix = blocks.mean(axis=(1, 3))
     return pixels.reshape(1, -1)
 
 
-def lean_of(points: Matrix) -> float:
-    """How far across it goes for each step down, from its top's left end to its foot's."""
-    across, down = points.T
-    top, foot = across[down <= down.min() + END].min(), across[down >= down.max() - END].min()
-    return float(foot - top) / TALLEST
+def slant_of(points: Matrix) -> float:
+    """Return the change in x per unit of y, from the digit's top left to its bottom left."""
+    x, y = points.T
+    top, bottom = x[y <= y.min() + END_HEIGHT].min(), x[y >= y.max() - END_HEIGHT].min()
+    return float(bottom - top) / MAX_HEIGHT
 
 
 def distances_to(line: Matrix, dots: Matrix) -> Matrix:
-    """From each dot to the nearest place on any of the line's straight pieces."""
-    pieces = np.diff(line, axis=0, append=line[-1:])  # the last has no length
-    offsets = dots[:, None] - line  # dots × pieces × 2
-    along = np.vecdot(offsets, pieces) / np.maximum(np.vecdot(pieces, pieces), 1e-12)
-    misses = offsets - along.clip(0, 1)[..., None] * pieces
-    nearest: Matrix = np.sqrt(np.vecdot(misses, misses).min(axis=1))
+    """Return the distance from each dot to the nearest point on any of the line's segments."""
+    segments = np.diff(line, axis=0, append=line[-1:])  # The last segment has length 0.
+    offsets = dots[:, None] - line  # dots × segments × 2
+    along = np.vecdot(offsets, segments) / np.maximum(np.vecdot(segments, segments), 1e-12)
+    residuals = offsets - along.clip(0, 1)[..., None] * segments
+    nearest: Matrix = np.sqrt(np.vecdot(residuals, residuals).min(axis=1))
     return nearest

@@ -1,9 +1,4 @@
-"""Problems from the literature: truth tables, textbook examples and two famous datasets.
-
-The examples that textbooks and courses work through, each in its own conventions.
-
-Made-up problems: 500 points each, drawn from a seed, within about 2 of the origin.
-"""
+"""Makes the built-in problems' data: truth tables, published datasets and random points."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,11 +14,16 @@ from ...engine.keywords import LabKeywords
 from ...engine.matrices import Matrix
 
 HERE = Path(__file__).parent
+# A book's worked example has no momentum, reports its loss, and gives several decimal places.
+BY_HAND: LabKeywords = {"alpha": 0.0, "measure": "loss", "decimals": 4}
+N = 500  # Each problem of random points has this many, within about 2 of the origin.
+LABELS = np.arange(N) % 2  # The two classes are the same size.
+Points = tuple[Matrix, NDArray[np.float64 | np.integer | np.bool_]]  # inputs and targets
 
 
-def truth_table(bits: int, answer: Callable[..., int | list[int]]) -> Dataset:
-    patterns = list(product((0, 1), repeat=bits))
-    return Dataset(patterns, [answer(*pattern) for pattern in patterns])
+def truth_table(bits: int, target_of: Callable[..., int | list[int]]) -> Dataset:
+    examples = list(product((0, 1), repeat=bits))
+    return Dataset(examples, [target_of(*example) for example in examples])
 
 
 def two_bit_sum(a1: int, a0: int, b1: int, b0: int) -> list[int]:
@@ -36,7 +36,7 @@ def encoder(n: int) -> Dataset:
 
 
 def sine_boundary() -> Dataset:
-    """The example in Moon and Stirling's book, on points of our own drawing."""
+    """Make the problem in Moon and Stirling's book, on new random points."""
     points = np.random.default_rng(0).uniform([-0.2, 0], [1.2, 1.2], (100, 2))
     x1, x2 = points.T
     outside = (x1 < 0) | (x1 > 1) | (x2 > np.sin(np.pi * x1))
@@ -57,37 +57,45 @@ def iris() -> Dataset:
 
 def digits() -> Dataset:
     table = np.loadtxt(HERE / "digits.csv.gz", delimiter=",", dtype=int)
-    pixels, digit = table[:, :-1], table[:, -1]  # a pixel runs from 0 to 16
+    pixels, digit = table[:, :-1], table[:, -1]  # A pixel runs from 0 to 16.
     data = Dataset(pixels / 16, np.eye(10)[digit], classes=list("0123456789"))
     data.image_shape = (8, 8)
     return data
 
 
-# A book gives its loss by name, and its figures to several places.
-BY_HAND: LabKeywords = {"alpha": 0.0, "measure": "loss", "decimals": 4}
-
-
 def flower() -> Dataset:
-    """The planar data of Andrew Ng's course: two roses of 200 points, drawn from its seed."""
-    chance = np.random.RandomState(1)  # the course's own generator
+    """Make the planar data of Andrew Ng's course: two rose curves of 200 points each."""
+    rng = np.random.RandomState(1)  # The course uses this generator and this seed.
     points = []
-    for kind in (0, 1):
-        angle = np.linspace(3.12 * kind, 3.12 * (kind + 1), 200) + 0.2 * chance.randn(200)
-        radius = 4 * np.sin(4 * angle) + 0.2 * chance.randn(200)
+    for label in (0, 1):
+        angle = np.linspace(3.12 * label, 3.12 * (label + 1), 200) + 0.2 * rng.randn(200)
+        radius = 4 * np.sin(4 * angle) + 0.2 * rng.randn(200)
         points.append(np.column_stack([radius * np.sin(angle), radius * np.cos(angle)]))
     return Dataset(np.vstack(points), np.repeat([0, 1], 200))
 
 
-def flower_start() -> list[list[list[float]]]:
-    chance = np.random.RandomState(2)
-    to_by_from = 0.01 * chance.randn(4, 2), 0.01 * chance.randn(1, 4)
-    return [np.vstack([w.T, np.zeros(len(w))]).tolist() for w in to_by_from]
+def flower_initial_weights() -> list[list[list[float]]]:
+    """Draw the course's weights, transpose them to our layout, and add biases of 0."""
+    rng = np.random.RandomState(2)
+    course_weights = 0.01 * rng.randn(4, 2), 0.01 * rng.randn(1, 4)
+    return [np.vstack([w.T, np.zeros(len(w))]).tolist() for w in course_weights]
 
 
-N = 500
-SIDE = np.arange(N) % 2  # two classes of equal size
-Points = tuple[Matrix, NDArray[np.float64 | np.integer | np.bool_]]  # and their targets
-Shape = Callable[[Generator], Points]
+@dataclass(frozen=True)
+class RandomPoints:
+    """A problem whose points are drawn at random by one of the functions below."""
+
+    draw: Callable[[Generator], Points]
+    is_regression: bool = False
+
+    def dataset(self, noise: float, seed: int) -> Dataset:
+        """Add Gaussian noise to the targets in regression, or to the inputs in classification."""
+        rng = np.random.default_rng(seed)
+        points, targets = self.draw(rng)
+        if self.is_regression:
+            return Dataset(points, targets + rng.normal(0, noise, targets.shape))
+        classes = list("ABC") if targets.ndim == 2 else None
+        return Dataset(points + rng.normal(0, noise, points.shape), targets, classes=classes)
 
 
 def polar(radius: Matrix | float, angle: Matrix) -> Matrix:
@@ -97,13 +105,13 @@ def polar(radius: Matrix | float, angle: Matrix) -> Matrix:
 def circle(rng: Generator) -> Points:
     in_disc = np.sqrt(rng.uniform(0, 0.8, N))
     in_ring = rng.uniform(1.35, 2, N)
-    radius = np.where(SIDE, in_disc, in_ring)
-    return polar(radius, rng.uniform(0, 2 * np.pi, N)), SIDE
+    radius = np.where(LABELS, in_disc, in_ring)
+    return polar(radius, rng.uniform(0, 2 * np.pi, N)), LABELS
 
 
 def blobs(rng: Generator) -> Points:
-    centres = np.where(SIDE[:, None], 0.9, -0.9)
-    return centres + rng.normal(0, 0.35, (N, 2)), SIDE
+    centres = np.where(LABELS[:, None], 0.9, -0.9)
+    return centres + rng.normal(0, 0.35, (N, 2)), LABELS
 
 
 def quadrants(rng: Generator) -> Points:
@@ -113,13 +121,13 @@ def quadrants(rng: Generator) -> Points:
 
 def moons(rng: Generator) -> Points:
     arc = polar(rng.uniform(1.1, 1.4, N), rng.uniform(0, np.pi, N)) - [0.62, 0.3]
-    return np.where(SIDE[:, None], arc, -arc), SIDE
+    return np.where(LABELS[:, None], arc, -arc), LABELS
 
 
 def spirals(rng: Generator) -> Points:
-    along = np.sqrt(rng.uniform(0.01, 1, N))  # the root spreads the points evenly along the arm
-    start = np.where(SIDE, np.pi, 0)
-    return polar(2 * along, start + 3 * np.pi * along), SIDE
+    along = np.sqrt(rng.uniform(0.01, 1, N))  # The square root spreads the points evenly.
+    start_angle = np.where(LABELS, np.pi, 0)
+    return polar(2 * along, start_angle + 3 * np.pi * along), LABELS
 
 
 def three_classes(rng: Generator) -> Points:
@@ -139,18 +147,3 @@ def hills(rng: Generator) -> Points:
     hill = np.exp(-np.sum((points - 0.8) ** 2, axis=1))
     hollow = np.exp(-np.sum((points + 0.8) ** 2, axis=1))
     return points, hill - hollow
-
-
-@dataclass(frozen=True)
-class Drawn:
-    shape: Shape
-    is_curve: bool = False
-
-    def dataset(self, noise: float, seed: int) -> Dataset:
-        """Noise moves a curve's targets, or a class's points, by that standard deviation."""
-        rng = np.random.default_rng(seed)
-        points, targets = self.shape(rng)
-        if self.is_curve:
-            return Dataset(points, targets + rng.normal(0, noise, targets.shape))
-        classes = list("ABC") if targets.ndim == 2 else None
-        return Dataset(points + rng.normal(0, noise, points.shape), targets, classes=classes)

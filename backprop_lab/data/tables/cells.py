@@ -1,6 +1,6 @@
-"""From a file's bytes to rows of text cells, each row with its number in the file.
+"""Splits a file's bytes into rows of text cells. Start with `read_cells`.
 
-Reading Weka's ARFF files, which declare each column's name and type before the rows.
+The file may be delimited text, a workbook, or Weka's ARFF, which declares each column's type.
 """
 
 import csv
@@ -8,47 +8,56 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from ...engine.inputs.columns import is_number
 from .workbook import read_workbook
 
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 200_000, 1000, 3_000_000
-Rows = list[tuple[int, list[str]]]
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .xls files begin
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 200_000, 1000, 3_000_000
+NumberedRows = list[tuple[int, list[str]]]  # Each row comes with its line number in the file.
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # These begin .xlsx and .xls files.
+CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x19]")
+SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 40_000  # The delimiter is judged from this much text.
+
+ARFF_ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\s")
+# A token is a quoted text with backslash escapes, a brace, a comma, a bare word or a comment.
+TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{},]|[^\s{},%'"][^\s{},%]*|%.*|['"]""")
+ARFF_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+ARFF_TYPES = ("numeric", "real", "integer", "string", "date")
 
 
 class Cells(NamedTuple):
-    rows: Rows  # those that are not blank
-    delimiter: str = ","  # the numbers of a workbook are written as in a file with commas
-    sheets: Sequence[str] = ()  # of a workbook, with the one that was read first
-    percent_columns: Collection[int] | None = ()  # shown as percentages; None if that is not known
-    nominal_columns: Collection[int] | None = None  # of categories; None unless declared
+    """A file's non-blank rows, and whatever else the file says about them."""
+
+    rows: NumberedRows
+    delimiter: str = ","  # A workbook counts as comma-separated, since it has decimal points.
+    sheets: Sequence[str] = ()  # The sheet that was read comes first.
+    percent_columns: Collection[int] | None = ()  # It is None if the file does not tell.
+    nominal_columns: Collection[int] | None = None  # Only ARFF declares columns of categories.
 
 
 def read_cells(content: bytes, sheet: str | None) -> Cells:
-    from bs4 import UnicodeDammit  # the static site fetches it only now
+    from bs4 import UnicodeDammit  # The site downloads it on demand.
 
-    if content.startswith(WORKBOOKS):
-        rows, sheets, percent_columns = read_workbook(content, sheet, MOST_CELLS)
+    if content.startswith(WORKBOOK_SIGNATURES):
+        rows, sheets, percent_columns = read_workbook(content, sheet, MAX_CELLS)
         return Cells(rows, sheets=sheets, percent_columns=percent_columns)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if re.search("[\x00-\x08\x0e-\x19]", text):
+    if CONTROL_CHARACTER.search(text):
         raise ValueError("The file is not text or an Excel workbook. Save it as CSV, in UTF-8.")
-    text = text.lstrip("\ufeff").rstrip("\x1a")
-    text = re.sub(r"^sep=.\s*?$", "", text, count=1, flags=re.MULTILINE)  # Excel's own first line
+    text = text.lstrip("\ufeff").rstrip("\x1a")  # These mark the byte order and the file's end.
+    text = re.sub(r"^sep=.\s*?$", "", text, count=1, flags=re.MULTILINE)  # Excel may add this line.
     lines = io.StringIO(text, newline=None).readlines()
-    if len(lines) > 3 * MOST_ROWS:
-        raise ValueError(f"The file has too many rows: the limit is {MOST_ROWS:,}.")
-    if is_arff(text):
-        rows, nominal_columns = read_arff(lines)
+    if len(lines) > 3 * MAX_ROWS:
+        raise ValueError(f"The file has too many rows: the limit is {MAX_ROWS:,}.")
+    if "@" in text and ARFF_ATTRIBUTE.search(text):
+        rows, nominal_columns = _read_arff(lines)
         return Cells(rows, nominal_columns=nominal_columns)
-    delimiter = _delimiter([line for line in lines if line.strip()])
-    return Cells(_split(lines, delimiter), delimiter)
+    delimiter = _detect_delimiter([line for line in lines if line.strip()])
+    return Cells(_split_lines(lines, delimiter), delimiter)
 
 
-def _split(lines: list[str], delimiter: str) -> Rows:
+def _split_lines(lines: list[str], delimiter: str) -> NumberedRows:
     if delimiter == " ":
         lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -60,103 +69,95 @@ def _split(lines: list[str], delimiter: str) -> Rows:
         ) from None
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The one that makes the most regular table. White space has to be better than the others."""
+def _detect_delimiter(lines: list[str]) -> str:
+    """Choose the delimiter that gives the most regular table. A space loses every tie."""
     lines = [line for line in lines if not line.startswith(("#", "%"))] or lines
-    odd_ones = {line.count("\t"): line for line in lines}  # such as one with a doubled tab
-    sample = [*lines[: 1 + 40_000 // len(lines[0])][:200], *odd_ones.values()] if lines else []
+    sample = lines[: min(SAMPLE_LINES, 1 + SAMPLE_CHARACTERS // len(lines[0]))] if lines else []
+    # A line with a doubled tab may come late, so the sample has a line for each count of tabs.
+    sample += {line.count("\t"): line for line in lines}.values()
 
-    def merit(delimiter: str) -> tuple[float, int]:
-        rows = [row for _, row in _split(sample, delimiter)]
+    def regularity(delimiter: str) -> tuple[float, int]:
+        rows = [row for _, row in _split_lines(sample, delimiter)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths or widths.total() < len(rows) / 2:
-            return 0, 0  # if they all give this, it is a single column
+            return 0, 0  # If every delimiter scores 0, the table has a single column.
         ((width, _),) = widths.most_common(1)
-        even = (row for row in rows if len(row) == width)
-        score = sum(0.5 if any(map(_runs_together, islice(row, 30))) else 1 for row in even)
+        regular_rows = (row for row in rows if len(row) == width)
+        score = sum(0.5 if any(map(_is_unsplit, row[:30])) else 1 for row in regular_rows)
         return score, (0 if delimiter == " " else width)
 
-    return max("\t;,| ", key=merit)
+    return max("\t;,| ", key=regularity)
 
 
-def _runs_together(cell: str) -> bool:
-    """Is it numbers that something else parts, such as “5;2” or “1,”?"""
+def _is_unsplit(cell: str) -> bool:
+    """Whether a cell holds numbers with another delimiter among them, such as "5;2" or "1,"."""
     parts = re.split(r"[;,|\s]+", cell.strip())
     return len(parts) > 1 and not is_number(cell) and all(map(is_number, filter(None, parts)))
 
 
-ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\s")
-# A quoted text, in which a backslash escapes; a brace or comma; a bare word; or a comment.
-TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{},]|[^\s{},%'"][^\s{},%]*|%.*|['"]""")
-ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-TYPES = ("numeric", "real", "integer", "string", "date")
-
-
-def is_arff(text: str) -> bool:
-    return "@" in text and ATTRIBUTE.search(text) is not None
-
-
-def read_arff(lines: list[str]) -> tuple[list[tuple[int, list[str]]], set[int]]:
-    """The rows, beginning with the names; and the positions of the columns of categories."""
+def _read_arff(lines: list[str]) -> tuple[NumberedRows, set[int]]:
+    """Return the rows, beginning with a header, and the positions of the columns of categories."""
     names: list[str] = []
     categories: dict[int, set[str]] = {}
     rows = []
     is_in_data = False
-    for number, line in enumerate(lines, 1):
-        tokens = _tokens(line, number)
+    for line_no, line in enumerate(lines, 1):
+        tokens = _arff_tokens(line, line_no)
         if not tokens:
             continue
         if is_in_data:
-            rows.append((number, _row(tokens, number, names, categories)))
+            rows.append((line_no, _arff_row(tokens, line_no, names, categories)))
         elif tokens[0].lower() == "@data":
             is_in_data = True
         elif tokens[0].lower() == "@attribute":
-            if len(tokens) < 3 or not tokens[2].lower().startswith(("{", *TYPES)):
+            if len(tokens) < 3 or not tokens[2].lower().startswith(("{", *ARFF_TYPES)):
                 raise ValueError(
-                    f"Line {number} of the ARFF file declares a type that cannot be read. "
-                    f"The types are {', '.join(TYPES)}, and a list of categories in braces."
+                    f"Line {line_no} of the ARFF file declares a type that cannot be read. "
+                    f"The types are {', '.join(ARFF_TYPES)}, and a list of categories in braces."
                 )
             if tokens[2] == "{":
-                categories[len(names)] = set(_values(tokens[3:]))
+                categories[len(names)] = set(_arff_values(tokens[3:]))
             names.append(_unquoted(tokens[1]))
     if not rows:
         raise ValueError("The ARFF file has no rows: they must follow a line that says @data.")
     return [(1, names), *rows], set(categories)
 
 
-def _tokens(line: str, number: int) -> list[str]:
+def _arff_tokens(line: str, line_no: int) -> list[str]:
     tokens = [token for token in TOKEN.findall(line) if not token.startswith("%")]
     if "'" in tokens or '"' in tokens:
-        raise ValueError(f"Line {number} of the ARFF file has a quotation mark that is not closed.")
+        raise ValueError(
+            f"Line {line_no} of the ARFF file has a quotation mark that is not closed."
+        )
     return tokens
 
 
-def _row(
-    tokens: list[str], number: int, names: list[str], categories: dict[int, set[str]]
+def _arff_row(
+    tokens: list[str], line_no: int, names: list[str], categories: dict[int, set[str]]
 ) -> list[str]:
     if tokens[0] == "{":
         raise ValueError("This is a sparse ARFF file, which cannot be read. Save it as CSV.")
     if "{" in tokens:
-        raise ValueError(f"Row {number} has a weight in braces, and rows cannot be weighted here.")
-    cells = _values(tokens)
+        raise ValueError(f"Row {line_no} has a weight in braces, and rows cannot be weighted here.")
+    cells = _arff_values(tokens)
     if len(cells) != len(names):
         raise ValueError(
-            f"Row {number} has {len(cells)} values, but the file declares {len(names)} attributes."
+            f"Row {line_no} has {len(cells)} values, but the file declares {len(names)} attributes."
         )
     for k, declared in categories.items():
         if cells[k] != "?" and cells[k] not in declared:
             raise ValueError(
-                f"Row {number} has “{cells[k][:40]}”, which the file does not declare as a "
+                f"Row {line_no} has “{cells[k][:40]}”, which the file does not declare as a "
                 f"category of “{names[k][:40]}”."
             )
     return cells
 
 
-def _values(tokens: list[str]) -> list[str]:
+def _arff_values(tokens: list[str]) -> list[str]:
     return [_unquoted(token) for token in tokens if token not in ("{", "}", ",")]
 
 
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    return re.sub(r"\\(.)", lambda escape: ARFF_ESCAPES.get(escape[1], escape[1]), token[1:-1])

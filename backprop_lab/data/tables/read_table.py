@@ -1,7 +1,4 @@
-"""From a table, and what the user has said of its columns, to a Dataset.
-
-`read_table`: from a file to a Dataset.
-"""
+"""Turns a table, and the user's choices about its columns, into a Dataset."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,47 +10,92 @@ import numpy as np
 from ...engine import validation
 from ...engine.dataset import Dataset
 from ...engine.formatting import count, listed, printable
-from ...engine.inputs.columns import AmbiguousDates, Column, Dates, dates_in
-from ...engine.inputs.encoding import GAP, Encoding, Field, told_apart, unit_names_of
+from ...engine.inputs.columns import AmbiguousDates, Column, detect_dates
+from ...engine.inputs.encoding import MISSING_CATEGORY, Encoding, Field, unique_names, unit_names_of
 from ...engine.matrices import Flags, is_binary
 from ..file_io import read_bytes
 from . import column_roles
-from .cells import MOST_CELLS, MOST_COLUMNS
-from .column_roles import (
-    CATEGORIES,
-    LEFT_OUT,
-    MOST_CATEGORIES,
-    NUMBER,
-    ROLES,
-    OpenQuestion,
-    Role,
-    Spelling,
-    categories_of,
-    in_python,
-    questions_about,
-)
-from .table import Choice, Table
+from .cells import MAX_CELLS, MAX_COLUMNS
+from .column_roles import CATEGORIES, LEFT_OUT, MAX_CATEGORIES, NUMBER, ROLES, OpenQuestion, Role
+from .table import ColumnChoice, Table
 
 GAPS = ("auto", "drop", "fill")
 CHOSEN = "you chose it"
-MOST_NAMED = 5  # of the odd cells in one column
+MAX_QUOTED_CELLS = 5  # A note quotes at most this many of a column's bad cells.
+MIN_KEPT_SHARE = 0.75  # Gaps are filled if dropping their rows would keep less than this.
+MAX_FILE_BYTES = 25_000_000
+Codes = str | float | Sequence[str | float]
+
+
+def read_table(
+    path: str | Path,
+    *,
+    target: ColumnChoice | None = None,
+    inputs: ColumnChoice | None = None,
+    roles: Mapping[str, str] | Mapping[int, str] | None = None,
+    classes: bool | None = None,
+    target_file: str | Path | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    missing: Codes = (),
+    not_missing: Codes = (),
+    gaps: str = GAPS[0],
+    format_option: column_roles.OptionFormat = column_roles.as_keyword,
+) -> Dataset:
+    """Read a CSV, TSV, whitespace-separated, ARFF or Excel file into an unscaled Dataset.
+
+    Give columns by name, or by position from 0. `roles={"deck": "categories"}` overrules the role
+    proposed for a column: "number", "categories" or "left out". The Dataset's `.notes` say what
+    was left out or guessed. docs/data.md describes the other options.
+    """
+
+    def parse(file: str | Path) -> Table:
+        content = read_bytes(file, MAX_FILE_BYTES)
+        return Table.parse(content, printable(Path(file).name), header, decimal, sheet)
+
+    table = parse(path)
+    targets = []
+    if target_file is not None:
+        first_target, table = len(table.columns), table.with_targets(parse(target_file))
+        targets = list(range(first_target, len(table.columns)))
+    if target is not None:
+        targets = table.find(target)
+    chosen = {}
+    if classes is not None:  # A target of text is always classes.
+        numeric = [k for k in targets if table.columns[k].is_mostly_numbers]
+        chosen = dict.fromkeys(numeric, CATEGORIES if classes else NUMBER)
+    for column, role in (roles or {}).items():
+        chosen |= dict.fromkeys(table.find(column), validation.choice(role, "role", ROLES))
+    wanted = None if inputs is None else table.find(inputs)
+    gaps = validation.choice(gaps, "way with gaps", GAPS)
+    missing, not_missing = _as_texts(missing), _as_texts(not_missing)
+    coding = Coding(table, targets, wanted, chosen, missing, not_missing, gaps)
+    data = coding.dataset()
+    for question in filter(coding.is_open, coding.questions()):
+        data.notes += (question.with_instructions(format_option),)
+    return data
+
+
+def _as_texts(codes: Codes) -> list[str]:
+    return [str(code) for code in ([codes] if isinstance(codes, str | int | float) else codes)]
 
 
 @dataclass(frozen=True, eq=False)
 class Coding:
-    """Columns go by their positions."""
+    """A table and the user's choices, from which `dataset` is made. `k` is a column's position."""
 
     table: Table
     targets: Sequence[int] = ()
-    inputs: Sequence[int] | None = None  # if just these are wanted
-    chosen: Mapping[int, str] = field(default_factory=dict)  # roles, in place of those proposed
+    inputs: Sequence[int] | None = None  # None means every column that is suitable.
+    chosen: Mapping[int, str] = field(default_factory=dict)  # These are the user's own roles.
     missing: Sequence[str] = ()
     not_missing: Sequence[str] = ()
     gaps: str = GAPS[0]
 
     @cached_property
     def columns(self) -> list[Column]:
-        return [each.with_missing(self.missing, self.not_missing) for each in self.table.columns]
+        return [raw.with_missing(self.missing, self.not_missing) for raw in self.table.columns]
 
     @cached_property
     def _has_target(self) -> Flags:
@@ -64,43 +106,41 @@ class Coding:
 
     @cached_property
     def roles(self) -> list[Role]:
-        found = [self._role(k, column) for k, column in enumerate(self.columns)]
-        others = [k for k in range(len(found)) if k not in self.targets]
-        if all(found[k].name == LEFT_OUT for k in others):
+        roles = [self._role(k, column) for k, column in enumerate(self.columns)]
+        others = [k for k in range(len(roles)) if k not in self.targets]
+        if all(roles[k].name == LEFT_OUT for k in others):
             for k in others:
-                if found[k].reason != CHOSEN:
-                    found[k] = self._last_resort(k, found[k])
-        room = min(MOST_COLUMNS, MOST_CELLS // len(self.table.lines))
-        for k in sorted(others, key=lambda k: -found[k].width):
-            if found[k].width > 1 and sum(r.width for r in found if r.name != LEFT_OUT) > room:
-                found[k] = Role(LEFT_OUT, f"there is no room for its {found[k].width} categories")
-        return found
+                if roles[k].reason != CHOSEN:
+                    roles[k] = self._role_as_only_input(k, roles[k])
+        # If the one-hot inputs would be too many, the columns with the most categories go first.
+        max_width = min(MAX_COLUMNS, MAX_CELLS // len(self.table.lines))
+        for k in sorted(others, key=lambda k: -roles[k].width):
+            if roles[k].width > 1 and sum(r.width for r in roles if r.name != LEFT_OUT) > max_width:
+                roles[k] = Role(LEFT_OUT, f"there is no room for its {roles[k].width} categories")
+        return roles
 
-    def _last_resort(self, k: int, proposed: Role) -> Role:
+    def _role_as_only_input(self, k: int, proposed: Role) -> Role:
         """With no other input, a counter or a date is the horizontal axis of a curve."""
+        identifies_rows = proposed.reason in (column_roles.IS_COUNTER, column_roles.IS_IDENTIFIER)
         try:
-            if proposed.reason in (column_roles.COUNTS, column_roles.CODES) or dates_in(
-                self.columns[k]
-            ):
+            if identifies_rows or detect_dates(self.columns[k]):
                 return Role(NUMBER, "there is nothing else to learn from")
         except AmbiguousDates as error:
             return Role(LEFT_OUT, str(error))
         return proposed
 
-    def _dates(self, k: int) -> Dates | None:
-        try:
-            return dates_in(self.columns[k])
-        except AmbiguousDates as error:
-            raise ValueError(f"“{self.columns[k].name}” cannot be read: {error}.") from None
-
     @cached_property
     def _number_fields(self) -> dict[int, Field]:
-        """For each column that is used as numbers, how its cells become those numbers."""
-        return {
-            k: Field(self.columns[k].name, unit=self.columns[k].unit, dates=self._dates(k))
-            for k in self.used
-            if self.roles[k].name == NUMBER
-        }
+        """The encoding of each column that is used as a number."""
+        fields = {}
+        for k in self.used:
+            column = self.columns[k]
+            try:
+                if self.roles[k].name == NUMBER:
+                    fields[k] = Field(column.name, unit=column.unit, dates=detect_dates(column))
+            except AmbiguousDates as error:
+                raise ValueError(f"“{column.name}” cannot be read: {error}.") from None
+        return fields
 
     def _role(self, k: int, column: Column) -> Role:
         if k in self.chosen:
@@ -111,34 +151,33 @@ class Coding:
             return Role(LEFT_OUT, CHOSEN)
         role = column_roles.role_of_input(column, self.table.lines)
         gaps = column.missing[self._has_target]
-        if 2 * gaps.sum() > len(gaps):
+        if gaps.sum() > len(gaps) / 2:
             role = Role(LEFT_OUT, f"{gaps.sum():,} of its {len(gaps):,} cells are missing")
         if self.inputs is not None and role.name == LEFT_OUT:
-            if column.is_mostly_numbers:
-                return Role(NUMBER, CHOSEN)
-            return Role(NUMBER if self._last_resort(k, role).name == NUMBER else CATEGORIES, CHOSEN)
+            is_number = column.is_mostly_numbers or self._role_as_only_input(k, role).name == NUMBER
+            return Role(NUMBER if is_number else CATEGORIES, CHOSEN)
         return role
 
     @property
     def used(self) -> list[int]:
-        """The inputs, and then the targets."""
+        """The positions of the inputs, followed by those of the targets."""
         wanted = [*(self.inputs or ()), *range(len(self.columns))]
         inputs = [k for k in wanted if self.roles[k].name != LEFT_OUT and k not in self.targets]
         return [*dict.fromkeys(inputs), *self.targets]
 
     def dataset(self) -> Dataset:
         self._check()
-        names = told_apart([column.name for column in self.columns])
+        names = unique_names([column.name for column in self.columns])
         notes = [*self.table.notes, *self._notes_on_roles(), *self._notes_on_numbers()]
-        rows, filled = self._rows(notes)
+        rows, filled = self._choose_rows(notes)
         fields = [self._field(k, names[k], rows, k in filled) for k in self.used]
-        if len(unit_names_of(fields)) > min(MOST_COLUMNS, MOST_CELLS / rows.sum()):
+        if len(unit_names_of(fields)) > min(MAX_COLUMNS, MAX_CELLS / rows.sum()):
             widest = max(fields, key=lambda field: len(field.categories))
             raise ValueError(
-                f"With a column for each category the table passes the limit of {MOST_COLUMNS:,} "
-                f"columns or {MOST_CELLS:,} cells. Leave out some inputs, such as “{widest.name}”."
+                f"With a column for each category the table passes the limit of {MAX_COLUMNS:,} "
+                f"columns or {MAX_CELLS:,} cells. Leave out some inputs, such as “{widest.name}”."
             )
-        parts = [field.encoded(self.columns[k])[rows] for field, k in zip(fields, self.used)]
+        parts = [field.encode(self.columns[k])[rows] for field, k in zip(fields, self.used)]
         n, table = len(fields) - len(self.targets), self.table
         inputs, targets = tuple(fields[:n]), tuple(fields[n:])
         codes = tuple(self.missing)
@@ -158,37 +197,35 @@ class Coding:
         )
 
     def _notes_on_roles(self) -> Iterator[str]:
-        """For those that a glance at the table would not have led one to expect."""
+        """Explain each role that the user may not expect."""
         for column, (role, reason, _) in zip(self.columns, self.roles):
-            if reason != CHOSEN and role == LEFT_OUT:
+            is_proposed = reason not in (CHOSEN, column_roles.IS_DECLARED)
+            if is_proposed and role == LEFT_OUT:
                 yield f"“{column.name}” is left out: {reason}."
-            elif (
-                reason not in (CHOSEN, column_roles.DECLARED)
-                and role == CATEGORIES
-                and column.is_mostly_numbers
-            ):
+            elif is_proposed and role == CATEGORIES and column.is_mostly_numbers:
                 yield f"“{column.name}” is taken as categories: {reason}."
 
     def _notes_on_numbers(self) -> Iterator[str]:
-        """They name the dates that became days, and the typos and errors that became gaps."""
+        """Point out the dates that became days, and the typos and errors that became gaps."""
         for k, number_field in self._number_fields.items():
             column, lines = self.columns[k], self.table.lines
             if number_field.dates:
                 yield f"“{column.name}” is used as the days since {number_field.dates.text(0)}."
                 continue
-            odd = [
+            bad_cells = [
                 f"“{column.cells[row][:40]}” in row {lines[row]}"
                 for row in np.flatnonzero(np.isnan(column.numbers)).tolist()
                 if not column.missing[row] or column.cells[row].startswith("#")
             ]
-            if len(odd) > MOST_NAMED:
-                odd[MOST_NAMED:] = [f"and {len(odd) - MOST_NAMED:,} more"]
-            if odd:
-                yield f"Taken as missing among the numbers of “{column.name}”: {', '.join(odd)}."
+            if len(bad_cells) > MAX_QUOTED_CELLS:
+                bad_cells[MAX_QUOTED_CELLS:] = [f"and {len(bad_cells) - MAX_QUOTED_CELLS:,} more"]
+            if bad_cells:
+                quoted = ", ".join(bad_cells)
+                yield f"Taken as missing among the numbers of “{column.name}”: {quoted}."
 
     def _check(self) -> None:
-        columns = f"The columns are {self.table.listing()}."
         if not self.targets:
+            columns = f"The columns are {self.table.listing()}."
             raise ValueError(f"Choose the target: the column to be learnt. {columns}")
         for k in self.targets:
             column, role = self.columns[k], self.roles[k].name
@@ -196,8 +233,8 @@ class Coding:
                 raise ValueError(f"“{column.name}” cannot be both an input and the target.")
             if role == LEFT_OUT:
                 raise ValueError(f"“{column.name}” cannot be both left out and the target.")
-            if role == NUMBER and len(column.words):
-                row = column.words[0]
+            if role == NUMBER and len(column.word_rows):
+                row = column.word_rows[0]
                 raise ValueError(
                     f"Row {self.table.lines[row]} of the target “{column.name}” has "
                     f"“{column.cells[row][:40]}”, which is not a number. Correct it, or empty it."
@@ -213,26 +250,27 @@ class Coding:
             return np.isnan(column.numbers)
         return column.missing
 
-    def _rows(self, notes: list[str]) -> tuple[Flags, list[int]]:
-        """The rows to keep, and the inputs whose gaps are filled so that enough are kept."""
+    def _choose_rows(self, notes: list[str]) -> tuple[Flags, list[int]]:
+        """Return the rows to keep, and the inputs whose gaps are filled to keep enough rows."""
         has_target = self._has_target
         gaps = {k: self._gaps_in(k) & (has_target | (k in self.targets)) for k in self.used}
-        holed = [k for k in gaps if k not in self.targets and gaps[k].any()]
-        holed.sort(key=lambda k: -gaps[k].sum())
-        groups = [np.ones_like(has_target)]  # each of which must keep three quarters of its rows
+        with_gaps = [k for k in gaps if k not in self.targets and gaps[k].any()]
+        with_gaps.sort(key=lambda k: -gaps[k].sum())
+        groups = [np.ones_like(has_target)]  # The whole table and each class must keep enough.
         target = self.columns[self.targets[0]]
         if self.roles[self.targets[0]].name == CATEGORIES or is_binary(target.numbers[has_target]):
-            _, which = target.spellings
-            groups += [which == k for k in np.unique(which[has_target])[:MOST_CATEGORIES]]
-        holes = np.sum([gaps[k] for k in holed], axis=0)  # in each row
+            _, labels = target.as_categories
+            groups += [labels == label for label in np.unique(labels[has_target])[:MAX_CATEGORIES]]
+        gaps_per_row = np.sum([gaps[k] for k in with_gaps], axis=0)
         filled: list[int] = []
-        for k in holed if self.gaps != "drop" else ():
-            rows = has_target & (holes == 0)
-            if self.gaps == "auto" and all(rows[group].mean() >= 0.75 for group in groups):
+        for k in with_gaps if self.gaps != "drop" else ():
+            rows = has_target & (gaps_per_row == 0)
+            keeps_enough = all(rows[group].mean() >= MIN_KEPT_SHARE for group in groups)
+            if self.gaps == "auto" and keeps_enough:
                 break
             filled.append(k)
-            holes -= gaps[k]
-        rows = has_target & (holes == 0)
+            gaps_per_row -= gaps[k]
+        rows = has_target & (gaps_per_row == 0)
         if filled:
             names = listed([self.columns[k].name for k in filled])
             notes.append(f"Filled the gaps in {names}, with the median or a category of their own.")
@@ -249,23 +287,23 @@ class Coding:
         if not present.any():
             raise ValueError(f"“{name}” has no {self.roles[k].name} in any row that is used.")
         if k in self._number_fields:
-            found = self._number_fields[k]._replace(name=name)
-            if is_filled:
-                return found._replace(fill=float(np.median(found.numbers_in(column)[present])))
-            return found
-        categories = categories_of(column, present)
-        if len(categories) > MOST_CATEGORIES:
+            numeric = self._number_fields[k]
+            fill = float(np.median(numeric.numbers_in(column)[present])) if is_filled else None
+            return numeric._replace(name=name, fill=fill)
+        categories = column_roles.categories_of(column, present)
+        if len(categories) > MAX_CATEGORIES:
             raise ValueError(
                 f"“{name}” has {len(categories):,} different values, and the limit for "
-                f"classes or categories is {MOST_CATEGORIES}."
+                f"classes or categories is {MAX_CATEGORIES}."
             )
-        return Field(name, (*categories, GAP) if is_filled else tuple(categories))
+        return Field(name, (*categories, MISSING_CATEGORY) if is_filled else tuple(categories))
 
     def questions(self) -> list[OpenQuestion]:
-        """Each comes from the table as it was read, so it stays when it has been answered."""
-        found: dict[str, OpenQuestion] = {}  # each once, by its answer
+        """The questions come from the table as it was read, so an answered one stays listed."""
+        found: dict[str, OpenQuestion] = {}  # Questions with the same answer are asked once.
         for k in reversed(self.used):
-            for question in questions_about(self.table.columns[k], [k] == list(self.targets)):
+            is_the_target = [k] == list(self.targets)
+            for question in column_roles.questions_about(self.table.columns[k], is_the_target):
                 found.setdefault(f"{question.option}{question.answers}", question)
         return list(found.values())
 
@@ -276,60 +314,6 @@ class Coding:
         return self.roles[self.targets[0]].name == CATEGORIES
 
     def is_open(self, question: OpenQuestion) -> bool:
+        """Whether the answer is probably yes, and the user has not given an answer."""
         is_settled = question.option == "classes" and self.targets[0] in self.chosen
         return question.is_likely and not is_settled and not self.says_yes(question)
-
-
-MOST_BYTES = 25_000_000
-Codes = str | float | Sequence[str | float]
-
-
-def read_table(
-    path: str | Path,
-    *,
-    target: Choice | None = None,
-    inputs: Choice | None = None,
-    roles: Mapping[str, str] | Mapping[int, str] | None = None,
-    classes: bool | None = None,
-    target_file: str | Path | None = None,
-    header: bool | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    missing: Codes = (),
-    not_missing: Codes = (),
-    gaps: str = GAPS[0],
-    spelt: Spelling = in_python,
-) -> Dataset:
-    """A Dataset, unscaled, from a CSV, TSV, whitespace, ARFF or Excel file. See its `.notes`.
-
-    Columns go by name or by position from 0. `roles={"deck": "categories"}` overrules what is
-    proposed for a column: "number", "categories" or "left out". docs/data.md has the rest.
-    """
-
-    def parsed(file: str | Path) -> Table:
-        content = read_bytes(file, MOST_BYTES)
-        return Table.parse(content, printable(Path(file).name), header, decimal, sheet)
-
-    table = parsed(path)
-    targets = []
-    if target_file is not None:
-        first_target, table = len(table.columns), table.beside(parsed(target_file))
-        targets = list(range(first_target, len(table.columns)))
-    if target is not None:
-        targets = table.find(target)
-    chosen = {}
-    if classes is not None:  # text can only be classes
-        numeric = [k for k in targets if table.columns[k].is_mostly_numbers]
-        chosen = dict.fromkeys(numeric, CATEGORIES if classes else NUMBER)
-    for column, role in (roles or {}).items():
-        chosen |= dict.fromkeys(table.find(column), validation.choice(role, "role", ROLES))
-    wanted = None if inputs is None else table.find(inputs)
-    gaps = validation.choice(gaps, "way with gaps", GAPS)
-    coding = Coding(table, targets, wanted, chosen, texts(missing), texts(not_missing), gaps)
-    data = coding.dataset()
-    data.notes += tuple(each.asked(spelt) for each in coding.questions() if coding.is_open(each))
-    return data
-
-
-def texts(codes: Codes) -> list[str]:
-    return [str(code) for code in ([codes] if isinstance(codes, str | int | float) else codes)]

@@ -1,4 +1,4 @@
-"""A table on its way into the app: the files, and how the user wants them read."""
+"""Holds a table that is being uploaded to the app, with the user's choices of how to read it."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -21,19 +21,19 @@ class File(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """Each method gives a new one. A fault is kept in it, to be shown beside its cause."""
+    """Each method returns a new Upload. An error is stored in `fault` for the dialog to show."""
 
     files: tuple[File, ...] = ()
     header: bool | None = None
     decimal: str | None = None
     sheet: str | None = None
     coding: Coding | None = None
-    last_coding: Coding | None = None  # it keeps the user's choices while the file cannot be read
+    last_coding: Coding | None = None  # It keeps the choices while the file cannot be read.
     data: Dataset | None = None
     fault: str = ""
 
     def read(self) -> Upload:
-        """Of two files, the narrower holds the targets."""
+        """Parse the files. If there are two, the one with fewer columns holds the targets."""
         earlier = self.coding or self.last_coding
         unread = replace(self, coding=None, last_coding=earlier, data=None)
         try:
@@ -44,13 +44,14 @@ class Upload:
             table, *others = sorted(tables, key=lambda table: -len(table.columns))
             first_target = len(table.columns)
             if others:
-                table = table.beside(others[0])
+                table = table.with_targets(others[0])
         except Doubt as doubt:
-            return replace(unread, fault=doubt.question.asked(lambda option, _: MENUS[option]))
+            question = doubt.question.with_instructions(lambda option, _: MENUS[option])
+            return replace(unread, fault=question)
         except ValueError as error:
             return replace(unread, fault=str(error))
         if earlier and has_same_columns(earlier.table, table):
-            return self.coded(moved_to(table, earlier))
+            return self.coded(carry_choices_to(table, earlier))
         return self.coded(Coding(table, list(range(first_target, len(table.columns)))))
 
     def coded(self, coding: Coding) -> Upload:
@@ -62,25 +63,25 @@ class Upload:
 
 
 def has_same_columns(one: Table, other: Table) -> bool:
-    """True of one table that is read in two ways, and of two sheets with the same header."""
+    """Whether the tables are one sheet read in two ways, or two sheets with the same header."""
     names = [[column.name for column in table.columns] for table in (one, other)]
     return one.sheets[:1] == other.sheets[:1] or names[0] == names[1]
 
 
-def moved_to(table: Table, coding: Coding) -> Coding:
-    """The same choices, for the table as it is now read. It may have gained or lost row names."""
-    moved = {
+def carry_choices_to(table: Table, coding: Coding) -> Coding:
+    """Apply the choices to a table that was read again, and may have gained or lost row names."""
+    new_position = {
         k: table.places.index(place)
         for k, place in enumerate(coding.table.places)
         if place in table.places
     }
-    targets = [moved[k] for k in coding.targets if k in moved]
-    chosen = {moved[k]: role for k, role in coding.chosen.items() if k in moved}
+    targets = [new_position[k] for k in coding.targets if k in new_position]
+    chosen = {new_position[k]: role for k, role in coding.chosen.items() if k in new_position}
     return replace(coding, table=table, targets=targets, chosen=chosen)
 
 
 def with_use(coding: Coding, column: int, use: str) -> Coding:
-    """A role, or being the target."""
+    """Make a column a target, or give it one of the roles."""
     validation.whole(column, "column", 0, len(coding.columns) - 1)
     targets = [k for k in coding.targets if k != column]
     chosen = {k: role for k, role in coding.chosen.items() if k != column}
@@ -91,11 +92,12 @@ def with_use(coding: Coding, column: int, use: str) -> Coding:
 
 
 def with_answer(coding: Coding, option: str, codes: list[str], yes: bool) -> Coding:
+    """Record the user's answer to an `OpenQuestion`."""
     if option == "classes":
         role = CATEGORIES if yes else NUMBER
         return replace(coding, chosen={**coding.chosen, **dict.fromkeys(coding.targets, role)})
-    was = coding.missing if option == "missing" else coding.not_missing
-    now = [*was, *codes] if yes else [code for code in was if code not in codes]
+    before = coding.missing if option == "missing" else coding.not_missing
+    after = [*before, *codes] if yes else [code for code in before if code not in codes]
     if option == "missing":
-        return replace(coding, missing=now)
-    return replace(coding, not_missing=now)
+        return replace(coding, missing=after)
+    return replace(coding, not_missing=after)

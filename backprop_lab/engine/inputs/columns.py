@@ -1,15 +1,11 @@
-"""A column of text, and the numbers and gaps in it.
-
-Dates in a column of text, as the number of days that have passed since the earliest.
-"""
+"""Parses a column of text cells into numbers, dates and missing values. Start at `Column.of`."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 from unicodedata import normalize
@@ -20,59 +16,137 @@ from ..formatting import FRACTION
 from ..matrices import Flags, Indices, Matrix
 
 DASHES = ("-", "–", "—")
-MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", ".", *DASHES}
-# A spreadsheet's errors
-MISSING |= {"#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!"}
-USUAL_GAPS = MISSING | {gap.upper() for gap in MISSING}
-WITH_A_POINT = ("$", "£", "¥")  # so $1,200 is never 1.2, whatever the other columns have
+EXCEL_ERRORS = ("#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!")
+MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", ".", *DASHES, *EXCEL_ERRORS}
+MISSING_IN_EITHER_CASE = MISSING | {code.upper() for code in MISSING}
 
-
-def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)"
-    digits = rf"(?:{whole}(?:\{decimal}\d*)?|\{decimal}\d+)"
-    return re.compile(rf"[-+]?{digits}(?:[eE][-+]?\d+)?", re.ASCII)
-
-
-NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}  # by decimal mark
+# Each decimal mark has a pattern for numbers, in which the other mark may separate thousands.
+NUMBER_PATTERNS = {
+    decimal: re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)"  # 1200 or 1,200
+        rf"(?:\{decimal}\d*)?|\{decimal}\d+)"  # then an optional fraction, or else only .5
+        r"(?:[eE][-+]?\d+)?",  # then an optional exponent
+        re.ASCII,
+    )
+    for decimal, thousands in ((".", ","), (",", "."))
+}
+# The groups are a sign or a bracket, a currency before the digits, the digits, and a unit after.
 WITH_UNIT = re.compile(r"([-+(]?)([$€£¥]?) ?([-+]?[\d.,' ]*\d)( ?[%$€£¥]| [^\W\d]{1,3})?\)?")
+POINT_CURRENCIES = ("$", "£", "¥")  # $1,200 is never 1.2, even in a table with decimal commas.
 DASH_FOR_MINUS = re.compile(r"^[–—](?=[.,]?\d)")
+SAMPLE_CELLS = 5000  # The decimal mark is judged from this many cells.
+
+# `strptime` applies these formats after the parts of a date have been joined by hyphens.
+UNAMBIGUOUS_FORMATS = (
+    *("%Y-%m-%d", "%Y-%m-%d-%H:%M:%S", "%Y-%m-%d-%H:%M", "%Y-%m", "%m-%Y"),
+    *("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%Y-%b", "%b-%y", "%b"),
+)
+DAY_OR_MONTH_FIRST = (("%d-%m-%Y", "%m-%d-%Y"), ("%d-%m-%y", "%m-%d-%y"))
+FORMATS = (*UNAMBIGUOUS_FORMATS, *chain(*DAY_OR_MONTH_FIRST))
+DAY = timedelta(days=1)
 
 
-def conversion(unit: str, wanted: str) -> float:
-    """The factor between the two ways to hold a percentage. For any other units it is 1."""
-    return {(FRACTION, "%"): 100.0, ("%", FRACTION): 0.01}.get((unit, wanted), 1.0)
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column of a table. Each cell is a number, a missing value, or else a "word"."""
+
+    name: str
+    cells: Sequence[str]
+    numbers: Matrix  # A cell that is not a number has NaN here.
+    missing: Flags
+    unit: str = ""  # The numbers were written with this unit, such as $ or %.
+    is_nominal: bool = False  # The file declares that this column holds categories.
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], decimal: str) -> Column:
+        """Parse text cells, given the decimal mark: "." or ","."""
+        numbers = _plain_numbers(cells, decimal)
+        if numbers is not None:
+            return cls(name, cells, numbers, np.isnan(numbers))
+        distinct, indices = _distinct_cells(cells)
+        parts = [_split_unit(clean_text(cell)) for cell in distinct]
+        # In a column that has "+" as a category, "-" is a category too.
+        missing_codes = MISSING.difference(DASHES) if ("+", "") in parts else MISSING
+        missing = np.array([text.lower() in missing_codes for text, _ in parts])
+        numbers = np.array([_parse_number(text, unit, decimal) for text, unit in parts])
+        # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
+        units = np.array([unit for _, unit in parts], dtype=object)
+        unit_counts = Counter(units[~np.isnan(numbers)])
+        unit = max(unit_counts, key=unit_counts.__getitem__, default="")
+        numbers[units != unit] = np.nan
+        return cls(name, cells, numbers[indices], missing[indices], unit)
+
+    def as_nominal(self) -> Column:
+        """Treat the column as declared categories, among which only "?" means missing."""
+        missing = np.array([cell == "?" for cell in self.cells])
+        return replace(self, missing=missing, is_nominal=True)
+
+    @property
+    def word_rows(self) -> Indices:
+        return np.flatnonzero(np.isnan(self.numbers) & ~self.missing)
+
+    @property
+    def valid_numbers(self) -> Matrix:
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @property
+    def is_mostly_numbers(self) -> bool:
+        return len(self.word_rows) <= int(np.count_nonzero(~self.missing)) / 2
+
+    @cached_property
+    def as_categories(self) -> tuple[list[str], Indices]:
+        """A category name for each distinct cell, and each row's index into those names."""
+        distinct, indices = _distinct_cells(self.cells)
+        _, first_rows = np.unique(indices, return_index=True)
+        has_unit = self.unit not in ("", FRACTION)
+        names = [
+            clean_text(cell) if has_unit or np.isnan(number) else f"{number:.15g}"
+            for cell, number in zip(distinct, self.numbers[first_rows])
+        ]
+        return names, indices
+
+    @cached_property
+    def parse_date(self) -> Callable[[str, str], datetime | None]:
+        """Parsing a date is slow, so the column remembers the result for each text and format."""
+        return cache(_parse_date)
+
+    def with_missing(self, codes: Sequence[str], not_missing: Collection[str] = ()) -> Column:
+        """Mark the cells that hold one of `codes` as missing, and unmark those in `not_missing`."""
+        missing = self.missing
+        if not_missing and len(self.word_rows):  # Among numbers alone, NA can only mean missing.
+            missing = missing & ~self._rows_holding(list(not_missing))
+        if codes:
+            missing = missing | self._rows_holding(codes)
+        return replace(self, numbers=np.where(missing, np.nan, self.numbers), missing=missing)
+
+    def _rows_holding(self, texts: Sequence[str]) -> Flags:
+        found = np.isin(self.numbers, Column.of("", texts, ".").numbers)
+        wanted = {clean_text(text).lower() for text in texts}
+        text_rows = np.flatnonzero(np.isnan(self.numbers)).tolist()
+        found[text_rows] = [clean_text(self.cells[row]).lower() in wanted for row in text_rows]
+        return found
 
 
-def tidy(cell: str) -> str:
+def clean_text(cell: str) -> str:
+    """Collapse white space, and normalise accents and minus signs."""
     if cell.isascii():
         return " ".join(cell.split())
     text = " ".join(normalize("NFC", cell).replace("−", "-").replace("\u200b", "").split())
     return DASH_FOR_MINUS.sub("-", text)
 
 
-def essence(text: str) -> str:
-    """Male, male and male. are one category. Single letters may be codes, so a is not A."""
+def category_key(text: str) -> str:
+    """Give "Male", "male" and "male." one key. A single letter may be a code, so "a" is not "A"."""
     return text if len(text) <= 1 else normalize("NFKC", text).casefold().rstrip(".")
 
 
-def without_unit(text: str) -> tuple[str, str]:
-    """“10%” gives “10” and “%”. An accountant's “($1,200)” gives “-1,200” and “$”."""
-    text = normalize("NFKC", text)  # for full-width digits
-    match = WITH_UNIT.fullmatch(text)
-    if not match or not (match[2] or match[4]):
-        return text, ""
-    sign, before, digits, after = match.groups("")
-    return sign.replace("(", "-") + digits, before + after.strip()
-
-
 def is_missing(cell: str) -> bool:
-    return tidy(cell).lower() in MISSING
+    return clean_text(cell).lower() in MISSING
 
 
 def is_number(cell: str) -> bool:
-    """Under either decimal mark."""
-    digits, _ = without_unit(tidy(cell))
-    return any(pattern.fullmatch(digits) for pattern in NUMBER.values())
+    digits, _ = _split_unit(clean_text(cell))
+    return any(pattern.fullmatch(digits) for pattern in NUMBER_PATTERNS.values())
 
 
 def is_word(cell: str) -> bool:
@@ -80,192 +154,126 @@ def is_word(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str]) -> tuple[str, str]:
-    """The mark, if some cell is a number under only one; or else a cell that could be either."""
-    votes, doubtful = Counter[str](), ""
-    for digits, unit in (without_unit(tidy(cell)) for cell in cells):
-        fits = [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(digits)]
-        if len(fits) == 1 and unit not in WITH_A_POINT:
-            votes[fits[0]] += 1
-        elif len(fits) == 2 and unit not in WITH_A_POINT and re.search("[.,]", digits):
-            doubtful = doubtful or digits
-    return (max(".,", key=votes.__getitem__), "") if votes else ("", doubtful)
+    """Return (mark, "") if the cells show their decimal mark, or else ("", an ambiguous number)."""
+    votes, ambiguous = Counter[str](), ""
+    for cell in cells:
+        digits, unit = _split_unit(clean_text(cell))
+        if unit in POINT_CURRENCIES:
+            continue
+        marks = [mark for mark, pattern in NUMBER_PATTERNS.items() if pattern.fullmatch(digits)]
+        if len(marks) == 1:
+            votes[marks[0]] += 1
+        elif len(marks) == 2 and re.search("[.,]", digits):
+            ambiguous = ambiguous or digits
+    return (max(".,", key=votes.__getitem__), "") if votes else ("", ambiguous)
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    cells: Sequence[str]
-    numbers: Matrix  # NaN wherever a cell is not a number
-    missing: Flags
-    unit: str = ""  # that its numbers carry, such as $ or %
-    is_nominal: bool = False  # its file declares that it holds categories
-
-    @classmethod
-    def of(cls, name: str, cells: Sequence[str], decimal: str) -> Column:
-        numbers = _plain_numbers(cells, decimal)
-        if numbers is not None:
-            return cls(name, cells, numbers, np.isnan(numbers))
-        distinct, which = distinct_cells(cells)
-        parts = [without_unit(tidy(cell)) for cell in distinct]
-        gaps = MISSING.difference(DASHES) if ("+", "") in parts else MISSING  # then - is a sign
-        missing = np.array([text.lower() in gaps for text, _ in parts])
-        numbers = np.array([_number(text, unit, decimal) for text, unit in parts])
-        # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
-        units = np.array([unit for _, unit in parts], dtype=object)
-        unit = max(counts := Counter(units[~np.isnan(numbers)]), key=counts.__getitem__, default="")
-        numbers[units != unit] = np.nan
-        return cls(name, cells, numbers[which], missing[which], unit)
-
-    def as_nominal(self) -> Column:
-        """Its file has declared every category, so only a question mark is a gap."""
-        return replace(
-            self, missing=np.array([cell == "?" for cell in self.cells]), is_nominal=True
-        )
-
-    @property
-    def words(self) -> Indices:
-        """Where the cells that are neither numbers nor missing stand."""
-        return np.flatnonzero(np.isnan(self.numbers) & ~self.missing)
-
-    @property
-    def is_mostly_numbers(self) -> bool:
-        return 2 * len(self.words) <= int(np.count_nonzero(~self.missing))
-
-    @cached_property
-    def spellings(self) -> tuple[list[str], Indices]:
-        """Each different cell as a category would be named, and which of them each cell is."""
-        distinct, which = distinct_cells(self.cells)
-        _, first = np.unique(which, return_index=True)
-        names = [
-            tidy(cell) if self.unit not in ("", FRACTION) or np.isnan(number) else f"{number:.15g}"
-            for cell, number in zip(distinct, self.numbers[first])
-        ]
-        return names, which
-
-    def with_missing(self, codes: Sequence[str], but_not: Collection[str] = ()) -> Column:
-        """Among numbers alone, NA can only mean missing, whatever it means in other columns."""
-        missing = self.missing
-        if but_not and len(self.words):
-            missing = missing & ~self._holds(list(but_not))
-        if codes:
-            missing = missing | self._holds(codes)
-        return replace(self, numbers=np.where(missing, np.nan, self.numbers), missing=missing)
-
-    def _holds(self, texts: Sequence[str]) -> Flags:
-        found = np.isin(self.numbers, Column.of("", texts, ".").numbers)
-        wanted = {tidy(text).lower() for text in texts}
-        others = np.flatnonzero(np.isnan(self.numbers))
-        found[others] = [tidy(self.cells[k]).lower() in wanted for k in others.tolist()]
-        return found
+def _split_unit(text: str) -> tuple[str, str]:
+    """Split "10%" into "10" and "%". An accountant's "($1,200)" gives "-1,200" and "$"."""
+    text = normalize("NFKC", text)  # This turns full-width digits into ASCII.
+    match = WITH_UNIT.fullmatch(text)
+    if not match or not (match[2] or match[4]):
+        return text, ""
+    sign, before, digits, after = match.groups("")
+    return sign.replace("(", "-") + digits, before + after.strip()
 
 
-def distinct_cells(cells: Sequence[str]) -> tuple[list[str], Indices]:
-    """In the order in which they first come, and which of them each cell is."""
-    places: dict[str, int] = {}
-    which = [places.setdefault(cell, len(places)) for cell in cells]
-    return list(places), np.array(which, dtype=np.intp)
+def _distinct_cells(cells: Sequence[str]) -> tuple[list[str], Indices]:
+    """Return the distinct cells in order of appearance, and each cell's index among them."""
+    index_of: dict[str, int] = {}
+    indices = [index_of.setdefault(cell, len(index_of)) for cell in cells]
+    return list(index_of), np.array(indices, dtype=np.intp)
 
 
 def _plain_numbers(cells: Sequence[str], decimal: str) -> Matrix | None:
-    """Most columns hold only these and gaps, and for those this is ten times as quick."""
-    plain = cells
-    if not USUAL_GAPS.isdisjoint(cells):
-        plain = ["nan" if cell in USUAL_GAPS else cell for cell in cells]
-    joined = "\n".join(plain)
-    if "_" in joined or (decimal == "," and "." in joined):
+    """Parse a column of bare numbers and gaps ten times faster, or return None for any other."""
+    texts = cells
+    if not MISSING_IN_EITHER_CASE.isdisjoint(cells):
+        texts = ["nan" if cell in MISSING_IN_EITHER_CASE else cell for cell in cells]
+    joined = "\n".join(texts)
+    if "_" in joined or (decimal == "," and "." in joined):  # numpy would misread 1_0 and 1.200.
         return None
     if decimal == ",":
-        plain = joined.replace(",", ".").split("\n")
+        texts = joined.replace(",", ".").split("\n")
     try:
-        numbers = np.array(plain, dtype=float).reshape(len(cells))
+        numbers = np.array(texts, dtype=float).reshape(len(cells))
     except ValueError:
         return None
     return None if np.isinf(numbers).any() else numbers
 
 
-def _number(text: str, unit: str, decimal: str) -> float:
-    if unit in WITH_A_POINT:
-        decimal = "." if NUMBER["."].fullmatch(text) else ","
-    if not NUMBER[decimal].fullmatch(text):
+def _parse_number(text: str, unit: str, decimal: str) -> float:
+    if unit in POINT_CURRENCIES:
+        decimal = "." if NUMBER_PATTERNS["."].fullmatch(text) else ","
+    if not NUMBER_PATTERNS[decimal].fullmatch(text):
         return np.nan
-    for mark in (" ", "'", "," if decimal == "." else "."):
-        text = text.replace(mark, "")
+    for thousands_separator in (" ", "'", "," if decimal == "." else "."):
+        text = text.replace(thousands_separator, "")
     return float(text.replace(",", "."))
 
 
-# These are for `strptime`, once the parts of a date have been joined by hyphens.
-CLEAR_FORMATS = (
-    *("%Y-%m-%d", "%Y-%m-%d-%H:%M:%S", "%Y-%m-%d-%H:%M", "%Y-%m", "%m-%Y"),
-    *("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%Y-%b", "%b-%y", "%b"),
-)
-DAY_OR_MONTH_FIRST = (("%d-%m-%Y", "%m-%d-%Y"), ("%d-%m-%y", "%m-%d-%y"))
-FORMATS = (*CLEAR_FORMATS, *chain(*DAY_OR_MONTH_FIRST))
-DAY = timedelta(days=1)
-
-
 class AmbiguousDates(ValueError):
-    pass
+    """A column's dates could have either the day or the month first."""
 
 
 class Dates(NamedTuple):
-    """How one column's dates are written, and the date from which their days are counted."""
+    """How one column's dates are written, and the first date, from which days are counted."""
 
     format: str
-    first: str  # as in ISO 8601
+    first: str  # It is in ISO 8601 format.
 
     def days(self, column: Column) -> Matrix:
-        """NaN for a cell that is not a date."""
+        """Return the days since the first date, with NaN for a cell that is not a date."""
         first = datetime.fromisoformat(self.first)
-        texts, which = distinct_cells(column.cells)
-        dates = [_read(text, (self.format, *CLEAR_FORMATS)) for text in texts]
-        return np.array([(date - first) / DAY if date else np.nan for date in dates])[which]
+        texts, indices = _distinct_cells(column.cells)
+        days: Matrix = np.full(len(texts), np.nan)
+        for k, text in enumerate(texts):
+            for date_format in (self.format, *UNAMBIGUOUS_FORMATS):
+                if date := column.parse_date(text, date_format):
+                    days[k] = (date - first) / DAY
+                    break
+        return days[indices]
 
     def text(self, days: float) -> str:
         date = datetime.fromisoformat(self.first) + days * DAY
         return date.isoformat(" ", "seconds").removesuffix(" 00:00:00")
 
 
-def dates_in(column: Column) -> Dates | None:
-    """None unless every cell that is not missing is a date, and all are written in one way."""
+def detect_dates(column: Column) -> Dates | None:
+    """Return None unless every cell that is not missing is a date, all in one format."""
     if column.is_mostly_numbers:
         return None
     texts = sorted({column.cells[row] for row in np.flatnonzero(~column.missing).tolist()})
-    for formats in (*((each,) for each in CLEAR_FORMATS), *DAY_OR_MONTH_FIRST):
-        readings = {each: dates for each in formats if (dates := _read_all(texts, each))}
-        if readings:
-            chosen = _format_among(readings, texts)
-            return Dates(chosen, min(readings[chosen]).isoformat())
+    single_formats = [(date_format,) for date_format in UNAMBIGUOUS_FORMATS]
+    for formats in (*single_formats, *DAY_OR_MONTH_FIRST):
+        parsed = {
+            date_format: [date for text in texts if (date := column.parse_date(text, date_format))]
+            for date_format in formats
+            if all(column.parse_date(text, date_format) for text in texts)
+        }
+        if parsed:
+            chosen = _choose_format(parsed, texts)
+            return Dates(chosen, min(parsed[chosen]).isoformat())
     return None
 
 
-def _format_among(readings: dict[str, list[datetime]], texts: Sequence[str]) -> str:
-    """A date with full stops has its day first, and a series of months has the 1st of each."""
-    if len(readings) == 1 or "." in texts[0]:
-        return next(iter(readings))
-    for each, dates in readings.items():
+def _choose_format(parsed: dict[str, list[datetime]], texts: Sequence[str]) -> str:
+    """A date with full stops has its day first, and a monthly series has the 1st of each month."""
+    if len(parsed) == 1 or "." in texts[0]:
+        return next(iter(parsed))
+    for date_format, dates in parsed.items():
         if all(date.day == 1 for date in dates):
-            return each
+            return date_format
     raise AmbiguousDates(
         f"its dates, such as {texts[-1].strip()}, could have the day or the month first, so they "
         "need to be written as 2024-01-31"
     )
 
 
-def _read_all(texts: Sequence[str], date_format: str) -> list[datetime]:
-    """An empty list, unless all of them fit the format."""
-    dates = []
-    for text in texts:
-        date = _read(text, [date_format])
-        if date is None:
-            return []
-        dates.append(date)
-    return dates
-
-
-def _read(text: str, formats: Sequence[str]) -> datetime | None:
+def _parse_date(text: str, date_format: str) -> datetime | None:
     joined = re.sub(r"[\s/.,-]+|(?<=\d)T", "-", text.strip())
     shortened = re.sub(r"(?i)(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]+", r"\1", joined)
-    for each in formats:
-        with suppress(ValueError):
-            return datetime.strptime(shortened, each)
-    return None
+    try:
+        return datetime.strptime(shortened, date_format)
+    except ValueError:
+        return None

@@ -1,4 +1,4 @@
-"""What happens to a pattern on its way into the network, and to an output on its way out."""
+"""Standardises a network's inputs and targets, and adds extra inputs such as squares."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from ..matrices import Matrix, read_only
 
 
 class Extra(NamedTuple):
-    """Further inputs, worked out from the two coordinates of the plane."""
+    """Extra inputs that are computed from the two coordinates of a point in the plane."""
 
     names: tuple[str, ...]
     columns: Callable[[Matrix], Matrix]
-    numpy: str  # the same, for an exported script
+    numpy: str  # An exported script computes `columns` with this expression.
 
 
 EXTRAS = {
@@ -26,17 +26,17 @@ EXTRAS = {
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Add any extra inputs, then take off a mean and divide by a spread, column by column."""
+    """Adds any extra inputs, and then computes (value - mean) / spread for each column."""
 
     extras: tuple[str, ...] = ()
     mean: Matrix | float = 0.0
-    spread: Matrix | float = 1.0
+    spread: Matrix | float = 1.0  # This is the standard deviation.
     target_mean: Matrix | float = 0.0
     target_spread: Matrix | float = 1.0
-    off: tuple[int, ...] = ()  # the inputs that are then held at 0
+    off: tuple[int, ...] = ()  # These inputs are switched off: they are set to 0 after scaling.
 
-    def inputs(self, patterns: Matrix) -> Matrix:
-        columns = [patterns, *(EXTRAS[name].columns(patterns) for name in self.extras)]
+    def inputs(self, examples: Matrix) -> Matrix:
+        columns = [examples, *(EXTRAS[name].columns(examples) for name in self.extras)]
         widened: Matrix = np.hstack(columns)
         inputs = (widened - self.mean) / self.spread
         inputs[:, self.off] = 0.0
@@ -46,6 +46,7 @@ class Scaling:
         return (targets - self.target_mean) / self.target_spread
 
     def outputs(self, outputs: Matrix) -> Matrix:
+        """Convert the network's outputs back to the units of the original targets."""
         return outputs * self.target_spread + self.target_mean
 
     @property
@@ -65,7 +66,7 @@ UNSCALED = Scaling()
 
 
 def mean_and_spread(columns: Matrix) -> tuple[Matrix, Matrix]:
-    """Columns of 0s and 1s are the right size already; a constant one has no spread to use."""
+    """A binary column is left unscaled, and a constant column is only centred."""
     binary = ((columns == 0) | (columns == 1)).all(axis=0)
     constant = np.ptp(columns, axis=0) == 0
     mean = np.where(binary, 0.0, columns.mean(axis=0))
