@@ -170,6 +170,7 @@ def test_a_sweeps_workers_end_when_it_is_killed():
 
     # A worker that has used a second of processor time has begun to watch its parent.
     while sum(child.cpu_times().user > 1 for child in parent.children()) < 2:
+        assert parent.poll() is None, "the sweep ended before its workers were busy"
         time.sleep(0.1)
     workers = parent.children()
     parent.terminate()

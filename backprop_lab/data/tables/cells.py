@@ -20,7 +20,7 @@ CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x19]")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 40_000  # The delimiter is judged from this much text.
 
 ARFF_ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\s")
-# A token is a quoted text with backslash escapes, a brace, a comma, a bare word or a comment.
+# An ARFF token is a quoted text with backslash escapes, a brace, a comma, a bare word or a comment.
 TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[{},]|[^\s{},%'"][^\s{},%]*|%.*|['"]""")
 ARFF_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 ARFF_TYPES = ("numeric", "real", "integer", "string", "date")

@@ -24,7 +24,7 @@ ID_NAME = re.compile(
 )
 LIKE_A_MISSING_CODE = re.compile(r"-\d+|99+\d?")
 
-# This writes an option and its value as the user gives them, in Python, the terminal or the app.
+# Such a function writes an option as the user gives it: in Python, the terminal or the app.
 OptionFormat = Callable[[str, object], str]
 
 
@@ -111,7 +111,7 @@ class OpenQuestion(NamedTuple):
     text: str
     option: str
     answers: tuple[object, ...]  # These are values of the option, and the first one means yes.
-    is_likely: bool = True  # If yes is unlikely, the app offers a checkbox but nothing asks.
+    is_likely: bool = True  # An unlikely question is only a checkbox in the app, and not a note.
 
     def with_instructions(self, format_option: OptionFormat) -> str:
         ways = dict.fromkeys(format_option(self.option, answer) for answer in self.answers)
@@ -149,6 +149,7 @@ def questions_about(column: Column, is_the_target: bool) -> Iterator[OpenQuestio
         yield OpenQuestion(f"{text} Are they classes?", "classes", (True,), bool(are_few))
     if len(values) <= 5:
         return
+    # A code for a gap, such as -200 or 999, would be the smallest or the largest value.
     for end, others in ((0, values[1:]), (-1, values[:-1])):
         code, times = float(values[end]), counts[end]
         is_far = np.abs(others - code).min() > np.ptp(others)

@@ -66,11 +66,8 @@ class Table:
         headings = names or [""] * len(cells)
         places = [k for k, head in enumerate(headings) if head or "".join(cells[k]).strip()]
         row_names, first = [], places[0]
-        if (
-            names
-            and headings[first].lower() in ROW_NAME_HEADINGS
-            and len(set(cells[first])) == len(body)
-        ):
+        has_row_name_heading = names and names[first].lower() in ROW_NAME_HEADINGS
+        if has_row_name_heading and len(set(cells[first])) == len(body):
             row_names.append(Column.of(headings[first], cells[first], decimal))
             notes.append("The first column holds row names, so it is not used.")
             del places[0]
@@ -107,6 +104,7 @@ class Table:
             self,
             columns=self.columns + added,
             notes=self.notes + other.notes,
+            # The offset keeps the second file's places distinct from the first file's.
             places=self.places + [MAX_COLUMNS + place for place in other.places],
         )
 
@@ -170,9 +168,8 @@ def _find_table(
     notes = []
     for skipped, where in ((rows[:first], "above"), (rows[last:], "below")):
         if skipped:
-            notes.append(
-                f"Passed over “{clean_text(' '.join(skipped[0][1]))[:40]}”, {where} the table."
-            )
+            first_text = clean_text(" ".join(skipped[0][1]))
+            notes.append(f"Passed over “{first_text[:40]}”, {where} the table.")
     line, head = rows[first]
     body = rows[first + 1 : last]
 
@@ -268,14 +265,14 @@ def _refuse_fann(rows: NumberedRows) -> None:
 
 
 def _is_title(row: list[str], below: NumberedRows, width: int) -> bool:
+    """A title has words, and does not have the shape of the rows below it."""
     if not any(map(is_word, row)):
         return False
     most_filled = max(_count_filled(other) for _, other in below)
     next_row = below[0][1]
     header_follows = not _has_number(next_row) and any(_has_number(other) for _, other in below)
-    if header_follows and (
-        _count_filled(row) < _count_filled(next_row) or len(row) != len(next_row)
-    ):
+    is_unlike_next = _count_filled(row) < _count_filled(next_row) or len(row) != len(next_row)
+    if header_follows and is_unlike_next:
         return True
     may_head_row_names = len(row) == width and not row[0].strip()  # Row names have no heading.
     is_lone_cell = _count_filled(row) == 1 and most_filled > (2 if may_head_row_names else 1)
@@ -283,6 +280,7 @@ def _is_title(row: list[str], below: NumberedRows, width: int) -> bool:
 
 
 def _is_footer(row: list[str], above: NumberedRows) -> bool:
+    """A footer is a lone cell of text or a row such as "Total", unless its text occurs above."""
     words = [clean_text(cell) for cell in row if is_word(cell)]
     seen = {clean_text(cell) for _, other in above for cell in other}
     if not words or words[0] in seen:
