@@ -1,4 +1,4 @@
-"""How well a set of weights does on some patterns, with no update."""
+"""Measuring the SSE, the loss and the accuracy of a set of weights, without training them."""
 
 from typing import NamedTuple
 
@@ -9,79 +9,77 @@ from .batches import Schedule
 from .matrices import Indices, Layers, Matrix, PerNetwork, sum_of_squares
 from .step import Method
 
-BLOCK = 256  # patterns; so many fit the processor's cache
+BLOCK_SIZE = 256  # Examples are measured this many at a time, which fits the processor's cache.
 
 
 @np.errstate(all="ignore")
 def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> PerNetwork:
-    """For one network or a stack."""
+    """Return the sum of squared errors of one network, or of each network of a stack."""
     total: PerNetwork = 0.0
-    for start in range(0, len(inputs), BLOCK):
-        rows = slice(start, start + BLOCK)
+    for start in range(0, len(inputs), BLOCK_SIZE):
+        rows = slice(start, start + BLOCK_SIZE)
         outputs = forward(weights, inputs[rows], method.activation_functions).outputs
         total = total + sum_of_squares(targets[rows] - outputs)
     return total
 
 
 class EvaluationSet(NamedTuple):
-    """Patterns as the network sees them, and what to score it by besides its SSE."""
+    """Encoded and scaled examples, and what to measure on them besides the SSE."""
 
     inputs: Matrix
     targets: Matrix
-    labels: Indices | None = None  # if its accuracy is wanted
+    labels: Indices | None = None  # The accuracy is measured only if there are labels.
     wants_loss: bool = False
 
 
 class Score(NamedTuple):
-    """What was not asked for is 0."""
+    """The result of `score`. A measurement that the EvaluationSet did not ask for is 0."""
 
     sse: float
-    loss: float  # summed over the patterns, with no penalty
+    loss: float  # The loss is summed over the examples, and includes no penalty.
     accuracy: float
 
 
 @np.errstate(all="ignore")
-def score(weights: Layers, exam: EvaluationSet, method: Method) -> Score:
-    sse, loss, right = 0.0, 0.0, 0
-    for start in range(0, len(exam.inputs), BLOCK):
-        rows = slice(start, start + BLOCK)
-        up, targets = (
-            forward(weights, exam.inputs[rows], method.activation_functions),
-            exam.targets[rows],
-        )
-        sse += float(sum_of_squares(targets - up.outputs))
-        if exam.wants_loss:
+def score(weights: Layers, examples: EvaluationSet, method: Method) -> Score:
+    sse, loss, correct = 0.0, 0.0, 0
+    for start in range(0, len(examples.inputs), BLOCK_SIZE):
+        rows = slice(start, start + BLOCK_SIZE)
+        values = forward(weights, examples.inputs[rows], method.activation_functions)
+        targets = examples.targets[rows]
+        sse += float(sum_of_squares(targets - values.outputs))
+        if examples.wants_loss:
             loss += method.loss.total(
-                up.net_inputs[-1], up.outputs, targets, method.activation_functions[-1]
+                values.net_inputs[-1], values.outputs, targets, method.activation_functions[-1]
             )
-        if exam.labels is not None:
-            right += int(np.count_nonzero(classes_of(up.outputs) == exam.labels[rows]))
-    return Score(sse, loss, right / len(exam.inputs))
+        if examples.labels is not None:
+            correct += int(np.count_nonzero(classes_of(values.outputs) == examples.labels[rows]))
+    return Score(sse, loss, correct / len(examples.inputs))
 
 
 def classes_of(outputs: Matrix) -> Indices:
-    """Each pattern's class as a number: the largest output, or a lone output rounded."""
+    """Return each example's class: the index of its largest output, or its only output rounded."""
     if outputs.shape[-1] == 1:
         return (outputs[..., 0] > 0.5).astype(np.intp)
     largest: Indices = outputs.argmax(axis=-1)
     return largest
 
 
-def epoch_loss_at(weights: Layers, summed: float, schedule: Schedule, method: Method) -> float:
-    """What an epoch's loss would be if these weights stood still. `summed` is their Score's."""
-    charge = method.conventions.penalty(weights)
+def epoch_loss_at(weights: Layers, total: float, schedule: Schedule, method: Method) -> float:
+    """Return an epoch's loss if these weights stayed fixed. `total` is the loss in their Score."""
+    penalty = method.conventions.penalty(weights)
     if method.conventions.takes_mean:
-        return summed / len(schedule.inputs) + charge
-    return summed + schedule.per_epoch * charge
+        return total / len(schedule.inputs) + penalty
+    return total + schedule.per_epoch * penalty
 
 
 def loss_per_sse(schedule: Schedule, method: Method) -> float | None:
-    """If an epoch's loss is simply a multiple of its SSE, it need not be measured apart."""
+    """Return an epoch's loss divided by its SSE, or None if that ratio is not a constant."""
     multiple, conventions = method.loss.times_sse, method.conventions
     if multiple is None or conventions.has_penalty:
         return None
     if not conventions.takes_mean:
         return multiple
-    if schedule.order is not None:  # its epochs may differ in length
+    if schedule.order is not None:  # The epochs of a given order may differ in length.
         return None
     return multiple / len(schedule.inputs)

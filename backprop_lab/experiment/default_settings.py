@@ -70,11 +70,11 @@ class Compromise(NamedTuple):
 
     source: Source
     settings: Settings  # those that were wanted
-    instead: Plan
+    used: Plan
 
-    def wanted_now(self, present: Settings) -> Settings:
+    def wanted_settings(self, present: Settings) -> Settings:
         """With whatever the user has changed since."""
-        return self.settings.updated(present.only(present.differences(self.instead.settings)))
+        return self.settings.updated(present.only(present.differences(self.used.settings)))
 
 
 def is_correction(old: Dataset, new: Dataset) -> bool:

@@ -1,15 +1,20 @@
-"""One experiment, and everything that can be done to it."""
+"""The Experiment, which holds the present Snapshot and has a method for each of the user's actions.
+
+A method never alters a snapshot, or a timeline that a snapshot holds. It makes new ones, and
+passes them to `_show`. When a run is replaced, it stays on the chart as a "ghost" (an earlier run).
+"""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ..engine import validation
 from ..engine.dataset import Dataset
-from ..engine.stopping import Stops
+from ..engine.stopping import Outcome, Stops
 from ..engine.training_loop import State
-from ..explain.equations import FIRST_EQUATION, Board, EquationPlace, phases
+from ..explain.equations import FIRST_EQUATION, Board, EquationPlace
 from ..explain.explanation import Cell
 from ..explain.forward_pass import WEIGHT
 from .course import Scene
@@ -17,25 +22,35 @@ from .default_settings import Compromise, adjusted, revised, settings_for, usual
 from .diagnosis.diagnose import Examiner, known_diagnosis
 from .findings import EXAMINING, Diagnosis, Finding
 from .plan import Plan, Source, checked_source, same_source, starting_weights
-from .playback import Player, stops_from
 from .run_comparison import Comparisons
-from .settings.declarations import MOST_SEED, with_effect
+from .settings.declarations import MOST_EPOCHS, MOST_SEED, with_effect
 from .settings.setting import Effect
 from .snapshot import MOVES, Focus, Snapshot, TypedWeight
-from .studies import COMPARING, OPENING, STUDIES, Job, JobState, Starts, Study, StudyOptions
+from .studies import (
+    COMPARING,
+    LONGEST_FRAME_SECONDS,
+    OPENING,
+    STUDIES,
+    Job,
+    JobState,
+    Starts,
+    Study,
+    StudyOptions,
+)
 from .timeline import Change, Edit, Timeline, edited
 
-A_GLANCE = 2.0  # seconds; a run that is on show for longer than this has been watched
+GLANCE_SECONDS = 2.0  # A run that is on the screen for longer than this counts as watched.
+ABANDONED_SECONDS = 1.5  # After this long with no frame, nobody is watching the training.
+OPEN_AT_ONCE_SECONDS = 0.2  # A scene that takes longer than this to open shows its progress.
 
 
 def plan_for(source: Source, given: Mapping[str, object]) -> Plan:
+    """Check the user's problem and settings, and fill in the settings that were left out."""
     source = checked_source(source)
     return Plan.of(source, settings_for(source, given))
 
 
 class Experiment:
-    """Each method is what one control does. It ends by showing a new snapshot."""
-
     def __init__(self, plan: Plan) -> None:
         timeline = Timeline(plan)
         self.snapshot = Snapshot(timeline, timeline.end)
@@ -44,112 +59,120 @@ class Experiment:
         self._jobs: dict[str, Job] = {}
         self._examiner = Examiner()
         self._compromise: Compromise | None = None
-        self._watched_from = math.inf  # the time at which the present run counts as watched
-        unusual = plan.settings.differences(usual_settings(plan.source))
-        self._preferences = plan.settings.only(unusual & with_effect(Effect.DISPLAY))
+        # Dragging a slider during training starts many runs that nobody watches. The present run
+        # counts as one of those until this time.
+        self._unwatched_until = -math.inf
+        # The display settings that the user chose are carried from one problem to the next.
+        chosen = plan.settings.differences(usual_settings(plan.source))
+        self._preferences = plan.settings.only(chosen & with_effect(Effect.DISPLAY))
 
     def _show(self, snapshot: Snapshot) -> None:
-        """The one place where anything changes, and so the one place that says so."""
+        """Replace the snapshot, and tell the listeners. No other method assigns the snapshot."""
         self.snapshot = snapshot
         for listener in list(self.listeners):
             listener()
 
+    @property
+    def _is_watched(self) -> bool:
+        return time.monotonic() > self._unwatched_until
+
+    def _mark_as_watched(self) -> None:
+        self._unwatched_until = -math.inf
+
     # Starting a run
 
     def open(self, source: Source, given: Mapping[str, object]) -> None:
-        """Turn to another problem."""
-        timeline = Timeline(self._preferred(source, given))
+        """Switch to another problem."""
+        timeline = Timeline(self._plan_with_preferences(source, given))
         self.pause()
-        self.cancel(OPENING)  # or it would take this one's place when it was ready
+        self.cancel(OPENING)  # Otherwise a file that is still opening would replace this run.
         self.take_up(timeline, timeline.end)
 
-    def _preferred(self, source: Source, given: Mapping[str, object]) -> Plan:
+    def _plan_with_preferences(self, source: Source, given: Mapping[str, object]) -> Plan:
         return plan_for(source, {**self._preferences, **given})
 
     def open_scene(self, scene: Scene, then: Callable[[], None]) -> None:
-        """The present run stays until the scene's has been made again, which may take a while."""
+        """Recompute the scene's runs, show them, and call `then`. Meanwhile the old run stays."""
         parts = (scene, *scene.pins)
         runs = [
-            Timeline(self._preferred(part.source, part.settings), part.changes) for part in parts
+            Timeline(self._plan_with_preferences(part.source, part.settings), part.changes)
+            for part in parts
         ]
-        all_updates = sum(part.updates for part in parts)
+        total_updates = sum(part.updates for part in parts)
 
         def opening() -> Job:
             for part, run in zip(parts, runs):
                 while run.end.updates < part.updates:
                     if run.extend(part.updates, deadline=time.monotonic() + 0.01):
-                        break  # it has diverged
-                    yield sum(each.end.updates for each in runs) / all_updates
+                        break  # The run has diverged.
+                    yield sum(timeline.end.updates for timeline in runs) / total_updates
             timeline, *pins = runs
             self.take_up(timeline, timeline.end)
             comparisons = self.snapshot.comparisons.with_pins_of_scene(pins)
             self._show(replace(self.snapshot, comparisons=comparisons))
-            self._focus(Focus(pattern=scene.pattern))
+            self._set_focus(Focus(pattern=scene.pattern))
             then()
 
         self.pause()
         self.begin(OPENING, opening())
-        self._work_on(OPENING, time.monotonic() + 0.2)
+        self._work_on(OPENING, time.monotonic() + OPEN_AT_ONCE_SECONDS)
 
     def revise(self, data: Dataset) -> None:
         """Start again on a corrected copy of the data, with the settings and typed weights kept."""
-        now = self.snapshot
-        source, settings = now.plan.source, now.settings
-        earlier = self._compromise
-        if earlier and same_source(earlier.instead.source, source):
-            source, settings = earlier.source, earlier.wanted_now(settings)
+        snapshot = self.snapshot
+        source, settings = snapshot.plan.source, snapshot.settings
+        compromise = self._compromise
+        if compromise and same_source(compromise.used.source, source):
+            source, settings = compromise.source, compromise.wanted_settings(settings)
         plan = revised(source, settings, data.copy())
-        given_up = plan.settings.differences(settings) - {"goal"}
-        self._compromise = Compromise(source, settings, plan) if given_up else None
-        only_a_draft = not now.timeline.epochs and not given_up
+        dropped = plan.settings.differences(settings) - {"goal"}
+        self._compromise = Compromise(source, settings, plan) if dropped else None
         self.pause()
-        self._start(plan, ghost=not only_a_draft)
+        self._start(plan, leave_ghost=bool(snapshot.timeline.epochs or dropped))
 
     def go_on_with(self, data: Dataset) -> None:
-        """Turn to the same data with a point more or fewer, and keep the weights as they are."""
-        now = self.snapshot
-        settings = now.settings.changed(noise=0, weights=now.state.weights)
-        had_stopped_itself = now.outcome is not None
-        # A ghost for each click would soon crowd out the run that it all began from.
-        self._start(Plan.of(data, settings), ghost=now.timeline.epochs > 0 and not now.data.added)
-        if had_stopped_itself:
+        """Switch to the same data with one point added or removed, and keep the present weights."""
+        snapshot = self.snapshot
+        settings = snapshot.settings.changed(noise=0, weights=snapshot.state.weights)
+        had_ended = snapshot.outcome is not None
+        # A ghost for every click would soon push out the run on the original data.
+        is_original_run = snapshot.timeline.epochs > 0 and not snapshot.data.added
+        self._start(Plan.of(data, settings), leave_ghost=is_original_run)
+        if had_ended:
             self.play()
 
     def configure(self, changes: Mapping[str, object], *, in_mid_drag: bool = False) -> None:
-        """η and α act from the next update. Most other settings start the run again."""
-        now = self.snapshot
-        settings = adjusted(now.plan.source, now.settings, changes)
-        different = settings.differences(now.settings)
-        retuned = different & with_effect(Effect.NEXT_UPDATE)
-        if different & with_effect(Effect.RESTART) or (retuned and now.state.updates == 0):
-            is_unwatched = now.timeline.passing and time.monotonic() <= self._watched_from
-            flashed_by = in_mid_drag and is_unwatched
-            self._start(Plan.of(now.plan.source, settings), ghost=not flashed_by)
-        elif different:
-            if retuned:
+        """Change settings. η and α act from the next update, and most others restart the run."""
+        before = self.snapshot
+        settings = adjusted(before.plan.source, before.settings, changes)
+        changed = settings.differences(before.settings)
+        rates_changed = changed & with_effect(Effect.NEXT_UPDATE)
+        if changed & with_effect(Effect.RESTART) or (rates_changed and before.state.updates == 0):
+            leave_ghost = self._is_watched or not in_mid_drag
+            self._start(Plan.of(before.plan.source, settings), leave_ghost=leave_ghost)
+        elif changed:
+            if rates_changed:
                 self._change(Change(settings.eta, settings.alpha))
-            timeline = self.snapshot.timeline
-            timeline.plan = timeline.plan.with_limits_of(settings)
-            self._show(replace(self.snapshot, timeline=timeline))
+            plan = self.snapshot.plan.with_limits_of(settings)
+            self._show(replace(self.snapshot, timeline=self.snapshot.timeline.with_plan(plan)))
             self._player.stops = stops_from(self.snapshot)
         self._preferences |= settings.only(changes.keys() & with_effect(Effect.DISPLAY))
-        self._note_what_eta_is_for(now, changes)
+        self._note_when_eta_was_chosen(before, changes)
 
-    def _note_what_eta_is_for(self, before: Snapshot, changes: Mapping[str, object]) -> None:
-        was_for = before.eta_was_for
+    def _note_when_eta_was_chosen(self, before: Snapshot, changes: Mapping[str, object]) -> None:
+        """Another optimiser or reduction may need another η, which the snapshot then suggests."""
+        chosen_under = before.eta_chosen_under
         if "eta" in changes:
-            was_for = None
+            chosen_under = None
         elif "optimizer" in changes or "reduction" in changes:
-            was_for = was_for or before.settings
-        if was_for is not self.snapshot.eta_was_for:
-            self._show(replace(self.snapshot, eta_was_for=was_for))
+            chosen_under = chosen_under or before.settings
+        if chosen_under is not self.snapshot.eta_chosen_under:
+            self._show(replace(self.snapshot, eta_chosen_under=chosen_under))
 
     def reset(self) -> None:
-        """Back to the same starting weights, under the present settings."""
+        """Go back to the same initial weights, under the present settings."""
         self.pause()
-        self._focus(
-            replace(self.snapshot.focus, phase=None, guessing=False, equation=FIRST_EQUATION)
-        )
+        self._set_focus(replace(self.snapshot.focus.without_phase(), equation=FIRST_EQUATION))
         self._start(Plan.of(self.snapshot.plan.source, self.snapshot.settings))
 
     def new_weights(self) -> None:
@@ -157,38 +180,40 @@ class Experiment:
         self.configure({"seed": seed, "weights": None})
 
     def set_weight(self, cell: Cell, value: float) -> None:
-        """Before the first update, this sets the start."""
-        now = self.snapshot
-        if not now.working.holds(cell):
+        """Set one weight. Before the first update, this changes the initial weights."""
+        before = self.snapshot
+        if not before.working.holds(cell):
             raise ValueError("The network has changed, and no longer has that weight.")
         if cell.kind != WEIGHT.kind:
-            name = now.working.name_at(cell)
+            name = before.working.name_at(cell)
             raise ValueError(f"Only weights can be set; {name} is worked out from them.")
         value = validation.number(value, "weight", low=-validation.LARGEST)
         edit = Edit(cell.layer, cell.row, cell.column, value)
-        # An edit at the end of a run changes that run itself, so a copy is kept.
-        run_before = now.timeline if now.is_looking_back else now.timeline.up_to(now.state)
-        if now.state.updates == 0:
-            start = starting_weights(now.network.sizes, now.settings)
-            self.configure({"weights": edited(start, [edit])})
+        run_before = before.timeline
+        if not before.is_looking_back:
+            # The edited run will keep this run's number, so the unedited run needs a new one.
+            run_before = run_before.up_to(before.state)
+        if before.state.updates == 0:
+            initial_weights = starting_weights(before.network.sizes, before.settings)
+            self.configure({"weights": edited(initial_weights, [edit])})
         else:
-            self._change(Change(now.settings.eta, now.settings.alpha, (edit,)))
-        typed = TypedWeight(cell, run_before, now.state, self.snapshot.state, now.edit_to_undo)
-        self._show(replace(self.snapshot, typed_weight=typed))
+            self._change(Change(before.settings.eta, before.settings.alpha, (edit,)))
+        after = self.snapshot
+        typed = TypedWeight(cell, run_before, before.state, after.state, before.edit_to_undo)
+        self._show(replace(after, typed_weight=typed))
 
     def undo_edit(self) -> None:
         typed = self.snapshot.edit_to_undo
         if typed is None:
             raise ValueError("There is no edit to undo: no weight has been typed at this point.")
-        run = typed.run_before
-        run.plan = run.plan.with_limits_of(self.snapshot.settings)
-        self.take_up(run, typed.state_before, ghost=False)
-        self._show(replace(self.snapshot, typed_weight=typed.earlier))
+        plan = typed.run_before.plan.with_limits_of(self.snapshot.settings)
+        self.take_up(typed.run_before.with_plan(plan), typed.state_before, leave_ghost=False)
+        self._show(replace(self.snapshot, typed_weight=typed.previous))
 
     def remedy(
         self, changes: Mapping[str, object], back_to: int | None, undo_from: int | None = None
     ) -> None:
-        """Do what a diagnosis suggested: take back a change, look back, or start again."""
+        """Do what a Diagnosis suggested: undo a change, look back, or start again."""
         run = self.snapshot.timeline
         if undo_from is not None:
             updates = validation.whole(undo_from, "update to go back to", 1, run.end.updates)
@@ -196,54 +221,53 @@ class Experiment:
             unchanged.extend(updates)
             self.pause()
             self.take_up(unchanged, unchanged.end)
-            return
-        if back_to is not None:
+        elif back_to is not None:
             self.seek(back_to)
-            return
-        source, settings = self.snapshot.plan.source, self.snapshot.settings
-        self._start(Plan.of(source, adjusted(source, settings, changes)))
-        self.play()
+        else:
+            source = run.plan.source
+            self._start(Plan.of(source, adjusted(source, self.snapshot.settings, changes)))
+            self.play()
 
-    def _start(self, plan: Plan, *, ghost: bool = True) -> None:
+    def _start(self, plan: Plan, *, leave_ghost: bool = True) -> None:
         timeline = Timeline(plan)
-        timeline.passing = self.snapshot.running
-        self.take_up(timeline, timeline.end, ghost=ghost)
+        self.take_up(timeline, timeline.end, leave_ghost=leave_ghost)
+        if self.snapshot.running:
+            self._unwatched_until = time.monotonic() + GLANCE_SECONDS
 
-    def take_up(self, timeline: Timeline, state: State, *, ghost: bool = True) -> None:
-        """Make `timeline` the present run. The run that it replaces becomes a ghost."""
-        if not same_source(timeline.plan.source, self.snapshot.plan.source):
-            self.cancel_studies()  # they are shown only beside their own problem
-        now, focus = self.snapshot, self.snapshot.focus
-        if time.monotonic() > self._watched_from:
-            now.timeline.passing = False
-        self._watched_from = time.monotonic() + A_GLANCE
-        same_shape = timeline.plan.start.sizes == now.plan.start.sizes
-        if not same_shape or now.state.updates or state.updates:
-            focus = replace(focus, phase=None, guessing=False)
-        if not same_source(timeline.plan.source, now.plan.source):
+    def take_up(self, timeline: Timeline, state: State, *, leave_ghost: bool = True) -> None:
+        """Make `timeline` the present run, and show it at `state`."""
+        is_same_problem = same_source(timeline.plan.source, self.snapshot.plan.source)
+        if not is_same_problem:
+            self.cancel_studies()  # A study is shown only beside its own problem.
+        old, focus = self.snapshot, self.snapshot.focus
+        if timeline.plan.start.sizes != old.plan.start.sizes or old.state.updates or state.updates:
+            focus = focus.without_phase()
+        if not is_same_problem:
             focus = replace(focus, selected=None, pattern=0, equation=FIRST_EQUATION)
-        comparisons = now.comparisons.without_ghost(timeline)
-        if ghost and is_worth_keeping(now.timeline, timeline.plan):
-            comparisons = comparisons.with_ghost(now.timeline)
-        shown = replace(now, timeline=timeline, state=state, focus=focus, comparisons=comparisons)
-        if timeline.plan.settings.differences(now.settings) & {"eta", "optimizer", "reduction"}:
-            shown = replace(shown, eta_was_for=None)
-        self._show(shown)
-        if now.running:
+        comparisons = old.comparisons.without_ghost(timeline)
+        if leave_ghost and is_worth_keeping(old.timeline, timeline.plan):
+            comparisons = comparisons.with_ghost(old.timeline, watched=self._is_watched)
+        self._mark_as_watched()
+        new = replace(old, timeline=timeline, state=state, focus=focus, comparisons=comparisons)
+        if timeline.plan.settings.differences(old.settings) & {"eta", "optimizer", "reduction"}:
+            new = replace(new, eta_chosen_under=None)
+        self._show(new)
+        if old.running:
             self._player.stops = stops_from(self.snapshot)
 
     # Training
 
     def advance(self, epochs: int) -> None:
-        """Train for so many epochs, or until the goal is met or the patience runs out."""
-        now = self.snapshot
-        until = (now.epoch + validation.whole(epochs, "number of epochs")) * now.timeline.per_epoch
-        now.timeline.passing = False
-        self._train(until, replace(stops_from(now), max_epochs=math.inf))
+        """Train for this many epochs, or until the goal is met or the patience runs out."""
+        snapshot = self.snapshot
+        last_epoch = snapshot.epoch + validation.whole(epochs, "number of epochs")
+        self._mark_as_watched()
+        stops = replace(stops_from(snapshot), max_epochs=math.inf)
+        self._train(last_epoch * snapshot.timeline.per_epoch, stops)
 
     def play(self) -> None:
         """Train at the set speed, for as long as something calls `tick`."""
-        self.snapshot.timeline.passing = False
+        self._mark_as_watched()
         self._player = Player(stops_from(self.snapshot))
         self._show(replace(self.snapshot, running=True))
 
@@ -252,69 +276,67 @@ class Experiment:
             self._show(replace(self.snapshot, running=False))
 
     def pause_if_abandoned(self) -> None:
-        """A run that was left in a notebook does not set off again when someone comes back."""
+        """A run that was left training in a notebook must not resume when someone comes back."""
         if self._player.is_abandoned:
             self.pause()
 
     def tick(self, seconds: float) -> None:
-        """Give the jobs and the training about so much time between them."""
+        """Share about this many seconds equally between the jobs and the training."""
         turns = len(self._jobs) + 1 if self.snapshot.running else len(self._jobs)
+        seconds_per_turn = seconds / max(1, turns)
         for name in list(self._jobs):
-            if name in self._jobs:  # one job may cancel another
-                self._work_on(name, time.monotonic() + seconds / turns)
-        now, stops = self.snapshot, self._player.stops
-        if not now.running:
+            if name in self._jobs:  # One job may have cancelled another.
+                self._work_on(name, time.monotonic() + seconds_per_turn)
+        snapshot, stops = self.snapshot, self._player.stops
+        if not snapshot.running:
             return
-        until = now.state.updates + self._player.updates_due(now)
-        ended = self._train(until, stops, time.monotonic() + seconds / max(1, turns))
-        if ended or self.snapshot.epoch >= stops.max_epochs:
+        until = snapshot.state.updates + self._player.updates_due(snapshot)
+        outcome = self._train(until, stops, time.monotonic() + seconds_per_turn)
+        if outcome or self.snapshot.epoch >= stops.max_epochs:
             self.pause()
 
-    def _train(self, until: int, stops: Stops, deadline: float = math.inf) -> bool:
-        """True if the run has come to an outcome."""
+    def _train(self, until: int, stops: Stops, deadline: float = math.inf) -> Outcome | None:
         if until <= self.snapshot.state.updates:
-            return False
-        timeline = self._branch()
+            return None
+        timeline = self._timeline_to_alter()
         try:
-            return timeline.extend(until, stops, deadline) is not None
-        finally:  # an interrupted run keeps what it has done
-            focus = replace(self.snapshot.focus, phase=None, guessing=False)
-            self._show(replace(self.snapshot, state=timeline.end, focus=focus))
+            return timeline.extend(until, stops, deadline)
+        finally:  # An interrupted run keeps the updates that it has made.
+            focus = self.snapshot.focus.without_phase()
+            self._show(replace(self.snapshot, timeline=timeline, state=timeline.end, focus=focus))
 
     def _change(self, change: Change) -> None:
-        timeline = self._branch()
-        timeline.passing = False
+        timeline = self._timeline_to_alter()
+        self._mark_as_watched()
         try:
             timeline.change(change)
-        finally:  # a learner's rule may fail on what has been changed
-            self._show(replace(self.snapshot, state=timeline.end))
+        finally:  # The change is kept even if a learner's rule fails on it.
+            self._show(replace(self.snapshot, timeline=timeline, state=timeline.end))
 
-    def _branch(self) -> Timeline:
-        """If the past is about to take another course, its old future becomes a ghost."""
-        now = self.snapshot
-        if now.is_looking_back:
-            comparisons = now.comparisons
-            if now.timeline.epochs:
-                comparisons = comparisons.with_ghost(now.timeline)
-            self._show(
-                replace(now, timeline=now.timeline.up_to(now.state), comparisons=comparisons)
-            )
-        return self.snapshot.timeline
+    def _timeline_to_alter(self) -> Timeline:
+        """Copy the run up to the point on show. A run that went further becomes a ghost."""
+        snapshot = self.snapshot
+        if snapshot.is_looking_back:
+            comparisons = snapshot.comparisons
+            if snapshot.timeline.epochs:
+                comparisons = comparisons.with_ghost(snapshot.timeline)
+            branch = snapshot.timeline.up_to(snapshot.state)
+            self._show(replace(snapshot, timeline=branch, comparisons=comparisons))
+        return self.snapshot.timeline.copy()
 
     # Moving in time
 
     def seek(self, epoch: int) -> None:
-        """Look at the run as it was after so many epochs. Nothing is lost."""
+        """Look at the run as it was after this many epochs. Nothing is lost."""
         timeline = self.snapshot.timeline
-        self.go_to(
-            validation.whole(epoch, "epoch to seek", 0, timeline.epochs) * timeline.per_epoch
-        )
+        epoch = validation.whole(epoch, "epoch to seek", 0, timeline.epochs)
+        self.go_to(epoch * timeline.per_epoch)
 
     def go_to(self, updates: int, phase: int | None = None, *, guessing: bool = False) -> None:
-        """The point after so many updates, training on if the run has not got that far."""
+        """Show the point after this many updates, and train if the run has not got that far."""
         self.pause()
-        timeline = self.snapshot.timeline
-        timeline.passing = False
+        self._mark_as_watched()
+        timeline = self.snapshot.timeline.copy()
         focus = replace(self.snapshot.focus, phase=phase, guessing=guessing)
         if phase is not None:
             focus = replace(focus, selected=None, equation=EquationPlace(phase))
@@ -322,56 +344,54 @@ class Experiment:
             timeline.extend(updates)
         finally:
             state = timeline.state_at(min(max(updates, 0), timeline.end.updates))
-            self._show(replace(self.snapshot, state=state, focus=focus))
+            self._show(replace(self.snapshot, timeline=timeline, state=state, focus=focus))
 
     def forward(self, by: str) -> None:
-        """By "guess", each phase takes two moves: one to pose it, and one to reveal its result."""
+        """Take one step. By "guess", a phase takes two steps: one asks, and the next reveals."""
         validation.choice(by, "step size", MOVES)
-        now = self.snapshot
-        updates, phase, guessing = now.state.updates, now.focus.phase, by == "guess"
+        snapshot = self.snapshot
+        updates, phase, guessing = snapshot.state.updates, snapshot.focus.phase, by == "guess"
         if by == "epoch":
-            self.go_to((now.epoch + 1) * now.timeline.per_epoch)
+            self.go_to((snapshot.epoch + 1) * snapshot.timeline.per_epoch)
         elif by == "batch":
             self.go_to(updates + 1)
-        elif now.focus.guessing:
+        elif snapshot.focus.guessing:
             self.go_to(updates, phase)
         elif phase is None:
             self.go_to(updates, 0, guessing=guessing)
-        elif phase == self._last_phase():
+        elif phase == snapshot.last_phase:
             self.go_to(updates + 1, 0, guessing=guessing)
         else:
             self.go_to(updates, phase + 1, guessing=guessing)
 
     def back(self, by: str) -> None:
         validation.choice(by, "step size", MOVES)
-        now = self.snapshot
-        updates, phase, per_epoch = now.state.updates, now.focus.phase, now.timeline.per_epoch
+        snapshot = self.snapshot
+        updates, per_epoch = snapshot.state.updates, snapshot.timeline.per_epoch
         if by == "epoch":
             self.go_to((updates - 1) // per_epoch * per_epoch)
         elif by == "batch":
             self.go_to(updates - 1)
-        elif phase:
-            self.go_to(updates, phase - 1)
+        elif snapshot.focus.phase:
+            self.go_to(updates, snapshot.focus.phase - 1)
         elif updates == 0:
             self.go_to(0)
         else:
-            self.go_to(updates - 1, self._last_phase())
-
-    def _last_phase(self) -> int:
-        return len(phases(len(self.snapshot.state.weights))) - 1
+            self.go_to(updates - 1, snapshot.last_phase)
 
     # Looking and comparing
 
     def select(self, cell: Cell | None) -> None:
-        """Have this number explained."""
-        now = self.snapshot
-        if cell is None or not now.working.holds(cell):
-            self._focus(replace(now.focus, selected=None))
+        """Choose the number to explain, and stay as near as possible to the equation on show."""
+        snapshot = self.snapshot
+        if cell is None or not snapshot.working.holds(cell):
+            self._set_focus(replace(snapshot.focus, selected=None))
         else:
-            self._explain(cell, Board(now.working).nearest_place(cell, now.equation_place))
+            equation = Board(snapshot.working).nearest_place(cell, snapshot.equation_place)
+            self._explain(cell, equation)
 
     def follow(self, cell: Cell) -> None:
-        """Have it explained beside the equation that gives it."""
+        """Choose the number to explain, and move to the equation that computes it."""
         if self.snapshot.working.holds(cell):
             self._explain(cell, Board(self.snapshot.working).place_of(cell))
 
@@ -379,104 +399,104 @@ class Experiment:
         focus = replace(self.snapshot.focus, selected=cell, equation=equation)
         if self.snapshot.working.quantities[cell.kind].by_pattern:
             focus = replace(focus, pattern=cell.row)
-        self._focus(focus)
+        self._set_focus(focus)
 
     def show_phase(self, phase: int) -> None:
-        """Its equation. A walk through the update goes there too."""
-        validation.whole(phase, "phase", 0, self._last_phase())
+        """Show a phase's equation. If the user is stepping by phases, step to that phase too."""
+        validation.whole(phase, "phase", 0, self.snapshot.last_phase)
         focus = replace(self.snapshot.focus, selected=None, equation=EquationPlace(phase))
         if focus.phase is not None:
             focus = replace(focus, phase=phase, guessing=False)
-        self._focus(focus)
+        self._set_focus(focus)
 
     def show_pattern(self, row: int) -> None:
-        self._focus(replace(self.snapshot.focus, pattern=validation.whole(row, "pattern's row")))
+        row = validation.whole(row, "pattern's row")
+        self._set_focus(replace(self.snapshot.focus, pattern=row))
 
-    def _focus(self, focus: Focus) -> None:
+    def _set_focus(self, focus: Focus) -> None:
         self._show(replace(self.snapshot, focus=focus))
 
     def pin(self) -> None:
         """Keep the run so far on the chart, to compare with what comes next."""
-        now = self.snapshot
-        self._show(replace(now, comparisons=now.comparisons.with_pin(now.timeline)))
+        comparisons = self.snapshot.comparisons.with_pin(self.snapshot.timeline)
+        self._show(replace(self.snapshot, comparisons=comparisons))
 
     def return_to(self, run: Timeline) -> None:
-        """Go back to a pin or a ghost. A pin stays as it is, so the run goes on from a copy."""
+        """Go back to a ghost or a pin. A pin stays on the chart, so a separate run continues it."""
         self.pause()
-        if run in self.snapshot.comparisons.pins:
+        if run not in self.snapshot.comparisons.ghosts:
             run = run.up_to(run.end)
-        run.plan, run.passing = run.plan.updated(self._preferences), False
-        self.take_up(run, run.end)
+        self.take_up(run.with_plan(run.plan.updated(self._preferences)), run.end)
 
     def clear(self) -> None:
         self._show(replace(self.snapshot, comparisons=Comparisons()))
 
-    # Long jobs
+    # Studies and diagnoses
 
     def study(self, kind: str, options: StudyOptions) -> Study:
-        """Begin a study, as a job of the same name."""
-        now = self.snapshot
-        plan = Plan.of(now.plan.source, now.settings)
+        """Begin a study, as a job whose name is `kind`."""
+        snapshot = self.snapshot
+        plan = Plan.of(snapshot.plan.source, snapshot.settings)
         study = STUDIES[validation.choice(kind, "study", STUDIES)](plan, options)
-        self._show(replace(now, studies={**now.studies, kind: study}))
+        self._show(replace(snapshot, studies={**snapshot.studies, kind: study}))
         if isinstance(study, Starts):
-            self.cancel(COMPARING)  # it was for the study before
+            self.cancel(COMPARING)  # That job belongs to the study that has been replaced.
         self.begin(kind, study.work())
         return study
-
-    def examine(self) -> None:
-        """If the run is failing and the cause is not known, begin a job that looks for it."""
-        now = self.snapshot
-        if EXAMINING in self._jobs:
-            if self._examiner.is_busy_with(now):
-                return
-            self.cancel(EXAMINING)
-        job = self._examiner.job_for(now, self._note)
-        if job:
-            self.begin(EXAMINING, job)
-
-    def _note(self, finding: Finding) -> None:
-        self._show(replace(self.snapshot, finding=finding))
-
-    def diagnose(self) -> Diagnosis | None:
-        """It waits for the trials."""
-        self.examine()
-        while EXAMINING in self._jobs:
-            self.finish(EXAMINING)
-            self.examine()  # that one may have begun long ago
-        return known_diagnosis(self.snapshot)
-
-    def visit(self, study: Study, run: int) -> None:
-        """Load one run of a study, and set it going to where it ended there.
-
-        The goal, the epoch limit and the speed stay the user's own.
-        """
-        now = self.snapshot
-        plan = study.plan_of(validation.whole(run, "run", 0, len(study.seed) - 1))
-        limits = now.settings
-        same_units = plan.settings.scale_targets == limits.scale_targets
-        if not same_units or not same_source(plan.source, now.plan.source):
-            limits = limits.changed(goal=plan.settings.goal)
-        self._start(plan.with_limits_of(limits))
-        # However long it is looked at, another click on the study will bring it back.
-        self.snapshot.timeline.passing, self._watched_from = True, math.inf
-        self._player = Player(study.results.stops, hurry=True)
-        self._show(replace(self.snapshot, running=True))
-
-    def begin(self, name: str, job: Job) -> None:
-        """It gets a share of each tick, until it ends or is cancelled."""
-        self._jobs[name] = job
-        self._show(replace(self.snapshot, jobs={**self.snapshot.jobs, name: JobState()}))
-
-    def cancel(self, name: str) -> None:
-        self._jobs.pop(name, None)
-        others = {job: done for job, done in self.snapshot.jobs.items() if job != name}
-        self._show(replace(self.snapshot, jobs=others))
 
     def cancel_studies(self) -> None:
         for name in (*STUDIES, COMPARING):
             if name in self._jobs:
                 self.cancel(name)
+
+    def visit(self, study: Study, run: int) -> None:
+        """Load one run of a study, and start training it to where it ended in the study.
+
+        The goal, the epoch limit and the speed stay as the user set them.
+        """
+        plan = study.plan_of(validation.whole(run, "run", 0, len(study.seed) - 1))
+        limits = self.snapshot.settings
+        same_scale = plan.settings.scale_targets == limits.scale_targets
+        if not same_scale or not same_source(plan.source, self.snapshot.plan.source):
+            limits = limits.changed(goal=plan.settings.goal)
+        self._start(plan.with_limits_of(limits))
+        # The ghost of this run is never precious, since a click on the study brings the run back.
+        self._unwatched_until = math.inf
+        self._player = Player(study.results.stops, full_speed=True)
+        self._show(replace(self.snapshot, running=True))
+
+    def examine(self) -> None:
+        """If the run is failing and the cause is not known, begin a job that looks for it."""
+        if EXAMINING in self._jobs:
+            if self._examiner.is_busy_with(self.snapshot):
+                return
+            self.cancel(EXAMINING)
+        job = self._examiner.job_for(self.snapshot, self._show_finding)
+        if job:
+            self.begin(EXAMINING, job)
+
+    def _show_finding(self, finding: Finding) -> None:
+        self._show(replace(self.snapshot, finding=finding))
+
+    def diagnose(self) -> Diagnosis | None:
+        """Examine the run, and wait for the result."""
+        self.examine()
+        while EXAMINING in self._jobs:
+            self.finish(EXAMINING)
+            self.examine()  # The finished job may have examined a much earlier point of the run.
+        return known_diagnosis(self.snapshot)
+
+    # Jobs
+
+    def begin(self, name: str, job: Job) -> None:
+        """Give the job a share of each tick, until it ends or is cancelled."""
+        self._jobs[name] = job
+        self._show(replace(self.snapshot, jobs={**self.snapshot.jobs, name: JobState()}))
+
+    def cancel(self, name: str) -> None:
+        self._jobs.pop(name, None)
+        others = {other: state for other, state in self.snapshot.jobs.items() if other != name}
+        self._show(replace(self.snapshot, jobs=others))
 
     def finish(self, name: str) -> None:
         self._work_on(name, math.inf)
@@ -484,17 +504,52 @@ class Experiment:
     def _work_on(self, name: str, deadline: float) -> None:
         done, began = None, time.monotonic()
         try:
-            done = next((done for done in self._jobs[name] if time.monotonic() > deadline), None)
+            done = next((share for share in self._jobs[name] if time.monotonic() > deadline), None)
         finally:
-            if done is None:  # it has ended, or raised
+            if done is None:  # The job has ended, or has raised an error.
                 self.cancel(name)
             else:
                 state = self.snapshot.jobs[name].after_a_turn(done, began, time.monotonic())
                 self._show(replace(self.snapshot, jobs={**self.snapshot.jobs, name: state}))
 
 
+class Player:
+    """Paces the training between Train and Pause, and knows where that training will stop."""
+
+    def __init__(self, stops: Stops, *, full_speed: bool = False) -> None:
+        self.stops, self._full_speed = stops, full_speed
+        self._updates_owed = 1.0  # The first update is due at once.
+        self._last_frame = time.monotonic()
+        self._has_begun = False
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self._has_begun and time.monotonic() - self._last_frame > ABANDONED_SECONDS
+
+    def updates_due(self, snapshot: Snapshot) -> int:
+        """Return how many updates this frame must make to keep to the set speed."""
+        now, speed = time.monotonic(), snapshot.settings.speed
+        # A tab that was hidden for a while carries on, rather than rushing to catch up.
+        elapsed = min(now - self._last_frame, LONGEST_FRAME_SECONDS)
+        self._last_frame, self._has_begun = now, True
+        if self._full_speed or speed == "max":
+            return sys.maxsize
+        owed = self._updates_owed + elapsed * speed * snapshot.timeline.per_epoch
+        due, self._updates_owed = divmod(owed, 1)
+        return int(due)
+
+
+def stops_from(snapshot: Snapshot) -> Stops:
+    """Training stops at the goal and at the epoch limit, unless it is starting from there."""
+    max_epochs = snapshot.settings.max_epochs
+    limit = min((snapshot.epoch // max_epochs + 1) * max_epochs, MOST_EPOCHS)
+    if snapshot.outcome in (Outcome.SOLVED, Outcome.STALLED):
+        return Stops(None, limit)
+    return Stops(snapshot.settings.goal, limit, patience=snapshot.timeline.patience)
+
+
 def is_worth_keeping(run: Timeline, successor: Plan) -> bool:
-    """Typed weights and one's own data are worth a ghost even before any training."""
+    """Even an untrained run is worth a ghost, if typed weights or own data would be lost."""
     if run.epochs:
         return True
     if run.plan.settings.weights and not successor.settings.weights:

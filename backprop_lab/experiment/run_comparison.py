@@ -1,6 +1,6 @@
-"""The runs kept beside the present one: pins, which the user chose, and ghosts, which were left.
+"""The runs that the chart shows beside the present run, and the labels that tell them apart.
 
-Words for what sets runs apart, and for what was changed during one.
+A pin is a run that the user chose to keep. A ghost is an earlier run, which is kept automatically.
 """
 
 from collections import Counter
@@ -20,12 +20,13 @@ MOST_GHOSTS, MOST_PINS = 3, 5
 @dataclass(frozen=True)
 class Comparisons:
     pins: tuple[Timeline, ...] = ()
-    ghosts: tuple[Timeline, ...] = ()  # oldest first
-    from_scene: tuple[Timeline, ...] = ()  # those of the pins that came with a scene
+    ghosts: tuple[Timeline, ...] = ()  # The oldest comes first.
+    from_scene: tuple[Timeline, ...] = ()  # the pins that came with a scene
+    unwatched: frozenset[int] = frozenset()  # the numbers of the ghosts that only flashed by
 
     @property
     def runs(self) -> list[Timeline]:
-        """In the legend's order."""
+        """The pins and the ghosts, in the order of the legend."""
         return [*self.pins, *reversed(self.ghosts)]
 
     def with_pin(self, run: Timeline) -> Comparisons:
@@ -36,10 +37,10 @@ class Comparisons:
         return replace(self, pins=(*self.pins, run.up_to(run.end)))
 
     def with_pins_of_scene(self, runs: list[Timeline]) -> Comparisons:
-        """They replace the last scene's. The user's own pins stay, as ghosts if room is short."""
+        """Replace the last scene's pins. The user's own pins stay, as ghosts if room is short."""
         own = [pin for pin in self.pins if pin not in self.from_scene]
-        others = [pin for pin in own if not any(are_alike(pin, run) for run in runs)]
-        pins = [next((pin for pin in own if are_alike(pin, run)), run) for run in runs]
+        others = [pin for pin in own if not any(are_same_run(pin, run) for run in runs)]
+        pins = [next((pin for pin in own if are_same_run(pin, run)), run) for run in runs]
         room = MOST_PINS - len(pins)
         new = tuple(pin for pin in pins if pin not in own)
         kept = replace(self, pins=tuple(dict.fromkeys([*pins, *others[:room]])), from_scene=new)
@@ -47,23 +48,26 @@ class Comparisons:
             kept = kept.with_ghost(pin)
         return kept
 
-    def with_ghost(self, run: Timeline) -> Comparisons:
-        """To make room, the shortest run that merely went by goes; failing that, the oldest."""
+    def with_ghost(self, run: Timeline, *, watched: bool = True) -> Comparisons:
+        """To make room, drop the shortest ghost that was not watched, or else the oldest ghost."""
         if any(pin.end is run.end for pin in self.pins):
             return self
         kept = self
         if len(self.ghosts) == MOST_GHOSTS:
-            passing = [ghost for ghost in self.ghosts if ghost.passing]
-            leaving = min(passing, key=lambda ghost: ghost.end.updates, default=self.ghosts[0])
-            kept = self.without_ghost(leaving)
+            unwatched = [ghost for ghost in self.ghosts if ghost.number in self.unwatched]
+            dropped = min(unwatched, key=lambda ghost: ghost.end.updates, default=self.ghosts[0])
+            kept = self.without_ghost(dropped)
+        if not watched:
+            kept = replace(kept, unwatched=kept.unwatched | {run.number})
         return replace(kept, ghosts=(*kept.ghosts, run))
 
     def without_ghost(self, run: Timeline) -> Comparisons:
-        return replace(self, ghosts=tuple(ghost for ghost in self.ghosts if ghost is not run))
+        ghosts = tuple(ghost for ghost in self.ghosts if ghost.number != run.number)
+        return replace(self, ghosts=ghosts, unwatched=self.unwatched - {run.number})
 
 
-def are_alike(one: Timeline, other: Timeline) -> bool:
-    """Do they have the same problem, the same way of training and the same curve?"""
+def are_same_run(one: Timeline, other: Timeline) -> bool:
+    """Two runs are the same if they have the same problem, training settings and curve."""
     differences = one.plan.settings.differences(other.plan.settings)
     return (
         same_source(one.plan.source, other.plan.source)
@@ -73,13 +77,13 @@ def are_alike(one: Timeline, other: Timeline) -> bool:
 
 
 def changes_made(run: Timeline) -> list[tuple[float, str]]:
-    """The epoch of each change made in mid-run, and what it was."""
+    """Return the epoch and a short description of each change that was made during the run."""
     return [(at / run.per_epoch, words) for at, words in changes_by_update(run).items()]
 
 
 def changes_by_update(run: Timeline) -> dict[int, str]:
     eta, alpha = run.plan.settings.eta, run.plan.settings.alpha
-    made = {}
+    descriptions = {}
     for at, change in run.changes.items():
         words = []
         if change.eta != eta:
@@ -91,13 +95,13 @@ def changes_by_update(run: Timeline) -> dict[int, str]:
         if change.restore and change.restore.strayed:
             words.append("saved weights")
         if words:
-            made[at] = ", ".join(words)
+            descriptions[at] = ", ".join(words)
         eta, alpha = change.eta, change.alpha
-    return made
+    return descriptions
 
 
-def history(run: Timeline, name: str) -> str:
-    """A setting in words. For η and α that is where they began, and where they were taken."""
+def describe_setting(run: Timeline, name: str) -> str:
+    """Describe one setting. For η and α, the description includes later changes."""
     first = run.plan.settings.in_words(name)
     if SETTINGS[name].effect is not Effect.NEXT_UPDATE:
         return first
@@ -111,25 +115,23 @@ def history(run: Timeline, name: str) -> str:
     return first + "".join(f" → {values[k]:g} at {epochs[k]:,}" for k in sorted(named))
 
 
-def last_edit(run: Timeline) -> str:
-    edited = [at for at, change in run.changes.items() if change.edits]
-    if not edited:
-        return ""
-    return f"edit at {edited[-1] // run.per_epoch:,}"
+def describe_last_edit(run: Timeline) -> str:
+    epoch = run.epochs_before_last_edit(run.end.updates)
+    return "" if epoch is None else f"edit at {epoch:,}"
 
 
 def legend(runs: list[Timeline]) -> list[str]:
-    """For runs on one problem, labels that name only what sets them apart."""
-    telling = with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
-    names = [name for name in SETTINGS if name in telling]
-    topics = [[history(run, name) for run in runs] for name in names]
-    topics.append([last_edit(run) for run in runs])
+    """Label runs on one problem, naming only the settings and edits in which they differ."""
+    affect_training = with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
+    names = [name for name in SETTINGS if name in affect_training]
+    topics = [[describe_setting(run, name) for run in runs] for name in names]
+    topics.append([describe_last_edit(run) for run in runs])
     differing = [words for words in topics if len(set(words)) > 1]
     return [", ".join(words[k] for words in differing if words[k]) for k in range(len(runs))]
 
 
 def told_apart(labels: list[str], runs: list[Timeline], taken: str = "") -> list[str]:
-    """Labels that are alike, or are already `taken`, gain their run's length and then a number."""
+    """Add the run's length, and then a number, to labels that are equal or already `taken`."""
     times_used = Counter([*labels, taken])
     seen: Counter[str] = Counter()
     distinct = []

@@ -1,11 +1,11 @@
-"""Where the reader's attention is within one update. Every view of an experiment shares it.
+"""The Snapshot, which is all that there is to see of an experiment at one instant.
 
-All that there is to see of an experiment at one instant.
+Every panel is drawn from a snapshot, so all the views of one experiment agree.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,26 +40,24 @@ from .settings.declarations import MOST_EPOCHS, Settings
 from .studies import JobState, Study
 from .timeline import Timeline
 
-MOVES = ("guess", "phase", "batch", "epoch")  # how far Step can go
+MOVES = ("guess", "phase", "batch", "epoch")  # These are how far the Step button can go.
 BY_PHASE = ("guess", "phase")
+RECENT_EPOCHS = 30  # A Moment's SSE is the median of this many epochs, which smooths out noise.
 
 
 @dataclass(frozen=True)
 class Focus:
-    phase: int | None = None  # how far a walk through the update has got
-    guessing: bool = False  # that phase's result is still hidden
-    selected: Cell | None = None  # the number being explained
-    pattern: int = 0  # the row of the batch that is on show
-    equation: EquationPlace = FIRST_EQUATION  # where only one is on show
+    """The part of one weight update that the user is looking at."""
 
-    def veils(self, working: WorkedUpdate, quantity: Quantity, layer: int) -> bool:
-        """Has the walk not yet come to this matrix?"""
-        known_by = phase_of(quantity, layer, working.depth)
-        if self.phase is None or known_by is None:
-            return False
-        if self.guessing and not quantity.is_given_to_guessers(working):
-            return known_by >= self.phase
-        return known_by > self.phase
+    phase: int | None = None  # the phase that has been reached, if the user is stepping by phases
+    guessing: bool = False  # True while that phase's result is hidden, for the user to guess.
+    selected: Cell | None = None  # the number that is being explained
+    pattern: int = 0  # the example that is on show, as a row of the batch
+    equation: EquationPlace = FIRST_EQUATION  # the equation for panels that show only one
+
+    def without_phase(self) -> Focus:
+        """Stop stepping by phases, so that every number of the update is shown."""
+        return replace(self, phase=None, guessing=False)
 
 
 class TypedWeight(NamedTuple):
@@ -69,14 +67,15 @@ class TypedWeight(NamedTuple):
     run_before: Timeline
     state_before: State
     state_after: State
-    earlier: TypedWeight | None  # the one typed just before it
+    previous: TypedWeight | None  # the weight that was typed just before this one
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It never changes: whatever happens to the experiment gives a new one.
+    """A snapshot never changes: whatever happens to the experiment gives a new snapshot.
 
-    What follows from the fields is worked out when it is first asked for.
+    That includes its timeline, its pins and its ghosts. The one exception is a Study, whose results
+    are filled in as its job runs. The properties are computed when they are first needed.
     """
 
     timeline: Timeline
@@ -84,11 +83,11 @@ class Snapshot:
     focus: Focus = field(default_factory=Focus)
     running: bool = False
     comparisons: Comparisons = field(default_factory=Comparisons)
-    studies: Mapping[str, Study] = field(default_factory=dict)  # the last of each kind
-    jobs: Mapping[str, JobState] = field(default_factory=dict)  # those under way
-    eta_was_for: Settings | None = None  # if η was set under another optimiser or reduction
-    finding: Finding | None = None  # the last, which may be of another run
-    typed_weight: TypedWeight | None = None  # the last
+    studies: Mapping[str, Study] = field(default_factory=dict)  # the latest study of each kind
+    jobs: Mapping[str, JobState] = field(default_factory=dict)  # the jobs that are under way
+    eta_chosen_under: Settings | None = None  # the settings before a new optimiser or reduction
+    finding: Finding | None = None  # the latest finding, which may be about another run
+    typed_weight: TypedWeight | None = None  # the weight that was typed last
 
     @property
     def busy(self) -> bool:
@@ -122,16 +121,16 @@ class Snapshot:
 
     @cached_property
     def settings(self) -> Settings:
-        """With η and α as they are at this point. The plan has those of the start."""
+        """The settings, with η and α as they are at this point. The plan has their first values."""
         eta, alpha = self.timeline.rates_at(self.state.updates)
         return Settings({**self.plan.settings.values, "eta": eta, "alpha": alpha})
 
     @property
     def eta_on_offer(self) -> float | None:
-        """One that fits a newly chosen optimiser or reduction."""
-        if self.eta_was_for is None:
+        """A learning rate that suits a newly chosen optimiser or reduction, if it needs another."""
+        if self.eta_chosen_under is None:
             return None
-        eta = fitting_eta(self.plan, self.eta_was_for)
+        eta = fitting_eta(self.plan, self.eta_chosen_under)
         return None if eta == self.settings.eta else eta
 
     @cached_property
@@ -140,17 +139,18 @@ class Snapshot:
 
     @cached_property
     def step(self) -> Step:
-        """The update about to be made, so every number in it comes from `network`."""
+        """The update that is about to be made, so every number in it comes from `network`."""
         return self.timeline.step_from(self.state).frozen()
 
     @cached_property
     def working(self) -> WorkedUpdate:
+        """The next update in the chosen notation, with an explanation for each number."""
         settings = self.settings
         return work_out(self.step, self.data, NOTATIONS[settings.notation], settings.decimals)
 
     @property
     def selected(self) -> Cell | None:
-        """The chosen cell, if this update has one there."""
+        """The selected cell, unless this update has no such cell."""
         cell = self.focus.selected
         return cell if cell and self.working.holds(cell) else None
 
@@ -159,10 +159,14 @@ class Snapshot:
         return self.working.explain(self.selected) if self.selected else None
 
     @property
+    def last_phase(self) -> int:
+        return len(phases(len(self.state.weights))) - 1
+
+    @property
     def equation_place(self) -> EquationPlace:
-        """The one in focus, if this network has so many phases."""
+        """The equation in focus, or the first equation if this network has too few phases."""
         place = self.focus.equation
-        return place if place.phase < len(phases(len(self.state.weights))) else FIRST_EQUATION
+        return place if place.phase <= self.last_phase else FIRST_EQUATION
 
     @cached_property
     def equation(self) -> Equation:
@@ -170,26 +174,32 @@ class Snapshot:
 
     @cached_property
     def example(self) -> Explanation:
-        """For a number that the equation gives: of the pattern on show, or the first not 0."""
+        """The explanation of one number in the result of the equation on show."""
         result = result_of(self.equation)
         if result.quantity.by_pattern:
             cell = result.cell(0, 0)._replace(row=self.pattern)
         else:
-            first = int(np.argmax(self.working.values(result) != 0))
-            cell = result.cell(*divmod(first, result.shape[1]))
+            first_nonzero = int(np.argmax(self.working.values(result) != 0))
+            cell = result.cell(*divmod(first_nonzero, result.shape[1]))
         return self.working.explain(cell)
 
     @property
     def pattern(self) -> int:
-        """The row of the batch that is on show."""
+        """The example that is on show, as a row of the batch."""
         return min(self.focus.pattern, len(self.step.error) - 1)
 
     def is_veiled(self, quantity: Quantity, layer: int) -> bool:
-        return self.focus.veils(self.working, quantity, layer)
+        """A matrix is hidden until the user has stepped to the phase that computes it."""
+        computed_in = phase_of(quantity, layer, self.working.depth)
+        if self.focus.phase is None or computed_in is None:
+            return False
+        if self.focus.guessing and not quantity.is_given_to_guessers(self.working):
+            return computed_in >= self.focus.phase
+        return computed_in > self.focus.phase
 
     @property
     def sse(self) -> Matrix:
-        """For each epoch up to here. After a look back, the timeline still has them all."""
+        """The SSE of each epoch up to this point. The timeline has any later epochs too."""
         return self.timeline.sse.values[: self.epoch]
 
     @property
@@ -198,11 +208,11 @@ class Snapshot:
 
     @cached_property
     def moment(self) -> Moment:
-        made = self.timeline.changes.items()
-        changes = [(at, *change[:3]) for at, change in made if at <= self.state.updates]
-        level = float(np.median(self.sse[-30:])) if self.epoch else self.latest_sse
+        so_far = self.timeline.changes_up_to(self.state.updates)
+        changes = {at: change.without_restore() for at, change in so_far.items()}
+        recent_sse = float(np.median(self.sse[-RECENT_EPOCHS:])) if self.epoch else self.latest_sse
         run = self.timeline.number, changes, self.settings.goal
-        return Moment(run, self.epoch, level, self.outcome)
+        return Moment(run, self.epoch, recent_sse, self.outcome)
 
     @property
     def is_examined(self) -> bool:
@@ -210,46 +220,47 @@ class Snapshot:
 
     @cached_property
     def yardstick(self) -> Metric:
+        """The metric that the status line and the curve show."""
         return metric_for(self.plan)
 
     @cached_property
     def reading(self) -> float:
-        """By the yardstick, for the weights on show."""
+        """The value of that metric for the weights on show."""
         return reading(self.yardstick, self.plan, self.state.weights)
 
     @cached_property
     def latest_sse(self) -> float:
-        """The last epoch's, unless these weights are the start or were put in since it began."""
+        """The last epoch's SSE, or a new measurement if no whole epoch has used these weights."""
         last_epoch_began = (self.epoch - 1) * self.timeline.per_epoch
-        put_in = any(
-            change.breaks_with_the_curve and last_epoch_began < at <= self.state.updates
-            for at, change in self.timeline.changes.items()
+        were_replaced = any(
+            change.breaks_with_the_curve and at > last_epoch_began
+            for at, change in self.timeline.changes_up_to(self.state.updates).items()
         )
-        if self.epoch == 0 or put_in:
+        if self.epoch == 0 or were_replaced:
             return self.network.sse(self.data)
         return float(self.sse[-1])
 
     @cached_property
     @np.errstate(all="ignore")
     def outcome(self) -> Outcome | None:
-        """What `train` would say here. It judges an epoch before it tries the next update."""
+        """The outcome that `train` would report at this point, or None if it would go on."""
         schedule, method = self.plan.schedule, self.plan.method
         if self.epoch > 0:
             # A run that is taken past its limit gets as many epochs again.
-            most = self.settings.max_epochs
-            limit = min(math.ceil(self.epoch / most) * most, MOST_EPOCHS)
+            max_epochs = self.settings.max_epochs
+            limit = min(math.ceil(self.epoch / max_epochs) * max_epochs, MOST_EPOCHS)
             stops = Stops(self.settings.goal, limit, patience=self.timeline.patience)
             last = Epoch(
                 self.epoch, self.latest_sse, self.state.weights, schedule.may_skip_patterns
             )
             if stops.patience:
-                outcome = self.timeline.early_outcome(self.state.updates, stops)
+                outcome = self.timeline.early_stopping_outcome(self.state.updates, stops)
             else:
                 outcome = outcomes_after(last, stops, schedule, method).get(0)
             if outcome:
                 return outcome
         if self.timeline.rule and self.timeline.rule.failure:
-            return None  # there is no next update to look at
+            return None  # The learner's rule failed, so there is no next update to look at.
         if blown_up(self.state.epoch_sse + self.step.sse, must_stay_finite(self.step)):
             return Outcome.DIVERGED
         return None

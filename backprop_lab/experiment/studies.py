@@ -25,7 +25,7 @@ from .settings.setting import Effect
 
 Job = Iterator[float]  # it yields, very often, the share that is done
 OPENING = "opening"  # the name of the job that opens a file or a scene
-LONGEST_WAIT = 0.5  # seconds between turns; any more, and the page was out of sight
+LONGEST_FRAME_SECONDS = 0.5  # A longer gap between two frames means that the page was hidden.
 
 
 class JobState(NamedTuple):
@@ -36,7 +36,7 @@ class JobState(NamedTuple):
     def after_a_turn(self, done: float, began: float, ended: float) -> JobState:
         waited = 0.0
         if self.last_turn_ended is not None:
-            waited = min(began - self.last_turn_ended, LONGEST_WAIT)
+            waited = min(began - self.last_turn_ended, LONGEST_FRAME_SECONDS)
         return JobState(done, self.seconds + waited + ended - began, ended)
 
     @property

@@ -1,17 +1,10 @@
-"""A growing list of numbers.
+"""One training run from its start to its end, stored so that any point can be seen again.
 
-A learner's rule, asked once for each update.
-
-Their function may count its calls, keep its own momentum or use random numbers. Looking at an
-update, or going back over it, must not ask again, or the looking would change the run.
-
-One run from its start to its end, remembered in little memory.
-
-Training is deterministic, so it is enough to keep the error curves, what the user changed and
-when, and some checkpoints. Any other state is worked out again from the checkpoint before it.
+Training is deterministic, so a Timeline keeps only the curves, the changes that the user made, and
+some checkpoints. Any other state is recomputed from the checkpoint before it. A learner's own rule
+may not be deterministic, so a RecordedRule stores what that rule returned.
 """
 
-import copy
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -22,113 +15,28 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.backprop import descend
-from ..engine.matrices import Layers, Matrix, flattened, read_only, shaped_like
+from ..engine.curves import Curves, Series, thinned
+from ..engine.matrices import Layers, flattened, shaped_like
 from ..engine.network import count_weights
 from ..engine.optimizers import Memory
-from ..engine.scores import EvaluationSet, loss_per_sse, score
+from ..engine.scores import EvaluationSet, loss_per_sse
 from ..engine.step import Method, Step
 from ..engine.stopping import Outcome, Stops, has_stopped_falling
 from ..engine.training_loop import State, first_state, train_from
 from .plan import Plan
 from .settings.declarations import MOST_EPOCHS
 
-NO_NUMBERS = np.empty(0)
-
-
-class Series:
-    """It takes 8 bytes a number, and numpy can read it without a copy."""
-
-    def __init__(self, values: Matrix = NO_NUMBERS) -> None:
-        self._room = values.copy()
-        self._length = len(values)
-        self._thinned = 0, thinned(NO_NUMBERS)
-
-    def __len__(self) -> int:
-        return self._length
-
-    @property
-    def values(self) -> Matrix:
-        return read_only(self._room[: self._length])
-
-    def append(self, value: float) -> None:
-        if self._length == len(self._room):
-            self._make_room(1)
-        self._room[self._length] = value
-        self._length += 1
-
-    def extend(self, values: Matrix) -> None:
-        if self._length + len(values) > len(self._room):
-            self._make_room(len(values))
-        self._room[self._length : self._length + len(values)] = values
-        self._length += len(values)
-
-    def _make_room(self, needed: int) -> None:
-        self._room = np.concatenate([self._room, np.empty(self._length // 2 + needed + 64)])
-
-    def thinned(self) -> tuple[Matrix, Matrix]:
-        """Remembered, since the curve of a run that has been left is drawn on every frame."""
-        if self._thinned[0] != self._length:
-            self._thinned = self._length, thinned(self.values)
-        return self._thinned[1]
-
-
-def thinned(curve: Matrix, stretches: int = 300) -> tuple[Matrix, Matrix]:
-    """Epochs and values of the lowest and highest point in each stretch, so spikes survive."""
-    n = len(curve)
-    if n <= 2 * stretches:
-        return np.arange(1.0, n + 1), curve
-    size = -(-n // stretches)
-    whole = n // size * size
-    blocks, starts = curve[:whole].reshape(-1, size), np.arange(0, whole, size)
-    keep = [np.array([0, n - 1]), starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)]
-    if whole < n:
-        keep.append(whole + np.array([curve[whole:].argmin(), curve[whole:].argmax()]))
-    index = np.unique(np.concatenate(keep))
-    return index + 1.0, curve[index]
-
-
-MOST_NUMBERS = 32_000_000
-
-
-class RecordedRule:
-    def __init__(self, ask: Callable[[Step], Layers], size: int) -> None:
-        self.ask, self.size = ask, size  # the number of weights
-        self.answers = Series()  # the changes of each update, one after another
-        self.failure: Exception | None = None  # what it raised when last asked
-
-    def __call__(self, step: Step) -> Layers:
-        start = step.batch.updates_before * self.size
-        if start == len(self.answers):
-            self.answers.extend(flattened(self._new_answer(step)))
-        return shaped_like(step.weights, self.answers.values[start : start + self.size])
-
-    def _new_answer(self, step: Step) -> Layers:
-        if self.failure:
-            raise self.failure
-        try:
-            if len(self.answers) > MOST_NUMBERS:
-                raise ValueError(
-                    f"A run under your own rule remembers at most {MOST_NUMBERS:,} weight changes. "
-                    "Use bl.train for a longer one."
-                )
-            return self.ask(step)
-        except Exception as error:
-            self.failure = error
-            raise
-
-    def up_to(self, updates: int) -> RecordedRule:
-        """A copy that knows only the first so many answers."""
-        part = RecordedRule(self.ask, self.size)
-        part.answers = Series(self.answers.values[: updates * self.size])
-        return part
-
+__all__ = ["Change", "Edit", "Restore", "Series", "Timeline", "edited", "thinned"]
 
 MOST_CHECKPOINTS, CHECKPOINT_BYTES = 4096, 16_000_000
+MOST_RECORDED_CHANGES = 32_000_000
 NO_STOPS = Stops()
-_numbers = count(1)
+_run_numbers = count(1)
 
 
 class Edit(NamedTuple):
+    """A value that the user typed for one weight."""
+
     layer: int
     row: int
     column: int
@@ -143,15 +51,15 @@ def edited(weights: Layers, edits: Sequence[Edit]) -> Layers:
 
 
 class Restore(NamedTuple):
-    """A saved file's own numbers, where this machine's rounding would lead to others."""
+    """A state from a saved file, which this computer would not reach as it rounds differently."""
 
     weights: Layers
     memories: Sequence[Memory]
-    strayed: bool  # the curve that leads here was worked out on this machine, and ends elsewhere
+    strayed: bool  # True if the curve before it was recomputed here, and led to other weights.
 
 
 class Change(NamedTuple):
-    """What was set just before an update."""
+    """The learning rate, the momentum and any weights that were set just before an update."""
 
     eta: float
     alpha: float
@@ -160,85 +68,85 @@ class Change(NamedTuple):
 
     @property
     def breaks_with_the_curve(self) -> bool:
-        """The epochs before it say nothing of the weights after it."""
+        """If this is true, the curve before the change does not describe the weights after it."""
         return bool(self.edits) or (self.restore is not None and self.restore.strayed)
 
-    def applied(self, state: State) -> State:
+    def without_restore(self) -> Change:
+        """Return only what the user set, which can be compared with `==`."""
+        return self._replace(restore=None)
+
+    def applied_to(self, state: State) -> State:
         if self.restore:
             state = state._replace(weights=self.restore.weights, memories=self.restore.memories)
         return state._replace(weights=edited(state.weights, self.edits))
 
 
-class Timeline:
-    """Every State that it gives has had the change made at that point, if there is one."""
+class Timeline(Curves):
+    """A run. A point in it is given as `updates`, the number of weight updates made so far.
+
+    Each State that a timeline returns includes the Change made at that point, if there is one.
+    `extend` and `change` alter the timeline. A timeline that a Snapshot holds must never be
+    altered, so call them on a `copy`, which is cheap because it shares the curves.
+    """
 
     def __init__(self, plan: Plan, changes: Mapping[int, Change] | None = None) -> None:
-        self.number = next(_numbers)  # by which the page can name it
+        test_set = None
+        if plan.data.test:
+            wants_loss = loss_per_sse(plan.schedule, plan.method) is None
+            test_set = EvaluationSet(*plan.start.as_seen(plan.data.test), wants_loss=wants_loss)
+        super().__init__(plan.schedule, plan.method, test_set)
+
+        self.number = next(_run_numbers)  # The number identifies the run as it grows.
         self.plan = plan
-        self.changes = dict(sorted((changes or {}).items()))  # by the updates made before each
+        self.changes = dict(sorted((changes or {}).items()))  # The key is the point in the run.
         self.end = first_state(plan.start.weights, plan.method)
         if 0 in self.changes:
-            self.end = self.changes[0].applied(self.end)
-        self.checkpoints, self.gap = [self.end], 1  # one after every `gap` updates
-        self.sse, self.test_sse = Series(), Series()
-        self.loss_per_sse = loss_per_sse(plan.schedule, plan.method)
-        self.loss, self.test_loss = Series(), Series()  # kept only if there is no such multiple
-        self.passing = False  # it began by itself, while the user was on the way to another run
-        self.remark = ""  # about how it was opened
+            self.end = self.changes[0].applied_to(self.end)
+        self.checkpoints, self.gap = [self.end], 1  # There is a checkpoint every `gap` updates.
+        self.remark = ""  # This message tells the user if a file could not be opened exactly.
 
-        size = count_weights(plan.start.sizes)
-        self.state_bytes = 8 * size * (2 + len(plan.method.optimizer.averages))
-        self._held_out: EvaluationSet | None = None
-        if plan.data.test:
-            wants_loss = self.loss_per_sse is None
-            self._held_out = EvaluationSet(
-                *plan.start.as_seen(plan.data.test), wants_loss=wants_loss
-            )
-        self.rule = RecordedRule(plan.method.own_rule, size) if plan.method.own_rule else None
-        self._ask_rule_ahead()
+        n_weights = count_weights(plan.start.sizes)
+        # For each weight, a State has its value, its last change and the optimiser's averages.
+        self.state_bytes = 8 * n_weights * (2 + len(plan.method.optimizer.averages))
+        self.rule = RecordedRule(plan.method.own_rule, n_weights) if plan.method.own_rule else None
+        self._call_rule_ahead()
+
+    # Reading the run
 
     @property
     def per_epoch(self) -> int:
-        """Updates in an epoch."""
+        """The number of updates in an epoch."""
         return self.plan.schedule.per_epoch
 
     @property
-    def epochs(self) -> int:
-        return len(self.sse)
+    def patience(self) -> int:
+        """The patience of early stopping, which is 0 (off) if there is no test set."""
+        return self.plan.settings.patience if self._test_set else 0
 
-    def losses(self) -> Matrix:
-        """For each epoch, as `train` gives them."""
-        if self.loss_per_sse is None:
-            return self.loss.values
-        return self.loss_per_sse * self.sse.values
+    def changes_up_to(self, updates: int) -> dict[int, Change]:
+        return {at: change for at, change in self.changes.items() if at <= updates}
 
     def rates_at(self, updates: int) -> tuple[float, float]:
-        """η and α for the update that follows so many."""
-        change = self.changes.get(updates)
-        if change is None:
-            earlier = (change for at, change in reversed(self.changes.items()) if at < updates)
-            change = next(earlier, Change(self.plan.settings.eta, self.plan.settings.alpha))
-        return change.eta, change.alpha
+        """Return the learning rate and the momentum that are in force at this point."""
+        for at, change in reversed(self.changes.items()):
+            if at <= updates:
+                return change.eta, change.alpha
+        return self.plan.settings.eta, self.plan.settings.alpha
 
     def epochs_before_last_edit(self, updates: int) -> int | None:
-        edits = [at for at, change in self.changes.items() if change.edits and at <= updates]
+        edits = [at for at, change in self.changes_up_to(updates).items() if change.edits]
         return edits[-1] // self.per_epoch if edits else None
 
-    @property
-    def patience(self) -> int:
-        """Early stopping needs a test set."""
-        return self.plan.settings.patience if self._held_out else 0
-
-    def early_outcome(self, updates: int, stops: Stops) -> Outcome | None:
-        """Under early stopping the goal does not end a run, but says whether it was solved."""
-        epoch, changed = updates // self.per_epoch, [at for at in self.changes if at <= updates]
-        since_last_change = self.test_sse.values[max(changed, default=0) // self.per_epoch : epoch]
-        is_level = has_stopped_falling(since_last_change, stops.patience)
-        if not is_level and epoch < stops.max_epochs:
+    def early_stopping_outcome(self, updates: int, stops: Stops) -> Outcome | None:
+        """Under early stopping, the goal does not end a run, but decides whether it was solved."""
+        epoch = updates // self.per_epoch
+        last_changed = max(self.changes_up_to(updates), default=0) // self.per_epoch
+        has_stalled = has_stopped_falling(self.test_sse.values[last_changed:epoch], stops.patience)
+        if not has_stalled and epoch < stops.max_epochs:
             return None
         if stops.goal is not None and self.sse.values[epoch - 1] <= stops.goal:
             return Outcome.SOLVED
-        return Outcome.STALLED if is_level else Outcome.OUT_OF_EPOCHS
+        return Outcome.STALLED if has_stalled else Outcome.OUT_OF_EPOCHS
 
     def method_at(self, updates: int) -> Method:
         eta, alpha = self.rates_at(updates)
@@ -246,27 +154,56 @@ class Timeline:
 
     @np.errstate(all="ignore")
     def step_from(self, state: State) -> Step:
-        """The update that comes next."""
+        """Compute the update that follows `state`."""
         batches = self.plan.schedule.batches(state.updates)
         return next(descend(state.weights, state.memories, batches, self.method_at(state.updates)))
 
     def state_at(self, updates: int) -> State:
         if updates == self.end.updates:
             return self.end
-        state, _ = self._walk(self.checkpoints[updates // self.gap], updates)
+        state, _ = self._train(self.checkpoints[updates // self.gap], updates)
         return state
+
+    # Copying the run
+
+    def copy(self) -> Timeline:
+        """Return the same run, with the same number, as a timeline that may be altered."""
+        twin = self._first_epochs(self.epochs)
+        twin.changes, twin.checkpoints = dict(self.changes), list(self.checkpoints)
+        if self.rule:
+            twin.rule = self.rule.up_to(self.rule.updates + 1)
+        return twin
+
+    def with_plan(self, plan: Plan) -> Timeline:
+        """The new plan may differ only in settings that change no number, such as the goal."""
+        twin = self.copy()
+        twin.plan = plan
+        return twin
+
+    def up_to(self, state: State) -> Timeline:
+        """Return a separate run, with a new number, that ends at `state`."""
+        part = self._first_epochs(state.updates // self.per_epoch)
+        part.number, part.end = next(_run_numbers), state
+        part.changes = self.changes_up_to(state.updates)
+        part.checkpoints = self.checkpoints[: state.updates // self.gap + 1]
+        if self.rule:  # The rule's results stay valid up to the first change that is left out.
+            left_out = (at for at in self.changes if at > state.updates)
+            part.rule = self.rule.up_to(min(left_out, default=self.end.updates + 1))
+        return part
+
+    # Altering the run
 
     def extend(
         self, until: int, stops: Stops = NO_STOPS, deadline: float = math.inf
     ) -> Outcome | None:
-        """Train on to `until` updates, unless the deadline or an outcome comes first."""
+        """Train up to the point `until`, unless the deadline or an outcome comes first."""
         until = min(until, MOST_EPOCHS * self.per_epoch)
         if until <= self.end.updates:
             return None
         if self.rule:
-            self.rule.failure = None  # the user asks for another try
-        _, outcome = self._walk(self.end, until, stops, deadline)
-        self._ask_rule_ahead()
+            self.rule.failure = None  # To train again is to give a failed rule another try.
+        _, outcome = self._train(self.end, until, stops, deadline)
+        self._call_rule_ahead()
         return outcome
 
     def change(self, change: Change) -> None:
@@ -276,73 +213,47 @@ class Timeline:
         if earlier and not change.restore:
             change = change._replace(edits=earlier.edits + change.edits, restore=earlier.restore)
         self.changes[updates] = change
-        self.end = change.applied(self.end)
+        self.end = change.applied_to(self.end)
         if self.checkpoints[-1].updates == updates:
             self.checkpoints[-1] = self.end
         if self.rule:
             self.rule = self.rule.up_to(updates)
-            self._ask_rule_ahead()
+            self._call_rule_ahead()
 
-    def up_to(self, state: State) -> Timeline:
-        """A copy that ends at `state`."""
-        part = copy.copy(self)
-        part.number, part.end = next(_numbers), state
-        part.changes = {at: change for at, change in self.changes.items() if at <= state.updates}
-        part.checkpoints = self.checkpoints[: state.updates // self.gap + 1]
-        epochs = state.updates // self.per_epoch
-        part.sse = Series(self.sse.values[:epochs])
-        part.test_sse = Series(self.test_sse.values[:epochs])
-        part.loss = Series(self.loss.values[:epochs])
-        part.test_loss = Series(self.test_loss.values[:epochs])
-        if self.rule:  # its answers hold until the course would next have been changed
-            later = (at for at in self.changes if at > state.updates)
-            part.rule = self.rule.up_to(min(later, default=self.end.updates + 1))
-        return part
-
-    def _ask_rule_ahead(self) -> None:
-        """For the next update, now. Then it is asked whether or not anyone looks."""
+    def _call_rule_ahead(self) -> None:
+        """Record the next update, so the rule is called equally often whether or not one looks."""
         if self.rule:
             self.step_from(self.end)
 
     @np.errstate(all="ignore")
-    def _walk(
+    def _train(
         self, state: State, until: int, stops: Stops = NO_STOPS, deadline: float = math.inf
     ) -> tuple[State, Outcome | None]:
-        """Follow the training loop, starting it afresh wherever a change was made."""
+        """Train from `state`. Only the updates beyond the end of the run are recorded."""
         if state.updates == until:
             return state, None
-        for stop in [*(at for at in self.changes if state.updates < at < until), until]:
-            method = self.method_at(state.updates)
-            for _, after, epoch_sse, epoch_loss, outcomes in train_from(
-                state, self.plan.schedule, method, NO_STOPS if stops.patience else stops
-            ):
+        loop_stops = NO_STOPS if stops.patience else stops  # Early stopping is decided here.
+        # The training loop is started again wherever a change was made.
+        for section_end in [*(at for at in self.changes if state.updates < at < until), until]:
+            loop = train_from(state, self.plan.schedule, self.method_at(state.updates), loop_stops)
+            for _, trained, epoch_sse, epoch_loss, outcomes in loop:
                 outcome = outcomes.get(0)
                 if outcome is Outcome.DIVERGED:
                     return state, outcome
-                state = after
+                state = trained
                 if state.updates in self.changes:
-                    state = self.changes[state.updates].applied(state)
+                    state = self.changes[state.updates].applied_to(state)
                 if state.updates > self.end.updates:
                     if epoch_sse is not None:
-                        self._record_epoch(float(epoch_sse), epoch_loss, after.weights)
+                        self.record_epoch(float(epoch_sse), epoch_loss, trained.weights)
                     self._record_state(state)
                 if stops.patience and epoch_sse is not None:
-                    outcome = self.early_outcome(state.updates, stops)
+                    outcome = self.early_stopping_outcome(state.updates, stops)
                 if outcome or time.monotonic() > deadline:
                     return state, outcome
-                if state.updates == stop:
+                if state.updates == section_end:
                     break
         return state, None
-
-    def _record_epoch(self, sse: float, loss: float, learnt: Layers) -> None:
-        self.sse.append(sse)
-        if self.loss_per_sse is None:
-            self.loss.append(loss)
-        if self._held_out:
-            held_out = score(learnt, self._held_out, self.plan.method)
-            self.test_sse.append(held_out.sse)
-            if self._held_out.wants_loss:
-                self.test_loss.append(held_out.loss)
 
     def _record_state(self, state: State) -> None:
         self.end = state
@@ -350,3 +261,49 @@ class Timeline:
             self.checkpoints.append(state)
             if len(self.checkpoints) > min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // self.state_bytes):
                 self.checkpoints, self.gap = self.checkpoints[::2], 2 * self.gap
+
+
+class RecordedRule:
+    """A learner's rule, which is called once for each update and is replayed after that.
+
+    The rule may count its calls, keep its own momentum or use random numbers. If looking at an
+    update called the rule again, then looking would change the run.
+    """
+
+    def __init__(self, rule: Callable[[Step], Layers], n_weights: int) -> None:
+        self._rule, self._n_weights = rule, n_weights
+        self._weight_changes = Series()  # The changes of each update follow one another.
+        self.failure: Exception | None = None  # The rule raised this error on its last call.
+
+    @property
+    def updates(self) -> int:
+        """The number of updates that have been recorded."""
+        return len(self._weight_changes) // self._n_weights
+
+    def __call__(self, step: Step) -> Layers:
+        if step.batch.updates_before == self.updates:
+            self._weight_changes.extend(flattened(self._call_rule(step)))
+        start = step.batch.updates_before * self._n_weights
+        return shaped_like(step.weights, self._weight_changes.values[start:])
+
+    def _call_rule(self, step: Step) -> Layers:
+        if self.failure:
+            raise self.failure
+        try:
+            if len(self._weight_changes) > MOST_RECORDED_CHANGES:
+                raise ValueError(
+                    f"A run under your own rule remembers at most {MOST_RECORDED_CHANGES:,} "
+                    "weight changes. Use bl.train for a longer one."
+                )
+            return self._rule(step)
+        except Exception as error:
+            self.failure = error
+            raise
+
+    def up_to(self, updates: int) -> RecordedRule:
+        """Return a copy that remembers only the first `updates` calls, a failed call included."""
+        part = RecordedRule(self._rule, self._n_weights)
+        part._weight_changes = self._weight_changes.first(updates * self._n_weights)
+        if updates > self.updates:
+            part.failure = self.failure
+        return part

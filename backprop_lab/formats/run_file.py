@@ -1,6 +1,6 @@
-"""An experiment as one JSON file. docs/files.md describes the format.
+"""Saving a run as a JSON file with `to_text`, and opening such a file with `ExperimentFile`.
 
-Opening an experiment file of version 1. It has no curves, so its run is worked out again.
+docs/files.md describes the format. A file of version 1 has no curves, so its run is recomputed.
 """
 
 import time
@@ -10,13 +10,14 @@ from itertools import groupby
 import numpy as np
 
 from ..engine import validation
+from ..engine.curves import Series
 from ..engine.inputs.encoding import Field, plain_encoding
 from ..engine.matrices import Matrix, flattened
 from ..engine.training_loop import State
 from ..experiment.plan import Plan, whole
 from ..experiment.settings.declarations import MOST_EPOCHS
 from ..experiment.snapshot import Snapshot
-from ..experiment.timeline import MOST_CHECKPOINTS, Change, Restore, Series, Timeline
+from ..experiment.timeline import MOST_CHECKPOINTS, Change, Restore, Timeline
 from .json_file import DAMAGE, Json, checksum, compact, packed, parse, unpacked
 from .run_json import (
     change_from_json,
@@ -24,7 +25,7 @@ from .run_json import (
     data_to_json,
     encoding_to_json,
     layers_from_json,
-    lists,
+    layers_to_json,
     memories_from_json,
     memories_to_json,
     plan_from_json,
@@ -35,8 +36,11 @@ from .run_json import (
 
 FORMAT, VERSION = "backprop-lab experiment", 2
 MOST_BYTES = 200_000_000
-# A file's checkpoints fit in so many bytes, unless a rewind would then replay too many updates.
+# A file's checkpoints fit in this many bytes, unless a rewind would then replay too many updates.
 CHECKPOINT_BYTES, LONGEST_REPLAY = 150_000, 20_000
+# Opening a file replays at most this much of the run, to learn whether the rounding is the same.
+REPLAYED_EPOCHS, REPLAY_SECONDS = 300, 0.05
+OTHER_ROUNDING = "This computer rounds differently from the one that saved the file"
 
 
 def checkpoints_for_a_file(timeline: Timeline) -> int:
@@ -44,8 +48,10 @@ def checkpoints_for_a_file(timeline: Timeline) -> int:
     return max(1, within_size, timeline.end.updates // LONGEST_REPLAY * 2)
 
 
-def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | None = None) -> str:
-    timeline, plan = now.timeline, now.plan
+def to_text(
+    snapshot: Snapshot, *, with_data: bool = True, most_checkpoints: int | None = None
+) -> str:
+    timeline, plan = snapshot.timeline, snapshot.plan
     if plan.settings.rule:
         raise ValueError("A file holds no code, so a run under your own rule cannot be saved.")
     most_checkpoints = most_checkpoints or checkpoints_for_a_file(timeline)
@@ -58,10 +64,10 @@ def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | No
         "version": VERSION,
         "problem": plan.source if isinstance(plan.source, str) else None,
         "settings": settings_to_json(plan.settings),
-        "position": now.state.updates,
+        "position": snapshot.state.updates,
         "updates": timeline.end.updates,
-        "start": lists(plan.start.weights),
-        "weights": lists(timeline.end.weights),
+        "start": layers_to_json(plan.start.weights),
+        "weights": layers_to_json(timeline.end.weights),
         "memory": memories_to_json(timeline.end.memories, plan),
         "epoch_sse": timeline.end.epoch_sse,
         "epoch_loss": timeline.end.epoch_loss,
@@ -73,7 +79,7 @@ def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | No
         "test_loss": packed(timeline.test_loss.values),
         "checkpoint_gap": timeline.gap * stride,
         "checkpoints": packed(flattened(checkpoints)),
-        "shown": packed(state_to_numbers(now.state)) if now.is_looking_back else None,
+        "shown": packed(state_to_numbers(snapshot.state)) if snapshot.is_looking_back else None,
     }
     content["checksum"] = checksum(content)
     lines = [f'"{key}": {compact(value)}' for key, value in content.items()]
@@ -84,11 +90,11 @@ def to_text(now: Snapshot, *, with_data: bool = True, most_checkpoints: int | No
 
 
 class ExperimentFile:
-    """A file's content, checked through before anything is done with it."""
+    """The content of a file, which is checked completely before it replaces the present run."""
 
     def __init__(self, raw: bytes | str) -> None:
         content = parse(raw, FORMAT, VERSION, MOST_BYTES)
-        # The browser keeps a run's data apart, and cannot work out a checksum when it joins them.
+        # The browser stores the user's data separately, so the checksum does not cover them.
         own_data = content.pop("own_data", None)
         try:
             if content["checksum"] != checksum(content):
@@ -103,10 +109,10 @@ class ExperimentFile:
     def _read(self, content: Json) -> None:
         self._is_version_1 = content["version"] == 1
         if self._is_version_1:
-            content = renamed(content)
+            content = upgraded_from_version_1(content)
         plan = self._plan = plan_from_json(content)
-        most = MOST_EPOCHS * plan.schedule.per_epoch
-        updates = validation.whole(content["updates"], "number of updates", 0, most)
+        most_updates = MOST_EPOCHS * plan.schedule.per_epoch
+        updates = validation.whole(content["updates"], "number of updates", 0, most_updates)
         self._position = validation.whole(content["position"], "position", 0, updates)
         self._end = State(
             updates,
@@ -129,12 +135,12 @@ class ExperimentFile:
         timeline = Timeline(self._plan, self._changes)
         timeline.end = self._end
         epochs = self._end.updates // timeline.per_epoch
-        held_out_epochs = epochs if self._plan.data.test else 0
+        test_epochs = epochs if self._plan.data.test else 0
         timeline.sse = _curve(content["sse"], epochs)
-        timeline.test_sse = Series(unpacked(content["test_sse"], held_out_epochs, "curves"))
+        timeline.test_sse = Series(unpacked(content["test_sse"], test_epochs, "curves"))
         if timeline.loss_per_sse is None:
             timeline.loss = _curve(content["loss"], epochs)
-            timeline.test_loss = Series(unpacked(content["test_loss"], held_out_epochs, "curves"))
+            timeline.test_loss = Series(unpacked(content["test_loss"], test_epochs, "curves"))
         least_gap = self._end.updates // MOST_CHECKPOINTS + 1
         timeline.gap = validation.whole(
             content["checkpoint_gap"], "gap between checkpoints", least_gap
@@ -149,12 +155,12 @@ class ExperimentFile:
         return [state_from_numbers(row, at, like=self._end) for row, at in zip(rows, times)]
 
     def opening(self, take_up: Callable[[Timeline, State], None]) -> Iterator[float]:
-        """A job, which ends by handing over the run and the point of it that was on show."""
+        """This job ends by calling `take_up` with the run, and with the point that was on show."""
         if self._is_version_1:
             timeline = yield from replayed(self._plan, self._changes, self._end)
             take_up(timeline, timeline.state_at(min(self._position, timeline.end.updates)))
             return
-        if not repeats_here(self._timeline):
+        if not replays_exactly(self._timeline):
             for state in (self._shown, self._end):
                 keep_exactly(self._timeline, state)
         take_up(self._timeline, self._shown)
@@ -167,11 +173,12 @@ def _curve(text: str, epochs: int) -> Series:
     return Series(values)
 
 
-def repeats_here(saved: Timeline) -> bool:
-    """Does this machine round as the one that saved the run did? The first few epochs will tell."""
-    trial = Timeline(saved.plan, saved.changes)
-    trial.extend(min(saved.end.updates, 300 * saved.per_epoch), deadline=time.monotonic() + 0.05)
-    return np.array_equal(trial.sse.values, saved.sse.values[: trial.epochs])
+def replays_exactly(saved: Timeline) -> bool:
+    """Check on the first epochs that this computer rounds like the one that saved the run."""
+    replay = Timeline(saved.plan, saved.changes)
+    until = min(saved.end.updates, REPLAYED_EPOCHS * saved.per_epoch)
+    replay.extend(until, deadline=time.monotonic() + REPLAY_SECONDS)
+    return np.array_equal(replay.sse.values, saved.sse.values[: replay.epochs])
 
 
 def keep_exactly(timeline: Timeline, state: State) -> None:
@@ -183,11 +190,11 @@ def keep_exactly(timeline: Timeline, state: State) -> None:
         timeline.changes = dict(sorted(timeline.changes.items()))
 
 
-OTHER_ROUNDING = "This computer rounds differently from the one that saved the file"
+# Files of version 1
 
 
-def renamed(content: Json) -> Json:
-    """With what it does hold under version 2's names."""
+def upgraded_from_version_1(content: Json) -> Json:
+    """Return the content under the names that version 2 uses."""
     changes = []
     for change in content["changes"]:
         if "restore" in change:
@@ -196,14 +203,14 @@ def renamed(content: Json) -> Json:
             change = change | {"restore": restore}
         changes.append(change)
     memory = {"change": content["momentum"]}
-    renewed = {"memory": memory, "epoch_sse": 0, "epoch_loss": 0, "changes": changes}
+    new_fields = {"memory": memory, "epoch_sse": 0, "epoch_loss": 0, "changes": changes}
     if content["data"]:
-        renewed["data"] = content["data"] | {"encoding": _encoding_of(content["data"])}
-    return content | renewed
+        new_fields["data"] = content["data"] | {"encoding": _encoding_of(content["data"])}
+    return content | new_fields
 
 
 def _encoding_of(data: Json) -> Json:
-    """A table's categories can be told by their names: colour=green, and then colour=red."""
+    """Recognise one-hot columns by their names, such as colour=green and then colour=red."""
     fields = []
     for column, group in groupby(data["input_names"], key=lambda name: name.partition("=")[0]):
         names = list(group)
@@ -220,17 +227,17 @@ def _encoding_of(data: Json) -> Json:
 def replayed(
     plan: Plan, changes: Mapping[int, Change], saved_end: State
 ) -> Generator[float, None, Timeline]:
-    """Yields the share done."""
+    """Recompute a run so that it ends in the saved state, and yield the share that is done."""
     timeline = Timeline(plan, changes)
     while timeline.end.updates < saved_end.updates:
         outcome = timeline.extend(saved_end.updates, deadline=time.monotonic() + 0.01)
         if outcome:
-            return _begun_anew(timeline, saved_end)
+            return _restarted_from_saved_weights(timeline, saved_end)
         yield timeline.end.updates / saved_end.updates
 
-    ours, saved = _numbers(timeline.end), _numbers(saved_end)
-    if not np.array_equal(ours, saved):
-        strayed = not np.allclose(ours, saved, rtol=1e-6, atol=1e-9)
+    computed, saved = _weights_and_momentum(timeline.end), _weights_and_momentum(saved_end)
+    if not np.array_equal(computed, saved):
+        strayed = not np.allclose(computed, saved, rtol=1e-6, atol=1e-9)
         restore = Restore(saved_end.weights, saved_end.memories, strayed)
         timeline.change(Change(*timeline.rates_at(saved_end.updates), restore=restore))
         if strayed:
@@ -241,11 +248,11 @@ def replayed(
     return timeline
 
 
-def _begun_anew(blown_up: Timeline, saved_end: State) -> Timeline:
-    eta, alpha = blown_up.rates_at(saved_end.updates)
-    settings = blown_up.plan.settings.changed(weights=saved_end.weights, eta=eta, alpha=alpha)
-    timeline = Timeline(Plan.of(blown_up.plan.source, settings))
-    epochs = saved_end.updates // blown_up.per_epoch
+def _restarted_from_saved_weights(diverged: Timeline, saved_end: State) -> Timeline:
+    eta, alpha = diverged.rates_at(saved_end.updates)
+    settings = diverged.plan.settings.changed(weights=saved_end.weights, eta=eta, alpha=alpha)
+    timeline = Timeline(Plan.of(diverged.plan.source, settings))
+    epochs = saved_end.updates // diverged.per_epoch
     timeline.remark = (
         f"{OTHER_ROUNDING}, and here its run blows up. So this is a new run, from the weights that "
         f"the file had reached at epoch {epochs:,}."
@@ -253,5 +260,5 @@ def _begun_anew(blown_up: Timeline, saved_end: State) -> Timeline:
     return timeline
 
 
-def _numbers(state: State) -> Matrix:
+def _weights_and_momentum(state: State) -> Matrix:
     return flattened([*state.weights, *(memory.change for memory in state.memories)])

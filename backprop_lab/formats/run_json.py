@@ -1,6 +1,6 @@
-"""A Dataset as part of a file.
+"""Converting the parts of a run to and from JSON: its data, settings, changes and states.
 
-The parts of an experiment file that say which run it is: its plan, changes and states.
+Run files and links are both built from these parts. Whatever is read from JSON is checked.
 """
 
 import sys
@@ -22,7 +22,9 @@ from ..experiment.settings.declarations import Settings
 from ..experiment.timeline import Change, Edit, Restore
 from .json_file import Json
 
-ROWS = ("patterns", "targets")
+EXAMPLE_KEYS = ("patterns", "targets")
+LARGEST_WEIGHT = 1e200
+LARGEST_WHOLE_NUMBER = 1e15  # A float holds every whole number up to this size exactly.
 
 
 def data_to_json(data: Dataset) -> Json:
@@ -35,22 +37,25 @@ def data_to_json(data: Dataset) -> Json:
         "image_shape": data.image_shape,
         "encoding": encoding_to_json(data.encoding),
         "added": data.added,
-        **_rows_to_json(data),
-        "test": _rows_to_json(data.test) if data.test else None,
+        **_examples_to_json(data),
+        "test": _examples_to_json(data.test) if data.test else None,
     }
 
 
 def data_in_brief(data: Dataset) -> Json:
-    """Without what goes without saying, for people to read and for links."""
+    """Leave out the fields that have default values, to keep links and course files short."""
     saved = data_to_json(data)
-    bare = data_to_json(Dataset(data.patterns[:1], data.targets[:1]))
+    defaults = data_to_json(Dataset(data.patterns[:1], data.targets[:1]))
     if data.encoding == plain_encoding(data.input_names, data.target_names, bool(data.classes)):
         del saved["encoding"]
-    return {key: value for key, value in saved.items() if key in ROWS or value != bare[key]}
+    return {
+        key: value for key, value in saved.items() if key in EXAMPLE_KEYS or value != defaults[key]
+    }
 
 
 def encoding_to_json(encoding: Encoding) -> Json:
-    inputs, targets = ([field._asdict() for field in each] for each in encoding[:2])
+    inputs = [field._asdict() for field in encoding.inputs]
+    targets = [field._asdict() for field in encoding.targets]
     return encoding._asdict() | {"inputs": inputs, "targets": targets}
 
 
@@ -59,10 +64,10 @@ def _encoding_from_json(saved: Json) -> Encoding:
         fill = None if saved["fill"] is None else validation.number(saved["fill"], "fill", -np.inf)
         dates = None
         if saved.get("dates"):
-            date_format, first = texts(saved["dates"])
+            date_format, first_date = texts(saved["dates"])
             dates = Dates(
                 validation.choice(date_format, "format of dates", FORMATS),
-                datetime.fromisoformat(first).replace(tzinfo=None).isoformat(),
+                datetime.fromisoformat(first_date).replace(tzinfo=None).isoformat(),
             )
         name, unit = str(saved["name"]), str(saved["unit"])
         return Field(name, texts(saved["categories"]), fill, unit, dates)
@@ -80,15 +85,15 @@ def _encoding_from_json(saved: Json) -> Encoding:
     )
 
 
-def _rows_to_json(data: Dataset) -> Json:
-    return {"patterns": _rows(data.patterns), "targets": _rows(data.targets)}
+def _examples_to_json(data: Dataset) -> Json:
+    return {"patterns": _matrix_to_json(data.patterns), "targets": _matrix_to_json(data.targets)}
 
 
-def _rows(matrix: Matrix) -> object:
+def _matrix_to_json(matrix: Matrix) -> object:
     """Whole numbers lose their ".0", which halves the size of one-hot columns."""
-    whole = (matrix == matrix.round()) & (np.abs(matrix) < 1e15)
+    is_whole = (matrix == matrix.round()) & (np.abs(matrix) < LARGEST_WHOLE_NUMBER)
     values = matrix.astype(object)
-    values[whole] = matrix[whole].astype(np.int64)
+    values[is_whole] = matrix[is_whole].astype(np.int64)
     return values.tolist()
 
 
@@ -108,8 +113,8 @@ def data_from_json(saved: Json) -> Dataset:
             encoding=encoding,
         )
         if saved.get("image_shape"):
-            high, wide = data.patterns[0].reshape(saved["image_shape"]).shape
-            data.image_shape = high, wide
+            height, width = data.patterns[0].reshape(saved["image_shape"]).shape
+            data.image_shape = height, width
         return data
 
     data = part(saved, part(saved["test"], None) if saved.get("test") else None)
@@ -119,13 +124,13 @@ def data_from_json(saved: Json) -> Dataset:
     return data
 
 
-def lists(layers: Layers) -> list[object]:
+def layers_to_json(layers: Layers) -> list[object]:
     return [matrix.tolist() for matrix in layers]
 
 
 def settings_to_json(settings: Settings) -> Json:
     values = {name: value for name, value in settings.values.items() if name != "rule"}
-    weights = lists(settings.weights) if settings.weights else None
+    weights = layers_to_json(settings.weights) if settings.weights else None
     return values | {"hidden": settings.layers, "weights": weights}
 
 
@@ -135,9 +140,9 @@ def plan_from_json(content: Json) -> Plan:
     source: Source
     if content["data"]:
         source = data_from_json(content["data"])
-        ours = whole(content["problem"], settings) if content["problem"] in PROBLEMS else None
-        # Should the catalogue's problem have changed since, the file's own data are used.
-        if ours and are_alike(ours, source):
+        built_in = whole(content["problem"], settings) if content["problem"] in PROBLEMS else None
+        # If the catalogue's problem has changed since the file was saved, the file's data are used.
+        if built_in and have_same_examples(built_in, source):
             source = content["problem"]
         else:
             settings = settings.changed(noise=0)
@@ -150,15 +155,15 @@ def plan_from_json(content: Json) -> Plan:
     return Plan.of(source, settings.changed(weights=start))
 
 
-def are_alike(ours: Dataset, theirs: Dataset) -> bool:
-    """Drawn points come from sines and cosines, which another machine may round otherwise."""
+def have_same_examples(one: Dataset, other: Dataset) -> bool:
+    """Generated points come from sines and cosines, which computers may round differently."""
     return all(
-        one.shape == other.shape and np.allclose(one, other, rtol=0, atol=1e-13)
-        for one, other in ((ours.patterns, theirs.patterns), (ours.targets, theirs.targets))
+        a.shape == b.shape and np.allclose(a, b, rtol=0, atol=1e-13)
+        for a, b in ((one.patterns, other.patterns), (one.targets, other.targets))
     )
 
 
-def layers_from_json(saved: object, plan: Plan, largest: float = 1e200) -> Layers:
+def layers_from_json(saved: object, plan: Plan, largest: float = LARGEST_WEIGHT) -> Layers:
     layers = validation.layers(saved, largest)
     if [matrix.shape for matrix in layers] != [w.shape for w in plan.start.weights]:
         raise ValueError("Its weights do not fit its network.")
@@ -166,9 +171,9 @@ def layers_from_json(saved: object, plan: Plan, largest: float = 1e200) -> Layer
 
 
 def memories_to_json(memories: Sequence[Memory], plan: Plan) -> Json:
-    named = {"change": lists([memory.change for memory in memories])}
+    named = {"change": layers_to_json([memory.change for memory in memories])}
     for k, average in enumerate(plan.method.optimizer.averages):
-        named[average.name] = lists([memory.averages[k] for memory in memories])
+        named[average.name] = layers_to_json([memory.averages[k] for memory in memories])
     return named
 
 
@@ -182,7 +187,7 @@ def change_to_json(at: int, change: Change, plan: Plan) -> Json:
     saved: Json = {"update": at, "eta": change.eta, "alpha": change.alpha, "edits": change.edits}
     if change.restore:
         saved["restore"] = {
-            "weights": lists(change.restore.weights),
+            "weights": layers_to_json(change.restore.weights),
             "memory": memories_to_json(change.restore.memories, plan),
             "strayed": change.restore.strayed,
         }
@@ -213,18 +218,19 @@ def state_to_numbers(state: State) -> Matrix:
 
 
 def state_from_numbers(numbers: Matrix, updates: int, like: State) -> State:
-    so_far, rest = numbers[:2], numbers[2:]
-    if not np.isfinite(numbers).all() or (so_far < 0).any():
+    """Undo `state_to_numbers`. The matrices get the same shapes as those of `like`."""
+    sse_and_loss, rest = numbers[:2], numbers[2:]
+    if not np.isfinite(numbers).all() or (sse_and_loss < 0).any():
         raise ValueError("One of its states holds something that is not a number.")
     matrices = iter(shaped_like(_matrices(like), rest))
     weights = [next(matrices) for _ in like.weights]
-    if any(np.abs(w).max() > 1e200 for w in weights):
+    if any(np.abs(w).max() > LARGEST_WEIGHT for w in weights):
         raise ValueError("One of its states holds a weight that is too large.")
     memories = [
         Memory(next(matrices), [next(matrices) for _ in memory.averages], updates)
         for memory in like.memories
     ]
-    return State(updates, weights, memories, *so_far.tolist())
+    return State(updates, weights, memories, *sse_and_loss.tolist())
 
 
 def _matrices(state: State) -> Layers:
