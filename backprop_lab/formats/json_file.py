@@ -1,4 +1,4 @@
-"""What all our JSON files have in common."""
+"""Helpers that all the JSON file formats share: versions, checksums and packed numbers."""
 
 import base64
 import json
@@ -10,13 +10,13 @@ import numpy as np
 from ..engine import validation
 from ..engine.matrices import Matrix
 
-Json = dict[str, Any]  # whatever is taken from one is checked
-# What comes of reading content of the wrong shape.
+Json = dict[str, Any]  # a reader must check every value that it takes out
+# Reading JSON with the wrong structure raises one of these errors.
 DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
-def parse(raw: bytes | str, kind: str, newest: int, most_bytes: int) -> Json:
-    """The content of one of our own files, or the reason why it is not one."""
+def parse(raw: bytes | str, kind: str, newest_version: int, most_bytes: int) -> Json:
+    """Return a file's content. A wrong size, format or version raises a ValueError."""
     if len(raw) > most_bytes:
         raise ValueError(f"The file is too large for a {kind}: the limit is {most_bytes:,} bytes.")
     try:
@@ -28,16 +28,16 @@ def parse(raw: bytes | str, kind: str, newest: int, most_bytes: int) -> Json:
         ) from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise ValueError(f"The file is not a {kind}.")
-    if validation.whole(content.get("version"), "file's version", 1) > newest:
+    if validation.whole(content.get("version"), "file's version", 1) > newest_version:
         raise ValueError(
             f"The file was saved by a newer backprop_lab (format version {content['version']}; "
-            f"this one reads up to {newest}). Upgrade to open it."
+            f"this one reads up to {newest_version}). Upgrade to open it."
         )
     return content
 
 
 def checksum(content: Json) -> int:
-    """Over the values and not their spelling, so that another program may lay the file out anew."""
+    """Compute a checksum of the values only, so that another program may reformat the file."""
     rest = {key: value for key, value in content.items() if key != "checksum"}
     # Adding 0.0 turns −0.0 into 0.0.
     as_floats = json.loads(json.dumps(rest), parse_int=float, parse_float=lambda t: float(t) + 0.0)
@@ -49,11 +49,12 @@ def compact(value: object) -> str:
 
 
 def packed(numbers: Matrix) -> str:
-    """For long runs of numbers: exact, half the size of decimals, and a hundred times as quick."""
+    """Encode numbers in base 64, which is exact, and smaller and faster than decimal text."""
     return base64.b64encode(numbers.astype("<f8").tobytes()).decode()
 
 
 def unpacked(text: str, length: int, name: str) -> Matrix:
+    """Decode `length` packed numbers. `name` says what they are, for the error message."""
     raw = base64.b64decode(text, validate=True)
     if len(raw) != 8 * length:
         raise ValueError(f"Its {name} are not as long as its run.")

@@ -1,4 +1,4 @@
-"""A lesson as it is handed out."""
+"""Read a lesson's notebook, with its outputs cleared or its solutions filled in."""
 
 import json
 import re
@@ -14,11 +14,10 @@ NOTEBOOKS = next(
 
 
 def solutions_to(lesson: Path) -> dict[str, str]:
-    """From a cell's id to the code that belongs there."""
+    """Map each exercise cell's id to its solution, which follows a line `# %% id` in a file."""
     file = NOTEBOOKS / "solutions" / f"{lesson.stem}.txt"
-    _, *parts = re.split(
-        r"^# %% (\S+)\n", file.read_text("utf-8") if file.exists() else "", flags=re.M
-    )
+    text = file.read_text("utf-8") if file.exists() else ""
+    _, *parts = re.split(r"^# %% (\S+)\n", text, flags=re.MULTILINE)
     return {cell: code.strip() for cell, code in zip(parts[::2], parts[1::2])}
 
 
@@ -32,7 +31,7 @@ def solved(lesson: Path) -> Json:
 
 
 def not_yet_run(lesson: Path) -> Json:
-    """The source keeps its outputs for the tests. A student must meet each one in its turn."""
+    """Clear the saved outputs, which the tests need but which would give answers away."""
     notebook: Json = json.loads(lesson.read_text("utf-8"))
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":

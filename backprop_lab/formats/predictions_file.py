@@ -1,4 +1,4 @@
-"""A network's answers for a table of new rows."""
+"""Read a table of new examples, and write it out again with a network's predictions added."""
 
 import math
 from collections.abc import Sequence
@@ -18,12 +18,12 @@ from ..experiment.evaluation import far_out_of_range, is_untrained
 from ..experiment.snapshot import Snapshot
 from .spreadsheet import to_csv
 
-BLOCK = 10_000  # rows at a time, so that a wide network needs little memory
+ROWS_AT_A_TIME = 10_000  # limits the memory that a wide network needs
 Cells = list[object]
 
 
-class Answers(NamedTuple):
-    rows: list[Sequence[object]]  # beginning with the header
+class Predictions(NamedTuple):
+    rows: list[Sequence[object]]  # the first row is the header
     summary: str
 
     def as_csv(self) -> str:
@@ -31,7 +31,7 @@ class Answers(NamedTuple):
 
 
 def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = None) -> Table:
-    """Where the file leaves a doubt, it is taken to be like the one that the network learnt."""
+    """Read a table. An unclear header or decimal mark is taken to be as in the training data."""
     header, decimal = None, None
     fields = (*encoding.inputs, *encoding.targets)
     categories = [category for field in fields for category in field.categories]
@@ -45,51 +45,51 @@ def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = 
                 decimal = encoding.decimal
 
 
-def answers_for(now: Snapshot, table: Table) -> Answers:
-    """The table's own columns, and then the answers. A row with a gap says so, and has none."""
-    network, encoding = now.network, now.network.encoding
+def answers_for(snapshot: Snapshot, table: Table) -> Predictions:
+    """Add predictions after the table's own columns. A row with a missing value gets none."""
+    network, encoding = snapshot.network, snapshot.network.encoding
     places = encoding.places([column.name for column in table.columns])
     columns = [table.columns[k].with_missing(encoding.missing) for k in places]
-    patterns = encode_columns(encoding.inputs, columns, table.lines)
-    remarks = [*table.notes, *about_percentages(table, encoding.inputs, columns)]
-    gaps = np.isnan(np.column_stack([each[:, 0] for each in blocks(encoding.inputs, patterns)]))
-    is_whole: Flags = gaps.sum(axis=1) == 0
+    examples = encode_columns(encoding.inputs, columns, table.lines)
+    remarks = [*table.notes, *percentage_notes(table, encoding.inputs, columns)]
+    # A column may be encoded as several inputs. If its value is missing, the first is NaN.
+    gaps = np.isnan(np.column_stack([block[:, 0] for block in blocks(encoding.inputs, examples)]))
+    is_complete: Flags = gaps.sum(axis=1) == 0
     names = np.array([field.name for field in encoding.inputs], dtype=object)
-    lacking = listed(names[gaps.any(axis=0)].tolist())
-    if not is_whole.any():
-        raise ValueError(f"No row can be answered: there are missing cells in {lacking}.")
+    gap_columns = listed(names[gaps.any(axis=0)].tolist())
+    if not is_complete.any():
+        raise ValueError(f"No row can be answered: there are missing cells in {gap_columns}.")
 
-    whole = patterns[is_whole]
-    outputs = np.vstack(
-        [network.predict(whole[k : k + BLOCK]) for k in range(0, len(whole), BLOCK)]
-    )
+    complete = examples[is_complete]
+    starts = range(0, len(complete), ROWS_AT_A_TIME)
+    outputs = np.vstack([network.predict(complete[k : k + ROWS_AT_A_TIME]) for k in starts])
     if not np.isfinite(outputs).all():
         raise ValueError("The network's outputs are too big to write: its run has diverged.")
-    sheet: list[tuple[str, Sequence[object]]] = [(one.name, one.cells) for one in table.row_names]
+    sheet: list[tuple[str, Sequence[object]]] = [(c.name, c.cells) for c in table.row_names]
     for k, column in enumerate(table.columns):
-        sheet.append((column.name, as_read(column) if k in places else column.cells))
-    for head, cells in answer_columns(outputs, encoding, now.data.labels is not None):
-        sheet.append((head, spread_over(cells, is_whole)))
-    remarks.append(f"Answered {count(len(whole), 'row')}.")
-    if is_untrained(now):
+        sheet.append((column.name, cells_as_read(column) if k in places else column.cells))
+    for heading, cells in prediction_columns(outputs, encoding, snapshot.data.labels is not None):
+        sheet.append((heading, fill_rows(cells, is_complete)))
+    remarks.append(f"Answered {count(len(complete), 'row')}.")
+    if is_untrained(snapshot):
         remarks.append("The network has not been trained yet, so these answers mean nothing.")
-    if not is_whole.all():
-        sheet.append(("no answer", naming("missing", names, gaps)))
-        unanswered = len(patterns) - len(whole)
-        remarks.append(f"No answer for {unanswered:,} more, with missing cells in {lacking}.")
-    is_far = far_out_of_range(patterns, now.data) & is_whole[:, None]
+    if not is_complete.all():
+        sheet.append(("no answer", remark_column("missing", names, gaps)))
+        unanswered = len(examples) - len(complete)
+        remarks.append(f"No answer for {unanswered:,} more, with missing cells in {gap_columns}.")
+    is_far = far_out_of_range(examples, snapshot.data) & is_complete[:, None]
     if is_far.any():
-        sheet.append(("warning", naming("far outside the training range", names, is_far)))
+        sheet.append(("warning", remark_column("far outside the training range", names, is_far)))
         rows, inputs = int(is_far.any(axis=1).sum()), names[is_far.any(axis=0)].tolist()
         remarks.append(
             f"In {count(rows, 'row')} the answer is only a guess, because of values far outside "
             f"the training range of {listed(inputs)}."
         )
-    heads, by_column = zip(*sheet)
-    return Answers([heads, *zip(*by_column)], " ".join(remarks))
+    headings, by_column = zip(*sheet)
+    return Predictions([headings, *zip(*by_column)], " ".join(remarks))
 
 
-def about_percentages(table: Table, fields: Sequence[Field], columns: list[Column]) -> list[str]:
+def percentage_notes(table: Table, fields: Sequence[Field], columns: list[Column]) -> list[str]:
     """A workbook holds 0.3 where it shows 30%, and the network may have learnt either number."""
     notes = []
     for field, column in zip(fields, columns):
@@ -103,16 +103,16 @@ def about_percentages(table: Table, fields: Sequence[Field], columns: list[Colum
     return notes
 
 
-def naming(remark: str, names: NDArray[np.object_], flags: Flags) -> Cells:
-    """For each row, the remark with the names of its flagged columns; or nothing."""
+def remark_column(remark: str, names: NDArray[np.object_], flags: Flags) -> Cells:
+    """Give each flagged row the remark, followed by the names of its flagged columns."""
     rows: Flags = flags.sum(axis=1) > 0
-    return spread_over([f"{remark}: {', '.join(names[row])}" for row in flags[rows]], rows)
+    return fill_rows([f"{remark}: {', '.join(names[row])}" for row in flags[rows]], rows)
 
 
-def answer_columns(
+def prediction_columns(
     outputs: Matrix, encoding: Encoding, has_classes: bool
 ) -> list[tuple[str, Cells]]:
-    """For classes, the predicted class comes before the outputs that it was chosen from."""
+    """Return headings and cells. A predicted class comes before the outputs that chose it."""
     by_name = zip(encoding.classes or unit_names_of(encoding.targets), outputs.T.tolist())
     if not has_classes:
         return [(f"predicted {name}", cells) for name, cells in by_name]
@@ -123,8 +123,8 @@ def answer_columns(
     return [(f"predicted {target}", predicted), *columns]
 
 
-def as_read(column: Column) -> Cells:
-    """Numbers are written with a point, whatever the file had. Codes such as 007 stay text."""
+def cells_as_read(column: Column) -> Cells:
+    """Convert numbers, so that they are written with a decimal point. A code like 007 stays."""
     cells: Cells = list(column.cells)
     for k, number in enumerate(column.numbers.tolist()):
         if not (column.unit or math.isnan(number) or column.cells[k].isdigit()):
@@ -132,7 +132,8 @@ def as_read(column: Column) -> Cells:
     return cells
 
 
-def spread_over(cells: Cells, rows: Flags) -> Cells:
-    spread = np.full(len(rows), "", dtype=object)
-    spread[rows] = cells
-    return list(spread)
+def fill_rows(cells: Cells, rows: Flags) -> Cells:
+    """Put the cells into the flagged rows of a column, and leave its other rows empty."""
+    column = np.full(len(rows), "", dtype=object)
+    column[rows] = cells
+    return list(column)

@@ -1,4 +1,4 @@
-"""Tables for a spreadsheet, as CSV or as a workbook, in which text stays text."""
+"""Write a table as CSV or as an Excel workbook, so that no text is taken for a formula."""
 
 import csv
 import io
@@ -13,15 +13,17 @@ Rows = Iterable[Iterable[object]]
 # A spreadsheet may be set to split at semicolons or tabs. It then ignores our quotation marks, so
 # a formula can also begin in the middle of a cell.
 FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@])""")
-SIGNED_NUMBER = re.compile(r"[-+]([\d.,]+([eE][-+]?\d+)?%?)?")  # or a lone sign; both are harmless
-# A spreadsheet would drop the leading zeros or the last digits of these, or take them for dates.
+# A number with a sign, or a sign alone, looks like the start of a formula but is harmless.
+SIGNED_NUMBER = re.compile(r"[-+]([\d.,]+([eE][-+]?\d+)?%?)?")
+# A spreadsheet would drop the leading zeros or last digits of such text, or read it as a date.
 LIKE_A_NUMBER = re.compile(r"0\d+$|\d{12,}$|\d+[eE/-]\d+$")
+BYTE_ORDER_MARK = "\ufeff"  # Excel needs this at the start, to read a file as UTF-8
 
 
 def to_csv(rows: Rows, *, exact: bool = False) -> str:
-    """An apostrophe goes before each formula; and unless `exact`, before a name like a number."""
+    """Put an apostrophe before each formula and, unless `exact`, before text like 007 or 3/4."""
 
-    def guarded(cell: object) -> object:
+    def escape(cell: object) -> object:
         if not isinstance(cell, str) or SIGNED_NUMBER.fullmatch(cell):
             return cell
         if not exact and LIKE_A_NUMBER.match(cell):
@@ -31,11 +33,9 @@ def to_csv(rows: Rows, *, exact: bool = False) -> str:
         return FORMULA_START.sub("'", cell)
 
     file = io.StringIO()
-    csv.writer(file).writerows(map(guarded, row) for row in rows)
+    csv.writer(file).writerows(map(escape, row) for row in rows)
     text = file.getvalue()
-    if text.isascii():
-        return text
-    return "\ufeff" + text  # Excel needs this mark to read the rest as UTF-8
+    return text if text.isascii() else BYTE_ORDER_MARK + text
 
 
 def to_workbook(rows: Rows) -> bytes:
@@ -60,11 +60,12 @@ def is_workbook(path: str | Path) -> bool:
 
 
 def check_table_output(path: str | Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse a path that would replace an input file, or whose name does not suit a table."""
     check_output(path, inputs)
     if not is_workbook(path):
         check_name_for_text(path)
 
 
 def write_table(path: str | Path, rows: Rows) -> None:
-    """As a workbook if the name ends in .xlsx, and otherwise as CSV."""
+    """Write a workbook if the name ends in .xlsx, and otherwise CSV."""
     write_whole(path, to_workbook(rows) if is_workbook(path) else to_csv(rows, exact=True))

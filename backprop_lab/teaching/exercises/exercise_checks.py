@@ -1,4 +1,4 @@
-"""How an answer to an exercise is judged: it is tried out, or compared with the engine's."""
+"""The checks of exercises whose answer must be run: a function, some weights or some settings."""
 
 import re
 from collections.abc import Callable
@@ -20,16 +20,17 @@ from ..checker.verdict import NOT_ATTEMPTED, Verdict
 from ..mistakes import mistaken_rules
 
 XOR = dataset("xor")
-SEEDS_OF_THE_MAP = range(5)
+MAP_SEEDS = range(5)  # lesson 4's map of η and α trains from these seeds
+LESSON_5_SEED = 11
 
 
-def _tried(worked: bool, report: str, hint: str) -> Verdict:
-    if worked:
+def _verdict(is_right: bool, report: str, hint: str) -> Verdict:
+    if is_right:
         return Verdict("right", f"Right: {report}")
     return Verdict("wrong", f"Not yet: {report} {hint}")
 
 
-def _ending(run: Run) -> str:
+def _describe_ending(run: Run) -> str:
     if run.outcome == "solved":
         return f"it is solved after {run.epochs:,} epochs."
     if run.outcome == "diverged":
@@ -37,17 +38,18 @@ def _ending(run: Run) -> str:
     return f"it is still unsolved after {run.epochs:,} epochs."
 
 
-def _one_unit(answer: object) -> Matrix:
-    """Two weights and a bias weight, as a column."""
+def _unit_weights(answer: object) -> Matrix:
+    """Read a list of two weights and a bias as a column."""
     return as_matrix(answer, "The list", (3,)).reshape(3, 1)
 
 
-def _gives_truth_table(network: Network, wanted: list[int]) -> Verdict:
+def _check_truth_table(network: Network, wanted: list[int]) -> Verdict:
     outputs = network.predict(XOR.patterns).ravel()
     misses = np.abs(outputs - wanted)
     worst = int(misses.argmax())
     if misses[worst] < 0.1:
         return Verdict("right", f"Right: the outputs are {outputs.round(3)}.")
+    # Show enough digits that the output does not seem to be within 0.1 after all.
     digits = next((n for n in range(3, 17) if round(misses[worst], n) > 0.1), 3)
     x1, x2 = XOR.patterns[worst]
     report = (
@@ -57,58 +59,67 @@ def _gives_truth_table(network: Network, wanted: list[int]) -> Verdict:
     hint = f"Its net input must be {'above' if wanted[worst] else 'below'} 0."
     if misses[worst] < 0.5:
         hint = "All four are on the right side of a half, so make every weight larger in size."
-    return _tried(False, report, hint)
+    return _verdict(False, report, hint)
 
 
-def a_nand_unit(answer: object) -> Verdict:
-    return _gives_truth_table(Network([_one_unit(answer)]), [1, 1, 1, 0])
+def check_nand_unit(answer: object) -> Verdict:
+    """Exercise 1.2 asks for the weights of one unit that computes NAND."""
+    return _check_truth_table(Network([_unit_weights(answer)]), [1, 1, 1, 0])
 
 
-def xor_from_or_and_and(answer: object) -> Verdict:
+def check_xor_output_unit(answer: object) -> Verdict:
+    """Exercise 1.3 asks for an output unit that makes XOR from an OR unit and an AND unit."""
     w1 = [[10, 10], [10, 10], [-5, -15]]
-    return _gives_truth_table(Network([w1, _one_unit(answer)]), [0, 1, 1, 0])
+    return _check_truth_table(Network([w1, _unit_weights(answer)]), [0, 1, 1, 0])
 
 
-def the_matrix_line(function: object) -> Verdict:
+def check_weight_change(function: object) -> Verdict:
+    """Exercise 2.4 asks for a function that computes all of a layer's weight changes."""
     rng = np.random.default_rng(0)
-    sending = with_bias(rng.normal(size=(5, 3)).round(1))
+    layer_input = with_bias(rng.normal(size=(5, 3)).round(1))
     deltas = rng.normal(size=(5, 2)).round(1)
     eta = 0.3
-    right = -eta * weight_gradient(sending, deltas)
-    likely = [
+    right = -eta * weight_gradient(layer_input, deltas)
+    mistakes = [
         due_to("sign", -right),
         due_to("mean-not-sum", right / len(deltas)),
         due_to("missing-rate", right / eta),
     ]
-    given: Given = {"o": sending, "delta": deltas, "eta": eta}
-    return try_function(function, given, "change", right, likely)
+    given: Given = {"o": layer_input, "delta": deltas, "eta": eta}
+    return try_function(function, given, "change", right, mistakes)
 
 
-def quick_settings(seed: int, answer: object) -> Verdict:
+def check_fast_settings(answer: object, seed: int) -> Verdict:
+    """Exercise 4.3 asks for an η and an α that solve XOR in fewer than 100 epochs."""
     eta, alpha = as_matrix(answer, "The pair", (2,))
     # The map shows the median of five seeds, and a click on it loads the one that gave the median.
     endings: list[str] = []
-    for tried in dict.fromkeys([seed, *SEEDS_OF_THE_MAP]):
-        start = Network.random([2, 2, 1], seed=tried)
-        run = train(start, XOR, eta=eta, alpha=alpha, max_epochs=100 if endings else 2000)
-        endings.append(f"from seed {tried}, {_ending(run)}")
+    for trial_seed in dict.fromkeys([seed, *MAP_SEEDS]):
+        network = Network.random([2, 2, 1], seed=trial_seed)
+        # Only the first run is reported after a failure, so the others can stop sooner.
+        run = train(network, XOR, eta=eta, alpha=alpha, max_epochs=100 if endings else 2000)
+        endings.append(f"from seed {trial_seed}, {_describe_ending(run)}")
         if run.outcome == "solved" and run.epochs < 100:
-            return _tried(True, endings[-1], "")
+            return _verdict(True, endings[-1], "")
     hint = "It must take fewer than 100: copy both values exactly from a bright cell of the map."
-    return _tried(False, endings[0], hint)
+    return _verdict(False, endings[0], hint)
 
 
-def an_unlucky_seed(answer: object) -> Verdict:
+def check_unlucky_seed(answer: object) -> Verdict:
+    """Exercise 5.3 asks for a seed from which training on XOR gets stuck."""
     seed = cast(int, answer)  # Network.random refuses anything else
-    run = train(Network.random([2, 2, 1], seed=seed), XOR)
-    if seed == 11:
+    network = Network.random([2, 2, 1], seed=seed)
+    if seed == LESSON_5_SEED:
         return Verdict("wrong", "That is the lesson's own. Find another.")
-    return _tried(
-        run.outcome != "solved", f"from seed {seed}, {_ending(run)}", "So it is not stuck."
+    run = train(network, XOR)
+    return _verdict(
+        run.outcome != "solved", f"from seed {seed}, {_describe_ending(run)}", "So it is not stuck."
     )
 
 
-def broken_symmetry(answer: object) -> Verdict:
+def check_symmetry_breaking(answer: object) -> Verdict:
+    """Exercise 5.1 asks for a change to one of six equal weights, so that XOR is learnt."""
+
     def run_from(differences: Matrix) -> Run:
         return train(Network([0.5 + differences, np.full((3, 1), 0.5)]), XOR)
 
@@ -119,28 +130,30 @@ def broken_symmetry(answer: object) -> Verdict:
         return Verdict("wrong", "Change just one of the six numbers; the rest stay 0.5.")
     run, size = run_from(differences), np.abs(differences).max()
     if run.outcome == "solved":
-        return Verdict("right", f"Right: {_ending(run)}")
+        return Verdict("right", f"Right: {_describe_ending(run)}")
     hint = "The columns differ, but this start gets stuck all the same. Change another weight."
     if size > 1 and run_from(differences / size).outcome == "solved":
         hint = "The columns differ by more than enough. A smaller change to that weight works."
     elif size < 1 and run_from(differences / size).outcome == "solved":
         hint = "A larger change to that weight works."
-    return _tried(False, _ending(run), hint)
+    return _verdict(False, _describe_ending(run), hint)
 
 
-def hidden_activities(function: object) -> Verdict:
+def check_hidden_activations(function: object) -> Verdict:
+    """Exercise 6.1 asks for a function that computes the hidden activations."""
     w1 = np.random.default_rng(0).normal(size=(3, 5))
     net = with_bias(XOR.patterns) @ w1
-    likely = [
+    mistakes = [
         due_to("no-sigmoid", net),
         due_to("forgot-bias", sigmoid(net - w1[-1])),
     ]
     return try_function(
-        function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), likely
+        function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), mistakes
     )
 
 
-def mirror_weights(answer: object) -> Verdict:
+def check_mirror_weights(answer: object) -> Verdict:
+    """Exercise 6.3 asks for six weights whose sum is 0 only for mirror-symmetric inputs."""
     data = dataset("symmetry")
     sums = data.patterns @ as_matrix(answer, "The list", (6,))
     for bits, total, is_symmetric in zip(data.patterns.astype(int), sums, data.targets.ravel()):
@@ -154,14 +167,16 @@ def mirror_weights(answer: object) -> Verdict:
     )
 
 
-def moons_layout(function: object) -> Verdict:
+def check_moons_layout(function: object) -> Verdict:
+    """Exercise 7.1 asks for a function that puts a weight matrix into Moon's notation."""
     network = Network.random([3, 2])
     w = network.weights[0]
-    likely = [WrongAnswer(w.T, "Now move the bias to the front.")]
-    return try_function(function, {"w": w}, "matrix", network.to_moon()[0], likely)
+    mistakes = [WrongAnswer(w.T, "Now move the bias to the front.")]
+    return try_function(function, {"w": w}, "matrix", network.to_moon()[0], mistakes)
 
 
-def the_mystery(answer: object) -> Verdict:
+def check_mystery_mistake(answer: object) -> Verdict:
+    """Exercise 7.3 asks for the name of the mistake in a mystery update rule."""
     with_hyphens = re.sub("[_ ]", "-", str(answer).strip().lower())
     name = validation.choice(with_hyphens, "mistake", mistaken_rules.ALL)
     if name == check(mistaken_rules.mystery(3)).mistake:
@@ -169,18 +184,19 @@ def the_mystery(answer: object) -> Verdict:
     return Verdict("wrong", "Not yet: that bug gives other changes. Divide these by the true ones.")
 
 
-def standardised(function: object) -> Verdict:
+def check_standardisation(function: object) -> Verdict:
+    """Exercise 8.1 asks for a function that scales a test set by the training set's statistics."""
     rng = np.random.default_rng(0)
     training = rng.normal([5, 900], [1, 80], (6, 2)).round(1)
     test = rng.normal([6, 800], [2, 50], (3, 2)).round(1)
     centred = test - training.mean(axis=0)
     name, given = "scaled test set", {"training": training, "test": test}
 
-    # Dividing by n − 1, as pandas does, is as good.
+    # A standard deviation that divides by n − 1, as in pandas, is also right.
     verdict = try_function(function, given, name, centred / training.std(axis=0, ddof=1))
     if verdict.right:
         return verdict
-    likely = [
+    mistakes = [
         WrongAnswer(centred, "The mean is off. Now divide by the spread."),
         WrongAnswer(centred / training.var(axis=0), "That divides by the variance, not its root."),
         WrongAnswer(
@@ -192,26 +208,27 @@ def standardised(function: object) -> Verdict:
             "Each column needs its own mean and spread: see the axis argument.",
         ),
     ]
-    return try_function(function, given, name, centred / training.std(axis=0), likely)
+    return try_function(function, given, name, centred / training.std(axis=0), mistakes)
 
 
-def where_to_stop(function: object) -> Verdict:
+def check_early_stopping(function: object) -> Verdict:
+    """Exercise 8.2 asks for a function that finds the epoch with the lowest SSE."""
     curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
     answers = [np.squeeze(np.array(call(function, curve.copy()), object)) for curve in curves]
 
-    def gives(rule: Callable[[Matrix], object]) -> bool:
+    def matches(rule: Callable[[Matrix], object]) -> bool:
         return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))
 
-    if gives(lambda curve: curve.argmin() + 1):
+    if matches(lambda curve: curve.argmin() + 1):
         return Verdict("right", "Right.")
     hint = "Find where the SSE is least."
-    if gives(np.argmin):
+    if matches(np.argmin):
         hint = "That is its place in the array. Epochs count from 1."
-    elif gives(np.min):
+    elif matches(np.min):
         hint = "That is the least SSE. After which epoch did it come?"
-    elif gives(np.argmax) or gives(lambda curve: curve.argmax() + 1):
+    elif matches(np.argmax) or matches(lambda curve: curve.argmax() + 1):
         hint = "That is where the SSE is largest."
-    elif gives(lambda curve: np.argmax(np.diff(curve) > 0) + 1):
+    elif matches(lambda curve: np.argmax(np.diff(curve) > 0) + 1):
         hint = "That is where it first rises, but it may fall further after that."
     answer, curve = next(
         pair for pair in zip(answers, curves) if not is_equal(pair[0], pair[1].argmin() + 1)
@@ -219,7 +236,8 @@ def where_to_stop(function: object) -> Verdict:
     return Verdict("wrong", f"Not yet: for {curve} you gave {answer}. {hint}")
 
 
-def enough_decay(answer: object) -> Verdict:
+def check_weight_decay(answer: object) -> Verdict:
+    """Exercise 8.3 asks for a weight decay that brings the test SSE below 62."""
     data = dataset("moons", noise=0.6, held_out=0.88)
     run = train(
         Network.random([2, 24, 1], activation="tanh"),
@@ -237,18 +255,19 @@ def enough_decay(answer: object) -> Verdict:
     hint = "It fits even the training points badly, so try less decay."
     if training_sse / len(data) < 0.9 * sse / len(test):
         hint = "It still does better on the training points, so try more decay."
-    return _tried(sse < 62, f"the held-out SSE ends at {sse:.2f}.", hint)
+    return _verdict(sse < 62, f"the held-out SSE ends at {sse:.2f}.", hint)
 
 
-def nielsens_layer(function: object) -> Verdict:
+def check_nielsens_layer(function: object) -> Verdict:
+    """Exercise 9.1 asks for one layer's forward pass in Nielsen's notation."""
     rng = np.random.default_rng(0)
     w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
-    likely = [
+    mistakes = [
         due_to("no-sigmoid", w @ a + b),
         due_to("forgot-bias", sigmoid(w @ a)),
         WrongAnswer(sigmoid(w @ a) + b, "The bias is part of z, so it comes before the sigmoid."),
         WrongAnswer(sigmoid(w @ a - b), "Some books take a threshold off. A bias is added."),
     ]
     return try_function(
-        function, {"W": w, "b": b, "a": a}, "activation", sigmoid(w @ a + b), likely
+        function, {"W": w, "b": b, "a": a}, "activation", sigmoid(w @ a + b), mistakes
     )

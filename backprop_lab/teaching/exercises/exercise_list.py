@@ -1,12 +1,11 @@
-"""Exercises whose answer is one number.
+"""The lessons' exercises by number, with the right answers and the hints for wrong ones.
 
-The lessons' exercises, by number.
+The entry point is `exercise`, at the end of the file.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -22,66 +21,67 @@ from ...explain.explanation import Cell
 from ..checker.learner_code import is_blank
 from ..checker.verdict import NOT_ATTEMPTED, Rejected, Verdict
 from ..mistakes.descriptions import DESCRIPTIONS
-from ..worksheets.follow_through import Derivative, Following
-from ..worksheets.marking import slips_at
+from ..worksheets.follow_through import FollowThrough
+from ..worksheets.marking import mistaken_answers
 from ..worksheets.paper import Paper
 from ..worksheets.rounding import Rounding
 from . import exercise_checks
 
 LESSON_2_WEIGHTS = [[[0.5, -0.4], [0.3, 0.8], [-0.2, 0.1]], [[0.7], [-0.6], [0.2]]]
+SIGMOID_OF_5 = float(sigmoid(np.array(5.0)))
+STEEPEST = float(sigmoid_derivative(sigmoid(np.array(0.0))))  # the sigmoid's largest derivative
 
 
 @dataclass(frozen=True)
-class OneNumber:
+class NumberCheck:
+    """The check of an exercise whose answer is one number."""
+
     right: float
-    method: str  # it must be true whatever the answer was
-    likely: Mapping[float, str] = field(default_factory=dict)  # wrong answers, and what they show
+    general_hint: str  # must be true whatever the wrong answer was
+    hints: Mapping[float, str] = field(default_factory=dict)  # for particular wrong answers
 
     def __call__(self, answer: object) -> Verdict:
         if isinstance(answer, np.ndarray) and answer.size == 1:
             answer = answer.item()
         if not isinstance(answer, Real):
             return Verdict("unsure", "The answer should be one number, without quotation marks.")
-        given, close = float(answer), Rounding().close
-        if close(given, self.right):
+        given, is_close = float(answer), Rounding().is_close
+        if is_close(given, self.right):
             return Verdict("right", "Right.")
         if given != 0 and given in [round(self.right, places) for places in (2, 3)]:
             return Verdict("wrong", "That is right as far as it goes. Give four decimal places.")
-        hints = {hint for wrong, hint in self.likely.items() if close(given, wrong)}
-        if close(-given, self.right):
+        hints = {hint for wrong, hint in self.hints.items() if is_close(given, wrong)}
+        if is_close(-given, self.right):
             hints.add(DESCRIPTIONS["sign"])
-        return Verdict("wrong", f"Not yet. {hints.pop() if len(hints) == 1 else self.method}")
+        return Verdict("wrong", f"Not yet. {hints.pop() if len(hints) == 1 else self.general_hint}")
 
 
-def by_hand(cell: Cell, method: str, pattern: Sequence[float], answer: object) -> Verdict:
-    """For a number of h2's in lesson 2. It knows a worksheet's slips, and mix-ups with h1."""
+def lesson_2_check(cell: Cell, general_hint: str, inputs: Sequence[float]) -> NumberCheck:
+    """Make the check of one of unit h2's numbers, for the example with these inputs.
+
+    Its hints cover the mistakes that a worksheet knows, and the confusion of h2 with another unit.
+    """
     settings = Settings().changed(weights=LESSON_2_WEIGHTS, eta=0.5, alpha=0)
-    plan = Plan.of(Dataset([pattern], [1]), settings)
+    plan = Plan.of(Dataset([inputs], [1]), settings)
     paper = Paper("anyone", Sheet("lesson 2", plan, personal=False))
     right, step = paper.working.value(cell), paper.working.step
-    slips = slips_at(cell, Following(paper, Derivative.FROM_ACTIVATION))
-    likely = {
-        (values.low + values.high) / 2: DESCRIPTIONS[name]
-        for name, values in slips
-        if name != "wrong-unit"
-    }
-    likely[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
+    mistakes = mistaken_answers(cell, FollowThrough(paper))
+    hints = {values.middle: DESCRIPTIONS[name] for name, values in mistakes if name != "wrong-unit"}
+    hints[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
     if cell.kind == "delta":
-        (w_h1, w_h2, _), slopes = step.weights[1][:, 0], sigmoid_derivative(step.activations[1][0])
+        w_h1, w_h2, _ = step.weights[1][:, 0]
         for sign in (1, -1):
-            likely[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
-        likely[right * slopes[0] / slopes[1]] = "That has h1's slope, and not h2's."
-        # The output's slope may be nearly h1's. An answer that fits both gets neither hint.
-        of_output = sigmoid_derivative(step.activations[2][0, 0])
-        likely[right * of_output / slopes[1]] = "That has the output's slope, and not h2's."
-    return OneNumber(right, method, likely)(answer)
+            hints[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
+        # Two of these derivatives may be nearly equal. An answer that fits both gets neither hint.
+        at_h1, at_h2 = sigmoid_derivative(step.activations[1][0])
+        at_output = sigmoid_derivative(step.activations[2][0, 0])
+        hints[right * at_h1 / at_h2] = "That has h1's slope, and not h2's."
+        hints[right * at_output / at_h2] = "That has the output's slope, and not h2's."
+    return NumberCheck(right, general_hint, hints)
 
 
-AT_5 = float(sigmoid(np.array(5.0)))
-STEEPEST = float(sigmoid_derivative(sigmoid(np.array(0.0))))
-
-ONE_NUMBER = {
-    "1.1": OneNumber(
+CHECKS: dict[str, Callable[[object], Verdict]] = {
+    "1.1": NumberCheck(
         count_weights([2, 3, 1]),
         "Count the links into each hidden and output unit, and one bias weight for each of them.",
         {
@@ -93,7 +93,7 @@ ONE_NUMBER = {
             15: "An input only passes its number on, so it has no bias.",
         },
     ),
-    "4.1": OneNumber(
+    "4.1": NumberCheck(
         1 / (1 - 0.9),
         "Add up 1 + α + α² + …",
         {
@@ -103,7 +103,7 @@ ONE_NUMBER = {
             0.1: "That is 1 − α. The step is divided by it.",
         },
     ),
-    "4.2": OneNumber(
+    "4.2": NumberCheck(
         (1 - 0.5) / (1 - 0.8),
         "Make η / (1 − α) the same for both.",
         {
@@ -112,21 +112,21 @@ ONE_NUMBER = {
             5: "That would do with no momentum, but α = 0.5 lengthens the steps too.",
         },
     ),
-    "5.2": OneNumber(
-        AT_5 * (1 - AT_5),
+    "5.2": NumberCheck(
+        SIGMOID_OF_5 * (1 - SIGMOID_OF_5),
         "First find the activity o, and then o (1 − o).",
         {
-            AT_5: "That is the activity. What is the slope there?",
+            SIGMOID_OF_5: "That is the activity. What is the slope there?",
             5 * (1 - 5): "The formula o (1 − o) takes the activity, and not the net input.",
             STEEPEST: "That is the slope at a net input of 0.",
         },
     ),
-    "6.2": OneNumber(
+    "6.2": NumberCheck(
         math.log2(16),
         "How many patterns can n units that are on or off tell apart?",
         {n: f"So many units tell {2**n:,} patterns apart." for n in range(2, 17) if n != 4},
     ),
-    "7.2": OneNumber(
+    "7.2": NumberCheck(
         STEEPEST**4,
         "Find the sigmoid's steepest slope. It comes in once for each layer.",
         {
@@ -137,7 +137,7 @@ ONE_NUMBER = {
             4 * STEEPEST: "The slopes are multiplied, and not added.",
         },
     ),
-    "9.2": OneNumber(
+    "9.2": NumberCheck(
         1.0 * 4 / 2,
         "Find by what factor the gradient changes, and change η the other way.",
         {
@@ -147,7 +147,7 @@ ONE_NUMBER = {
             0.25: "A mean makes the gradient smaller, so η must grow.",
         },
     ),
-    "9.3": OneNumber(
+    "9.3": NumberCheck(
         1 / math.sqrt(400),
         "The spread of the net input is √inputs × the spread of one weight.",
         {
@@ -156,36 +156,35 @@ ONE_NUMBER = {
             math.sqrt(3 / 400): "That is the range of a uniform start. What is its spread?",
         },
     ),
+    "1.2": exercise_checks.check_nand_unit,
+    "1.3": exercise_checks.check_xor_output_unit,
+    "2.4": exercise_checks.check_weight_change,
+    "5.1": exercise_checks.check_symmetry_breaking,
+    "5.3": exercise_checks.check_unlucky_seed,
+    "6.1": exercise_checks.check_hidden_activations,
+    "6.3": exercise_checks.check_mirror_weights,
+    "7.1": exercise_checks.check_moons_layout,
+    "7.3": exercise_checks.check_mystery_mistake,
+    "8.1": exercise_checks.check_standardisation,
+    "8.2": exercise_checks.check_early_stopping,
+    "8.3": exercise_checks.check_weight_decay,
+    "9.1": exercise_checks.check_nielsens_layer,
 }
-TRIED_OUT = {
-    "1.2": exercise_checks.a_nand_unit,
-    "1.3": exercise_checks.xor_from_or_and_and,
-    "2.4": exercise_checks.the_matrix_line,
-    "5.1": exercise_checks.broken_symmetry,
-    "5.3": exercise_checks.an_unlucky_seed,
-    "6.1": exercise_checks.hidden_activities,
-    "6.3": exercise_checks.mirror_weights,
-    "7.1": exercise_checks.moons_layout,
-    "7.3": exercise_checks.the_mystery,
-    "8.1": exercise_checks.standardised,
-    "8.2": exercise_checks.where_to_stop,
-    "8.3": exercise_checks.enough_decay,
-    "9.1": exercise_checks.nielsens_layer,
-}
-BY_HAND = {
+# Each of these exercises asks for one cell of an update, and has a general hint.
+LESSON_2_CELLS = {
     "2.1": (Cell("activation", 0, 0, 1), "Use the second column of w1, and then the sigmoid."),
     "2.2": (Cell("delta", 0, 0, 1), "Multiply the delta above, h2's weight to it, and h2's slope."),
     "2.3": (Cell("change", 0, 2, 1), "Multiply η, what the bias unit sends, and h2's delta."),
 }
-EXERCISES = sorted([*ONE_NUMBER, *TRIED_OUT, *BY_HAND, "4.3"])
+EXERCISES = sorted([*CHECKS, *LESSON_2_CELLS, "4.3"])
 
 
-def judge_of(number: str, pattern: Sequence[float], seed: int) -> Callable[[object], Verdict]:
-    if number in BY_HAND:
-        return partial(by_hand, *BY_HAND[number], pattern)
+def check_answer(number: str, answer: object, inputs: Sequence[float], seed: int) -> Verdict:
+    if number in LESSON_2_CELLS:
+        return lesson_2_check(*LESSON_2_CELLS[number], inputs)(answer)
     if number == "4.3":
-        return partial(exercise_checks.quick_settings, seed)
-    return ONE_NUMBER.get(number) or TRIED_OUT[number]
+        return exercise_checks.check_fast_settings(answer, seed)
+    return CHECKS[number](answer)
 
 
 def exercise(
@@ -193,15 +192,16 @@ def exercise(
 ) -> Verdict:
     """Check an answer to one of the lessons' exercises: `exercise("1.1", 13)`.
 
-    Those of lesson 2 are for the given `pattern`. 4.3 tries `seed`, and then the map's seeds.
+    Lesson 2's exercises are checked for the example whose inputs are `pattern`. Exercise 4.3
+    trains from `seed`, and then from each seed of the lesson's map of η and α.
     """
-    judge = judge_of(validation.choice(str(number), "exercise", EXERCISES), pattern, seed)
+    number = validation.choice(str(number), "exercise", EXERCISES)
     if is_blank(answer):
         return Verdict("unsure", NOT_ATTEMPTED)
     if isinstance(answer, list | tuple) and any(part is Ellipsis for part in answer):
         return Verdict("unsure", "Replace each of the … with a number.")
     try:
-        return judge(answer)
+        return check_answer(number, answer, pattern, seed)
     except Rejected as rejection:
         return rejection.verdict
     except ValueError as error:

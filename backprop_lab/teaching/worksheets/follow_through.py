@@ -1,117 +1,103 @@
-"""What each answer on a paper should be, given the student's own earlier answers.
+"""Work out what each answer on a paper should be, given the student's own earlier answers.
 
-It is worked out by the terms with which the workbench explains that number, with the student's
-numbers put in. A student may carry on from what they wrote, or from the longer number in their
-calculator. So an earlier answer stands for every number that rounds to it, and what follows from it
-is a range.
+The calculation uses the terms of that number's explanation, with the student's numbers put in.
+A student may carry on from a written answer, or from the longer number in the calculator. So an
+earlier answer stands for every number that rounds to it, and each result is an interval.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum, auto
 from itertools import product
 
 import numpy as np
 
-from ...engine.matrices import Matrix
 from ...explain.backward_pass import DERIVATIVE
 from ...explain.explanation import Cell, Number, Term
 from ...explain.forward_pass import ACTIVATION, NET
 from .paper import Paper
-from .rounding import Range
+from .rounding import Interval
 
-# From a number's cell to what a mistaken student uses in its place, or None.
-Instead = Callable[[Cell], Range | None]
-
-
-class Derivative(Enum):
-    """Where a student takes a unit's derivative from. It matters after a wrong activation."""
-
-    FROM_ACTIVATION = auto()  # by the printed formula
-    FROM_POSSIBLE_ACTIVATION = auto()  # a ReLU with a negative activation is taken to be off
-    FROM_NET_INPUT = auto()
+# Given a cell, this returns what a mistaken student uses in its place, or None for no mistake.
+type Substitution = Callable[[Cell], Interval | None]
 
 
-def as_it_is(cell: Cell) -> None:
+class DerivativeSource(Enum):
+    """What a student computes a unit's derivative from. These differ after a wrong activation."""
+
+    ACTIVATION = auto()
+    CLIPPED_ACTIVATION = auto()  # for example, a ReLU with a negative activation counts as off
+    NET_INPUT = auto()
+
+
+def no_substitution(cell: Cell) -> None:
     return None
 
 
-def through(function: Callable[[Matrix], Matrix], values: Range) -> Range:
-    return Range.around(function(np.array(values)).tolist())
+class FollowThrough:
+    """One student's answers so far, and the numbers that follow from them."""
 
+    def __init__(
+        self, paper: Paper, derivative_source: DerivativeSource = DerivativeSource.ACTIVATION
+    ) -> None:
+        self.paper, self.working = paper, paper.working
+        self._derivative_source = derivative_source
+        self._step_kinds = {step.kind for step in paper.steps}
+        self._values: dict[Cell, Interval] = {}
 
-class Following:
-    def __init__(self, paper: Paper, derivative: Derivative) -> None:
-        self.working, self.rounding = paper.working, paper.rounding
-        self._derivative = derivative
-        self._rounded = {step.kind for step in paper.steps}
-        self._values: dict[Cell, Range] = {}
-        self._terms: dict[Cell, list[Term]] = {}
-
-    def write(self, cell: Cell, values: Range) -> None:
+    def write(self, cell: Cell, values: Interval) -> None:
         self._values[cell] = values
 
-    def value(self, cell: Cell) -> Range:
-        """What the student has written there; or if nothing, what follows."""
+    def value(self, cell: Cell) -> Interval:
+        """Return the student's answer for a cell, or the expected value if there is no answer."""
         if cell not in self._values:
-            if not self._cells_in(cell):  # it is given
-                self._values[cell] = Range.around([self.working.value(cell)])
+            if self._is_given(cell):
+                self._values[cell] = Interval.around([self.working.value(cell)])
             else:
-                # A step that is not asked for may have been rounded too.
-                slack = self.rounding.last_place / 2 if cell.kind in self._rounded else 0
-                self._values[cell] = self.follows(cell).plus(Range(-slack, slack))
+                # The student may have rounded a step that the paper does not ask for.
+                slack = self.paper.rounding.last_place / 2 if cell.kind in self._step_kinds else 0
+                self._values[cell] = self.expected(cell).plus(Interval(-slack, slack))
         return self._values[cell]
 
-    def follows(self, cell: Cell, instead: Instead = as_it_is) -> Range:
-        unit = self.working.method.activation_functions[cell.layer]
+    def expected(self, cell: Cell, substitute: Substitution = no_substitution) -> Interval:
+        """Compute a cell from the student's earlier answers, ignoring any answer of its own."""
+        activation_function = self.working.method.activation_functions[cell.layer]
         if cell.kind == DERIVATIVE.kind:
-            return self._derivative_at(cell)
-        if cell.kind == ACTIVATION.kind and unit.is_softmax:
-            corners = np.array(list(product(*map(self.value, self._cells_in(cell)))))
-            return Range.around(unit.activate(corners)[:, cell.column].tolist())
-        total = Range(0.0, 0.0)
-        for term in self._terms_of(cell):
-            total = total.plus(self._worked(term, instead))
+            return self._expected_derivative(cell)
+        if cell.kind == ACTIVATION.kind and activation_function.is_softmax:
+            units = range(self.working.sizes[-1])
+            nets = [self.value(NET.at(cell.layer, cell.row, j)) for j in units]
+            outputs = activation_function.activate(np.array(list(product(*nets))))
+            return Interval.around(outputs[:, cell.column].tolist())
+        total = Interval(0.0, 0.0)
+        for term in self.paper.terms_of(cell):
+            total = total.plus(self._evaluate(term, substitute))
         return total
 
-    def _derivative_at(self, cell: Cell) -> Range:
-        unit = self.working.method.activation_functions[cell.layer]
-        if unit.derivative_formula.uses("net"):
-            return through(unit.derivative_from, self.value(NET.beside(cell)))
-        activation = self.value(ACTIVATION.beside(cell))
-        if self._derivative is Derivative.FROM_NET_INPUT:
-            activation = through(unit.activate, self.value(NET.beside(cell)))
-        elif self._derivative is Derivative.FROM_POSSIBLE_ACTIVATION:
-            activation = Range(*np.clip(activation, *unit.output_range).tolist())
-        if not unit.saturates:
-            # A ReLU's derivative jumps at 0, so a range around 0 would allow any answer at all.
-            activation = Range.around([(activation.low + activation.high) / 2])
-        return through(unit.derivative_from, activation)
+    def _expected_derivative(self, cell: Cell) -> Interval:
+        function = self.working.method.activation_functions[cell.layer]
+        net, activation = self.value(NET.beside(cell)), self.value(ACTIVATION.beside(cell))
+        if self._derivative_source is DerivativeSource.NET_INPUT:
+            activation = net.map(function.activate)
+        elif self._derivative_source is DerivativeSource.CLIPPED_ACTIVATION:
+            activation = Interval(*np.clip(activation, *function.output_range).tolist())
+        if not function.saturates:
+            # A ReLU's derivative jumps at 0, so an interval around 0 would allow any answer at all.
+            activation = Interval.around([activation.middle])
+        nets, activations = np.array(list(product(net, activation))).T
+        return Interval.around(function.derivative(nets, activations).tolist())
 
-    def _worked(self, term: Term, instead: Instead) -> Range:
-        """From each end of each of its numbers' ranges."""
+    def _evaluate(self, term: Term, substitute: Substitution) -> Interval:
+        """Evaluate a term for every combination of the ends of its numbers' intervals."""
         numbers = [part for part in term.parts if isinstance(part, Number)]
-        ends = {
-            each.cell: set(instead(each.cell) or self.value(each.cell))
-            for each in numbers
-            if each.cell
-        }
+        cells = [number.cell for number in numbers if number.cell]
+        ends = {cell: set(substitute(cell) or self.value(cell)) for cell in cells}
         results = []
-        for corner in product(*ends.values()):
-            put_in = dict(zip(ends, corner))
-            results.append(term.work(*(put_in[n.cell] if n.cell else n.value for n in numbers)))
-        return Range.around(results)
+        for combination in product(*ends.values()):
+            chosen = dict(zip(ends, combination))
+            results.append(term.work(*[chosen[n.cell] if n.cell else n.value for n in numbers]))
+        return Interval.around(results)
 
-    def _cells_in(self, cell: Cell) -> Sequence[Cell]:
-        working = self.working
-        if (
-            cell.kind == ACTIVATION.kind
-            and working.method.activation_functions[cell.layer].is_softmax
-        ):
-            return [NET.at(cell.layer, cell.row, j) for j in range(working.sizes[-1])]
-        parts = (part for term in self._terms_of(cell) for part in term.parts)
-        return [part.cell for part in parts if isinstance(part, Number) and part.cell]
-
-    def _terms_of(self, cell: Cell) -> list[Term]:
-        if cell not in self._terms:
-            self._terms[cell] = self.working.quantities[cell.kind].derive(self.working, cell).terms
-        return self._terms[cell]
+    def _is_given(self, cell: Cell) -> bool:
+        """Say whether a cell's number is computed from no other cell."""
+        parts = (part for term in self.paper.terms_of(cell) for part in term.parts)
+        return not any(isinstance(part, Number) and part.cell for part in parts)

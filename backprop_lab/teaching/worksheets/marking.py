@@ -1,12 +1,10 @@
-"""Marking one paper.
+"""Mark one paper, and name the mistake behind each wrong answer. Start reading at `mark`.
 
 An answer earns its mark if it is right, or if it follows from the student's own earlier answers.
 
 There is one rule against guessing: a zero that follows from a mistake earns its mark only if the
 paper has more different numbers than mistakes. So a single mistake costs a single mark, and a sheet
 of zeros gets nothing for being consistent.
-
-The mistakes that people make by hand, and the answer that each leads to.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...engine.activations import SIGMOID
+from ...engine.activations import SIGMOID, sigmoid, sigmoid_derivative
 from ...engine.optimizers import MOMENTUM
 from ...experiment.settings.parsing import read_number
 from ...explain.backward_pass import DELTA, DERIVATIVE, ERROR, has_derivative, upstream_of_outputs
@@ -22,193 +20,198 @@ from ...explain.explanation import Cell
 from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.weight_update import CHANGE, NEW_WEIGHT
-from .follow_through import Derivative, Following, Instead, through
+from .follow_through import DerivativeSource, FollowThrough, Substitution
 from .paper import Paper
-from .rounding import Range
+from .rounding import Interval
 
-# "follows" is from an earlier wrong answer. "unearned" is a zero that the rule above refuses.
-Result = Literal["right", "follows", "unearned", "wrong", "blank", "unreadable"]
-NEAR = 0.05  # within this share of the right answer, a mistake is put down to rounding
+ROUNDING_ERROR = 0.05  # a wrong answer with a smaller relative error is blamed on rounding
+ONE, ZERO = Interval(1.0, 1.0), Interval(0.0, 0.0)
+
+# Each item is a mistake's name (see mistakes/descriptions.py) and the answer that it leads to.
+type MistakenAnswers = Iterator[tuple[str, Interval]]
 
 
 class Mark(NamedTuple):
-    key: str
-    verdict: Result
+    """The result of marking one answer."""
+
+    key: str  # the question's key
+    # "follows" means that the answer follows from an earlier wrong answer.
+    # "unearned" is a zero that the rule against guessing refuses.
+    verdict: Literal["right", "follows", "unearned", "wrong", "blank", "unreadable"]
     mistake: str | None = None
-    size: float | None = None  # of the answer, without its sign; for a new weight, of its change
+    size: float | None = None  # the answer's distance from the question's baseline
 
     @property
     def earned(self) -> int:
         return 1 if self.verdict in ("right", "follows") else 0
 
     @property
-    def is_zero(self) -> bool:
-        return self.size == 0
+    def is_zero_after_mistake(self) -> bool:
+        return self.verdict == "follows" and self.size == 0
 
 
-@np.errstate(all="ignore")  # an absurd answer may overflow on its way through the later ones
+@np.errstate(all="ignore")  # an absurd answer may overflow in the calculations that follow from it
 def mark(paper: Paper, answers: Mapping[str, object]) -> list[Mark]:
-    every_way = [Following(paper, derivative) for derivative in Derivative]
-    student = every_way[0]
-    ways = [student]  # the others are tried only once an activation has been wrong
+    """Mark every question. `answers` maps each question's key to the text that was typed."""
+    all_methods = [FollowThrough(paper, source) for source in DerivativeSource]
+    student = all_methods[0]
+    methods = [student]  # the other methods are allowed only after a wrong activation
     rounding, marks, mistakes = paper.rounding, [], 0
     for cell, key, _, _ in paper.questions:
         text = str(answers.get(key, "")).strip()
         try:
-            number = read_number(text)
+            answer = read_number(text)
         except ValueError:
             marks.append(Mark(key, "unreadable" if text else "blank"))
             continue
-        start = paper.start_of(cell)
-        size = abs(number - start) if abs(number - start) >= rounding.next_to_nothing else 0.0
-        if rounding.close(number, paper.working.value(cell), start):
+        baseline = paper.baseline(cell)
+        size = abs(answer - baseline)
+        if size < rounding.negligible:
+            size = 0.0
+        if rounding.is_close(answer, paper.working.value(cell), baseline):
             marks.append(Mark(key, "right", size=size))
-        elif any(rounding.accepts(number, way.follows(cell), start) for way in ways):
-            # With no mistake before it, only rounding has crept in.
+        elif any(rounding.accepts(answer, method.expected(cell), baseline) for method in methods):
+            # If no mistake came before, the answer differs from the exact one only by rounding.
             marks.append(Mark(key, "follows" if mistakes else "right", size=size))
         else:
-            marks.append(Mark(key, "wrong", _mistake_in(paper, cell, number, student), size))
+            marks.append(Mark(key, "wrong", name_mistake(cell, answer, student), size))
             mistakes += 1
             if cell.kind == ACTIVATION.kind:
-                ways = every_way
-        written = rounding.stands_for(text)
-        for way in every_way:
-            way.write(cell, written)
+                methods = all_methods
+        written = rounding.before_rounding(answer, text)
+        for method in all_methods:
+            method.write(cell, written)
 
-    different_numbers = {each.size for each in marks} - {None}
+    different_numbers = {result.size for result in marks} - {None}
     if len(different_numbers) > mistakes:
         return marks
-    return [_without_free_mark(each) for each in marks]
+    return [
+        result._replace(verdict="unearned") if result.is_zero_after_mistake else result
+        for result in marks
+    ]
 
 
 def score(marks: Sequence[Mark]) -> int:
-    return sum(each.earned for each in marks)
+    return sum(result.earned for result in marks)
 
 
-def _without_free_mark(given: Mark) -> Mark:
-    if given.verdict == "follows" and given.is_zero:
-        return given._replace(verdict="unearned")
-    return given
+def name_mistake(cell: Cell, answer: float, student: FollowThrough) -> str | None:
+    """Return the name of the known mistake that gives this answer, if exactly one does."""
+    rounding, baseline = student.paper.rounding, student.paper.baseline(cell)
+    candidates = mistaken_answers(cell, student)
+    names = {name for name, values in candidates if rounding.accepts(answer, values, baseline)}
+    if names:
+        return names.pop() if len(names) == 1 else None
+    expected = student.expected(cell).low
+    is_near = abs(answer - expected) < ROUNDING_ERROR * abs(expected - baseline)
+    return "rounding" if is_near else None
 
 
-def _mistake_in(paper: Paper, cell: Cell, number: float, student: Following) -> str | None:
-    """The name of the known mistake that gives this number, if exactly one does."""
-    start = paper.start_of(cell)
-    slips = slips_at(cell, student)
-    names = {name for name, values in slips if paper.rounding.accepts(number, values, start)}
-    expected = student.follows(cell).low
-    if not names and abs(number - expected) < NEAR * abs(expected - start):
-        return "rounding"
-    return names.pop() if len(names) == 1 else None
-
-
-ONE, ZERO = Range(1.0, 1.0), Range(0.0, 0.0)
-
-Slips = Iterator[tuple[str, Range]]
-
-
-def slips_at(cell: Cell, student: Following) -> Slips:
-    value = student.follows(cell)
-    yield "sign", value.times(-1)
+def mistaken_answers(cell: Cell, student: FollowThrough) -> MistakenAnswers:
+    """Yield the mistakes that people make by hand in this cell, each with its answer."""
+    expected = student.expected(cell)
+    yield "sign", expected.times(-1)
     for factor in (0.01, 0.1, 10, 100):
-        if not student.rounding.accepts(0, value.times(factor)):  # 0 has no digits to be right
-            yield "decimal-point", value.times(factor)
-    yield from SLIPS[cell.kind](cell, value, student)
+        # An answer of 0 has no digits that could show a misplaced decimal point.
+        if not student.paper.rounding.accepts(0, expected.times(factor)):
+            yield "decimal-point", expected.times(factor)
+    yield from MISTAKES_BY_KIND[cell.kind](cell, expected, student)
 
 
-def each(kind: str, values: Range) -> Instead:
+def replace_all(kind: str, values: Interval) -> Substitution:
     return lambda cell: values if cell.kind == kind else None
 
 
-def in_a_net_input(cell: Cell, value: Range, student: Following) -> Slips:
+def net_input_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
+    def without_bias(source: Cell) -> Interval | None:
+        return ZERO if student.working.is_bias(source) else None
+
     if student.working.has_biases:
-        is_bias = student.working.is_bias
-        yield "forgot-bias", student.follows(cell, lambda it: ZERO if is_bias(it) else None)
+        yield "forgot-bias", student.expected(cell, without_bias)
 
 
-def in_an_activity(cell: Cell, value: Range, student: Following) -> Slips:
+def activation_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
     net = student.value(NET.beside(cell))
     yield "no-sigmoid", net
     if student.working.method.activation_functions[cell.layer] is SIGMOID:
-        yield "sigmoid-sign", through(SIGMOID.activate, net.times(-1))
+        yield "sigmoid-sign", net.times(-1).map(sigmoid)
 
 
-def in_an_error(cell: Cell, value: Range, student: Following) -> Slips:
-    squared = through(lambda error: error * error, value)
+def error_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
+    squared = expected.map(np.square)
     yield "squared-error", squared
     yield "squared-error", squared.times(0.5)
 
 
-def in_a_delta(cell: Cell, value: Range, student: Following) -> Slips:
+def delta_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
     working, loss = student.working, student.working.method.loss
     if has_derivative(working, cell.layer):
-        yield from in_a_slope(cell, student)
+        for name, derivative in mistaken_derivatives(cell, student):
+            yield name, student.expected(cell, replace_all(DERIVATIVE.kind, derivative))
     if cell.layer < working.top:
-        yield from on_the_way_down(cell, student)
+        yield from hidden_delta_mistakes(cell, student)
     elif loss.cancels_derivative:
-        slope = through(SIGMOID.derivative_from, student.value(ACTIVATION.beside(cell)))
-        yield "extra-slope", Range.around([a * b for a in value for b in slope])
+        derivative = student.value(ACTIVATION.beside(cell)).map(sigmoid_derivative)
+        yield "extra-slope", Interval.around([a * b for a in expected for b in derivative])
     elif loss.error_factor == 2:
-        yield "factor-two", value.times(0.5)
+        yield "factor-two", expected.times(0.5)
 
 
-def in_a_slope(cell: Cell, student: Following) -> Slips:
-    unit = student.working.method.activation_functions[cell.layer]
-    net, activity = student.value(NET.beside(cell)), student.value(ACTIVATION.beside(cell))
-    wrong_arguments = [through(unit.activate, activity), net]
-    if unit.derivative_formula.uses("net"):
-        wrong_arguments = [activity]
-    slopes = [("missing-slope", ONE)]
-    for argument in wrong_arguments:
-        slopes.append(("slope-of-wrong-argument", through(unit.derivative_from, argument)))
-    if unit is not SIGMOID:
-        slopes.append(("wrong-slope", through(SIGMOID.derivative_from, activity)))
-    for other in range(student.working.sizes[cell.layer + 1]):
-        if other != cell.column:
-            slopes.append(("wrong-unit", student.value(DERIVATIVE.at(cell.layer, cell.row, other))))
-    for name, slope in slopes:
-        yield name, student.follows(cell, each(DERIVATIVE.kind, slope))
-
-
-def on_the_way_down(cell: Cell, student: Following) -> Slips:
-    working = student.working
-
-    def the_error(it: Cell) -> Range | None:
-        if it.kind != DELTA.kind:
-            return None
-        upstream, factor = upstream_of_outputs(working)
-        return student.value(upstream.beside(it)).times(factor.value)
-
-    def the_new_weight(it: Cell) -> Range | None:
-        return student.follows(NEW_WEIGHT.beside(it)) if it.kind == WEIGHT.kind else None
-
-    if cell.layer == working.top - 1:
-        yield "error-not-delta", student.follows(cell, the_error)
-    yield "updated-weights", student.follows(cell, the_new_weight)
-    yield "error-not-through-weights", student.follows(cell, each(WEIGHT.kind, ONE))
-
-
-def in_a_gradient(cell: Cell, value: Range, student: Following) -> Slips:
-    patterns = len(student.working.step.error)
-    yield "missing-activity", student.follows(cell, each(LAYER_INPUT.kind, ONE))
-    if student.working.method.conventions.takes_mean:
-        yield "sum-not-mean", value.times(patterns)
+def mistaken_derivatives(cell: Cell, student: FollowThrough) -> MistakenAnswers:
+    """Yield the numbers that a student may use in place of a unit's derivative."""
+    function = student.working.method.activation_functions[cell.layer]
+    net, activation = student.value(NET.beside(cell)), student.value(ACTIVATION.beside(cell))
+    yield "missing-slope", ONE
+    if function.derivative_formula.uses("net"):
+        wrong_arguments = [activation]
     else:
-        yield "mean-not-sum", value.times(1 / patterns)
+        wrong_arguments = [net, activation.map(function.activate)]
+    for argument in wrong_arguments:
+        yield "slope-of-wrong-argument", argument.map(function.derivative_from)
+    if function is not SIGMOID:
+        yield "wrong-slope", activation.map(sigmoid_derivative)
+    for other_unit in range(student.working.sizes[cell.layer + 1]):
+        if other_unit != cell.column:
+            yield "wrong-unit", student.value(DERIVATIVE.at(cell.layer, cell.row, other_unit))
 
 
-def in_a_change(cell: Cell, value: Range, student: Following) -> Slips:
+def hidden_delta_mistakes(cell: Cell, student: FollowThrough) -> MistakenAnswers:
+    def error_for_delta(source: Cell) -> Interval | None:
+        if source.kind != DELTA.kind:
+            return None
+        upstream, factor = upstream_of_outputs(student.working)
+        return student.value(upstream.beside(source)).times(factor.value)
+
+    def new_weight_for_old(source: Cell) -> Interval | None:
+        return student.expected(NEW_WEIGHT.beside(source)) if source.kind == WEIGHT.kind else None
+
+    if cell.layer == student.working.top - 1:
+        yield "error-not-delta", student.expected(cell, error_for_delta)
+    yield "updated-weights", student.expected(cell, new_weight_for_old)
+    yield "error-not-through-weights", student.expected(cell, replace_all(WEIGHT.kind, ONE))
+
+
+def gradient_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
+    batch_size = len(student.working.step.error)
+    yield "missing-activity", student.expected(cell, replace_all(LAYER_INPUT.kind, ONE))
+    if student.working.method.conventions.takes_mean:
+        yield "sum-not-mean", expected.times(batch_size)
+    else:
+        yield "mean-not-sum", expected.times(1 / batch_size)
+
+
+def change_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
     method = student.working.method
-    yield "returns-weights", value.plus(student.value(WEIGHT.beside(cell)))
+    yield "returns-weights", expected.plus(student.value(WEIGHT.beside(cell)))
     if method.eta:
-        yield "missing-rate", value.times(1 / float(method.eta))
-    if method.optimizer is MOMENTUM:
-        yield from in_a_gradient(cell, value, student)
+        yield "missing-rate", expected.times(1 / float(method.eta))
+    if method.optimizer is MOMENTUM:  # only then is the change proportional to the gradient
+        yield from gradient_mistakes(cell, expected, student)
 
 
-def in_a_new_weight(cell: Cell, value: Range, student: Following) -> Slips:
+def new_weight_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> MistakenAnswers:
     old, eta = student.value(WEIGHT.beside(cell)), float(student.working.method.eta)
-    change = value.plus(old.times(-1))
+    change = expected.plus(old.times(-1))
     yield "unchanged", old
     yield "returns-change", change
     yield "sign", old.plus(change.times(-1))
@@ -216,12 +219,12 @@ def in_a_new_weight(cell: Cell, value: Range, student: Following) -> Slips:
         yield "missing-rate", old.plus(change.times(1 / eta))
 
 
-SLIPS = {
-    NET.kind: in_a_net_input,
-    ACTIVATION.kind: in_an_activity,
-    ERROR.kind: in_an_error,
-    DELTA.kind: in_a_delta,
-    GRADIENT.kind: in_a_gradient,
-    CHANGE.kind: in_a_change,
-    NEW_WEIGHT.kind: in_a_new_weight,
+MISTAKES_BY_KIND = {
+    NET.kind: net_input_mistakes,
+    ACTIVATION.kind: activation_mistakes,
+    ERROR.kind: error_mistakes,
+    DELTA.kind: delta_mistakes,
+    GRADIENT.kind: gradient_mistakes,
+    CHANGE.kind: change_mistakes,
+    NEW_WEIGHT.kind: new_weight_mistakes,
 }

@@ -1,13 +1,13 @@
-"""The numbers on one student's paper.
+"""One student's paper: the weight update that a worksheet gives them, and its questions.
 
-They come from a hash of the student's name, so marking needs only the name and the answers. Files
-already handed in rely on both recipes: a change to either needs a new format version.
-
-One student's paper: the update that a worksheet gives them, and its questions.
+The numbers come from a hash of the student's name, so marking needs only the name and the answers.
+Files that were already handed in rely on `standard_update` and `personal_update`. A change to the
+numbers that either one draws needs a new format version in submissions.py.
 """
 
 import hashlib
 import json
+import re
 from itertools import count, product
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from ...experiment.course import HAND_IN, MODES, PRACTICE, Sheet, tidy_name
 from ...experiment.plan import Plan
 from ...explain.backward_pass import DELTA, DERIVATIVE, has_derivative
 from ...explain.equations import phases
-from ...explain.explanation import Cell
+from ...explain.explanation import Cell, Term
 from ...explain.forward_pass import WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.notation import NOTATIONS, RAIZADA
@@ -32,66 +32,11 @@ from ...explain.quantities import work_out
 from ...explain.weight_update import CHANGE, NEW_WEIGHT
 from .rounding import Rounding
 
-MOST_DRAWS = 30
-FEW_WEIGHTS = 6  # with no more than these, two draws could well come out the same
-
-
-def weight_from(byte: int) -> float:
-    """From 0.2 to 0.9 in tenths, with either sign."""
-    size = (byte // 2 % 8 + 2) / 10
-    return size if byte % 2 == 0 else -size
-
-
-def standard_update(identity: list[str]) -> tuple[Step, Dataset]:
-    """Of a 2-2-1 network, with no value so tiny that a mistake would look like rounding."""
-    for attempt in count():
-        dice = hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest()
-        drawn = [weight_from(byte) for byte in dice[:9]]
-        network = Network([np.reshape(drawn[:6], (3, 2)), np.reshape(drawn[6:], (3, 1))])
-        pattern = [[0.5, 1.5, 2.0][dice[9] % 3], [-1.5, -0.5, 0.8][dice[10] % 3]]
-        data = Dataset([pattern], [float(dice[11] % 2)])
-        step = next(steps(network, data, eta=[0.4, 0.6, 3.0][dice[12] % 3], alpha=0))
-        smallest_net = np.abs(np.hstack(step.net_inputs)).min()
-        if np.abs(step.deltas[0]).min() > 0.008 and smallest_net > 0.15:
-            break
-    return step, data
-
-
-@np.errstate(all="ignore")
-def first_update(plan: Plan, weights: Layers) -> Step:
-    weights, method = plan.method.conventions.initial(weights), plan.method
-    memories = method.optimizer.empty_memories(weights)
-    return backpropagate(weights, memories, next(plan.schedule.batches(0)), method)
-
-
-def personal_update(plan: Plan, identity: list[str], *, for_practice: bool = False) -> Step:
-    """With the teacher's patterns, and of several draws of weights, that which shows the most."""
-    like, tried = plan.start.weights, []
-    size = sum(w.size for w in like)
-    for attempt in range(MOST_DRAWS):
-        dice = hashlib.shake_256(json.dumps([*identity, attempt]).encode()).digest(size)
-        drawn = np.array([weight_from(byte) for byte in dice])
-        if for_practice and size <= FEW_WEIGHTS:  # the weights drawn for a marked paper are tenths
-            drawn = (drawn + 0.05 * np.sign(drawn)).round(2)
-        step = first_update(plan, shaped_like(like, drawn))
-        if for_practice and are_equal(step.weights, plan.method.conventions.initial(like)):
-            continue
-        if clarity(step) == 1:
-            return step
-        tried.append(step)
-    return max(tried, key=clarity)
-
-
-def clarity(step: Step) -> float:
-    """1 if no net input or delta is tiny. It is rounded, so that every machine picks alike."""
-    nets, deltas = np.abs(np.hstack(step.net_inputs)), np.abs(np.hstack(step.deltas))
-    shares = np.hstack([nets / 0.1, deltas / 0.004]).clip(max=1)
-    return round(float(shares.mean()), 6)
-
-
-PRINTED = "printed"
+PRINTED = "printed"  # the mode of a paper that is not done on the screen
 MOST_QUESTIONS = 60
-WORDS = {
+MOST_DRAWS = 30
+FEW_WEIGHTS = 6  # with no more weights than this, two random draws could well be the same
+LABELS = {
     "net": "net input of",
     "activation": "activity of",
     "error": "error of",
@@ -105,9 +50,9 @@ WORDS = {
 
 class Question(NamedTuple):
     cell: Cell
-    key: str
+    key: str  # names the answer in a submitted file, as in "delta_h1"
     label: str
-    is_asked: bool  # or it is only a step on the way
+    is_asked: bool  # a step that is not asked appears only in the solution
 
     @property
     def kind(self) -> str:
@@ -115,76 +60,143 @@ class Question(NamedTuple):
 
 
 class Paper:
+    """A worksheet with one student's numbers. `steps` includes the steps that are not asked."""
+
     def __init__(self, student: str, sheet: Sheet, mode: str = HAND_IN) -> None:
         self.student, self.sheet = tidy_name(student, "student"), sheet
-        # Practice has other numbers than any paper that is marked, or it would be the key.
         mode = validation.choice(mode, "mode", (*MODES, PRINTED))
+        # The mode is hashed too, so that a practice paper never gives away a marked one's answers.
         identity, plan = [self.student.casefold(), sheet.key, mode], sheet.plan
         if plan is None:
             (step, data), notation = standard_update(identity), RAIZADA
         else:
             data, notation = plan.data, NOTATIONS[plan.settings.notation]
-            if mode == PRACTICE:
-                step = personal_update(plan, identity, for_practice=True)
-            elif sheet.personal:
-                step = personal_update(plan, identity)
+            if mode == PRACTICE or sheet.personal:
+                step = personal_update(plan, identity, for_practice=mode == PRACTICE)
             else:
                 step = first_update(plan, plan.start.weights)
         self.working = work_out(step, data, notation)
+        self._terms: dict[Cell, list[Term]] = {}
         self.steps = [self._question(cell) for cell in self._cells()]
         self.questions = [step for step in self.steps if step.is_asked]
-        self.rounding = Rounding()
-        if plan:
-            cells = [question.cell for question in self.questions]
-            sizes = [round(self.working.value(cell) - self.start_of(cell), 12) for cell in cells]
-            self.rounding = Rounding.that_shows(sizes)
-        self.working.decimals = self.rounding.places
         if len(self.questions) > MOST_QUESTIONS:
             raise ValueError(
                 f"That would be {len(self.questions)} answers, and a worksheet takes "
                 f"{MOST_QUESTIONS}. Ask for fewer quantities, or for one pattern."
             )
+        self.rounding = Rounding()
+        if plan:
+            cells = [question.cell for question in self.questions]
+            sizes = [round(self.working.value(cell) - self.baseline(cell), 12) for cell in cells]
+            self.rounding = Rounding.enough_for(sizes)
+        self.working.decimals = self.rounding.places
 
-    def start_of(self, cell: Cell) -> float:
-        """What its number would be if nothing were worked out."""
+    def baseline(self, cell: Cell) -> float:
+        """Return the answer that takes no work: the old weight for a new weight, or else 0."""
         return self.working.value(WEIGHT.beside(cell)) if cell.kind == NEW_WEIGHT.kind else 0.0
 
+    def terms_of(self, cell: Cell) -> list[Term]:
+        """Return the terms that add up to a cell. They are cached, as marking asks repeatedly."""
+        if cell not in self._terms:
+            self._terms[cell] = self.working.quantities[cell.kind].derive(self.working, cell).terms
+        return self._terms[cell]
+
+    def solution(self) -> dict[str, str]:
+        """Write out the arithmetic of every step, by the step's key."""
+        lines = {}
+        for step in self.steps:
+            explanation = self.working.explain(step.cell)
+            # A first update has no momentum, so leave out its term, or a formula's final "+ α × 0".
+            terms = [term.text for term in explanation.terms if term.label != "momentum"]
+            terms = [re.sub(r" \+ \S+ × 0$", "", text) for text in terms]
+            lines[step.key] = f"{' + '.join(terms)} = {explanation.value_text}"
+        return lines
+
     def _cells(self) -> list[Cell]:
-        """In the order of the workbench's phases. The weights go from the output down."""
+        """List the cells in the order in which they are worked out."""
         working, cells = self.working, []
-        biases = 1 if working.method.conventions.biases_learn else 0
+        examples = range(len(working.step.error))
+        bias_rows = 1 if working.method.conventions.biases_learn else 0
         for kind, layer in phases(working.depth):
             if kind == CHANGE.kind and not working.shows_changes:
                 kind = GRADIENT.kind
-            if layer is not None:
-                kinds = [kind]
-                if kind == DELTA.kind and has_derivative(working, layer):
-                    kinds = [DERIVATIVE.kind, kind]
-                patterns, units = range(len(working.step.error)), range(working.sizes[layer + 1])
-                cells += [Cell(each, layer, p, j) for each, p, j in product(kinds, patterns, units)]
+            if layer is None:  # the phase covers all the weights, starting from the output layer
+                for k in reversed(range(working.depth)):
+                    for j in range(working.sizes[k + 1]):
+                        cells += [Cell(kind, k, i, j) for i in range(working.sizes[k] + bias_rows)]
                 continue
-            for k in reversed(range(working.depth)):
-                for j in range(working.sizes[k + 1]):
-                    cells += [Cell(kind, k, i, j) for i in range(working.sizes[k] + biases)]
+            positions = list(product(examples, range(working.sizes[layer + 1])))
+            if kind == DELTA.kind and has_derivative(working, layer):
+                cells += [DERIVATIVE.at(layer, example, unit) for example, unit in positions]
+            cells += [Cell(kind, layer, example, unit) for example, unit in positions]
         return cells
 
     def _question(self, cell: Cell) -> Question:
         working, (kind, layer, row, column) = self.working, cell
         unit = working.unit_names[layer + 1][column]
-        key, label = f"{kind}_{unit}", f"{WORDS[kind]} {unit}"
+        key, label = f"{kind}_{unit}", f"{LABELS[kind]} {unit}"
         if not working.quantities[kind].by_pattern:
             sender = working.senders(layer)[row]
-            key, label = f"{kind}_{sender}_{unit}", f"{WORDS[kind]} {sender} → {unit}"
+            key, label = f"{kind}_{sender}_{unit}", f"{LABELS[kind]} {sender} → {unit}"
         elif len(working.step.error) > 1:
             key, label = f"{key}_{row + 1}", f"{label}, #{row + 1}"
+        # A notation that has no weight changes asks for the gradients in their place.
         is_asked = (CHANGE.kind if kind == GRADIENT.kind else kind) in self.sheet.ask
         return Question(cell, key, label, is_asked)
 
-    def solution(self) -> dict[str, str]:
-        """For every step, asked or not."""
-        lines = {}
-        for step in self.steps:
-            found = self.working.explain(step.cell)
-            terms = [term.text for term in found.terms if term.label != "momentum"]
-            lines[step.key] = f"{' + '.join(terms)} = {found.value_text}"
-        return lines
+
+def weight_from(byte: int) -> float:
+    """Turn a random byte into one of ±0.2, ±0.3, …, ±0.9."""
+    size = (byte // 2 % 8 + 2) / 10
+    return size if byte % 2 == 0 else -size
+
+
+def standard_update(identity: list[str]) -> tuple[Step, Dataset]:
+    """Draw a 2-2-1 network, one example and a learning rate for the standard worksheet."""
+    for attempt in count():
+        dice = hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest()
+        weights = [weight_from(byte) for byte in dice[:9]]
+        network = Network([np.reshape(weights[:6], (3, 2)), np.reshape(weights[6:], (3, 1))])
+        inputs = [[0.5, 1.5, 2.0][dice[9] % 3], [-1.5, -0.5, 0.8][dice[10] % 3]]
+        data = Dataset([inputs], [float(dice[11] % 2)])
+        step = next(steps(network, data, eta=[0.4, 0.6, 3.0][dice[12] % 3], alpha=0))
+        # A mistake in a tiny number would look like rounding, so such a draw is made again.
+        smallest_net = np.abs(np.hstack(step.net_inputs)).min()
+        if np.abs(step.deltas[0]).min() > 0.008 and smallest_net > 0.15:
+            break
+    return step, data
+
+
+def personal_update(plan: Plan, identity: list[str], *, for_practice: bool) -> Step:
+    """Draw weights for a teacher's own worksheet. Of several draws, the clearest one is kept."""
+    teachers_weights, candidates = plan.start.weights, []
+    size = sum(w.size for w in teachers_weights)
+    for attempt in range(MOST_DRAWS):
+        dice = hashlib.shake_256(json.dumps([*identity, attempt]).encode()).digest(size)
+        drawn = np.array([weight_from(byte) for byte in dice])
+        if for_practice and size <= FEW_WEIGHTS:
+            # Marked papers draw whole tenths, so these weights cannot be the same as theirs.
+            drawn = (drawn + 0.05 * np.sign(drawn)).round(2)
+        step = first_update(plan, shaped_like(teachers_weights, drawn))
+        if for_practice and are_equal(
+            step.weights, plan.method.conventions.initial(teachers_weights)
+        ):
+            continue
+        if clarity(step) == 1:
+            return step
+        candidates.append(step)
+    return max(candidates, key=clarity)
+
+
+@np.errstate(all="ignore")
+def first_update(plan: Plan, weights: Layers) -> Step:
+    weights, method = plan.method.conventions.initial(weights), plan.method
+    memories = method.optimizer.empty_memories(weights)
+    return backpropagate(weights, memories, next(plan.schedule.batches(0)), method)
+
+
+def clarity(step: Step) -> float:
+    """Score an update from 0 to 1, where 1 means that no net input or delta is tiny."""
+    nets, deltas = np.abs(np.hstack(step.net_inputs)), np.abs(np.hstack(step.deltas))
+    shares = np.hstack([nets / 0.1, deltas / 0.004]).clip(max=1)
+    return round(float(shares.mean()), 6)  # so that every machine picks the same draw

@@ -1,65 +1,90 @@
-"""How close a number worked out by hand has to be."""
+"""How close to the exact number an answer must be, when it was worked out by hand."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...experiment.settings.parsing import read_number
+import numpy as np
+
+from ...engine.matrices import Matrix
+
+FEWEST_PLACES, MOST_PLACES = 4, 8
+DECIMALS = re.compile(r"[.,](\d+)$")
 
 
-class Range(NamedTuple):
+class Interval(NamedTuple):
+    """All the numbers from `low` to `high`."""
+
     low: float
     high: float
 
     @classmethod
-    def around(cls, values: Sequence[float]) -> Range:
+    def around(cls, values: Sequence[float]) -> Interval:
         return cls(min(values), max(values))
 
-    def plus(self, other: Range) -> Range:
-        return Range(self.low + other.low, self.high + other.high)
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
 
-    def times(self, factor: float) -> Range:
-        return Range.around([factor * self.low, factor * self.high])
+    def plus(self, other: Interval) -> Interval:
+        return Interval(self.low + other.low, self.high + other.high)
+
+    def times(self, factor: float) -> Interval:
+        return Interval.around([factor * self.low, factor * self.high])
+
+    def map(self, function: Callable[[Matrix], Matrix]) -> Interval:
+        """Apply a function to both ends, which is enough because the intervals are narrow."""
+        return Interval.around(function(np.array(self)).tolist())
 
 
 class Rounding(NamedTuple):
-    places: int = 4  # decimal places
+    """The number of decimal places that a paper asks for, and the tolerance that goes with it."""
+
+    places: int = FEWEST_PLACES
 
     @classmethod
-    def that_shows(cls, sizes: Sequence[float]) -> Rounding:
-        """So that 0 is no right answer for any of these."""
-        smallest = min((abs(size) for size in sizes if size), default=1)
-        return next((cls(n) for n in range(4, 8) if smallest > cls(n).next_to_nothing), cls(8))
+    def enough_for(cls, values: Sequence[float]) -> Rounding:
+        """Choose the fewest places with which none of the non-zero values could pass for 0."""
+        smallest = min((abs(value) for value in values if value), default=1)
+        for places in range(FEWEST_PLACES, MOST_PLACES):
+            if smallest > cls(places).negligible:
+                return cls(places)
+        return cls(MOST_PLACES)
 
     @property
     def last_place(self) -> float:
         return 0.1**self.places
 
     @property
-    def next_to_nothing(self) -> float:
+    def negligible(self) -> float:
+        """A number below this size counts as 0."""
         return 5.5 * self.last_place
 
     def tolerance(self, value: float) -> float:
-        """Three significant figures or all the decimal places, whichever is more lenient."""
+        """Allow three significant figures or all the decimal places, whichever is more lenient."""
         third_figure = 0.0
         if 0 < abs(value) < 1e9:
             third_figure = 10.0 ** (math.floor(math.log10(abs(value))) - 2)
+        # The third figure must be rounded correctly, but the last place may be off by one.
         return max(0.6 * third_figure, 1.1 * self.last_place)
 
-    def accepts(self, answer: float, values: Range, start: float = 0.0) -> bool:
-        """Figures are counted in the distance from `start`, or an old weight would pass for new."""
+    def accepts(self, answer: float, values: Interval, baseline: float = 0.0) -> bool:
+        """Say whether the answer is one of `values`, apart from rounding.
+
+        Significant figures are counted in the distance from `baseline`. Otherwise an unchanged
+        weight could pass for the new weight.
+        """
         low, high = values
-        return low - self.tolerance(low - start) <= answer <= high + self.tolerance(high - start)
+        lowest = low - self.tolerance(low - baseline)
+        return lowest <= answer <= high + self.tolerance(high - baseline)
 
-    def close(self, answer: float, right: float, start: float = 0.0) -> bool:
-        return self.accepts(answer, Range(right, right), start)
+    def is_close(self, answer: float, right: float, baseline: float = 0.0) -> bool:
+        return self.accepts(answer, Interval(right, right), baseline)
 
-    def stands_for(self, text: str) -> Range:
-        """The numbers that could have been written down like this."""
-        answer = read_number(text)
-        decimals = re.search(r"[.,](\d+)$", text)
+    def before_rounding(self, answer: float, text: str) -> Interval:
+        """Return the numbers that could have been rounded to `answer`, typed as `text`."""
         slack = self.tolerance(answer)
-        if decimals:
+        if decimals := DECIMALS.search(text):
             slack = min(slack, 0.1 ** len(decimals[1]))
-        return Range(answer - slack, answer + slack)
+        return Interval(answer - slack, answer + slack)

@@ -1,8 +1,6 @@
-"""The file that a student hands in.
+"""Read the files that students hand in, from a folder or from a course system's zip.
 
-Finding a class's files: in a folder, or in the zip that a course system gives.
-
-Nothing is unpacked onto the disk, and no more is read of a file than a worksheet can hold.
+Nothing is unpacked onto the disk, and no more of a file is read than a worksheet can hold.
 """
 
 import io
@@ -25,24 +23,40 @@ from .paper import Paper
 
 FORMAT, VERSION, MOST_BYTES = "backprop-lab worksheet", 2, 50_000
 
+# Blackboard puts this after the names of the task and the student, in each file's name.
+BLACKBOARD_ATTEMPT = r"_attempt_\d{4}(?:-\d\d){5}"
+IGNORED_NAMES = (
+    r"marks(-\d+)?(-tally)?\.(csv|xlsx)",  # written by an earlier marking
+    rf".*{BLACKBOARD_ATTEMPT}\.txt",  # added by Blackboard
+    r"(submission_)?metadata\.(yml|csv)",  # added by Gradescope
+    r"index\.html",  # added by Brightspace
+    r"\..*|Thumbs\.db|desktop\.ini",  # added by the operating system
+)
+MOST_FILES = 20_000  # in one zip
+LARGEST_INNER_ZIP = 5_000_000  # bytes; a student may have zipped their own file
+ZIP_ERRORS = (BadZipFile, OSError, RuntimeError, EOFError, ValueError, zlib.error, lzma.LZMAError)
+
 
 def heading(paper: Paper) -> dict[str, str | int]:
-    """How the file begins. The page adds the rest, so that it can do so with no kernel."""
+    """Return the first fields of a student's file.
+
+    The page adds the answers itself, so that it can save them even if Python has stopped.
+    """
     sheet = paper.sheet
-    begun: dict[str, str | int] = {"format": FORMAT, "version": 1}
+    fields: dict[str, str | int] = {"format": FORMAT, "version": 1}
     if sheet.plan:
-        begun |= {"version": VERSION, "definition": sheet_query(sheet, HAND_IN)}
-    return begun | {"student": paper.student, "sheet": sheet.name}
+        fields |= {"version": VERSION, "definition": sheet_query(sheet, HAND_IN)}
+    return fields | {"student": paper.student, "sheet": sheet.name}
 
 
 @dataclass(eq=False)
 class Submission:
-    """One file's answers, marked."""
+    """One student's file, after marking."""
 
     file: str
-    student: str  # who gets the mark; the paper has the name that its numbers were drawn for
+    student: str  # gets the mark; differs from paper.student if the name was corrected
     paper: Paper
-    saved: str
+    saved: str  # the time of saving, as text that sorts in order of time
     answers: dict[str, object]
     marks: list[Mark]
     flags: list[str] = field(default_factory=list)  # for the teacher to look into
@@ -56,76 +70,61 @@ class Submission:
         return self.student.casefold()
 
     @property
-    def numbers_key(self) -> str:
+    def drawn_for_key(self) -> str:
+        """The name for which the paper's numbers were drawn, in a form for comparing."""
         return self.paper.student.casefold()
 
-    @property
-    def is_renamed(self) -> bool:
-        return self.name_key != self.numbers_key
 
+class SubmittedFile:
+    """A student's file, before marking. The student may have altered its `claimed_sheet`."""
 
-class HandedIn:
-    """A file's content. The sheet that it claims to answer is only the student's word."""
-
-    def __init__(self, file: str, raw: bytes) -> None:
+    def __init__(self, name: str, raw: bytes) -> None:
         content = parse(raw, FORMAT, VERSION, MOST_BYTES)
         content.setdefault("corrected_name", content.get("student"))
-        kinds = {"student": str, "corrected_name": str, "sheet": str, "answers": dict}
+        types = {"student": str, "corrected_name": str, "sheet": str, "answers": dict}
         if content["version"] > 1:
-            kinds["definition"] = str
-        for name, kind in kinds.items():
-            if not isinstance(content.get(name), kind):
-                raise ValueError(f"The file is damaged: it has no {name}.")
-        self.file, self._content = file, content
+            types["definition"] = str
+        for key, expected_type in types.items():
+            if not isinstance(content.get(key), expected_type):
+                raise ValueError(f"The file is damaged: it has no {key}.")
+        self.name, self._content = name, content
         self.student = tidy_name(content["corrected_name"], "student")
-        tidy_name(content["student"], "student")
-        self.claimed = standard_sheet(content["sheet"])
+        tidy_name(content["student"], "student")  # refuses a bad name before the file is marked
+        self.claimed_sheet = standard_sheet(content["sheet"])
         if content["version"] > 1:
-            self.claimed = sheet_defined_by(content["definition"])
+            self.claimed_sheet = parse_definition(content["definition"])
 
-    def answers_one_of(self, sheets: Sequence[Sheet]) -> Sheet | None:
-        """By its name. The standard sheet is never taken for a teacher's own."""
+    def matching_sheet(self, sheets: Sequence[Sheet]) -> Sheet | None:
+        """Find the sheet of the same name. A standard sheet never matches a teacher's own."""
+        claimed = self.claimed_sheet
         for sheet in sheets:
-            if sheet.key == self.claimed.key and bool(sheet.plan) == bool(self.claimed.plan):
+            if sheet.key == claimed.key and bool(sheet.plan) == bool(claimed.plan):
                 return sheet
         return None
 
-    def marked_on(self, sheet: Sheet) -> Submission:
+    def mark_against(self, sheet: Sheet) -> Submission:
         content = self._content
         paper, answers = Paper(content["student"], sheet), content["answers"]
         saved = str(content.get("saved", ""))
-        return Submission(self.file, self.student, paper, saved, answers, mark(paper, answers))
+        return Submission(self.name, self.student, paper, saved, answers, mark(paper, answers))
 
 
-@lru_cache  # a whole class has the same one
-def sheet_defined_by(query: str) -> Sheet:
+@lru_cache  # all the files of a class hold the same definition
+def parse_definition(query: str) -> Sheet:
     try:
         return sheet_from({"worksheet": HAND_IN} | read_query(query), Course())
     except DAMAGE as error:
         raise ValueError(f"The file is damaged: its definition cannot be read. {error}") from None
 
 
-BLACKBOARD_ATTEMPT = r"_attempt_\d{4}(?:-\d\d){5}"  # it follows the task's and the student's names
-CLUTTER = (
-    r"marks(-\d+)?(-tally)?\.(csv|xlsx)",  # our own
-    rf".*{BLACKBOARD_ATTEMPT}\.txt",  # Blackboard's receipts
-    r"(submission_)?metadata\.(yml|csv)",  # Gradescope's
-    r"index\.html",  # Brightspace's
-    r"\..*|Thumbs\.db|desktop\.ini",  # the operating system's
-)
-MOST_FILES = 20_000  # in one zip
-LARGEST_INNER_ZIP = 5_000_000  # bytes; a student may have zipped their own file
-ZIP_FAULTS = (BadZipFile, OSError, RuntimeError, EOFError, ValueError, zlib.error, lzma.LZMAError)
-
-
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     name: str
-    read: Callable[[int], bytes]  # given the most that it may hold; it may raise a ValueError
+    read: Callable[[int], bytes]  # takes a limit in bytes, and may raise ValueError
 
 
-def is_clutter(name: str) -> bool:
+def is_ignored(name: str) -> bool:
     path = PurePosixPath(name)
-    return "__MACOSX" in path.parts or bool(re.fullmatch("|".join(CLUTTER), path.name))
+    return "__MACOSX" in path.parts or bool(re.fullmatch("|".join(IGNORED_NAMES), path.name))
 
 
 def is_zip(name: str) -> bool:
@@ -136,57 +135,61 @@ def files_of_folder(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.rglob("*")) if path.is_file()]
 
 
-def files_in(place: Path) -> Iterator[Found]:
-    """Each is to be read before the next is asked for."""
+def files_in(place: Path) -> Iterator[FoundFile]:
+    """Yield the files in a folder or zip. Read each one at once, while its zip is open."""
     if not place.is_dir():
-        yield from members_of(place, "", may_hold_zips=True)
+        yield from files_in_zip(place, "", may_hold_zips=True)
         return
     for path in files_of_folder(place):
         name = path.relative_to(place).as_posix()
-        if is_clutter(name):
+        if is_ignored(name):
             continue
         if is_zip(name):
-            yield from members_of(path, f"{name}/", may_hold_zips=True)
+            yield from files_in_zip(path, f"{name}/", may_hold_zips=True)
         else:
-            yield Found(name, partial(read_bytes, path))
+            yield FoundFile(name, partial(read_bytes, path))
 
 
-def members_of(file: Path | io.BytesIO, prefix: str, *, may_hold_zips: bool) -> Iterator[Found]:
+def files_in_zip(
+    file: Path | io.BytesIO, prefix: str, *, may_hold_zips: bool
+) -> Iterator[FoundFile]:
     try:
         archive = ZipFile(file)
-    except ZIP_FAULTS:
-        yield Found(prefix.rstrip("/") or str(file), partial(refuse, "It is not a sound zip file."))
+    except ZIP_ERRORS:
+        name = prefix.rstrip("/") or str(file)
+        yield FoundFile(name, partial(refuse, "It is not a sound zip file."))
         return
     with archive:
         if len(archive.infolist()) > MOST_FILES:
             raise ValueError(f"A zip may hold {MOST_FILES:,} files, and this one holds more.")
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            if member.is_dir() or is_clutter(member.filename):
+            if member.is_dir() or is_ignored(member.filename):
                 continue
-            found = Found(prefix + member.filename, partial(read_member, archive, member))
+            found = FoundFile(prefix + member.filename, partial(read_member, archive, member))
             if may_hold_zips and is_zip(found.name):
-                yield from members_of_inner(found)
+                yield from files_in_inner_zip(found)
             else:
                 yield found
 
 
-def members_of_inner(found: Found) -> Iterator[Found]:
+def files_in_inner_zip(found: FoundFile) -> Iterator[FoundFile]:
     try:
         content = found.read(LARGEST_INNER_ZIP)
-        yield from members_of(io.BytesIO(content), f"{found.name}/", may_hold_zips=False)
+        yield from files_in_zip(io.BytesIO(content), f"{found.name}/", may_hold_zips=False)
     except ValueError as error:
-        yield Found(found.name, partial(refuse, str(error)))
+        yield FoundFile(found.name, partial(refuse, str(error)))
 
 
-def read_member(archive: ZipFile, member: ZipInfo, most: int) -> bytes:
-    if member.file_size > most:
-        raise ValueError(f"It is too large: the limit is {most / 1e6:g} MB.")
+def read_member(archive: ZipFile, member: ZipInfo, most_bytes: int) -> bytes:
+    if member.file_size > most_bytes:
+        raise ValueError(f"It is too large: the limit is {most_bytes / 1e6:g} MB.")
     try:
         with archive.open(member) as file:
-            return file.read(most)
-    except ZIP_FAULTS:
+            return file.read(most_bytes)
+    except ZIP_ERRORS:
         raise ValueError("It cannot be unpacked: it is damaged, or has a password.") from None
 
 
-def refuse(why: str, most: int) -> NoReturn:
-    raise ValueError(why)
+def refuse(reason: str, most_bytes: int) -> NoReturn:
+    """Stand in for the `read` of a file that cannot be read."""
+    raise ValueError(reason)
