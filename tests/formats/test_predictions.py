@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import openpyxl
@@ -35,15 +37,23 @@ def fruit(seed, n=120):
     )
 
 
-def trained(folder, target):
-    fruit(0).to_csv(folder / "fruit.csv", index=False)
-    other = {"price": "kind", "kind": "price"}[target]
-    data = bl.read_table(folder / "fruit.csv", target=target, roles={other: "left out"})
+def train_on_fruit(target):
+    left_out = {"price": "kind", "kind": "price"}[target]
+    with TemporaryDirectory() as folder:
+        fruit(0).to_csv(path := Path(folder) / "fruit.csv", index=False)
+        data = bl.read_table(path, target=target, roles={left_out: "left out"})
     lab = bl.Lab(data, **bl.suggest(data))
     lab.advance(300)
-    lab.save(folder / "run.json")
-    lab.export("numpy", folder / "run.py")
     return lab
+
+
+shared_lab = cache(train_on_fruit)  # for the tests that do not change the lab
+
+
+def trained(folder, target):
+    """Return the shared lab, after saving it in the folder as run.json."""
+    shared_lab(target).save(folder / "run.json")
+    return shared_lab(target)
 
 
 @pytest.fixture
@@ -52,7 +62,7 @@ def lab(tmp_path):
 
 
 def by_hand(network, frame):
-    """The outputs, from columns that are encoded here."""
+    """Return the network's outputs, encoding the columns without the package's help."""
     colours = [frame.colour == colour for colour in ("green", "red", "yellow")]
     return network.predict(np.column_stack([frame.mass, *colours, frame.width]))
 
@@ -150,8 +160,8 @@ def test_a_file_of_new_rows_is_answered(tmp_path, saved_as, target):
 
 
 @pytest.mark.parametrize("target", ["kind", "price"])
-def test_the_script_answers_for_rows_of_values(tmp_path, target):
-    lab = trained(tmp_path, target)
+def test_the_script_answers_for_rows_of_values(target):
+    lab = shared_lab(target)
     exec(lab.export("numpy"), script := {"__name__": "run"})
     assert script["predict"](FORMS["lists"]) == pytest.approx(by_hand(lab.network, NEW))
 
@@ -163,9 +173,8 @@ def test_columns_that_the_network_does_not_use_are_copied_as_they_are(lab, tmp_p
     _, *rows = csv.reader(io.StringIO(from_the_terminal(tmp_path, new)))
     assert [row[0] for row in rows] == codes
     main(["predict", str(tmp_path / "run.json"), str(new), "--output", f"{tmp_path}/a.xlsx"])
-    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]][
-        1:
-    ] == codes
+    _, *cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert [cell.value for cell in cells] == codes
 
 
 def test_answers_for_a_file_have_the_forms_warnings(lab, tmp_path, capsys):
@@ -174,14 +183,15 @@ def test_answers_for_a_file_have_the_forms_warnings(lab, tmp_path, capsys):
     assert [row["warning"] for row in rows] == ["", "far outside the training range: mass"]
     said = capsys.readouterr().err
     assert "In 1 row the answer is only a guess" in said and "not been trained" not in said
-    lab.reset()
-    lab.save(tmp_path / "run.json")
+    untrained = bl.Lab.load(tmp_path / "run.json")
+    untrained.reset()
+    untrained.save(tmp_path / "run.json")
     from_the_terminal(tmp_path, new)
     assert "has not been trained yet" in capsys.readouterr().err
 
 
 def rates(path, percentages):
-    """A table of a percentage, as CSV or as a workbook holds it."""
+    """Write a table with a column of percentages, in the format that the path's suffix names."""
     rows = [("rate", "y"), *((n / 100, 2 * n) for n in percentages)]
     if path.suffix == ".csv":
         path.write_text("rate,y\n" + "".join(f"{n}%,{2 * n}\n" for n in percentages))
@@ -204,15 +214,17 @@ def rates(path, percentages):
 
 
 @pytest.mark.parametrize("learnt", ["t.csv", "t.xlsx"])
-@pytest.mark.parametrize("asked", ["new.csv", "new.xlsx"])
-def test_thirty_per_cent_is_the_same_in_a_workbook_as_in_text(tmp_path, learnt, asked):
+def test_thirty_per_cent_is_the_same_in_a_workbook_as_in_text(tmp_path, learnt):
     table, run = rates(tmp_path / learnt, range(10, 90, 2)), tmp_path / "run.json"
     assert main(["train", table, "--target", "y", "--save", str(run), "--json"]) == 0
-    new = rates(tmp_path / asked, [30, 50])
-    answers = pd.read_csv(io.StringIO(from_the_terminal(tmp_path, new)))
-    assert answers["predicted y"].tolist() == pytest.approx([60, 100], abs=12)
-    data = bl.read_table(new, target="y", classes=False)
-    assert bl.Lab.load(run).network.predict(data).ravel() == pytest.approx(answers["predicted y"])
+    for asked in ("new.csv", "new.xlsx"):
+        new = rates(tmp_path / asked, [30, 50])
+        answers = pd.read_csv(io.StringIO(from_the_terminal(tmp_path, new)))
+        assert answers["predicted y"].tolist() == pytest.approx([60, 100], abs=12)
+        data = bl.read_table(new, target="y", classes=False)
+        assert bl.Lab.load(run).network.predict(data).ravel() == pytest.approx(
+            answers["predicted y"]
+        )
 
 
 def test_an_old_workbook_that_may_show_percentages_is_refused_with_the_cause(tmp_path, capsys):
@@ -224,7 +236,7 @@ def test_an_old_workbook_that_may_show_percentages_is_refused_with_the_cause(tmp
 
 def test_a_last_row_of_a_known_category_called_average_is_answered(tmp_path):
     (table := tmp_path / "t.csv").write_text("grade,x,y\n" + "average,1,2\ngood,2,3.5\n" * 9)
-    main(["train", str(table), "--target", "y", "--save", f"{tmp_path}/run.json", "--json"])
+    main(["train", str(table), "--target", "y", "--save", f"{tmp_path}/run.json", "--max-epochs=1"])
     table.write_text("grade,x\ngood,1\ngood,2\naverage,1\n")
     assert len(from_the_terminal(tmp_path, table).splitlines()) == 4
 
@@ -271,7 +283,7 @@ def test_a_cell_is_never_a_formula_and_a_negative_number_stays_one(lab, tmp_path
     assert row[:4] == ["'=1+1", "100", "red", "-2.5"]
 
 
-def test_scores_agree_with_a_count_by_hand(lab, tmp_path):
+def test_scores_agree_with_a_count_by_hand(lab):
     held_out, training = lab.scores.parts
     test, commonest = lab.data.test, np.bincount(lab.data.labels).argmax()
     assert held_out == (
@@ -282,7 +294,7 @@ def test_scores_agree_with_a_count_by_hand(lab, tmp_path):
     )
     assert training.part == "Training" and training.patterns == 90
 
-    lab = trained(tmp_path, "price")
+    lab = shared_lab("price")
     test, (held_out, _) = lab.data.test, lab.scores.parts
     error = np.abs(lab.network.predict(test.patterns) - test.targets).mean()
     assert held_out.network == pytest.approx([error]) and error < 100
@@ -317,8 +329,8 @@ def test_the_terminal_gives_the_diagnosis_with_a_remedy_that_can_be_typed(capsys
     assert bl.Lab.load(tmp_path / "run.json").outcome == "solved"
 
 
-def test_the_form_answers_in_the_targets_units_and_explains_that_input(tmp_path):
-    lab = trained(tmp_path, "price")
+def test_the_form_answers_in_the_targets_units_and_explains_that_input():
+    lab = train_on_fruit("price")
     view, next_step = lab.show("try-it", "network"), lab.step.sse
     view.answer("try_texts", [["200", "red", "5,5"]])
     row = {"mass": 200, "colour": "red", "width": 5.5}

@@ -7,11 +7,11 @@ import backprop_lab as bl
 from backprop_lab.teaching.exercises.exercise_list import EXERCISES
 
 
-def s(net):
+def sigmoid(net):
     return 1 / (1 + np.exp(-net))
 
 
-def ones(a):
+def with_bias(a):
     return np.column_stack([a, np.ones(len(a))])
 
 
@@ -31,11 +31,11 @@ def layers(layer):
     return forward
 
 
-def a_class(hidden_deltas):
-    """Exercise 9.4's network, with these hidden deltas."""
+def check_two_layers(hidden_deltas):
+    """Check exercise 9.4's network, with this function for its hidden deltas."""
 
     def predict(net, x):
-        return s(net["W2"] @ np.tanh(net["W1"] @ x + net["b1"]) + net["b2"])
+        return sigmoid(net["W2"] @ np.tanh(net["W1"] @ x + net["b1"]) + net["b2"])
 
     def update(net, x, y):
         a1, dz2 = np.tanh(net["W1"] @ x + net["b1"]), predict(net, x) - y
@@ -49,11 +49,11 @@ def a_class(hidden_deltas):
     return bl.check_model(net, predict, update, xor.patterns.T, xor.targets.T)
 
 
-H1, H2 = s(0.1), s(0.9)  # lesson 2's, for the pattern 0 1
-OUT = s(0.7 * H1 - 0.6 * H2 + 0.2)
+H1, H2 = sigmoid(0.1), sigmoid(0.9)  # lesson 2's hidden activations for the inputs 0 and 1
+OUT = sigmoid(0.7 * H1 - 0.6 * H2 + 0.2)
 DELTA = (1 - OUT) * OUT * (1 - OUT)
 DELTA_H2 = -0.6 * DELTA * H2 * (1 - H2)
-SHOWS = "what it was given"
+SHOWS = "what it was given"  # an unrecognised answer is shown beside its inputs
 
 WRONG = {
     "1.1": [(6, "units"), (9, "four weights"), (12, "one short"), (15, "input"), (14, "Count")],
@@ -76,7 +76,7 @@ WRONG = {
         (H1, "for h1"),
         (1 - H2, "inside the exponential"),
         (0.71, "four decimal places"),
-        (s(0.8), "second column"),
+        (sigmoid(0.8), "second column"),
     ],
     "2.2": [
         (-DELTA_H2, "sign"),
@@ -101,23 +101,23 @@ WRONG = {
         (lambda o, d, eta: eta + o.T @ d, SHOWS),
     ],
     "3.1": [
-        (lambda x: s(-x), "falls"),
+        (lambda x: sigmoid(-x), "falls"),
         (lambda x: 1 / 1 + np.exp(-x), "brackets"),
         (lambda x: 1 / (1 + np.e ^ -x), "not ^"),
         (np.tanh, SHOWS),
         (lambda x: 1 / (1 - np.exp(-x - 9)), SHOWS),
     ],
     "3.2": [
-        (layers(lambda a, w: ones(a) @ w), "weighted sum"),
-        (layers(lambda a, w: s(a @ w[:-1])), "left out"),
-        (layers(lambda a, w: s(a @ w)), "with_bias"),
-        (layers(lambda a, w: s(a @ w[1:] + w[0])), "bias is not where"),
-        (layers(lambda a, w: np.tanh(ones(a) @ w)), SHOWS),
+        (layers(lambda a, w: with_bias(a) @ w), "weighted sum"),
+        (layers(lambda a, w: sigmoid(a @ w[:-1])), "left out"),
+        (layers(lambda a, w: sigmoid(a @ w)), "with_bias"),
+        (layers(lambda a, w: sigmoid(a @ w[1:] + w[0])), "bias is not where"),
+        (layers(lambda a, w: np.tanh(with_bias(a) @ w)), SHOWS),
     ],
     "3.3": [
         (lambda o, t: t - o, "activation move"),
         (lambda o, t: (o - t) * o * (1 - o), "wrong sign"),
-        (lambda o, t: (t - o) * s(o) * (1 - s(o)), "wrong quantity"),
+        (lambda o, t: (t - o) * sigmoid(o) * (1 - sigmoid(o)), "wrong quantity"),
         (lambda o, t: (o - t) * t * (1 - t), "changed places"),
         (lambda o, t: t - o * o * (1 - o), SHOWS),
     ],
@@ -160,11 +160,11 @@ WRONG = {
     ],
     "5.3": [(11, "lesson's own"), (0, "not stuck"), (1, "not stuck"), (-1, "seed"), (2.5, "seed")],
     "6.1": [
-        (lambda x, w: ones(x) @ w, "weighted sum"),
-        (lambda x, w: s(x @ w[:-1]), "left out"),
-        (lambda x, w: s(x @ w), "with_bias"),
-        (lambda x, w: s(ones(x) @ w).T, "wrong way round"),
-        (lambda x, w: s(x @ w[:-1]) + w[-1], SHOWS),
+        (lambda x, w: with_bias(x) @ w, "weighted sum"),
+        (lambda x, w: sigmoid(x @ w[:-1]), "left out"),
+        (lambda x, w: sigmoid(x @ w), "with_bias"),
+        (lambda x, w: sigmoid(with_bias(x) @ w).T, "wrong way round"),
+        (lambda x, w: sigmoid(x @ w[:-1]) + w[-1], SHOWS),
     ],
     "6.2": [(2, "4 patterns"), (3, "8 patterns"), (5, "32"), (8, "256"), (16, "65,536")],
     "6.3": [
@@ -209,10 +209,10 @@ WRONG = {
     "8.3": [(0, "more"), (0.1, "more"), (10, "less"), (1000, "less"), (-1, "weight_decay")],
     "9.1": [
         (lambda w, b, a: w @ a + b, "weighted sum"),
-        (lambda w, b, a: s(w @ a), "left out"),
-        (lambda w, b, a: s(w @ a) + b, "before the sigmoid"),
-        (lambda w, b, a: s(a @ w + b), "as many columns"),
-        (lambda w, b, a: s(w * a + b), "Should this be @"),
+        (lambda w, b, a: sigmoid(w @ a), "left out"),
+        (lambda w, b, a: sigmoid(w @ a) + b, "before the sigmoid"),
+        (lambda w, b, a: sigmoid(a @ w + b), "as many columns"),
+        (lambda w, b, a: sigmoid(w * a + b), "Should this be @"),
     ],
     "9.2": [(4, "the half"), (0.5, "a mean too"), (8, "larger"), (0.25, "grow"), (1, "factor")],
     "9.3": [
@@ -236,7 +236,7 @@ CHECKS = {
     "3.3": bl.check_output_deltas,
     "3.4": bl.check_hidden_deltas,
     "3.5": bl.check,
-    "9.4": a_class,
+    "9.4": check_two_layers,
 }
 
 
@@ -301,8 +301,8 @@ def test_a_right_answer_to_8_3_gets_no_diagnosis(decay):
     [
         ("2.4", lambda o, d, eta: eta * o @ d, "left one needs to be transposed"),
         ("2.4", lambda o, d, eta: eta * d @ o, "shapes (5, 2) and (5, 4)."),
-        ("9.1", lambda w, b, a: s(a @ w + b), "wrong order"),
-        ("9.1", lambda w, b, a: s(w.T @ a + b), "left one needs to be transposed"),
+        ("9.1", lambda w, b, a: sigmoid(a @ w + b), "wrong order"),
+        ("9.1", lambda w, b, a: sigmoid(w.T @ a + b), "left one needs to be transposed"),
         ("3.4", lambda h, w, d: d @ w[:-1] * h * (1 - h), "right one needs to be transposed"),
         ("3.4", lambda h, w, d: d @ w.T * h * (1 - h), "column for the bias"),
         ("3.4", lambda h, w, d: h @ w, "The two arrays have shapes"),

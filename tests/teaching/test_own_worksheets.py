@@ -7,6 +7,7 @@ import math
 import re
 import zipfile
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, pairwise, product
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -14,7 +15,7 @@ from xml.etree import ElementTree
 import numpy as np
 import openpyxl
 import pytest
-from longhand import worked
+from longhand import sigmoid, worked
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
@@ -35,18 +36,25 @@ NETWORKS = {
     "Fausett, as Moon writes": ("bipolar", {"notation": "moon"}),
     "deep, no biases": (CLASSES, {"hidden": (2, 2), "activation": "tanh", "biases": "none"}),
     "softmax": (CLASSES, {"hidden": 2, "activation": "relu", "output": "softmax"}),
+    "softplus": (TWO, {"hidden": 2, "activation": "softplus", "output": "softplus"}),
+    "leaky ReLU": (TWO, {"hidden": 1, "activation": "leaky_relu"}),
     "cross-entropy": (CLASSES, {"hidden": 0, "output": "softmax", "loss": "cross_entropy"}),
     "a mean, with decay": (TWO, {"hidden": 2, "reduction": "mean", "weight_decay": 0.1}),
     "Adam": ("hagan", {"optimizer": "adam", "alpha": 0.9}),
 }
 
 
-def made(source="han-kamber", settings=None, name="week1", ask=ASKABLE, **choices):
+def make_sheet(source="han-kamber", settings=None, name="week1", ask=ASKABLE, **choices):
     choices = {"formulas": True, "personal": True, "whole_batch": True} | choices
     return sheet_of(bl.Lab(source, **settings or {}).snapshot, name, ask, **choices)
 
 
-def lost(paper, answers):
+@cache
+def sheet_for(network, **choices):
+    return make_sheet(*NETWORKS[network], **choices)
+
+
+def lost_marks(paper, answers):
     return {each.key: each.mistake for each in mark(paper, answers) if not each.earned}
 
 
@@ -54,24 +62,24 @@ def lost(paper, answers):
 @pytest.mark.parametrize("ask", [ASKABLE, ("new",), ("activation", "change")])
 def test_right_work_gets_full_marks(network, ask):
     for student in range(15):
-        paper = Paper(student, made(*NETWORKS[network], ask=ask, personal=student > 0))
-        assert not lost(paper, worked(paper)), student
+        paper = Paper(student, sheet_for(network, ask=ask, personal=student > 0))
+        assert not lost_marks(paper, worked(paper)), student
 
 
 @pytest.mark.parametrize("network", NETWORKS)
-def test_a_slip_anywhere_costs_that_one_mark(network):
-    sheet = made(*NETWORKS[network])
+def test_a_mistake_anywhere_costs_that_one_mark(network):
+    sheet = sheet_for(network)
     for student in range(3):
         paper = Paper(student, sheet)
         for question in paper.questions:
             answers = worked(
                 paper, **{question.key: lambda value, _: value + math.copysign(0.1234, value)}
             )
-            assert list(lost(paper, answers)) == [question.key], (student, question.key)
+            assert list(lost_marks(paper, answers)) == [question.key], (student, question.key)
 
 
 @pytest.mark.parametrize(
-    ("network", "key", "slip", "name"),
+    ("network", "key", "mistake", "name"),
     [
         ("Han and Kamber", "delta_h1", lambda v, a: a["delta_y1"] * 1.0, None),
         ("Hagan", "delta_y1", lambda v, a: v / 2, "factor-two"),
@@ -93,25 +101,31 @@ def test_a_slip_anywhere_costs_that_one_mark(network):
             lambda v, a: v * a["activation_h3"] / (1 + a["activation_h3"]),
             "wrong-slope",
         ),
+        (
+            "softplus",
+            "delta_y1_1",
+            lambda v, a: a["error_y1_1"] * sigmoid(a["activation_y1_1"]),
+            "slope-of-wrong-argument",
+        ),
     ],
 )
-def test_slips_are_named_in_every_convention(network, key, slip, name):
-    papers = [Paper(student, made(*NETWORKS[network])) for student in range(10)]
-    found = [lost(paper, worked(paper, **{key: slip})) for paper in papers]
+def test_mistakes_are_named_in_every_convention(network, key, mistake, name):
+    papers = [Paper(student, sheet_for(network)) for student in range(10)]
+    found = [lost_marks(paper, worked(paper, **{key: mistake})) for paper in papers]
     assert found.count({key: name}) >= 8
 
 
 @pytest.mark.parametrize("network", NETWORKS)
 @pytest.mark.parametrize(("text", "most"), [("0", 0.1), ("1", 0.35), ("1e300", 0.5)])
 def test_filling_every_box_alike_earns_little(network, text, most):
-    paper = Paper("Ada", made(*NETWORKS[network]))
+    paper = Paper("Ada", sheet_for(network))
     answers = {each.key: text for each in paper.questions}
-    assert len(lost(paper, answers)) >= (1 - most) * len(answers)
+    assert len(lost_marks(paper, answers)) >= (1 - most) * len(answers)
 
 
 def one_unit(output, target, bias=-0.2):
     settings = {"weights": [[[0.4], [0.5], [bias]]], "output": output, "eta": 0.5}
-    sheet = made(bl.Dataset([[1, 1]], [target]), settings, ask=ASKABLE[:-1], personal=False)
+    sheet = make_sheet(bl.Dataset([[1, 1]], [target]), settings, ask=ASKABLE[:-1], personal=False)
     return Paper("Ada", sheet)
 
 
@@ -126,6 +140,12 @@ def one_unit(output, target, bias=-0.2):
         (one_unit("relu", 1), [0.7, -0.7, 1.7, 0, 0, 0, 0], 6),
         (one_unit("relu", 1), [0.7, -0.7, 1.7, -1.7, -0.85, -0.85, -0.85], 6),
         (one_unit("relu", 1, bias=-1.2), [-0.3, 0.3, 0.7, 0, 0, 0, 0], 6),
+        # The derivative of softplus comes from the net input, whatever the activation was.
+        (one_unit("softplus", 2), [0.7, 1.1032, 0.8968, 0.5992, 0.2996, 0.2996, 0.2996], 7),
+        (one_unit("softplus", 2), [0.7, 0.7, 1.3, 0.8686, 0.4343, 0.4343, 0.4343], 6),
+        (one_unit("softplus", 2), [0.9, 1.2412, 0.7588, 0.5395, 0.2697, 0.2697, 0.2697], 6),
+        # After a wrong net input, the derivative at the right one is a second mistake.
+        (one_unit("softplus", 2), [0.9, 1.2412, 0.7588, 0.507, 0.2535, 0.2535, 0.2535], 5),
         # This ReLU is off, so its delta is 0 and nothing else.
         (one_unit("relu", 1, bias=-1.2), [-0.3, 0, 1, 1, 0.5, 0.5, 0.5], 6),
         (one_unit("relu", 1, bias=-1.2), [-0.3, 0, 1, 0.4, 0.2, 0.2, 0.2], 6),
@@ -133,60 +153,76 @@ def one_unit(output, target, bias=-0.2):
 )
 def test_a_single_unit_is_marked_fairly(paper, answers, marks):
     typed = {question.key: str(answer) for question, answer in zip(paper.questions, answers)}
-    assert 7 - len(lost(paper, typed)) == marks
+    assert 7 - len(lost_marks(paper, typed)) == marks
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_one_slip_costs_at_most_one_mark_on_a_sheet_of_round_numbers(seed):
+def test_one_mistake_costs_at_most_one_mark_on_a_sheet_of_round_numbers(seed):
     rng = np.random.default_rng(seed)
     hidden, output = rng.choice(["relu", "linear", "tanh"], 2).tolist()
     sizes = [2, *[2] * (seed % 3), 1]
     weights = [rng.integers(-4, 5, (m + 1, n)) / 2 for m, n in pairwise(sizes)]
     settings = {"weights": weights, "activation": hidden, "output": output, "eta": 1}
-    paper = Paper("Ada", made(bl.Dataset([[1, 1]], [seed % 2]), settings, personal=False))
-    for question, slip in product(paper.questions, (lambda v, _: -v, lambda v, _: v + 1)):
-        answers = worked(paper, **{question.key: slip})
-        if any(float(answers[each.key]) != paper.start_of(each.cell) for each in paper.questions):
-            assert set(lost(paper, answers)) <= {question.key}, question.key
+    paper = Paper("Ada", make_sheet(bl.Dataset([[1, 1]], [seed % 2]), settings, personal=False))
+    for question, mistake in product(paper.questions, (lambda v, _: -v, lambda v, _: v + 1)):
+        answers = worked(paper, **{question.key: mistake})
+        if any(float(answers[each.key]) != paper.baseline(each.cell) for each in paper.questions):
+            assert set(lost_marks(paper, answers)) <= {question.key}, question.key
 
 
-def test_a_round_slip_among_whole_numbers_costs_one_mark():
+def test_a_round_mistake_among_whole_numbers_costs_one_mark():
     weights = [[[1, 2], [1, -1], [0, 1]], [[1], [2], [1]]]
     settings = {"weights": weights, "activation": "relu", "output": "linear", "eta": 0.1}
-    paper = Paper("Ada", made(bl.Dataset([[1, 2]], [3]), settings, personal=False))
+    paper = Paper("Ada", make_sheet(bl.Dataset([[1, 2]], [3]), settings, personal=False))
     for key, wrong in (("error_y1", -2), ("activation_h2", 0), ("net_y1", 5)):
-        assert list(lost(paper, worked(paper, **{key: lambda v, a, x=wrong: x}))) == [key]
+        assert list(lost_marks(paper, worked(paper, **{key: lambda v, a, x=wrong: x}))) == [key]
 
 
 def test_small_changes_need_more_decimals_so_that_no_change_earns_nothing():
+    sheet = make_sheet("mazur", {"eta": 0.01}, ask=("change", "new"))
     for student in range(10):
-        paper = Paper(student, made("mazur", {"eta": 0.01}, ask=("change", "new")))
-        unmoved = {each.key: str(paper.start_of(each.cell)) for each in paper.questions}
-        assert len(lost(paper, unmoved)) == 24 and not lost(paper, worked(paper))
+        paper = Paper(student, sheet)
+        unmoved = {each.key: str(paper.baseline(each.cell)) for each in paper.questions}
+        assert len(lost_marks(paper, unmoved)) == 24 and not lost_marks(paper, worked(paper))
 
 
 def test_without_personal_numbers_it_is_the_books_own_example():
-    answers = Paper("Ada", made(personal=False)).solution()
+    answers = Paper("Ada", make_sheet(personal=False)).solution()
     assert answers["activation_y1"].endswith("= 0.4739") and answers["new_h1_y1"].endswith("0.2608")
 
 
+@pytest.mark.parametrize("optimizer", ["momentum", "rmsprop"])
+def test_the_solution_shows_no_momentum(optimizer):
+    solution = Paper("Ada", make_sheet(settings={"optimizer": optimizer})).solution()
+    assert "× 0 =" not in solution["change_h1_y1"]
+
+
 def test_the_recipe_for_the_numbers_stays():
-    weights = Paper("Ada", made()).working.step.weights
+    weights = Paper("Ada", make_sheet()).working.step.weights
     assert weights[1].ravel().tolist() == [-0.9, 0.4, 0.3]
 
 
 def test_the_paper_gives_its_conventions_and_its_formulas_only_if_asked():
-    paper = Paper("Ada", made("hagan"))
+    paper = Paper("Ada", make_sheet("hagan"))
     assert "The output units are linear. The loss is Σ error². The error is output −" in rules(
         paper
     )
     assert "z_j = Σ_i W_ji a_i + b_j" in parts(paper)[0]["formulas"]
-    assert not any(part["formulas"] for part in parts(Paper("Ada", made(formulas=False))))
+    assert not any(part["formulas"] for part in parts(Paper("Ada", make_sheet(formulas=False))))
+
+
+def test_the_rules_define_softplus_and_adams_running_averages():
+    assert "All units are softplus: ln(1 + exp(net))." in rules(Paper("Ada", sheet_for("softplus")))
+    assert (
+        "This is Adam's first update. "
+        "Each weight's average starts at 0, and becomes α × its last value + (1 − α) × gradient. "
+        "Each weight's mean square starts at 0, and becomes 0.999 × its last value + 0.001 × "
+    ) in rules(Paper("Ada", sheet_for("Adam")))
 
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_a_link_and_a_file_give_the_very_same_paper(network):
-    sheet = made(*NETWORKS[network], formulas=False, ask=("delta", "new"))
+    sheet = sheet_for(network, formulas=False, ask=("delta", "new"))
     (from_file,) = course_file.from_text(course_file.to_text(Course(sheets=(sheet,)))).sheets
     query = links.sheet_query(sheet, "hand-in")
     for other in (from_file, bl.app(query).sheet, bl.Worksheet(sheet=f"http://a/?{query}").sheet):
@@ -195,7 +231,7 @@ def test_a_link_and_a_file_give_the_very_same_paper(network):
 
 
 def test_a_link_that_is_cut_short_gives_no_other_paper():
-    query = links.sheet_query(made(), "hand-in")
+    query = links.sheet_query(make_sheet(), "hand-in")
     for length in range(query.index("&ask=") + 5, len(query), 7):
         assert "cannot be set" in bl.app(query[:length]).viewer.view.notice, length
 
@@ -205,9 +241,9 @@ def test_an_address_with_settings_is_about_that_network():
     assert "too large to work by hand" in bl.app("worksheet=practice&hidden=9").viewer.view.notice
 
 
-def handed_in(student, sheet, **slips):
+def handed_in(student, sheet, **mistakes):
     paper = Paper(student, sheet)
-    answers = worked(paper, **slips) if sheet.plan else {}
+    answers = worked(paper, **mistakes) if sheet.plan else {}
     return json.dumps(heading(paper) | {"answers": answers, "saved": "2027"})
 
 
@@ -221,7 +257,7 @@ def zipped(files):
 
 @pytest.fixture
 def course(tmp_path):
-    sheets = made(), made("hagan", name="week2")
+    sheets = make_sheet(), make_sheet("hagan", name="week2")
     (tmp_path / "course.json").write_text(course_file.to_text(Course(sheets=sheets)))
     return sheets
 
@@ -280,7 +316,7 @@ def test_printing_refuses_what_is_no_file_and_no_link(tmp_path, course, monkeypa
 @pytest.mark.parametrize("sizes", [(2, 2, 2), (1, 1), (5, 5, 1), (1, 5, 5), (3, 1, 4, 2)])
 def test_no_label_of_the_diagram_covers_another(sizes):
     data = bl.Dataset([[1] * sizes[0]], [[0] * sizes[-1]])
-    sheet = made(data, {"hidden": sizes[1:-1], "seed": 1}, ask=("net",), personal=False)
+    sheet = make_sheet(data, {"hidden": sizes[1:-1], "seed": 1}, ask=("net",), personal=False)
     address = bl.Worksheet("hand-in", sheet=sheet).answer("paper", ["Ada"])["diagram"]
     svg = ElementTree.fromstring(unquote(address.partition(",")[2]))
     boxes = [
@@ -292,13 +328,12 @@ def test_no_label_of_the_diagram_covers_another(sizes):
         assert x + width <= u or u + wide <= x or y + height <= v or v + high <= y
 
 
-@pytest.mark.parametrize("paper", [one_unit("linear", 1), Paper("Ada", made(personal=False))])
+@pytest.mark.parametrize("paper", [one_unit("linear", 1), Paper("Ada", make_sheet(personal=False))])
 def test_practice_never_has_the_numbers_of_a_marked_paper(paper):
-    def weights(mode, sheet, student):
-        given = bl.Worksheet(mode, sheet=sheet).answer("paper", [student])["givens"]
-        return repr(given)
+    def weights(mode, sheet, students):
+        worksheet = bl.Worksheet(mode, sheet=sheet)
+        return {repr(worksheet.answer("paper", [student])["givens"]) for student in students}
 
     personal, students = replace(paper.sheet, personal=True), [f"s{n}" for n in range(60)]
-    marked = {weights("hand-in", personal, student) for student in students}
-    marked.add(weights("hand-in", paper.sheet, "Ada"))
-    assert marked.isdisjoint(weights("practice", paper.sheet, student) for student in students)
+    marked = weights("hand-in", personal, students) | weights("hand-in", paper.sheet, ["Ada"])
+    assert marked.isdisjoint(weights("practice", paper.sheet, students))

@@ -1,8 +1,11 @@
+"""The standard worksheet: marking one paper, and marking a class's files."""
+
 import csv
 import json
 import math
 import os
 import shutil
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 
@@ -14,7 +17,7 @@ from backprop_lab.cli.main import main
 from backprop_lab.experiment.course import standard_sheet
 from backprop_lab.teaching.worksheets import paper as papers_module
 from backprop_lab.teaching.worksheets.marking import mark
-from backprop_lab.teaching.worksheets.submissions import HandedIn
+from backprop_lab.teaching.worksheets.submissions import SubmittedFile
 
 ROUNDINGS = {  # how a number is written, and whether the student goes on from what is written
     "four places": ("{:.4f}", True),
@@ -26,7 +29,7 @@ ROUNDINGS = {  # how a number is written, and whether the student goes on from w
 
 
 class Paper(papers_module.Paper):
-    """A standard one, with its given numbers to hand."""
+    """A standard paper, with its given numbers as attributes."""
 
     def __init__(self, student, sheet="1", mode="hand-in"):
         super().__init__(student, standard_sheet(sheet), mode)
@@ -34,10 +37,14 @@ class Paper(papers_module.Paper):
         (self.w1, self.w2), self.eta = step.weights, step.method.eta
         self.pattern, self.target = step.batch.patterns[0].tolist(), step.batch.targets.item()
 
+    @cached_property
+    def right_answers(self):
+        return by_hand(self)
+
 
 def read_submission(path):
-    file = HandedIn(path.name, path.read_bytes())
-    return file.marked_on(file.claimed)
+    file = SubmittedFile(path.name, path.read_bytes())
+    return file.mark_against(file.claimed_sheet)
 
 
 def sigmoid(net):
@@ -45,9 +52,13 @@ def sigmoid(net):
 
 
 def by_hand(paper, rounding="four places", **mistakes):
-    """A student with a calculator. A mistake is given the right value and the values so far."""
+    """Return the answers of a student with a calculator.
+
+    Each mistake is a function, named by a question's key. It takes the right value and the answers
+    so far, and returns what the student writes instead.
+    """
     form, from_written = ROUNDINGS[rounding]
-    written, so_far = {}, {}
+    written, so_far, w1, w2 = {}, {}, paper.w1.tolist(), paper.w2.tolist()
 
     def write(key, value):
         if key in mistakes:
@@ -58,14 +69,14 @@ def by_hand(paper, rounding="four places", **mistakes):
 
     x, hidden = {"x1": paper.pattern[0], "x2": paper.pattern[1], "bias": 1}, {}
     for j, h in enumerate(("h1", "h2")):
-        net = write(f"net_{h}", sum(v * paper.w1[i][j] for i, v in enumerate(x.values())))
+        net = write(f"net_{h}", sum(v * w1[i][j] for i, v in enumerate(x.values())))
         hidden[h] = write(f"activation_{h}", sigmoid(net))
     hidden["bias"] = 1
-    net = write("net_y1", sum(v * paper.w2[i][0] for i, v in enumerate(hidden.values())))
+    net = write("net_y1", sum(v * w2[i][0] for i, v in enumerate(hidden.values())))
     o = write("activation_y1", sigmoid(net))
     delta = write("delta_y1", write("error_y1", paper.target - o) * o * (1 - o))
     for j, h in enumerate(("h1", "h2")):
-        own = write(f"delta_{h}", delta * paper.w2[j][0] * hidden[h] * (1 - hidden[h]))
+        own = write(f"delta_{h}", delta * w2[j][0] * hidden[h] * (1 - hidden[h]))
         for name, value in x.items():
             write(f"change_{name}_{h}", paper.eta * value * own)
     for name, value in hidden.items():
@@ -78,10 +89,10 @@ def flipped(value, _):
 
 
 def mistakes_on(paper):
-    """Where, how, and the name that it should be given."""
+    """List mistakes as (the question's key, the mistake, the name that marking should give it)."""
     w1, w2 = paper.w1, paper.w2
 
-    def slope(x):
+    def derivative(x):
         return x * (1 - x)
 
     return [
@@ -97,16 +108,20 @@ def mistakes_on(paper):
         ("error_y1", lambda v, a: v * v / 2, "squared-error"),
         ("delta_y1", lambda v, a: a["error_y1"], "missing-slope"),
         ("delta_y1", lambda v, a: v / 100, "decimal-point"),
-        ("delta_y1", lambda v, a: a["error_y1"] * slope(a["net_y1"]), "slope-of-wrong-argument"),
+        (
+            "delta_y1",
+            lambda v, a: a["error_y1"] * derivative(a["net_y1"]),
+            "slope-of-wrong-argument",
+        ),
         (
             "delta_h1",
-            lambda v, a: a["error_y1"] * w2[0][0] * slope(a["activation_h1"]),
+            lambda v, a: a["error_y1"] * w2[0][0] * derivative(a["activation_h1"]),
             "error-not-delta",
         ),
         ("delta_h2", lambda v, a: v / w2[1][0], "error-not-through-weights"),
         (
             "delta_h1",
-            lambda v, a: a["delta_y1"] * w2[0][0] * slope(a["net_h1"]),
+            lambda v, a: a["delta_y1"] * w2[0][0] * derivative(a["net_h1"]),
             "slope-of-wrong-argument",
         ),
         ("change_x2_h1", lambda v, a: v / paper.eta, "missing-rate"),
@@ -141,12 +156,17 @@ def lost_marks(paper, answers):
     return [each for each in mark(paper, answers) if not each.earned]
 
 
+def is_near(value, expected, share, margin):
+    """This is the test of pytest.approx, which is too slow for so many answers."""
+    return abs(float(value) - float(expected)) <= max(share * abs(float(expected)), margin)
+
+
 def is_much_the_same(one, other):
-    return float(one) == pytest.approx(float(other), rel=0.02, abs=0.0002)
+    return is_near(one, other, share=0.02, margin=0.0002)
 
 
-def rivals(paper, key, answers):
-    """The names of other mistakes that give this very answer, worked out from the definitions."""
+def mistakes_giving(paper, key, answers):
+    """Name the known mistakes that give this answer, working from their definitions."""
     a = {name: float(text) for name, text in answers.items()}
     right = float(by_hand(paper, "six places")[key])
     found = [("sign", -right), *(("decimal-point", right * 10.0**k) for k in (-2, -1, 1, 2))]
@@ -160,22 +180,22 @@ def rivals(paper, key, answers):
     elif kind == "error":
         found += [("squared-error", right**2), ("squared-error", right**2 / 2)]
     elif kind == "delta":
-        blame = right / (o * (1 - o))
-        found.append(("missing-slope", blame))
-        found += [("slope-of-wrong-argument", blame * x * (1 - x)) for x in (net, sigmoid(o))]
+        upstream = right / (o * (1 - o))
+        found.append(("missing-slope", upstream))
+        found += [("slope-of-wrong-argument", upstream * x * (1 - x)) for x in (net, sigmoid(o))]
         if unit != "y1":
             w, above = paper.w2[int(unit[1]) - 1, 0], a["delta_y1"]
             found.append(("error-not-delta", right / above * a["error_y1"]))
             found.append(("updated-weights", right / w * (w + paper.eta * o * above)))
             found.append(("error-not-through-weights", right / w))
             other = a["activation_h1" if unit == "h2" else "activation_h2"]
-            found.append(("wrong-unit", blame * other * (1 - other)))
+            found.append(("wrong-unit", upstream * other * (1 - other)))
     else:
         row = {"x1": 0, "h1": 0, "x2": 1, "h2": 1, "bias": 2}[sender[0]]
         found.append(("missing-rate", right / paper.eta))
         found.append(("missing-activity", paper.eta * a[f"delta_{unit}"]))
         found.append(("returns-weights", weights[row] + right))
-    return {name for name, value in found if value == pytest.approx(a[key], rel=0.03, abs=0.002)}
+    return {name for name, value in found if is_near(value, a[key], share=0.03, margin=0.002)}
 
 
 @pytest.mark.parametrize("rounding", ROUNDINGS)
@@ -186,7 +206,7 @@ def test_one_mistake_costs_one_mark_and_is_named(papers, rounding, number):
         key, mistake, name = mistakes_on(paper)[number]
         answers = by_hand(paper, rounding, **{key: mistake})
         lost = lost_marks(paper, answers)
-        if is_much_the_same(answers[key], by_hand(paper)[key]):
+        if is_much_the_same(answers[key], paper.right_answers[key]):
             # With these numbers, the mistake happens to change next to nothing.
             assert [each.key for each in lost] in ([], [key]), paper.student
             continue
@@ -194,7 +214,7 @@ def test_one_mistake_costs_one_mark_and_is_named(papers, rounding, number):
         if lost[0].mistake == name:
             named += 1
         else:  # only because a known mistake other than this one gives the same number
-            assert rivals(paper, key, answers) - {name}, paper.student
+            assert mistakes_giving(paper, key, answers) - {name}, paper.student
             assert name is None or lost[0].mistake is None, paper.student
     assert named >= 0.8 * len(papers)
 
@@ -219,17 +239,17 @@ def test_two_mistakes_cost_two_marks(papers, rounding):
             lost = {each.key for each in lost_marks(paper, answers)}
             assert lost <= set(chosen), (paper.student, pair)
             for key in set(chosen) - lost:
-                assert cannot_be_seen(paper, rounding, chosen, key), (paper.student, pair)
+                assert is_undetectable(paper, rounding, chosen, key), (paper.student, pair)
 
 
-def cannot_be_seen(paper, rounding, mistakes, key):
-    """The mistake gives the right answer after all, or is lost in the rounding of those before."""
+def is_undetectable(paper, rounding, mistakes, key):
+    """Say whether a mistake gives the right answer, or is hidden by earlier rounding."""
     answer = by_hand(paper, rounding, **mistakes)[key]
     others = {other: mistake for other, mistake in mistakes.items() if other != key}
     without_it = by_hand(paper, rounding, **others)[key]
-    if float(answer) == pytest.approx(float(without_it), rel=0.05, abs=0.01):
+    if is_near(answer, without_it, share=0.05, margin=0.01):
         return True
-    return is_much_the_same(answer, by_hand(paper)[key])
+    return is_much_the_same(answer, paper.right_answers[key])
 
 
 def test_both_hidden_net_inputs_ten_times_too_large_cost_two_marks(papers):
@@ -249,15 +269,15 @@ def test_three_wrong_net_inputs_cost_three_marks_though_the_rest_vanishes():
     assert float(answers["delta_h1"]) == 0 and score(paper, answers) == 16
 
 
-def with_no_arithmetic(paper, net, activity, error=None, delta=0, change=0):
+def with_no_arithmetic(paper, net, activation, error=None, delta=0, change=0):
     if error is None:
-        error = paper.target - activity
-    typed = {"net": net, "activation": activity, "error": error, "delta": delta, "change": change}
+        error = paper.target - activation
+    typed = {"net": net, "activation": activation, "error": error, "delta": delta, "change": change}
     return {question.key: str(typed[question.kind]) for question in paper.questions}
 
 
 def only_the_end(paper):
-    """Blanks, then a delta that might be a decimal point's fault, then zeros."""
+    """Leave blanks, then give a delta that could be a misplaced decimal point, and then zeros."""
     zeros = {q.key: "0" for q in paper.questions if q.kind in ("delta", "change")}
     return zeros | {"delta_y1": "0.0005" if paper.target else "-0.0005"}
 
@@ -279,7 +299,7 @@ NO_ARITHMETIC = {
 def test_a_paper_with_no_arithmetic_earns_nothing_for_its_zeros(papers, way):
     for paper in papers:
         marks = mark(paper, NO_ARITHMETIC[way](paper))
-        assert not any(each.earned and each.is_zero for each in marks)
+        assert not any(each.earned and each.size == 0 for each in marks)
         assert sum(each.earned for each in marks) <= 5
 
 
