@@ -20,9 +20,8 @@ def mark_class(files: str, output: str | None, sheet: str | None) -> None:
     location = Path(files).expanduser()
     if not location.exists():
         raise ValueError(f"There is no folder or zip {files}.")
-    marks, tally, workbook = files_to_write(
-        location if location.is_dir() else location.parent, output
-    )
+    folder = location if location.is_dir() else location.parent
+    marks, tally, workbook = files_to_write(folder, output)
     check_table_output(marks, [location, sheet, *submissions_in(location)])
     marking = mark_files(files_in(location), sheets_given(sheet) if sheet else [])
     if marking.set_aside:
@@ -47,9 +46,8 @@ def mark_class(files: str, output: str | None, sheet: str | None) -> None:
 
 def submissions_in(location: Path) -> list[Path]:
     """List the students' files. Tables are left out, so --output can replace earlier marks."""
-    return [
-        path for path in files_of_folder(location) if path.suffix.lower() not in (".csv", ".xlsx")
-    ]
+    files = files_of_folder(location)
+    return [path for path in files if path.suffix.lower() not in (".csv", ".xlsx")]
 
 
 def print_report(marking: Marking) -> None:

@@ -64,7 +64,7 @@ def add_page(site: Path, assets: Path) -> None:
     # The page shows this real error curve while Python downloads.
     run = train(Network.random([2, 2, 1], seed=0), dataset("xor"))
     text = render_template(
-        "index.html.j2",
+        "app.html.j2",
         assets=assets.name,
         settings={"packages": FOR_THE_APP, "hashes": hashes},
         module_hashes={f"./{assets.name}/{name}": value for name, value in hashes.items()},

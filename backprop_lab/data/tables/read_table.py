@@ -17,7 +17,7 @@ from ..file_io import read_bytes
 from . import column_roles
 from .cells import MAX_CELLS, MAX_COLUMNS
 from .column_roles import CATEGORIES, LEFT_OUT, MAX_CATEGORIES, NUMBER, ROLES, OpenQuestion, Role
-from .table import ColumnChoice, Table
+from .table import ColumnSelector, Table
 
 GAPS = ("auto", "drop", "fill")
 CHOSEN = "you chose it"
@@ -30,8 +30,8 @@ Codes = str | float | Sequence[str | float]
 def read_table(
     path: str | Path,
     *,
-    target: ColumnChoice | None = None,
-    inputs: ColumnChoice | None = None,
+    target: ColumnSelector | None = None,
+    inputs: ColumnSelector | None = None,
     roles: Mapping[str, str] | Mapping[int, str] | None = None,
     classes: bool | None = None,
     target_file: str | Path | None = None,
@@ -178,16 +178,16 @@ class Coding:
                 f"columns or {MAX_CELLS:,} cells. Leave out some inputs, such as “{widest.name}”."
             )
         parts = [field.encode(self.columns[k])[rows] for field, k in zip(fields, self.used)]
-        n, table = len(fields) - len(self.targets), self.table
-        inputs, targets = tuple(fields[:n]), tuple(fields[n:])
+        n_inputs, table = len(fields) - len(self.targets), self.table
+        inputs, targets = tuple(fields[:n_inputs]), tuple(fields[n_inputs:])
         codes = tuple(self.missing)
         encoding = Encoding(inputs, targets, tuple(names), table.has_header, table.decimal, codes)
         if encoding.classes and len(encoding.classes) == 1:
             only = encoding.classes[0]
             raise ValueError(f"The target is “{only}” in every row: there is nothing to learn.")
         return Dataset(
-            np.hstack(parts[:n]),
-            np.hstack(parts[n:]),
+            np.hstack(parts[:n_inputs]),
+            np.hstack(parts[n_inputs:]),
             name=table.name,
             input_names=unit_names_of(inputs),
             target_names=unit_names_of(targets),
@@ -308,6 +308,7 @@ class Coding:
         return list(found.values())
 
     def says_yes(self, question: OpenQuestion) -> bool:
+        """Whether the present choices amount to answering yes."""
         (answer,) = question.answers
         if isinstance(answer, list):
             return answer[0] in getattr(self, question.option)

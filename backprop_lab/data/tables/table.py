@@ -24,7 +24,7 @@ from .column_roles import Doubt, OpenQuestion
 
 ROW_NAME_HEADINGS = ("", "unnamed: 0", "rownames", "row.names")  # pandas and R write these.
 SUMMARY_WORD = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
-ColumnChoice = str | int | Sequence[str | int]
+ColumnSelector = str | int | Sequence[str | int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Table:
         names = [f"{k}: {column.name[:40]}" for k, column in enumerate(self.columns)]
         return ", ".join(names if len(names) <= 40 else [*names[:30], "…", *names[-5:]])
 
-    def find(self, choice: ColumnChoice) -> list[int]:
+    def find(self, choice: ColumnSelector) -> list[int]:
         """Return the positions of columns that are chosen by name, or by position from 0."""
         if isinstance(choice, Iterable) and not isinstance(choice, str):
             positions = [k for one in choice for k in self.find(one)]

@@ -1,4 +1,4 @@
-// Declares the global names that index.html, RequireJS, JupyterLite and the build provide.
+// Declares the global names that app.html.j2, RequireJS, JupyterLite and the build provide.
 
 declare function showFailure(text: string): void;
 declare function showFailedDownload(): void;

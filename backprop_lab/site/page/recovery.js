@@ -7,14 +7,10 @@ const SUSPECT_SCRIPTS_KEY = `backprop-lab:doubtful scripts:${location.pathname}`
 
 /** @param {string} assets the address of the build's own folder */
 function noteFailedDownload(assets) {
-  const workerScripts = [
-    "worker.js",
-    "python/python.js",
-    "python/pyodide.js",
-    "python/pyodide.asm.js",
-  ];
+  // `performance` does not list the scripts that workers load.
+  const unlisted = ["worker.js", "python/python.js", "python/pyodide.js", "python/pyodide.asm.js"];
   const urls = [
-    ...workerScripts.map((name) => new URL(name, assets).href),
+    ...unlisted.map((name) => new URL(name, assets).href),
     ...performance.getEntriesByType("resource").map(({ name }) => name),
   ];
   try {

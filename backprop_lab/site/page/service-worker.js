@@ -86,9 +86,8 @@ function isImmutable(url) {
 
 /** @param {string} url */
 async function cachedCopy(url) {
-  for (const cacheName of await completeCaches(
-    url.startsWith(`${ROOT}lessons/`) ? "lessons" : "app",
-  )) {
+  const part = url.startsWith(`${ROOT}lessons/`) ? "lessons" : "app";
+  for (const cacheName of await completeCaches(part)) {
     const cached = await caches.match(url, { cacheName });
     if (cached) return cached;
   }
@@ -115,11 +114,8 @@ async function respond(request) {
   if (isImmutable(url)) return (await caches.match(url)) ?? fetch(request);
   const cached = await cachedCopy(url);
   if (!cached) {
-    const message =
-      "There is no network, and this page has not been opened in this browser before.";
-    return fetch(request, { cache: "no-cache" }).catch(
-      () => new Response(message, { status: 503 }),
-    );
+    const sorry = "There is no network, and this page has not been opened in this browser before.";
+    return fetch(request, { cache: "no-cache" }).catch(() => new Response(sorry, { status: 503 }));
   }
   if (hostIsSilent && request.mode !== "navigate") return cached;
   const response = await fetchInTime(request);

@@ -88,7 +88,7 @@ function start() {
   worker.postMessage({ packages, query: location.search });
 }
 
-// Leaving with unsaved work needs confirming, except in a frame: the course would seem to be asking.
+// The browser asks before unsaved work is lost. In a frame, the course's page would seem to ask.
 addEventListener("beforeunload", (event) => {
   if (window === window.top && document.querySelector("[data-unkept]")) event.preventDefault();
 });
