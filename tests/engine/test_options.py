@@ -69,6 +69,7 @@ def test_a_maps_cell_is_its_run_though_the_runs_beside_it_have_ended(optimizer):
 def test_the_terminal_takes_every_option_and_offers_a_fitting_eta():
     words = "--optimizer adam --half no --reduction mean --biases fixed --shuffle no --l1 0.001"
     words += " --batch-size 2 --weight-range he --activation leaky_relu --inputs-off x2"
+    words += " --goal none"  # or most of the time would go on diagnosing the run
     command = [sys.executable, "-m", "backprop_lab", "train", "xor", "--max-epochs", "9"]
     printed = subprocess.check_output([*command, *words.split()], text=True)
     result = json.loads(subprocess.check_output([*command, *words.split(), "--json"]))
