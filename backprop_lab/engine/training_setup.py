@@ -93,7 +93,7 @@ def _is_raizadas(method: Method) -> bool:
     return (
         all(f is SIGMOID for f in method.activation_functions)
         and method.loss is SSE
-        and method.optimizer is MOMENTUM
+        and method.optimizer.is_plain_momentum
         and method.conventions is DEFAULT_CONVENTIONS
     )
 

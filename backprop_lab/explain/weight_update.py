@@ -11,7 +11,7 @@ from ..engine.backprop import weight_change
 from ..engine.formatting import number
 from ..engine.formulas import Formula
 from ..engine.matrices import Matrix
-from ..engine.optimizers import EPSILON, MOMENTUM, Memory, RunningAverage
+from ..engine.optimizers import EPSILON, Memory, RunningAverage
 from .explanation import Cell, Derivation, Number, Part, filled_in, in_symbols, product
 from .forward_pass import WEIGHT
 from .gradients import GRADIENT, pulls
@@ -197,7 +197,7 @@ def optimizer_change(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def derive_true_change(working: WorkedUpdate, cell: Cell) -> Derivation:
-    if working.method.optimizer is MOMENTUM:
+    if working.method.optimizer.is_plain_momentum:
         change = momentum_change(working, cell)
     else:
         change = optimizer_change(working, cell)
@@ -234,7 +234,7 @@ def derive_change(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 def change_sentence(working: WorkedUpdate, k: int) -> str:
     optimizer, conventions = working.method.optimizer, working.method.conventions
-    if optimizer is not MOMENTUM:
+    if not optimizer.is_plain_momentum:
         return optimizer.sentence
     gathered = "averaged" if conventions.takes_mean else "added"
     gradient = f"the activity going in × the delta coming back, {gathered} over the patterns"

@@ -11,7 +11,6 @@ import numpy as np
 from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix, is_binary
 from ..engine.network import unit_names, weight_label
-from ..engine.optimizers import MOMENTUM
 from ..engine.step import Step, layer_name, sender_name
 from .explanation import (
     Cell,
@@ -196,7 +195,7 @@ class WorkedUpdate:
     @property
     def shows_changes(self) -> bool:
         """Whether the changes are shown. Some books go from the gradient to the new weights."""
-        is_plain = self.method.optimizer is MOMENTUM and not self.method.own_rule
+        is_plain = self.method.optimizer.is_plain_momentum and not self.method.own_rule
         return self.notation.names_changes or not is_plain
 
     def is_bias(self, cell: Cell) -> bool:

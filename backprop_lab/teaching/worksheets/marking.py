@@ -13,7 +13,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...engine.activations import SIGMOID, sigmoid, sigmoid_derivative
-from ...engine.optimizers import MOMENTUM
 from ...experiment.settings.parsing import read_number
 from ...explain.backward_pass import DELTA, DERIVATIVE, ERROR, has_derivative, upstream_of_outputs
 from ...explain.explanation import Cell
@@ -205,7 +204,7 @@ def change_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> M
     yield "returns-weights", expected.plus(student.value(WEIGHT.beside(cell)))
     if method.eta:
         yield "missing-rate", expected.times(1 / float(method.eta))
-    if method.optimizer is MOMENTUM:  # only then is the change proportional to the gradient
+    if method.optimizer.is_plain_momentum:  # only then is the change proportional to the gradient
         yield from gradient_mistakes(cell, expected, student)
 
 

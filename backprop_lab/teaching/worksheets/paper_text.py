@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from ...engine.activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, Activation
 from ...engine.formatting import number
-from ...engine.optimizers import EPSILON, MOMENTUM
+from ...engine.optimizers import EPSILON
 from ...engine.step import Method
 from ...explain.backward_pass import DELTA, ERROR, LOSS_DERIVATIVE, TARGET, compared
 from ...explain.explanation import Cell
@@ -69,7 +69,7 @@ def rules(paper: Paper) -> str:
         sentences.append("The biases are fixed" if working.has_biases else "There are no biases")
     if len(working.step.error) > 1:
         sentences.append(f"The {len(working.step.error)} patterns make one batch")
-    if method.optimizer is MOMENTUM:
+    if method.optimizer.is_plain_momentum:
         sentences.append("There is no momentum")
     else:
         sentences.append(f"This is {method.optimizer.label}'s first update")
@@ -113,7 +113,7 @@ def givens(paper: Paper) -> list[GivenState]:
         tables.append(given_table(f"Weights into {units}", weights, working))
         tables += [given_table("Biases", block, working) for block in biases]
     constants = {"η": method.eta, "λ": method.conventions.weight_decay, "λ₁": method.conventions.l1}
-    if method.optimizer is not MOMENTUM:
+    if not method.optimizer.is_plain_momentum:
         constants |= {"α": method.alpha if method.optimizer.averages_use_alpha else 0, "ε": EPSILON}
     rows = [[name, unrounded(float(x))] for name, x in constants.items() if x or name == "η"]
     return [*tables, GivenState(title="Learning", columns=[], rows=rows)]
@@ -147,7 +147,7 @@ def formulas(working: WorkedUpdate, steps: Sequence[Question]) -> list[str]:
     optimizer = working.method.optimizer
     cells: list[Cell] = []
     for step in steps:
-        if step.kind == CHANGE.kind and optimizer is not MOMENTUM:
+        if step.kind == CHANGE.kind and not optimizer.is_plain_momentum:
             averages = [quantities_of(average).renewed for average in optimizer.averages]
             cells += [quantity.beside(step.cell) for quantity in (GRADIENT, *averages)]
         if step.kind == DELTA.kind and LOSS_DERIVATIVE.exists(working, step.cell.layer):
