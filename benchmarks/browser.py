@@ -25,7 +25,8 @@ FRAMES = """async (seconds) => {
   const epoch = () => Number(status.textContent.split(' ')[1]);
   const began = performance.now(), first = epoch();
   let frames = 0, last = status.textContent;
-  while (performance.now() - began < 1000 * seconds || !frames) {
+  // A busy machine may paint nothing in a quick run, so the first frame is given a minute.
+  while (performance.now() - began < 1000 * (frames ? seconds : 60)) {
     await new Promise(requestAnimationFrame);
     frames += status.textContent !== last;
     last = status.textContent;
@@ -43,7 +44,10 @@ LATENCY = """async ([act, done]) => {
     slider.dispatchEvent(new Event('input'));
   };
   eval(act);
-  do await new Promise(requestAnimationFrame); while (!eval(done));
+  do {
+    await new Promise(requestAnimationFrame);
+    if (performance.now() - began > 180_000) throw new Error(`This never became true: ${done}`);
+  } while (!eval(done));
   await new Promise(setTimeout);
   return performance.now() - began;
 }"""

@@ -96,6 +96,7 @@ def test_the_app_trains_explains_studies_and_recovers_with_15_mb(page, site_fold
         screen.turn_to("Maps")
         screen.button("Draw the map").first.click()
         expect(screen.card("map")).to_contain_text("you are here")
+        expect(screen.card("map").locator(".bl-unseen")).to_have_text(re.compile("^[1-9].* solved"))
         assert screen.colours("map")[0] > 100
         wait_until_kept(page, "epoch 504")
         screen = open_app(page, host)
