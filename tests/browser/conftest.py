@@ -15,8 +15,6 @@ from driving import (
 )
 from playwright.sync_api import expect, sync_playwright
 
-# Optimising the site's WebAssembly costs more time than a short test gains from it.
-UNOPTIMISED_WASM = "--js-flags=--liftoff-only"
 NOTEBOOK_WINDOW = {"width": 1500, "height": 1400}
 
 
@@ -24,7 +22,7 @@ NOTEBOOK_WINDOW = {"width": 1500, "height": 1400}
 def browser(need):
     program = need(LIGHTEST_CHROMIUM or "chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*FLAGS, UNOPTIMISED_WASM])
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import zipfile
 
 import pytest
-from driving import PLAIN_HTTP, Screen, menu, wait_until_kept
+from driving import FLAGS, LIGHTEST_CHROMIUM, PLAIN_HTTP, Screen, menu, wait_until_kept
 from playwright.sync_api import expect
 from static_host import static_host, stock_nginx
 from test_own_work import TABLE, upload
@@ -30,6 +30,13 @@ from backprop_lab.site.jupyterlite import KERNEL
 # ruff: noqa: F811
 pytestmark = pytest.mark.slow
 FAILED = "could not be downloaded"
+
+
+@pytest.fixture(scope="session")
+def browser(browser):
+    """These tests train very little, so optimising the WebAssembly would only cost time."""
+    flags = [*FLAGS, "--js-flags=--liftoff-only"]
+    return browser.browser_type.launch(executable_path=LIGHTEST_CHROMIUM, args=flags)
 
 
 def with_cells(host, *cells):
