@@ -1,8 +1,7 @@
-"""The pages of the workbench, and what each shows.
+"""A Course is what a teacher makes from experiments: scenes, in order, and worksheets.
 
-What a teacher makes from experiments: scenes, in order, and worksheets.
-
-Making a worksheet from one update of an experiment.
+A Scene saves an experiment at one moment, with the page that shows it. A Sheet says what a
+worksheet asks, and `sheet_of` makes one from an update of an experiment.
 """
 
 import re
@@ -18,6 +17,7 @@ import numpy as np
 from ..engine import validation
 from ..engine.dataset import Dataset
 from ..engine.formatting import dashed, printable
+from ..engine.keywords import LabKeywords
 from ..engine.matrices import Matrix
 from ..engine.network import WeightPosition
 from ..engine.stopping import must_stay_finite
@@ -29,42 +29,98 @@ from .settings.declarations import Settings
 from .snapshot import Snapshot
 from .timeline import Change
 
-ANSWERS = "answers"  # stands for whichever picture of the answers suits the data
-FORM = "try-it"
+OUTPUTS_PICTURE = "answers"  # stands for whichever picture of the outputs suits the data
+INPUT_FORM = "try-it"
+# Files and links identify drawn points and a typed worked example by these names of their data.
+DRAWN_DATA, EXAMPLE_DATA = "Your points", "Your example"
+
+Pair = tuple[WeightPosition, WeightPosition]  # the weights on the x and y axes of a picture
+# A worksheet can ask for these quantities. In a notation that goes straight from the gradient to
+# the new weights, "change" means the gradient.
+ASKABLE = ("net", "activation", "error", "delta", "change", "new")
+USUALLY_ASKED = ASKABLE[:-1]
+PRACTICE, HAND_IN = MODES = "practice", "hand-in"  # the ways to do a worksheet on the screen
+HOMEWORK = "homework"
+# A teacher sets a worksheet for one of these purposes, which decides the modes offered to students.
+PURPOSES: Mapping[str, tuple[str, ...]] = {PRACTICE: (PRACTICE,), HOMEWORK: MODES, "exam": ()}
+# A larger worksheet would have sums with more terms than an explanation writes out.
+MOST_UNITS, MOST_LAYERS, MOST_PATTERNS = 5, 5, 4
+LARGEST = 1e6  # no number on a worksheet may be this large
+# Soft hyphens, zero-width spaces and direction marks often come along with a pasted name.
+INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# Only these settings affect a single update.
+UPDATE_SETTINGS = (
+    *("eta", "activation", "output", "biases", "loss", "half", "reduction"),
+    *("optimizer", "weight_decay", "l1", "notation"),
+)
 
 
-class Numbers(StrEnum):
-    """How the matrices are set out."""
+class Page(StrEnum):
+    """Released links and files hold these identifiers, so they must never change.
+
+    The labels that users see are in ui/shared/layout.py.
+    """
+
+    WATCH = "Watch"
+    WORK_IT_OUT = "Work it out"
+    HIDDEN_UNITS = "Hidden units"
+    ERROR_SURFACE = "Error surface"
+    OVER_TIME = "Over time"
+    MANY_STARTS = "Many starts"
+    MAPS = "Maps"
+    NEW_INPUT = "A new input"
+    SCORES = "Scores"
+
+
+class Tab(StrEnum):
+    """A tab groups pages. These are identifiers too, and not labels."""
+
+    WATCH = "Watch"
+    WORK_IT_OUT = "Work it out"
+    INSIDE = "Inside"
+    MANY_RUNS = "Many runs"
+    TRY_IT = "Try it"
+
+
+class MatrixLayout(StrEnum):
+    """How the matrices are laid out. Links hold these identifiers."""
 
     NONE = auto()
-    ROW = auto()  # the main ones
-    ONE = auto()  # equation
-    ALL = auto()
+    ROW = auto()  # the main matrices, side by side
+    ONE = auto()  # one equation
+    ALL = auto()  # every equation
 
 
-class Page(NamedTuple):
-    tab: str
+class PageLayout(NamedTuple):
+    tab: Tab
     pictures: tuple[str, ...]
-    numbers: Numbers = Numbers.NONE
+    matrix_layout: MatrixLayout = MatrixLayout.NONE
 
 
-WATCH, WORK_IT_OUT, OVER_TIME, NEW_INPUT = "Watch", "Work it out", "Over time", "A new input"
 PAGES = {
-    WATCH: Page(WATCH, ("network", ANSWERS, "error"), Numbers.ROW),
-    WORK_IT_OUT: Page(WORK_IT_OUT, ("network", "error"), Numbers.ONE),
-    "Hidden units": Page("Inside", ("units", "hidden", "error")),
-    "Error surface": Page("Inside", ("landscape", "gradients", "error")),
-    OVER_TIME: Page("Inside", ("traces",), Numbers.ROW),
-    "Many starts": Page("Many runs", ("starts", "histogram", "by-hidden")),
-    "Maps": Page("Many runs", ("map", "start-map", "error")),
-    NEW_INPUT: Page("Try it", (FORM, "network", ANSWERS)),
-    "Scores": Page("Try it", ("scores", "outputs", "confusion")),
+    Page.WATCH: PageLayout(Tab.WATCH, ("network", OUTPUTS_PICTURE, "error"), MatrixLayout.ROW),
+    Page.WORK_IT_OUT: PageLayout(Tab.WORK_IT_OUT, ("network", "error"), MatrixLayout.ONE),
+    Page.HIDDEN_UNITS: PageLayout(Tab.INSIDE, ("units", "hidden", "error")),
+    Page.ERROR_SURFACE: PageLayout(Tab.INSIDE, ("landscape", "gradients", "error")),
+    Page.OVER_TIME: PageLayout(Tab.INSIDE, ("traces",), MatrixLayout.ROW),
+    Page.MANY_STARTS: PageLayout(Tab.MANY_RUNS, ("starts", "histogram", "by-hidden")),
+    Page.MAPS: PageLayout(Tab.MANY_RUNS, ("map", "start-map", "error")),
+    Page.NEW_INPUT: PageLayout(Tab.TRY_IT, (INPUT_FORM, "network", OUTPUTS_PICTURE)),
+    Page.SCORES: PageLayout(Tab.TRY_IT, ("scores", "outputs", "confusion")),
 }
-TABS = list(dict.fromkeys(page.tab for page in PAGES.values()))
+WORK_IT_OUT = Page.WORK_IT_OUT
 
 
-def pages_under(tab: str) -> list[str]:
-    return [name for name, page in PAGES.items() if page.tab == tab]
+@dataclass(frozen=True)
+class PictureOptions:
+    """The choices made with the pictures' own controls. A View has them, and a Scene saves them."""
+
+    log_scale: bool = False  # of the error curve
+    traces: tuple[Trace, ...] = ()  # the numbers that are plotted over time
+    hidden_axes: tuple[int, int] | None = None  # two units of the last hidden layer, if chosen
+    pairs: Mapping[str, Pair] = field(default_factory=dict)  # by the name of the panel
+    reach: float = 10.0  # half the width of the map of initial weights
+    tries: int = 1  # the number of runs in each cell of the η–α map
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,33 +128,26 @@ class Scene:
     """An experiment at one moment, and how it is shown."""
 
     source: Source = "xor"
-    settings: Mapping[str, object] = field(default_factory=dict)  # the rest are the problem's own
-    name: str = ""  # by which an address can ask for it
-    group: str = ""
+    settings: LabKeywords = field(default_factory=LabKeywords)  # the rest are the problem's own
+    name: str = ""  # an address can ask for the scene by this identifier
+    group: str = ""  # its heading in the menu
     title: str = ""
     prompt: str = ""  # what to do, and what to look for
 
-    # The moment, which is reached by making the run again
+    # These give the moment, which is reached by replaying the run.
     updates: int = 0
     changes: Mapping[int, Change] = field(default_factory=dict)
     phase: int | None = None
 
-    view: str = WATCH  # the page
-    by: str | None = None  # how far Step goes, if that matters
-    show_all: bool = False
-    log_scale: bool = False
-    pattern: int = 0
+    view: Page = Page.WATCH
+    by: str | None = None  # how far the Step button goes, if that matters
+    show_all: bool = False  # whether every equation is shown
+    pattern: int = 0  # the row of the batch that is shown
     selected: Cell | None = None
-    equation: int = 0  # the phase whose equation is on show
-    traces: tuple[Trace, ...] = ()
-    hidden_axes: tuple[int, int] | None = None
-    pairs: Mapping[str, tuple[WeightPosition, WeightPosition]] = field(
-        default_factory=dict
-    )  # as a View has them
-    reach: float = 10.0
-    tries: int = 1
-    tried: tuple[str, ...] = ()  # what is in the form for a new input
-    studies: tuple[str, ...] = ()  # begun as it opens
+    equation: int = 0  # the phase whose equation is shown
+    pictures: PictureOptions = field(default_factory=PictureOptions)
+    tried: tuple[str, ...] = ()  # the texts in the form for a new input
+    studies: tuple[str, ...] = ()  # the kinds of study that begin when the scene opens
     pins: tuple[Scene, ...] = ()  # the pinned runs, each given by its settings and its moment
 
     @cached_property
@@ -106,29 +155,21 @@ class Scene:
         return Plan.of(self.source, settings_for(self.source, self.settings))
 
 
-# "change" is the gradient, in a notation that goes straight from that to the new weights.
-ASKABLE = ("net", "activation", "error", "delta", "change", "new")
-
-PRACTICE, HAND_IN = MODES = "practice", "hand-in"  # the ways to do a worksheet on the screen
-HOMEWORK = "homework"
-# What a teacher can set a worksheet for, and the modes in which students are then offered it.
-PURPOSES: Mapping[str, tuple[str, ...]] = {PRACTICE: (PRACTICE,), HOMEWORK: MODES, "exam": ()}
-
-
 @dataclass(frozen=True)
 class Sheet:
-    """What a worksheet asks. Each student's Paper is made from it."""
+    """A Sheet says what a worksheet asks. Each student's Paper is made from it."""
 
     name: str
-    plan: Plan | None = None  # whose first update it is; None for the standard 2-2-1 sheet
-    ask: tuple[str, ...] = ASKABLE[:-1]
+    # the sheet is about its first update; None is the standard 2-2-1 sheet
+    plan: Plan | None = None
+    ask: tuple[str, ...] = USUALLY_ASKED
     formulas: bool = True
-    personal: bool = True  # each student has weights of their own
-    purpose: str | None = None  # one of PURPOSES, once the teacher has said
+    personal: bool = True  # whether each student gets different weights
+    purpose: str | None = None  # one of PURPOSES, once the teacher has chosen
 
     @property
     def modes(self) -> tuple[str, ...]:
-        """How students are offered it. A sheet of no stated purpose could be an exam."""
+        """The modes offered to students. A sheet with no purpose has none: it may be an exam."""
         return PURPOSES[self.purpose] if self.purpose else ()
 
     @property
@@ -142,22 +183,11 @@ class Course:
     sheets: tuple[Sheet, ...] = ()
 
     def published(self) -> Course:
-        """The part that students may see."""
+        """Return the part of the course that students may see."""
         return replace(self, sheets=tuple(sheet for sheet in self.sheets if sheet.modes))
 
     def sheet_named(self, name: str) -> Sheet | None:
         return next((sheet for sheet in self.sheets if sheet.key == name.casefold()), None)
-
-
-# With the bias, that is as many terms as an explanation writes out.
-MOST_UNITS, MOST_LAYERS, MOST_PATTERNS = 5, 5, 4
-LARGEST = 1e6
-# Soft hyphens, spaces of no width and marks of direction, which come along with a pasted name.
-INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-OF_ONE_UPDATE = (
-    *("eta", "activation", "output", "biases", "loss", "half", "reduction"),
-    *("optimizer", "weight_decay", "l1", "notation"),
-)
 
 
 def tidy_name(text: object, what: str) -> str:
@@ -172,7 +202,7 @@ def standard_sheet(name: object) -> Sheet:
 
 
 def sheet_of(
-    now: Snapshot,
+    snapshot: Snapshot,
     name: object,
     ask: Collection[str],
     *,
@@ -180,30 +210,35 @@ def sheet_of(
     personal: bool,
     whole_batch: bool,
 ) -> Sheet:
-    """For the next update, taken as a first one, so that nothing off the paper comes into it."""
-    sizes, batch = now.network.sizes, now.step.batch
+    """Make a sheet from the next update.
+
+    It is treated as a first update, so that it depends on nothing that is not on the paper.
+    """
+    sizes, batch = snapshot.network.sizes, snapshot.step.batch
     if max(sizes) > MOST_UNITS or len(sizes) > MOST_LAYERS:
         raise ValueError(
             f"A {dashed(sizes)} network is too large to work by hand. A worksheet "
             f"takes up to {MOST_LAYERS} layers of {MOST_UNITS} units."
         )
-    rows: Sequence[int] = [now.pattern]
+    rows: Sequence[int] = [snapshot.pattern]
     if whole_batch and len(batch.patterns) <= MOST_PATTERNS:
         rows = range(len(batch.patterns))
-    numbers = [batch.patterns[rows], batch.targets[rows], *now.state.weights]
-    if not all((np.abs(each) < LARGEST).all() for each in [*numbers, *must_stay_finite(now.step)]):
+    numbers = [batch.patterns[rows], batch.targets[rows], *snapshot.state.weights]
+    computed = must_stay_finite(snapshot.step)
+    if not all((np.abs(matrix) < LARGEST).all() for matrix in [*numbers, *computed]):
         raise ValueError("These numbers are too large to work by hand. Press Reset, or scale them.")
     patterns, targets, *weights = map(as_printed, numbers)
-    alpha = now.settings.alpha if now.plan.method.optimizer.averages_use_alpha else 0
-    settings = Settings().updated(now.settings.only(OF_ONE_UPDATE))
+    alpha = snapshot.settings.alpha if snapshot.plan.method.optimizer.averages_use_alpha else 0
+    settings = Settings().updated(snapshot.settings.only(UPDATE_SETTINGS))
     settings = settings.changed(alpha=alpha, weights=weights, shuffle=False)
     plan = Plan.of(Dataset(patterns, targets), settings)
     return Sheet(tidy_name(name, "sheet"), plan, checked_ask(ask), formulas, personal)
 
 
 def as_printed(numbers: Matrix) -> Matrix:
-    """A book's numbers stay as they are, and longer ones get four decimals."""
-    return np.where(numbers == numbers.round(6), numbers, numbers.round(4)) + 0.0  # not −0
+    """Keep a textbook's short numbers as they are, and round longer ones to four decimals."""
+    # adding 0.0 turns −0.0 into 0.0
+    return np.where(numbers == numbers.round(6), numbers, numbers.round(4)) + 0.0
 
 
 def checked_ask(kinds: Collection[str]) -> tuple[str, ...]:

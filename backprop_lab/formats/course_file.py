@@ -1,15 +1,16 @@
-"""A teacher's scenes and worksheets as one readable file. docs/files.md describes it.
+"""A course file holds a teacher's scenes and worksheets as readable JSON; see docs/files.md.
 
-The scenes that an address can ask for by name: our own, and those of the host.
+This module also loads the scenes that an address can ask for by name: the built-in ones in
+scenes.json, and those of the host.
 """
 
 import json
 import os
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import cast
 
 from ..data.file_io import read_bytes
 from ..engine import validation
@@ -18,24 +19,26 @@ from ..experiment.course import PURPOSES, Course, Scene, Sheet
 from ..experiment.plan import Source, checked_source
 from .json_file import DAMAGE, Json, parse
 from .scene_json import (
+    UncheckedParts,
     check_scene,
-    scene_from_parts,
     scene_to_parts,
     sheet_from_parts,
     sheet_to_parts,
+    strict_scene_from_parts,
 )
 
 FORMAT, VERSION = "backprop-lab course", 2
-MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps it, in a store of 5 MB
+MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps a course in a store of only 5 MB
+HOSTED = "BACKPROP_LAB_SCENES"  # this environment variable names the host's course file
 
 
 def to_text(course: Course) -> str:
-    """Each part has a line of its own."""
+    """Write the course with each part on a line of its own, so that it is easy to edit."""
 
-    def laid_out(items: list[Json]) -> str:
+    def laid_out(items: Sequence[Mapping[str, object]]) -> str:
         return "[" + ",".join(f"\n  {{\n{lines(item)}\n  }}" for item in items) + "\n ]"
 
-    def lines(parts: Json) -> str:
+    def lines(parts: Mapping[str, object]) -> str:
         pairs = ((name, json.dumps(value, ensure_ascii=False)) for name, value in parts.items())
         return ",\n".join(f'   "{name}": {text}' for name, text in pairs)
 
@@ -53,37 +56,35 @@ def to_text(course: Course) -> str:
     return text
 
 
-def from_text(raw: bytes | str, *, is_ours: bool = False) -> Course:
-    """Our own scenes are tested beforehand, so nobody need wait while they are checked."""
+def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
+    """Read a course. Built-in scenes skip the slow checks, because the tests have made them."""
     content = parse(raw, FORMAT, VERSION, MOST_BYTES)
     validation.names(content, "key of a course file", ("format", "version", "scenes", "worksheets"))
     scenes, sheets = [], []
-    for n, parts in enumerate(_listed(content, "scenes"), 1):
+    for number, parts in enumerate(_listed(content, "scenes"), 1):
         try:
-            scene, complaints = scene_from_parts(parts)
-            if complaints:
-                raise ValueError(complaints[0])
-            if not is_ours:
+            scene = strict_scene_from_parts(parts)
+            if not is_built_in:
                 check_scene(scene)
         except ValueError as error:
-            raise ValueError(f"Scene {n} of the course cannot be read. {error}") from None
-        scenes.append(replace(scene, title=scene.title or f"Scene {n}"))
-    for n, parts in enumerate(_listed(content, "worksheets"), 1):
+            raise ValueError(f"Scene {number} of the course cannot be read. {error}") from None
+        scenes.append(replace(scene, title=scene.title or f"Scene {number}"))
+    for number, parts in enumerate(_listed(content, "worksheets"), 1):
         try:
             sheets.append(_sheet_from_json(parts))
         except DAMAGE as error:
-            raise ValueError(f"Worksheet {n} of the course cannot be read. {error}") from None
+            raise ValueError(f"Worksheet {number} of the course cannot be read. {error}") from None
     if len({sheet.key for sheet in sheets}) < len(sheets):
         raise ValueError("Two of the course's worksheets have the same name.")
     return Course(tuple(scenes), tuple(sheets))
 
 
-def _sheet_to_json(sheet: Sheet) -> Json:
-    """Only the course file has the purpose. A link is for one mode, whatever the purpose."""
-    return {"sheet": sheet.name, "purpose": sheet.purpose} | sheet_to_parts(sheet)
+def _sheet_to_json(sheet: Sheet) -> Mapping[str, object]:
+    """Only a course file has the purpose. A link is for one mode, whatever the purpose."""
+    return {"sheet": sheet.name, "purpose": sheet.purpose, **sheet_to_parts(sheet)}
 
 
-def _sheet_from_json(saved: Json) -> Sheet:
+def _sheet_from_json(saved: UncheckedParts) -> Sheet:
     parts = dict(saved)
     purpose = parts.pop("purpose", None)  # version 1 has none
     if purpose is not None:
@@ -91,7 +92,7 @@ def _sheet_from_json(saved: Json) -> Sheet:
     return replace(sheet_from_parts(parts), purpose=purpose)
 
 
-def _listed(content: Json, key: str) -> list[Json]:
+def _listed(content: Json, key: str) -> list[UncheckedParts]:
     items = content.get(key, [])
     is_sound = isinstance(items, list) and all(isinstance(item, dict) for item in items)
     if not is_sound or len(items) > MOST_ITEMS:
@@ -103,23 +104,20 @@ def read_course(path: str | Path) -> Course:
     return from_text(read_bytes(path, MOST_BYTES))
 
 
-HOSTED = "BACKPROP_LAB_SCENES"  # the variable that names the file of a site or a server
-
-
 @cache
 def our_scenes() -> dict[str, Scene]:
-    """Each way to fail is named after the diagnosis that it earns."""
-    course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_ours=True)
+    """Return the built-in scenes by name. A way to fail is named after its diagnosis."""
+    course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_built_in=True)
     return {scene.name: scene for scene in course.scenes}
 
 
 def hosted_course() -> Course:
-    return _named(os.environ[HOSTED]) if HOSTED in os.environ else Course()
+    return _published_course(os.environ[HOSTED]) if HOSTED in os.environ else Course()
 
 
 @cache
-def _named(path: str) -> Course:
-    """Each scene gets a name for addresses: its own, or else one made from its title."""
+def _published_course(path: str) -> Course:
+    """Read a host's course, and give each scene a name for addresses, from its title if need be."""
     course = read_course(path).published()
     named: dict[str, Scene] = {}
     for scene in course.scenes:
@@ -139,6 +137,6 @@ class SceneKeywords(LabKeywords, total=False):
 
 
 def scene(name: str) -> SceneKeywords:
-    """Keywords for a Lab: `Lab(**scene("stuck"))`."""
-    found = our_scenes()[validation.choice(name, "scene", our_scenes())]
-    return cast(SceneKeywords, {"dataset": checked_source(found.source), **found.settings})
+    """Return a built-in scene as keywords for a Lab: `Lab(**scene("stuck"))`."""
+    built_in = our_scenes()[validation.choice(name, "scene", our_scenes())]
+    return {"dataset": checked_source(built_in.source), **built_in.settings}

@@ -1,6 +1,7 @@
-"""A scene or a worksheet as the query of an address: ?dataset=circle&hidden=4,2&eta=0.03.
+"""This module writes and reads links, such as ?dataset=circle&hidden=4,2&eta=0.03.
 
-Where a link leads, on each kind of host.
+The query of a link holds a scene or a worksheet. `address` decides where the link leads, which
+depends on the kind of host.
 """
 
 import base64
@@ -18,7 +19,7 @@ from ..experiment.plan import Plan
 from ..experiment.settings.declarations import SETTINGS
 from ..experiment.settings.parsing import write_value
 from .course_file import read_course, scenes_by_name
-from .json_file import DAMAGE, Json, compact
+from .json_file import DAMAGE, compact
 from .scene_json import (
     BLANK,
     check_scene,
@@ -28,31 +29,35 @@ from .scene_json import (
     sheet_to_parts,
 )
 
-LONGEST = 1800  # characters; longer addresses get cut by mail programs
-# Added by servers and trackers. The token is a secret, and must not show even in a message.
+LONGEST = 1800  # characters; mail programs cut longer addresses
+# Servers and trackers add these parameters. The token is a secret, and must not show even in a
+# message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
+APP = "app.ipynb"
+CLASS_TOKEN = "BACKPROP_LAB_CLASS_TOKEN"  # `serve` passes the class's token in this variable
 
 
 def scene_query(scene: Scene, base: Scene = BLANK, **more: str) -> str:
-    """`base` is a scene that the app knows by name. The page's own address is never copied,
-    since it may hold a login token.
+    """Write a scene as its differences from `base`, a scene that the app knows by name.
+
+    The page's own query is never copied, since it may hold a login token.
     """
     parts = scene_to_parts(replace(scene, name=base.name, group=base.group), base)
     named = {"scene": base.name} if base.name else {}
-    return _query(named | parts | more, scene.plan)
+    return _query({**named, **parts, **more}, scene.plan)
 
 
 def sheet_query(sheet: Sheet, mode: str) -> str:
-    return _query({"worksheet": mode} | sheet_to_parts(sheet), sheet.plan)
+    return _query({"worksheet": mode, **sheet_to_parts(sheet)}, sheet.plan)
 
 
-def _query(parts: Json, plan: Plan | None) -> str:
+def _query(parts: Mapping[str, object], plan: Plan | None) -> str:
     def text(name: str, value: object) -> str:
         if plan and name in SETTINGS:
             return plan.settings.text(name)
-        if name == "data":  # zlib's checksum also tells if the link has been cut
-            squeezed = zlib.compress(compact(value).encode())
-            return base64.urlsafe_b64encode(squeezed).decode().rstrip("=")
+        if name == "data":  # zlib's checksum also reveals a link that has been cut short
+            compressed = zlib.compress(compact(value).encode())
+            return base64.urlsafe_b64encode(compressed).decode().rstrip("=")
         if name in ("ask", "studies") and isinstance(value, tuple):
             return ",".join(value)
         if isinstance(value, tuple | list | dict):
@@ -75,20 +80,19 @@ def read_query(query: str) -> dict[str, str]:
     return dict(parse_qsl(ours, keep_blank_values=True))
 
 
-def _parts(query: Mapping[str, str]) -> Json:
-    parts: Json = dict(query)
+def _parts(query: Mapping[str, str]) -> dict[str, object]:
+    parts: dict[str, object] = dict(query)
     if "data" in query:
         try:
-            parts["data"] = json.loads(
-                zlib.decompress(base64.urlsafe_b64decode(query["data"] + "=="))
-            )
+            compressed = base64.urlsafe_b64decode(query["data"] + "==")
+            parts["data"] = json.loads(zlib.decompress(compressed))
         except (zlib.error, *DAMAGE):
             raise ValueError("Its data are damaged. The link may have been cut short.") from None
     return parts
 
 
 def scene_from(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[str]]:
-    """As much of the query as makes sense, and a complaint about each part that does not."""
+    """Read as much of the query as makes sense, and return a complaint about each other part."""
     base, complaints = BLANK, []
     try:
         parts = _parts(query)
@@ -100,23 +104,26 @@ def scene_from(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[st
             base = known[validation.choice(parts.pop("scene"), "scene", known)]
         except ValueError as error:
             complaints.append(str(error))
-    scene, about_parts = scene_from_parts(parts, base)
+    scene, part_complaints = scene_from_parts(parts, base)
     try:
         check_scene(scene)
     except ValueError as error:
-        return Scene(scene.source), [*complaints, *about_parts, str(error)]
-    return scene, complaints + about_parts
+        return Scene(scene.source), [*complaints, *part_complaints, str(error)]
+    return scene, complaints + part_complaints
 
 
 def sheet_from(query: Mapping[str, str], hosted: Course) -> Sheet:
     parts = _parts(query)
     del parts["worksheet"]
     sheet = sheet_from_parts(parts)
-    return (sheet.plan is None and hosted.sheet_named(sheet.name)) or sheet
+    if sheet.plan is None:  # the link gives only a name, which may be that of a hosted sheet
+        return hosted.sheet_named(sheet.name) or sheet
+    return sheet
 
 
 def _query_of(address: str) -> str:
-    inner = dict(parse_qsl(urlsplit(address).query)).get("urlpath", address)  # as on Binder
+    # Binder nests our address in its own
+    inner = dict(parse_qsl(urlsplit(address).query)).get("urlpath", address)
     return inner.rpartition("?")[2]
 
 
@@ -125,7 +132,7 @@ def is_sheet_link(text: str) -> bool:
 
 
 def sheets_in(source: str) -> list[Sheet]:
-    """The worksheets of a link or of a course file."""
+    """Read the worksheets of a link or of a course file."""
     if is_sheet_link(source):
         return [sheet_from(read_query(_query_of(source)), Course())]
     sheets = read_course(source).sheets
@@ -135,14 +142,10 @@ def sheets_in(source: str) -> list[Sheet]:
 
 
 def sheets_given(text: str) -> list[Sheet]:
-    """For a worksheet's link, a course file's name ending in .json, or a standard sheet's name."""
+    """Read a worksheet's link, a course file's name ending in .json, or a standard sheet's name."""
     if is_sheet_link(text) or text.lower().endswith(".json"):
         return sheets_in(text)
     return [standard_sheet(text)]
-
-
-APP = "app.ipynb"
-CLASS_TOKEN = "BACKPROP_LAB_CLASS_TOKEN"  # the variable in which `serve` gives it
 
 
 def on_binder() -> bool:
@@ -150,8 +153,8 @@ def on_binder() -> bool:
 
 
 def address(query: str, page: str | None = None) -> str:
-    """A link that works for someone else. `page` is the app's own address, without its query."""
-    if on_binder():  # this server is private and short-lived, so the link launches another
+    """Make a link that works for someone else. `page` is the app's address, without its query."""
+    if on_binder():  # this server is private and short-lived, so the link launches a new one
         host, request = os.environ["BINDER_LAUNCH_HOST"], os.environ.get("BINDER_REQUEST", "")
         path = quote(f"voila/render/notebooks/app.ipynb?{query}", safe="")
         return f"{host.rstrip('/')}/{request}?urlpath={path}"
@@ -168,7 +171,10 @@ def address(query: str, page: str | None = None) -> str:
 
 
 def app_on_the_hub() -> str:
-    """For a notebook's kernel. It is only a path, unless the hub knows its public address."""
+    """Find the app's address from a notebook on JupyterHub.
+
+    The result is only a path, unless the hub knows its public address.
+    """
     home = Path(os.environ.get("JUPYTERHUB_ROOT_DIR") or Path.home()).expanduser().resolve()
     nearest_first = [Path.cwd() / APP, *home.glob(f"*/{APP}"), *home.glob(f"*/*/{APP}"), home / APP]
     for app in nearest_first:
@@ -180,6 +186,6 @@ def app_on_the_hub() -> str:
 
 
 def address_for_a_class(query: str, page: str | None) -> str:
-    """On `serve` it has the class's token, which is no one's login, and which all of them hold."""
+    """Make a link that also holds the class's token, which is shared and is no one's login."""
     token = os.environ.get(CLASS_TOKEN)
     return address(f"token={quote(token)}&{query}" if token else query, page)

@@ -1,17 +1,28 @@
-"""A scene or a worksheet as named parts. Links and course files have the same ones.
+"""This module writes a scene or a worksheet as named parts, and reads it back.
 
-A part is read from a JSON value, or from its text in an address.
+Links and course files have the same parts. `SceneParts` and `SheetParts` list them, and their names
+must never change. A part that is read may be a JSON value, or its text in an address.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from typing import TypedDict, cast
 
 from ..engine import validation
 from ..engine.dataset import Dataset
+from ..engine.keywords import LabKeywords
 from ..engine.network import WeightPosition
-from ..experiment.course import ASKABLE, PAGES, Scene, Sheet, sheet_of, standard_sheet
+from ..experiment.course import (
+    USUALLY_ASKED,
+    Page,
+    Pair,
+    PictureOptions,
+    Scene,
+    Sheet,
+    sheet_of,
+    standard_sheet,
+)
 from ..experiment.default_settings import usual_settings
 from ..experiment.measurements import MOST_TRACES, Trace
 from ..experiment.plan import Plan, checked_source, same_source, whole
@@ -32,123 +43,99 @@ from .run_json import (
 )
 
 BLANK = Scene()
-ALWAYS = {"hidden", "eta", "alpha", "seed"}
+ALWAYS_WRITTEN = {"hidden", "eta", "alpha", "seed"}
 LONGEST_TITLE, LONGEST_PROMPT = 80, 300
-# No catalogue says which settings suit a user's own data, and our guess at them may change.
-FOR_OWN_DATA = Settings().only(SETTINGS.keys() - {"hidden", "weights", "rule"})
+# A user's own data get fixed defaults, because the settings that we suggest for them may change.
+OWN_DATA_SETTINGS = cast(
+    LabKeywords, Settings().only(SETTINGS.keys() - {"hidden", "weights", "rule"})
+)
+
+UncheckedParts = Mapping[str, object]  # parts as they arrive from a link or a file
 
 
-def words(value: object, what: str, longest: int) -> str:
-    text = " ".join(str(value).split())
-    if len(text) > longest or not isinstance(value, str):
-        raise ValueError(f"A scene's {what} is text of up to {longest} characters.")
-    return text
+class PlainParts(TypedDict, total=False):
+    """Each of these parts is the field of the same name in a Scene or in its PictureOptions."""
+
+    name: str
+    group: str
+    title: str
+    prompt: str
+    view: Page
+    by: str | None
+    updates: int
+    phase: int | None
+    show_all: bool
+    log_scale: bool
+    pattern: int
+    selected: Cell | None
+    traces: tuple[Trace, ...]
+    equation: int
+    hidden_axes: tuple[int, int] | None
+    pairs: Mapping[str, Pair]
+    reach: float
+    tries: int
+    tried: tuple[str, ...]
+    studies: tuple[str, ...]
 
 
-def plain(value: object) -> object:
-    return read_value(value) if isinstance(value, str) else value
+class SceneParts(PlainParts, LabKeywords, total=False):
+    dataset: str
+    data: Json
+    changes: list[Json]
+    pins: list[SceneParts]
 
 
-def nested(value: object) -> object:
-    return json.loads(value) if isinstance(value, str) and plain(value) else plain(value)
+class SheetParts(SceneParts, total=False):
+    sheet: str
+    ask: tuple[str, ...]
+    formulas: bool
+    personal: bool
 
 
-def items(value: object) -> list[object]:
-    found = nested(value) or []
-    if not isinstance(found, list):
-        raise ValueError("It must be a list.")
-    return found
-
-
-def names(value: object) -> list[str]:
-    listed = value.split(",") if isinstance(value, str) else items(value)
-    return [str(name) for name in listed if name]
-
-
-def wholes(value: object, length: int) -> tuple[int, ...]:
-    if len(items(value)) != length:
-        raise ValueError(f"It needs {length} numbers.")
-    return tuple(validation.whole(n, "place") for n in items(value))
-
-
-def pairs_from(value: object) -> dict[str, tuple[WeightPosition, WeightPosition]]:
-    found, pairs = nested(value), {}
-    if not isinstance(found, dict):
-        raise ValueError("It needs two weights for each panel.")
-    for panel, (across, up) in found.items():
-        pairs[panel] = WeightPosition(*wholes(across, 3)), WeightPosition(*wholes(up, 3))
-    return pairs
-
-
-def cell_from(value: object) -> Cell:
-    kind, *place = items(value)
-    return Cell(str(kind), *wholes(place, 3))
-
-
-def trace_from(value: object) -> Trace:
-    cell, pattern = items(value)
-    return Trace(cell_from(cell), None if pattern is None else validation.whole(pattern, "pattern"))
-
-
-# How each of a Scene's plainer fields is read.
-FIELDS: dict[str, Callable[[object], object]] = {
-    "name": partial(words, what="name", longest=LONGEST_TITLE),
-    "group": partial(words, what="group", longest=LONGEST_TITLE),
-    "title": partial(words, what="title", longest=LONGEST_TITLE),
-    "prompt": partial(words, what="prompt", longest=LONGEST_PROMPT),
-    "view": partial(validation.choice, name="view", choices=PAGES),
-    "by": partial(validation.choice, name="step size", choices=MOVES),
-    "updates": lambda value: validation.whole(plain(value), "number of updates"),
-    "phase": lambda value: (
-        None if plain(value) is None else validation.whole(plain(value), "phase")
-    ),
-    "show_all": lambda value: validation.switch(plain(value), "show_all"),
-    "log_scale": lambda value: validation.switch(plain(value), "log_scale"),
-    "pattern": lambda value: validation.whole(plain(value), "pattern"),
-    "selected": lambda value: cell_from(value) if items(value) else None,
-    "traces": lambda value: tuple(map(trace_from, items(value)[:MOST_TRACES])),
-    "equation": lambda value: validation.whole(plain(value), "equation's phase"),
-    "hidden_axes": lambda value: wholes(value, 2) if items(value) else None,
-    "pairs": pairs_from,
-    "reach": lambda value: validation.number(plain(value), "reach of the map", 1e-9, 1e4),
-    "tries": lambda value: validation.whole(plain(value), "number of tries", 1, 9),
-    "tried": lambda value: tuple(map(str, items(value))),
-    "studies": lambda value: tuple(
-        validation.choice(name, "study", STUDIES) for name in names(value)
-    ),
-}
-
-
-def scene_to_parts(scene: Scene, base: Scene = BLANK) -> Json:
-    """Those in which it differs from the base."""
-    plan, settings = scene.plan, scene.plan.settings
-    if settings.rule:
+def scene_to_parts(scene: Scene, base: Scene = BLANK, *, with_source: bool = True) -> SceneParts:
+    """Write the parts in which the scene differs from the base."""
+    plan, parts = scene.plan, SceneParts()
+    if plan.settings.rule:
         raise ValueError("A link or a scene holds no code, so it cannot carry your own rule.")
-    parts = {name: getattr(scene, name) for name in FIELDS}
-    parts = {name: value for name, value in parts.items() if value != getattr(base, name)}
-    # Whatever is not Raizada's is spelt out, so that it outlasts changes to the catalogue.
-    wanted = ALWAYS | settings.differences(Settings())
-    if isinstance(plan.source, str):
+    parts.update(_plain_parts(scene, base))
+    if with_source and isinstance(plan.source, str):
         parts["dataset"] = plan.source
-        wanted |= settings.differences(usual_settings(plan.source))
+    parts.update(_settings_to_write(scene, base))
+    if scene.changes != base.changes:
+        changes = scene.changes.items()
+        parts["changes"] = [change_to_json(at, change, plan) for at, change in changes]
+    if scene.pins != base.pins:  # a pinned run uses the data of its scene
+        parts["pins"] = [scene_to_parts(pin, with_source=False) for pin in scene.pins]
+    has_new_source = with_source and not same_source(plan.source, base.source)
+    if has_new_source and isinstance(plan.source, Dataset):
+        parts["data"] = data_in_brief(whole(plan.source, plan.settings))
+    return parts
+
+
+def _plain_parts(scene: Scene, base: Scene) -> SceneParts:
+    values, base_values = vars(scene) | vars(scene.pictures), vars(base) | vars(base.pictures)
+    different = [name for name in PlainParts.__annotations__ if values[name] != base_values[name]]
+    return cast(SceneParts, {name: values[name] for name in different})
+
+
+def _settings_to_write(scene: Scene, base: Scene) -> SceneParts:
+    source, settings = scene.plan.source, scene.plan.settings
+    # Whatever is not Raizada's default is written, so that it outlasts changes to the catalogue.
+    wanted = ALWAYS_WRITTEN | settings.differences(Settings())
+    if isinstance(source, str):
+        wanted |= settings.differences(usual_settings(source))
     if base is not BLANK:
         wanted |= settings.differences(base.plan.settings)
     if wanted & PREPARATION:
         wanted.add("goal")
-    if scene.title and base is BLANK:  # or the reader's own choice would be used
+    if scene.title and base is BLANK:  # otherwise the reader's own notation would be used
         wanted.add("notation")
-    parts |= {name: value for name, value in settings_to_json(settings).items() if name in wanted}
-    if scene.changes != base.changes:
-        parts["changes"] = [change_to_json(at, each, plan) for at, each in scene.changes.items()]
-    if scene.pins != base.pins:
-        parts["pins"] = [pin_to_parts(pin) for pin in scene.pins]
-    if isinstance(plan.source, Dataset) and not same_source(plan.source, base.source):
-        parts["data"] = data_in_brief(whole(plan.source, settings))
-    return parts
+    values = settings_to_json(settings)
+    return cast(SceneParts, {name: value for name, value in values.items() if name in wanted})
 
 
-def scene_from_parts(parts: Json, base: Scene = BLANK) -> tuple[Scene, list[str]]:
-    """As much as makes sense, and a complaint about each part that does not."""
+def scene_from_parts(parts: UncheckedParts, base: Scene = BLANK) -> tuple[Scene, list[str]]:
+    """Read the parts that make sense, and return a complaint about each one that does not."""
     scene, complaints = base, []
     # The changes are checked against the network, and the pins share its data, so they come last.
     for name in sorted(parts, key=lambda name: name in ("changes", "pins")):
@@ -158,28 +145,147 @@ def scene_from_parts(parts: Json, base: Scene = BLANK) -> tuple[Scene, list[str]
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error
             complaints.append(f"{name[:40]}: {reason}")
     if "data" in parts:
-        scene = replace(scene, settings=FOR_OWN_DATA | dict(scene.settings))
+        scene = replace(scene, settings=OWN_DATA_SETTINGS | scene.settings)
     return scene, complaints
 
 
-def pin_to_parts(pin: Scene) -> Json:
-    """A pinned run is on its scene's data, so those are not written again."""
-    parts = scene_to_parts(pin)
-    return {name: value for name, value in parts.items() if name not in ("data", "dataset")}
+def with_part(scene: Scene, name: str, value: object) -> Scene:
+    """Check one part, and return the scene with that part set."""
+    if name in vars(scene.pictures):
+        return replace(scene, pictures=_with_picture_option(scene.pictures, name, value))
+    match name:
+        case "name":
+            return replace(scene, name=_read_text(value, name, LONGEST_TITLE))
+        case "group":
+            return replace(scene, group=_read_text(value, name, LONGEST_TITLE))
+        case "title":
+            return replace(scene, title=_read_text(value, name, LONGEST_TITLE))
+        case "prompt":
+            return replace(scene, prompt=_read_text(value, name, LONGEST_PROMPT))
+        case "view":
+            return replace(scene, view=Page(validation.choice(value, name, list(Page))))
+        case "by":
+            return replace(scene, by=validation.choice(value, "step size", MOVES))
+        case "updates":
+            return replace(scene, updates=validation.whole(_scalar(value), "number of updates"))
+        case "phase":
+            phase = _scalar(value)
+            return replace(scene, phase=None if phase is None else validation.whole(phase, name))
+        case "show_all":
+            return replace(scene, show_all=validation.switch(_scalar(value), name))
+        case "pattern":
+            return replace(scene, pattern=validation.whole(_scalar(value), name))
+        case "selected":
+            return replace(scene, selected=_read_cell(value) if _read_list(value) else None)
+        case "equation":
+            return replace(scene, equation=validation.whole(_scalar(value), "equation's phase"))
+        case "tried":
+            return replace(scene, tried=tuple(map(str, _read_list(value))))
+        case "studies":
+            kinds = [validation.choice(kind, "study", STUDIES) for kind in _read_names(value)]
+            return replace(scene, studies=tuple(kinds))
+        case "dataset":
+            return replace(scene, source=checked_source(value))
+        case "data":
+            if not isinstance(value, dict):
+                raise ValueError("It must hold the patterns and the targets.")
+            return replace(scene, source=data_from_json(value))
+        case "changes":
+            return replace(scene, changes=_read_changes(_read_list(value), scene))
+        case "pins":
+            return replace(scene, pins=_read_pins(_read_list(value), scene))
+    validation.names([name], "setting", SETTINGS)
+    setting = SETTINGS[name]
+    checked = setting.check(setting.read(value) if isinstance(value, str) else value)
+    return replace(scene, settings=scene.settings | cast(LabKeywords, {name: checked}))
 
 
-def pins_from(saved: list[object], scene: Scene) -> tuple[Scene, ...]:
+def _with_picture_option(options: PictureOptions, name: str, value: object) -> PictureOptions:
+    match name:
+        case "log_scale":
+            return replace(options, log_scale=validation.switch(_scalar(value), name))
+        case "traces":
+            return replace(options, traces=tuple(map(_read_trace, _read_list(value)[:MOST_TRACES])))
+        case "hidden_axes":
+            if not _read_list(value):
+                return replace(options, hidden_axes=None)
+            across, up = _read_indices(value, 2)
+            return replace(options, hidden_axes=(across, up))
+        case "pairs":
+            return replace(options, pairs=_read_pairs(value))
+        case "reach":
+            reach = validation.number(_scalar(value), "reach of the map", 1e-9, 1e4)
+            return replace(options, reach=reach)
+        case "tries":
+            return replace(options, tries=validation.whole(_scalar(value), "number of tries", 1, 9))
+    raise NotImplementedError(f"The picture option {name} has no reader.")
+
+
+def _read_text(value: object, what: str, longest: int) -> str:
+    text = " ".join(str(value).split())
+    if len(text) > longest or not isinstance(value, str):
+        raise ValueError(f"A scene's {what} is text of up to {longest} characters.")
+    return text
+
+
+def _scalar(value: object) -> object:
+    """In an address, a number, a switch or None arrives as text."""
+    return read_value(value) if isinstance(value, str) else value
+
+
+def _collection(value: object) -> object:
+    """In an address, a list or a dict arrives as JSON text."""
+    return json.loads(value) if isinstance(value, str) and _scalar(value) else _scalar(value)
+
+
+def _read_list(value: object) -> list[object]:
+    items = _collection(value) or []
+    if not isinstance(items, list):
+        raise ValueError("It must be a list.")
+    return items
+
+
+def _read_names(value: object) -> list[str]:
+    names = value.split(",") if isinstance(value, str) else _read_list(value)
+    return [str(name) for name in names if name]
+
+
+def _read_indices(value: object, length: int) -> list[int]:
+    if len(_read_list(value)) != length:
+        raise ValueError(f"It needs {length} numbers.")
+    return [validation.whole(index, "place") for index in _read_list(value)]
+
+
+def _read_pairs(value: object) -> dict[str, Pair]:
+    saved = _collection(value)
+    if not isinstance(saved, dict):
+        raise ValueError("It needs two weights for each panel.")
+    return {
+        panel: (WeightPosition(*_read_indices(across, 3)), WeightPosition(*_read_indices(up, 3)))
+        for panel, (across, up) in saved.items()
+    }
+
+
+def _read_cell(value: object) -> Cell:
+    kind, *position = _read_list(value)
+    return Cell(str(kind), *_read_indices(position, 3))
+
+
+def _read_trace(value: object) -> Trace:
+    cell, row = _read_list(value)
+    return Trace(_read_cell(cell), None if row is None else validation.whole(row, "pattern"))
+
+
+def _read_pins(saved: list[object], scene: Scene) -> tuple[Scene, ...]:
     if len(saved) > MOST_PINS:
         raise ValueError(f"A scene can have {MOST_PINS} pinned runs.")
-    base = Scene(scene.source, FOR_OWN_DATA if isinstance(scene.source, Dataset) else {})
+    base = Scene(scene.source, OWN_DATA_SETTINGS if isinstance(scene.source, Dataset) else {})
     pins = []
     for parts in saved:
         if not isinstance(parts, dict):
             raise ValueError("Each needs its settings and its number of updates.")
         validation.names(parts, "part of a pinned run", (*SETTINGS, "updates", "changes"))
-        pin, complaints = scene_from_parts(parts, base)
-        if complaints:
-            raise ValueError(complaints[0])
+        pin = strict_scene_from_parts(parts, base)
         check_scene(pin)
         if pin.updates < pin.plan.schedule.per_epoch:
             raise ValueError("A pinned run needs the updates of at least one epoch.")
@@ -187,45 +293,32 @@ def pins_from(saved: list[object], scene: Scene) -> tuple[Scene, ...]:
     return tuple(pins)
 
 
-def with_part(scene: Scene, name: str, value: object) -> Scene:
-    if name in FIELDS:
-        changed: Json = {name: FIELDS[name](value)}
-        return replace(scene, **changed)
-    if name == "dataset":
-        return replace(scene, source=checked_source(value))
-    if name == "data":
-        if not isinstance(value, dict):
-            raise ValueError("It must hold the patterns and the targets.")
-        return replace(scene, source=data_from_json(value))
-    if name == "changes":
-        return replace(scene, changes=changes_from(items(value), scene))
-    if name == "pins":
-        return replace(scene, pins=pins_from(items(value), scene))
-    validation.names([name], "setting", SETTINGS)
-    setting = SETTINGS[name]
-    checked = setting.check(setting.read(value) if isinstance(value, str) else value)
-    return replace(scene, settings={**scene.settings, name: checked})
+def strict_scene_from_parts(parts: UncheckedParts, base: Scene = BLANK) -> Scene:
+    """Read a scene, and refuse it if any part makes no sense."""
+    scene, complaints = scene_from_parts(parts, base)
+    if complaints:
+        raise ValueError(complaints[0])
+    return scene
 
 
-def changes_from(saved: list[object], scene: Scene) -> Mapping[int, Change]:
+def _read_changes(saved: list[object], scene: Scene) -> Mapping[int, Change]:
     changes = {}
-    for each in saved:
-        if not isinstance(each, dict):
+    for change in saved:
+        if not isinstance(change, dict):
             raise ValueError("Each needs an update, an eta, an alpha and its edits.")
-        at = validation.whole(each["update"], "time of a change", 0, scene.updates)
-        changes[at] = change_from_json(at, each, scene.plan)
+        at = validation.whole(change["update"], "time of a change", 0, scene.updates)
+        changes[at] = change_from_json(at, change, scene.plan)
     return changes
 
 
 def check_scene(scene: Scene) -> None:
-    """Its parts may each be fine, and yet not go together."""
-    validation.whole(
-        scene.updates, "number of updates", 0, MOST_EPOCHS * scene.plan.schedule.per_epoch
-    )
+    """Refuse a scene whose parts are each valid, but do not go together."""
+    most_updates = MOST_EPOCHS * scene.plan.schedule.per_epoch
+    validation.whole(scene.updates, "number of updates", 0, most_updates)
 
 
 def scene_at_start(plan: Plan) -> Scene:
-    return Scene(plan.source, plan.settings.values)
+    return Scene(plan.source, plan.settings.keywords)
 
 
 def scene_of_run(run: Timeline, updates: int) -> Scene:
@@ -233,30 +326,31 @@ def scene_of_run(run: Timeline, updates: int) -> Scene:
     return replace(scene_at_start(run.plan), updates=updates, changes=changes)
 
 
-def sheet_to_parts(sheet: Sheet) -> Json:
-    parts: Json = {"sheet": sheet.name}
-    if sheet.plan is None:
-        return parts
-    parts |= {"ask": sheet.ask, "formulas": sheet.formulas, "personal": sheet.personal}
-    return parts | scene_to_parts(scene_at_start(sheet.plan))
+def sheet_to_parts(sheet: Sheet) -> dict[str, object]:
+    parts = SheetParts(sheet=sheet.name)
+    if sheet.plan:
+        parts.update({"ask": sheet.ask, "formulas": sheet.formulas, "personal": sheet.personal})
+        parts = {**parts, **scene_to_parts(scene_at_start(sheet.plan))}
+    return dict(parts)
 
 
-def sheet_from_parts(parts: Json) -> Sheet:
-    """A part that makes no sense is fatal here: to pass it over would give another sheet."""
+def sheet_from_parts(parts: UncheckedParts) -> Sheet:
+    """Read a sheet. Any faulty part is refused, because skipping it would give another sheet."""
     rest = dict(parts)
     name = rest.pop("sheet", "1")
     if not rest:
         return standard_sheet(name)
-    is_spelt_out = "ask" in rest  # or it is an address with only some settings
+    is_spelt_out = "ask" in rest  # otherwise this is a handwritten address with only some settings
     if is_spelt_out and not rest.keys() & {"data", "dataset"}:
         raise ValueError("The worksheet has no data. Its link may have been cut short.")
-    ask = names(rest.pop("ask", list(ASKABLE[:-1])))
-    formulas = validation.switch(plain(rest.pop("formulas", True)), "formulas")
-    personal = validation.switch(plain(rest.pop("personal", True)), "personal")
-    scene, complaints = scene_from_parts(rest)
-    if complaints:
-        raise ValueError(complaints[0])
+    ask = _read_names(rest.pop("ask", list(USUALLY_ASKED)))
+    formulas = validation.switch(_scalar(rest.pop("formulas", True)), "formulas")
+    personal = validation.switch(_scalar(rest.pop("personal", True)), "personal")
+    scene = strict_scene_from_parts(rest)
     timeline = Timeline(scene.plan)
-    last_pattern = Focus(pattern=len(scene.plan.data))  # a truth table's first is all zeros
-    now = Snapshot(timeline, timeline.end, last_pattern)
-    return sheet_of(now, name, ask, formulas=formulas, personal=personal, whole_batch=is_spelt_out)
+    # the first row of a truth table is all zeros
+    last_example = Focus(pattern=len(scene.plan.data))
+    snapshot = Snapshot(timeline, timeline.end, last_example)
+    return sheet_of(
+        snapshot, name, ask, formulas=formulas, personal=personal, whole_batch=is_spelt_out
+    )

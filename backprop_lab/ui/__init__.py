@@ -1,5 +1,6 @@
-"""The screen.
+"""The user interface. Each feature of the screen has a folder, with its Python, JavaScript and CSS.
 
-`panels` turns a snapshot and a view into plain data. `widgets` puts those data on the page.
-`commands` is all that the page can ask for in return.
+State flows one way. A panel is a function that turns a Snapshot and a View into plain data, and a
+script or bqplot draws those data. The page answers with requests, each of which runs a command.
+Start reading at shell/workbench.py.
 """

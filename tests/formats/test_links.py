@@ -1,3 +1,5 @@
+"""Links: what they restore, how they fail, and where they lead."""
+
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -22,8 +24,10 @@ def after(epochs, query):
 
 @pytest.mark.parametrize(("query", "expected"), sample("expected-v1")["links"].items())
 def test_a_released_link_gives_the_run_that_it_did(query, expected):
-    now = after(5, query)
-    assert (now.sse[-1], now.settings.goal) == pytest.approx((expected["sse"], expected["goal"]))
+    snapshot = after(5, query)
+    assert (snapshot.sse[-1], snapshot.settings.goal) == pytest.approx(
+        (expected["sse"], expected["goal"])
+    )
 
 
 def test_a_link_made_in_mid_run_opens_the_run_that_happened():

@@ -48,10 +48,17 @@ def test_a_scene_keeps_what_is_on_screen_in_its_file_and_its_link(make, same):
     fresh.answer("open_own_scene", [0])
     run_frames(fresh)
     for page in (fresh, opened(link_of(view, "link_to_scene", 0))):
-        now, shown = page.viewer.snapshot, page.viewer.view
-        assert same(now.step.new_weights, lab.step.new_weights) and np.array_equal(now.sse, lab.sse)
-        assert not now.settings.differences(lab.settings) and now.selected == ("delta", 0, 0, 1)
-        assert (shown.page, shown.by) == ("Work it out", "batch")
+        snapshot, shown = page.viewer.snapshot, page.viewer.view
+        assert same(snapshot.step.new_weights, lab.step.new_weights) and np.array_equal(
+            snapshot.sse, lab.sse
+        )
+        assert not snapshot.settings.differences(lab.settings) and snapshot.selected == (
+            "delta",
+            0,
+            0,
+            1,
+        )
+        assert (shown.page, shown.step_size) == ("Work it out", "batch")
         assert prompt_line(page) == ("<i>Why?", "Look & see: 100% ‘δ’")
 
 
@@ -109,7 +116,7 @@ def test_a_host_offers_each_worksheet_only_for_its_purpose(tmp_path, monkeypatch
 
 @pytest.mark.parametrize("name", our_scenes())
 def test_a_link_made_from_one_of_our_scenes_keeps_its_prompt(name):
-    page = bl.app(f"scene={name}")
+    page = bl.app(f"scene={name}&panels=network")  # charts are slow to build, and add nothing here
     page.answer("type_setting", ["eta", "0.123"])
     again = bl.app(link_of(page, "make_link"))
     assert prompt_line(again)[1] == our_scenes()[name].prompt
@@ -141,8 +148,8 @@ def test_a_clicker_plays_each_scene_out_and_turns_to_the_next():
     page.answer("present", ["own"])
     seen = []
     for _ in range(21):
-        now = page.viewer.snapshot
-        seen.append((prompt_line(page)[0], now.focus.guessing, now.running))
+        snapshot = page.viewer.snapshot
+        seen.append((prompt_line(page)[0], snapshot.focus.guessing, snapshot.running))
         page.answer("go_on", [])
     assert seen[:18] == 9 * [("1 of 3: By hand", True, False), ("1 of 3: By hand", False, False)]
     assert [(title[0], running) for title, _, running in seen[18:]] == [
@@ -212,7 +219,8 @@ def test_a_scene_keeps_each_pictures_own_choices():
     page.answer("save_scene", ["All", ""])
     again = opened(link_of(page, "link_to_scene", 0))
     ours, theirs = page.viewer.view, again.viewer.view
-    assert (theirs.hidden_axes, theirs.reach, theirs.pairs) == ((0, 2), 2.5, ours.pairs)
+    assert theirs.pictures == ours.pictures and ours.pictures.pairs
+    assert (theirs.pictures.hidden_axes, theirs.pictures.reach) == ((0, 2), 2.5)
     assert theirs.entry.texts == ["0.3", "0.9"] and again.viewer.snapshot.equation_place.phase == 5
 
 

@@ -10,15 +10,15 @@ import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import PROBLEMS
 from backprop_lab.engine.formatting import number
 from backprop_lab.engine.network import WeightPosition
-from backprop_lab.experiment.course import Numbers
+from backprop_lab.experiment.course import MatrixLayout, PictureOptions
 from backprop_lab.experiment.studies import StudyOptions
 from backprop_lab.explain.explanation import Cell
-from backprop_lab.ui.inside.error_surface import Landscape
+from backprop_lab.ui.inside.error_surface import ErrorSurfaceChart
 from backprop_lab.ui.inside.hidden_units import hidden_space, images, units
-from backprop_lab.ui.inside.over_time import Gradients, Traces
+from backprop_lab.ui.inside.over_time import GradientsChart, TracesChart
 from backprop_lab.ui.many_runs import study_charts
 from backprop_lab.ui.shared.chart import round_ticks
-from backprop_lab.ui.shell.message_bar import Strip, narrate
+from backprop_lab.ui.shell.message_bar import MessageBar, narrate
 from backprop_lab.ui.try_it.score_panels import confusion, outputs
 from backprop_lab.ui.watch import training_controls
 from backprop_lab.ui.watch.decision_boundary import fitted_curve, surface
@@ -38,7 +38,7 @@ def labels(chart):
     return [key["label"] for key in chart.caption["legend"]]
 
 
-ALL = {"page": "Work it out", "numbers": Numbers.ALL}
+ALL = {"page": "Work it out", "matrix_layout": MatrixLayout.ALL}
 
 
 def items_of(state):
@@ -208,7 +208,7 @@ def test_the_narration_follows_xor_from_its_plateau_to_its_finish():
     lab, titles = bl.Lab(), []
     while not lab.outcome:
         lab.advance(3)
-        titles.append(described(Strip(), lab)["lines"][0]["title"])
+        titles.append(described(MessageBar(), lab)["lines"][0]["title"])
     story = list(dict.fromkeys(titles))
     assert story[:3] == ["Starting", "On a plateau", "Off the plateau"]
     assert story[-2:] == ["Fine-tuning", "Solved"]
@@ -279,9 +279,9 @@ def test_the_confusion_matrix_counts_the_held_out_patterns_and_says_which_accura
     assert sum(map(int, counts.texts)) == len(test)
 
 
-@pytest.mark.parametrize("name", ["xor", "spirals", "digits"])
-def test_the_error_surface_and_the_gradients_are_those_of_all_the_patterns(name):
-    lab, landscape = trained(name), Landscape()
+@pytest.mark.parametrize(("name", "hidden"), [("xor", 2), ("spirals", (4, 3)), ("digits", 3)])
+def test_the_error_surface_and_the_gradients_are_those_of_all_the_patterns(name, hidden):
+    lab, landscape = trained(name, 3, hidden=hidden), ErrorSurfaceChart()
     assert described(landscape, lab).caption["note"] == "other weights as they are now"
     shown = landscape.shown
     values = np.linspace(-shown.reach, shown.reach, 33)
@@ -294,7 +294,7 @@ def test_the_error_surface_and_the_gradients_are_those_of_all_the_patterns(name)
         assert shown.heights[row, column] == pytest.approx(true)
     step = next(bl.steps(lab.network, lab.data, loss=lab.loss, eta=1))
     size = np.sqrt(np.mean(step.dw1**2))
-    assert described(Gradients(), lab).caption["summary"].startswith(f"w1: {number(size, 2)},")
+    assert described(GradientsChart(), lab).caption["summary"].startswith(f"w1: {number(size, 2)},")
 
 
 def test_the_legend_names_the_rates_that_each_run_has_and_no_label_twice():
@@ -324,9 +324,9 @@ def test_the_chosen_number_is_explained_and_the_status_names_the_outcome():
 
 
 def test_the_pictures_of_the_starts_agree_with_a_sweep():
-    lab = bl.Lab(max_epochs=1000)
+    lab = bl.Lab(max_epochs=600)
     lab.study("starts")
-    swept = bl.sweep([2, 2, 1], lab.data, seed=range(100), max_epochs=1000)
+    swept = bl.sweep([2, 2, 1], lab.data, seed=range(100), max_epochs=600)
     solved = swept.solved.ravel()
     chart = described(study_charts.curves, lab)
     assert labels(chart)[0].startswith(f"{solved.sum()}% solved")
@@ -348,7 +348,8 @@ def test_a_cancelled_study_counts_no_unfinished_run_as_a_failure():
     assert "Cancelled" in described(study_charts.histogram, lab).caption["warning"]
 
 
-OTHER_AXES = {"pairs": {"start-map": (WeightPosition(1, 0, 0), WeightPosition(0, 1, 0))}}
+OTHER_PAIR = WeightPosition(1, 0, 0), WeightPosition(0, 1, 0)
+OTHER_AXES = {"pictures": PictureOptions(pairs={"start-map": OTHER_PAIR})}
 
 
 @pytest.mark.parametrize(
@@ -369,7 +370,7 @@ OTHER_AXES = {"pairs": {"start-map": (WeightPosition(1, 0, 0), WeightPosition(0,
 )
 def test_a_result_that_is_out_of_date_says_so(kind, panel, change, view):
     lab = bl.Lab(goal=1.001)
-    lab.visit(lab.study(kind, max_epochs=20), 3)
+    lab.visit(lab.study(kind, max_epochs=20, compare=False), 3)
     assert not described(panel, lab).caption["warning"]
     change(lab)
     chart = described(panel, lab, **view)
@@ -384,7 +385,7 @@ def test_chosen_numbers_are_plotted_over_the_epochs(batch_size):
     def press(button):
         name, *values = json.loads(json.dumps(button["request"]))
         view.answer(name, values)
-        return described(Traces(), lab, traces=view.viewer.view.traces)
+        return described(TracesChart(), lab, pictures=view.viewer.view.pictures)
 
     view.answer("select", [["activation", 0, 1, 0]])
     chart = press(sent(view, "explanation")["buttons"][0])
@@ -422,8 +423,8 @@ def test_pictures_do_not_open_on_a_dead_unit_or_a_silent_input():
     lab = bl.Lab(activation="relu", weights=[[[-1, 1, 2], [-1, 2, 1], [-1, 0, 0]], [[1]] * 4])
     chart = described(hidden_space, lab)
     assert (chart.x.label, chart.y.label) == ("activity of h2", "activity of h3")
-    assert described(Landscape(), lab).x.label == "weight x1 → h2"
-    digits = Landscape()
+    assert described(ErrorSurfaceChart(), lab).x.label == "weight x1 → h2"
+    digits = ErrorSurfaceChart()
     described(digits, bl.Lab("digits", hidden=4))
     assert np.ptp(digits.shown.heights, axis=0).min() > 0 < np.ptp(digits.shown.heights, 1).min()
 

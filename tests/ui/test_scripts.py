@@ -8,7 +8,6 @@ from typing import is_typeddict
 import pytest
 
 from backprop_lab import ui
-from backprop_lab.ui.shared.commands import COMMANDS
 from backprop_lab.ui.shared.web_widget import (
     EXPORT,
     IMPORT,
@@ -17,9 +16,10 @@ from backprop_lab.ui.shared.web_widget import (
     modules_of,
     web_file,
 )
+from backprop_lab.ui.shell import workbench
+from backprop_lab.ui.teach import worksheet_widget
 
 FILES = sorted(name for name in WEB_FILES if name.endswith(".js"))
-WORKSHEETS = {"paper", "feedback", "solution", "leave"}
 WIDGETS = [name for name in FILES if "\nexport default " in web_file(name)]
 
 
@@ -42,7 +42,10 @@ def test_every_module_is_used_and_no_widget_is_sent_another():
 def test_the_page_asks_only_for_commands_that_exist():
     code = "".join(map(web_file, FILES))
     asked = set(re.findall(r'\.ask\w*\(\s*"(\w+)"', code))
-    assert asked - set(COMMANDS) == {"tick", "ping", "show_again"} | WORKSHEETS
+    others = (
+        workbench.FRAME_COMMANDS | worksheet_widget.COMMANDS | worksheet_widget.PRACTICE_COMMANDS
+    )
+    assert asked - set(workbench.COMMANDS) == set(others)
 
 
 def typed_dicts():
@@ -61,4 +64,4 @@ def test_a_type_named_after_one_of_pythons_has_only_its_fields():
             fields = set(re.findall(r"@property \{.*\} \[?(\w+)", body))
             assert fields <= set(in_python[name].__annotations__), name
             compared.add(name)
-    assert {"MatrixState", "StripState", "Copy", "Preview"} <= compared
+    assert {"MatrixState", "StripState", "Copy", "TablePreview"} <= compared

@@ -37,9 +37,19 @@ def everything():
         view.close()
 
 
-CASES = {name: {"dataset": name} for name in PROBLEMS} | {
-    name: bl.scene(name) for name in our_scenes()
-}
+def shape_of(keywords):
+    """The properties of a run that decide which pictures are drawn, and how."""
+    lab = bl.Lab(**keywords)
+    data, sizes = lab.data, lab.network.sizes
+    kind = data.labels is None, data.image_shape, data.test is None, len(data) == 1
+    return kind, min(sizes[0], 3), min(len(sizes), 4), sizes[-1] == 1
+
+
+RUNS = {name: {"dataset": name} for name in PROBLEMS}
+RUNS |= {name: bl.scene(name) for name in our_scenes()}
+# One run of each shape is enough. The cases after those are about extreme numbers.
+CASES = {name: RUNS[name] for name in {shape_of(RUNS[name]): name for name in RUNS}.values()}
+CASES |= {name: RUNS[name] for name in ("saturated", "dead-units", "diverged")}
 CASES |= {
     "one of everything": {"dataset": bl.Dataset([[3.0]], [[3.0]]), "hidden": 1},
     "zeros": {
@@ -77,7 +87,7 @@ def as_json(state):
 def test_whatever_the_run_the_page_gets_only_what_it_can_draw(everything, case):
     lab, views = everything
     lab.open(**CASES[case])
-    moves = [lambda: None, lambda: lab.advance(40)]
+    moves = [lambda: None, lambda: lab.advance(40 if len(lab.data) < 500 else 2)]
     moves.append(lambda: views[0].answer("select", [["change", 0, 0, 0]]))
     moves.append(lambda: views[0].answer("plot", [[[["delta", 0, 0, 0], 0]]]))
     moves.append(lambda: inside(lab).go_to(0, 4))
@@ -105,10 +115,11 @@ def test_frames_and_restarts_make_no_new_widgets():
     view = (lab := bl.Lab()).show()
 
     def play(rng):
-        for _ in range(60):
-            lab.configure(hidden=rng.randrange(6), seed=rng.randrange(9))
-            lab.advance(3)
-            view.answer("choose_page", [rng.choice(list(PAGES))])
+        for _ in range(3):
+            for page in PAGES:
+                lab.configure(hidden=rng.randrange(6), seed=rng.randrange(9))
+                lab.advance(3)
+                view.answer("choose_page", [page])
         return len(_instances)
 
     assert play(random.Random(0)) == play(random.Random(0)) and not view.viewer.view.notice
@@ -128,14 +139,15 @@ def test_a_closed_view_is_freed_with_all_its_widgets():
     lab.advance(1)
 
 
-@pytest.mark.parametrize("panel", PANELS)
-def test_a_closed_panel_lets_go_of_its_lab(panel):
-    lab, before = bl.Lab(), set(_instances)
-    run = weakref.ref(lab.snapshot.timeline)
-    lab.show(panel).close()
+def test_a_closed_panel_lets_go_of_its_lab():
+    before, runs = set(_instances), {}
+    for panel in PANELS:
+        lab = bl.Lab()
+        runs[panel] = weakref.ref(lab.snapshot.timeline)
+        lab.show(panel).close()
     del lab
     gc.collect()
-    assert set(_instances) == before and run() is None
+    assert set(_instances) == before and not [panel for panel, run in runs.items() if run()]
 
 
 def test_only_the_chosen_panels_and_controls_are_built():

@@ -1,7 +1,4 @@
-"""Any numbers of the working, plotted over the epochs.
-
-The size of each layer's gradient over time.
-"""
+"""These charts plot over the epochs: any chosen numbers, and the size of each layer's gradient."""
 
 import math
 from dataclasses import replace
@@ -10,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...engine.formatting import number
-from ...experiment.course import OVER_TIME
+from ...engine.matrices import Matrix
 from ...experiment.measurements import (
     MOST_TRACES,
     Trace,
@@ -21,79 +18,89 @@ from ...experiment.measurements import (
     working_for,
 )
 from ...experiment.snapshot import Snapshot
-from ...explain.explanation import Cell
 from ...explain.forward_pass import WEIGHT
 from ..shared.caption import Caption, Control, key
-from ..shared.chart import Chart, Measured, axis, blank, log_ticks, over_epochs, padded
+from ..shared.chart import (
+    Axis,
+    Chart,
+    Dots,
+    Lines,
+    Mark,
+    MeasurementCache,
+    axis,
+    blank,
+    log_ticks,
+    padded,
+    round_up,
+)
 from ..shared.colours import class_colour
-from ..shared.commands import command
+from ..shared.commands import Commands, request_for
 from ..shared.view_state import View, Viewer
 
 TRACES_TITLE = "Over time"
-MOST_POINTS = 200
+MOST_TRACE_POINTS, MOST_GRADIENT_POINTS = 200, 80
+GRADIENTS_TITLE = "Gradient size by layer"
+COMMANDS = Commands[Viewer]()
 
 
-class Traces:
+class TracesChart:
     def __init__(self) -> None:
-        self._wanted: tuple[list[Trace], str] = [], ""  # with the notation, which sets the signs
-        self._measured = Measured(partial(values_at, []))
+        self._wanted: tuple[list[Trace], str] = [], ""  # the notation matters, as it sets the signs
+        self._measured = MeasurementCache(partial(values_at, []))
 
-    def __call__(self, now: Snapshot, view: View) -> Chart:
-        traces = [trace for trace in view.traces if trace.is_in(now.working)]
+    def __call__(self, snapshot: Snapshot, view: View) -> Chart:
+        traces = [trace for trace in view.pictures.traces if trace.is_in(snapshot.working)]
         if not traces:
             return blank(TRACES_TITLE, "Click any number, and then Plot it over time.")
-        if (traces, now.settings.notation) != self._wanted:
-            self._wanted = traces, now.settings.notation
-            self._measured = Measured(partial(values_at, traces))
-        states = trail(now.timeline, now.state, MOST_POINTS)
-        self._measured.work_on([(now.timeline, states)])
+        if (traces, snapshot.settings.notation) != self._wanted:
+            self._wanted = traces, snapshot.settings.notation
+            self._measured = MeasurementCache(partial(values_at, traces))
+        states = trail(snapshot.timeline, snapshot.state, MOST_TRACE_POINTS)
+        self._measured.work_on([(snapshot.timeline, states)])
         known = self._measured.so_far(states)
         if not known:
             return blank(TRACES_TITLE, "Working it out…", unfinished=True)
 
-        epochs = [state.updates / now.timeline.per_epoch for state, _ in known]
+        epochs = [state.updates / snapshot.timeline.per_epoch for state, _ in known]
         values = np.nan_to_num([row for _, row in known]).T  # traces × times
         colours = [class_colour(k) for k in range(len(traces))]
         marks, x = over_epochs(epochs, values, colours)
-        names = [name_of(trace, now) for trace in traces]
+        names = [name_of(trace, snapshot) for trace in traces]
         ends = [f"{name}: {number(value)}" for name, value in zip(names, values[:, -1])]
         caption = Caption(
             title=TRACES_TITLE,
             summary="; ".join(ends),
             legend=[key(name, colour, "line") for name, colour in zip(names, colours)],
-            note=f"measured at {len(known)} points" if len(known) < now.epoch else "",
-            controls=controls(traces, now),
+            note=f"measured at {len(known)} points" if len(known) < snapshot.epoch else "",
+            controls=controls(traces, snapshot),
         )
         y = axis(*padded(values, 0.08), grid=True)
         return Chart(caption, marks, x, y, unfinished=len(known) < len(states))
 
 
-def name_of(trace: Trace, now: Snapshot) -> str:
+def name_of(trace: Trace, snapshot: Snapshot) -> str:
     if trace.pattern is None:
-        return now.working.title_of(trace.cell)
-    return working_for(now.timeline, now.state, trace.pattern).title_of(trace.cell)
+        return snapshot.working.title_of(trace.cell)
+    return working_for(snapshot.timeline, snapshot.state, trace.pattern).title_of(trace.cell)
 
 
-def controls(traces: list[Trace], now: Snapshot) -> list[Control]:
-    found = [Control(label="Clear", request=["plot", []])]
+def controls(traces: list[Trace], snapshot: Snapshot) -> list[Control]:
+    buttons = [Control(label="Clear", request=request_for(set_traces, []))]
     last = traces[-1]
-    together = list(dict.fromkeys([*traces, *alongside(last, now.working)]))
+    together = list(dict.fromkeys([*traces, *alongside(last, snapshot.working)]))
     if len(traces) < len(together) <= MOST_TRACES:
         label = "Add the unit's others" if last.pattern is None else "Add the layer's others"
-        found.insert(0, Control(label=label, request=["plot", together]))
-    return found
+        buttons.insert(0, Control(label=label, request=request_for(set_traces, together)))
+    return buttons
 
 
-GRADIENTS_TITLE = "Gradient size by layer"
-
-
-class Gradients:
+class GradientsChart:
     def __init__(self) -> None:
-        self._measured = Measured(gradient_sizes)
+        self._measured = MeasurementCache(gradient_sizes)
 
-    def __call__(self, now: Snapshot, view: View) -> Chart:
-        wanted = trail(now.timeline, now.state, 80)
-        self._measured.work_on([(now.timeline, wanted)])
+    def __call__(self, snapshot: Snapshot, view: View) -> Chart:
+        wanted = trail(snapshot.timeline, snapshot.state, MOST_GRADIENT_POINTS)
+        self._measured.work_on([(snapshot.timeline, wanted)])
         known = self._measured.so_far(wanted)
         if not known:
             return blank(GRADIENTS_TITLE, "Working it out…", unfinished=True)
@@ -101,8 +108,8 @@ class Gradients:
         states = [state for state, _ in known]
         sizes = np.nan_to_num([by_layer for _, by_layer in known]).T  # layers × times
         heights = np.log10(np.clip(sizes, 1e-16, 1e200))
-        epochs = [state.updates / now.timeline.per_epoch for state in states]
-        names = [now.working.name(WEIGHT, k) for k in range(len(sizes))]
+        epochs = [state.updates / snapshot.timeline.per_epoch for state in states]
+        names = [snapshot.working.name(WEIGHT, k) for k in range(len(sizes))]
         colours = [class_colour(k) for k in range(len(sizes))]
         marks, x = over_epochs(epochs, heights, colours)
         caption = Caption(
@@ -118,8 +125,18 @@ class Gradients:
         return Chart(caption, marks, x, y, unfinished=len(states) < len(wanted))
 
 
-@command
-def plot(viewer: Viewer, traces: list[tuple[tuple[str, int, int, int], int | None]]) -> None:
-    """These numbers, over time."""
-    chosen = tuple(Trace(Cell(*address), pattern) for address, pattern in traces)
-    viewer.view = replace(viewer.view, traces=chosen[-MOST_TRACES:], page=OVER_TIME)
+def over_epochs(
+    epochs: list[float], rows: Matrix, colours: list[str]
+) -> tuple[dict[str, Mark], Axis]:
+    """Return a line for each row, with a dot at its end, and the axis of the epochs."""
+    marks: dict[str, Mark] = {
+        "lines": Lines(epochs, rows, colours),
+        "ends": Dots(np.full(len(rows), epochs[-1]), rows[:, -1], colours, size=36),
+    }
+    length = round_up(max(10, epochs[-1]))
+    return marks, axis(-length / 80, length * 81 / 80, "epoch")
+
+
+@COMMANDS.add
+def set_traces(viewer: Viewer, traces: list[Trace]) -> None:
+    viewer.set_pictures(replace(viewer.view.pictures, traces=tuple(traces[-MOST_TRACES:])))

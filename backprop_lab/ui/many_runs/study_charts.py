@@ -1,8 +1,7 @@
-"""What the pictures of a study share: a button to start or cancel it, and a word on its state.
+"""These charts show studies, each of which trains many runs of one problem.
 
-A hundred starts: their curves, how long they took, and how that varies with hidden units.
-
-Epochs to solve over a plane: of η and α, or of two starting weights.
+`curves`, `histogram` and `by_hidden_units` show 100 random initialisations. `rate_map` and
+`start_map` show the epochs needed over a plane: of η and α, or of two initial weights.
 """
 
 import math
@@ -41,30 +40,39 @@ from ..shared.chart import (
     log_ticks,
     round_ticks,
     round_up,
-    upright_lines,
+    vertical_lines,
 )
 from ..shared.colours import ACCENT, GREY, INK, WARN, blend, tinted
-from ..shared.commands import command
+from ..shared.commands import Commands, request_for, request_with_choice, request_with_point
 from ..shared.view_state import View, Viewer
 from ..shared.weight_pair import chosen_pair, pair_controls
 
+STARTS = "starts"
+OUTCOME_COLOURS = {Outcome.SOLVED: ACCENT, UNFINISHED: GREY}  # any other outcome is a failure
+# The ramp runs from quick to slow. Its colours and the grey stay distinct in both themes, and for
+# colour-blind readers.
+RAMP = ["#F0E442", "#009E73", "#0072B2", "#14286E"]
+UNSOLVED = "#a9a9a9"
+LEAST_REACH, MOST_REACH = 10 / 4**7, 40  # the map can zoom in seven times, and out once
+COMMANDS = Commands[Viewer]()
 
-def last_study(kind: str, now: Snapshot) -> Study | None:
-    """The last of this kind, if it was of the present problem."""
-    study = now.studies.get(kind)
-    if study and same_source(study.plan.source, now.plan.source):
+
+def last_study(kind: str, snapshot: Snapshot) -> Study | None:
+    """Return the last study of this kind, if it was of the present problem."""
+    study = snapshot.studies.get(kind)
+    if study and same_source(study.plan.source, snapshot.plan.source):
         return study
     return None
 
 
-def study_button(kind: str, label: str, now: Snapshot) -> Control:
-    if kind in now.jobs:
-        return Control(label="Cancel", request=["cancel", kind])
-    return Control(label=label, request=["begin_study", kind])
+def study_button(kind: str, label: str, snapshot: Snapshot) -> Control:
+    if kind in snapshot.jobs:
+        return Control(label="Cancel", request=request_for(cancel, kind))
+    return Control(label=label, request=request_for(begin_study, kind))
 
 
 def time_left(job: JobState) -> str:
-    """In round figures, so that the words hold still."""
+    """Give the time in round numbers, so that the text does not flicker."""
     seconds = job.seconds_left
     if seconds is None:
         return ""
@@ -73,34 +81,29 @@ def time_left(job: JobState) -> str:
     return f": up to {math.ceil(seconds / 60):,} min more"
 
 
-def with_warning(chart: Chart, kind: str, now: Snapshot, *, stale: bool, whole: bool) -> Chart:
-    """A result that is out of date, or not whole, says so before anything else."""
+def with_warning(chart: Chart, kind: str, snapshot: Snapshot, *, stale: bool, whole: bool) -> Chart:
+    """Add a warning to a chart whose study is out of date or incomplete."""
     if stale:
         warning = "Out of date: made under other settings."
     elif whole:
         warning = ""
-    elif kind in now.jobs:
-        warning = f"Still running{time_left(now.jobs[kind])}."
+    elif kind in snapshot.jobs:
+        warning = f"Still running{time_left(snapshot.jobs[kind])}."
     else:
         warning = "Cancelled, so not whole."
     return replace(chart, caption={**chart.caption, "warning": warning}, stale=stale)
 
 
-KIND = "starts"
-COLOURS = {Outcome.SOLVED: ACCENT, UNFINISHED: GREY}  # any other end is a failure
-
-
-def curves(now: Snapshot, view: View) -> Chart:
-    title, study = "From 100 starts", last_study(KIND, now)
-    controls = [study_button(KIND, "Try 100 starts", now)]
+def curves(snapshot: Snapshot, view: View) -> Chart:
+    title, study = "From 100 starts", last_study(STARTS, snapshot)
+    controls = [study_button(STARTS, "Try 100 starts", snapshot)]
     if not isinstance(study, Starts):
         return blank(title, "One run is an anecdote. How many of 100 will be solved?", controls)
     epochs, sse = study.curves()
     top = round_up(max(1e-9, sse[:, 0].max()))
-    colours = [COLOURS.get(outcome, WARN) for outcome in study.results.outcome.tolist()]
-    lines = Lines(
-        epochs, np.minimum(sse, 2 * top), colours, 1.5, opacity=0.35, click=("visit_start",)
-    )
+    colours = [OUTCOME_COLOURS.get(outcome, WARN) for outcome in study.results.outcome.tolist()]
+    click = [visit_start.__name__]  # the figure adds the index of the line
+    lines = Lines(epochs, np.minimum(sse, 2 * top), colours, 1.5, opacity=0.35, click=click)
 
     solved = f"{colours.count(ACCENT)} solved"
     if study.finished:
@@ -109,25 +112,28 @@ def curves(now: Snapshot, view: View) -> Chart:
     legend = [key(solved, ACCENT, "line"), key(f"{colours.count(WARN)} not solved", WARN, "line")]
     if not study.finished:
         legend.append(key(f"{study.unfinished} unfinished", GREY, "line"))
-    controls.insert(0, start_menu(study, now))
+    controls.insert(0, start_menu(study, snapshot))
     note = f"Solved means {study.test}. Click a curve to load it."
     caption = Caption(title=title, summary=f"{study}.", legend=legend, note=note, controls=controls)
     x, y = axis(0, epochs_worth_showing(study), "epoch"), axis(0, top, "SSE")
     chart = Chart(caption, {"curves": lines}, x, y)
-    return with_warning(chart, KIND, now, stale=study.is_stale(now.settings), whole=study.finished)
+    return with_warning(
+        chart, STARTS, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
+    )
 
 
-def start_menu(study: Starts, now: Snapshot) -> Control:
-    """The curves again, for the keyboard or a finger."""
+def start_menu(study: Starts, snapshot: Snapshot) -> Control:
+    """List the runs in a menu, for users who cannot click on a thin curve."""
     options: list[tuple[str | int, str]] = []
     for seed, outcome, epochs in zip(study.seed, study.results.outcome, study.results.epochs):
         end = f"solved at {epochs:,}" if outcome == Outcome.SOLVED else outcome or "unfinished"
         options.append((int(seed), f"{seed}: {end}"))
-    return Control(label="Seed", request=["visit_start"], options=options, value=now.settings.seed)
+    request = request_with_choice(visit_start)
+    return Control(label="Seed", request=request, options=options, value=snapshot.settings.seed)
 
 
 def epochs_worth_showing(study: Starts) -> float:
-    """Those in which most runs end. A few stragglers must not squash the rest."""
+    """Return enough epochs for most runs to end. A few slow runs must not squash the rest."""
     results = study.results
     if not study.solved.any():
         return results.max_epochs
@@ -135,8 +141,8 @@ def epochs_worth_showing(study: Starts) -> float:
     return min(results.max_epochs, round_up(2 * float(most_solved)))
 
 
-def histogram(now: Snapshot, view: View) -> Chart:
-    title, study = "Epochs needed", last_study(KIND, now)
+def histogram(snapshot: Snapshot, view: View) -> Chart:
+    title, study = "Epochs needed", last_study(STARTS, snapshot)
     if study is None:
         return blank(title, "")
     epochs = study.results.epochs[study.solved]
@@ -152,92 +158,101 @@ def histogram(now: Snapshot, view: View) -> Chart:
     x = axis(0, length, "epochs to reach the goal")
     y = axis(0, round_up(max(5, int(counts.max()))), "starts")
     chart = Chart(Caption(title=title, summary=note, note=note), {"bars": bars}, x, y)
-    return with_warning(chart, KIND, now, stale=study.is_stale(now.settings), whole=study.finished)
+    return with_warning(
+        chart, STARTS, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
+    )
 
 
-def by_hidden_units(now: Snapshot, view: View) -> Chart:
-    title, study = "Against hidden units", last_study(KIND, now)
+def by_hidden_units(snapshot: Snapshot, view: View) -> Chart:
+    title, study = "Against hidden units", last_study(STARTS, snapshot)
     if not isinstance(study, Starts):
         return blank(title, "")
-    done = {size: each for size, each in sorted(study.by_hidden.items()) if each.finished}
+    done = {size: starts for size, starts in sorted(study.by_hidden.items()) if starts.finished}
     places = [study.sizes.index(size) for size in done]
-    share, low, high = 100 * np.reshape([each.share_solved() for each in done.values()], (-1, 3)).T
+    share, low, high = (
+        100 * np.reshape([starts.share_solved() for starts in done.values()], (-1, 3)).T
+    )
     medians = []
-    for each in done.values():
-        epochs = each.results.epochs[each.solved]
+    for starts in done.values():
+        epochs = starts.results.epochs[starts.solved]
         medians.append(f"{np.median(epochs):,.0f}" if len(epochs) else "–")
     marks: dict[str, Mark] = {
-        "intervals": Lines(*upright_lines(places, low, high), [ACCENT], 1.5),
+        "intervals": Lines(*vertical_lines(places, low, high), [ACCENT], 1.5),
         "shares": Dots(places, share, [ACCENT], size=50),
         "medians": Labels(places, np.full(len(places), 108), medians, INK),
     }
     note = "Bars are 95% intervals. On top: the median epochs."
     if len(study.sizes) > 1:
         note = f"Solved within {count(study.comparison_limit, 'epoch')}. {note}"
-    summary = "; ".join(f"{size} units: {each}" for size, each in done.items())
+    summary = "; ".join(f"{size} units: {starts}" for size, starts in done.items())
     ticks = {float(place): str(size) for place, size in enumerate(study.sizes)}
     x = axis(-0.5, len(study.sizes) - 0.5, "units in the first hidden layer", ticks)
     y = axis(-4, 114, "% solved", round_ticks(0, 100))
     controls = []
     whole = len(done) == len(study.sizes)
-    if COMPARING in now.jobs:
-        controls.append(Control(label="Cancel", request=["cancel", COMPARING]))
+    if COMPARING in snapshot.jobs:
+        controls.append(Control(label="Cancel", request=request_for(cancel, COMPARING)))
     elif study.finished and (len(study.sizes) == 1 or not whole):
-        controls.append(Control(label="Try other sizes", request=["compare_sizes"]))
+        controls.append(Control(label="Try other sizes", request=request_for(compare_sizes)))
     chart = Chart(Caption(title=title, summary=summary, note=note, controls=controls), marks, x, y)
-    job = COMPARING if study.finished else KIND
-    return with_warning(chart, job, now, stale=study.is_stale(now.settings), whole=whole)
+    job = COMPARING if study.finished else STARTS
+    return with_warning(chart, job, snapshot, stale=study.is_stale(snapshot.settings), whole=whole)
 
 
-# From quick to slow. These and the grey stay apart in both themes, and for colour-blind readers.
-RAMP = ["#F0E442", "#009E73", "#0072B2", "#14286E"]
-UNSOLVED = "#a9a9a9"
-
-
-def rate_map(now: Snapshot, view: View) -> Chart:
+def rate_map(snapshot: Snapshot, view: View) -> Chart:
     kind, title = "map", "The η–α map"
     options = [(1, "this start"), (5, "median of 5 starts")]
     controls = [
-        Control(label="from", request=["set_tries"], options=options, value=view.tries),
-        study_button(kind, "Draw the map", now),
+        Control(
+            label="from",
+            request=request_with_choice(set_tries),
+            options=options,
+            value=view.pictures.tries,
+        ),
+        study_button(kind, "Draw the map", snapshot),
     ]
-    study = last_study(kind, now)
+    study = last_study(kind, snapshot)
     if not isinstance(study, RateMap):
         question = "Train at every learning rate and momentum. Where will it be quickest?"
         return blank(title, question, controls)
-    here = study.point_of(now.plan)
+    here = study.point_of(snapshot.plan)
     chart = replace(
-        coloured(kind, study, here, Caption(title=title, controls=controls)),
+        map_chart(kind, study, here, Caption(title=title, controls=controls)),
         x=axis(*study.ends[0], "learning rate η", log_ticks(*study.ends[0])),
         y=axis(*study.ends[1], "momentum α"),
     )
-    return with_warning(chart, kind, now, stale=study.is_stale(now.settings), whole=study.finished)
+    return with_warning(
+        chart, kind, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
+    )
 
 
-def start_map(now: Snapshot, view: View) -> Chart:
+def start_map(snapshot: Snapshot, view: View) -> Chart:
     kind, title = "start-map", "The map of starts"
-    menus, button = pair_controls(kind, now, view), study_button(kind, "Draw the map", now)
-    study = last_study(kind, now)
+    menus, button = (
+        pair_controls(kind, snapshot, view),
+        study_button(kind, "Draw the map", snapshot),
+    )
+    study = last_study(kind, snapshot)
     if not isinstance(study, StartMap):
         question = "Vary two starting weights. Click a border, then zoom in: is it ever smooth?"
         return blank(title, question, [*menus, button])
     zooms = [
-        Control(label="Zoom in", request=["zoom", 1 / 4]),
-        Control(label="out", request=["zoom", 4]),
+        Control(label="Zoom in", request=request_for(zoom, 1 / 4)),
+        Control(label="out", request=request_for(zoom, 4)),
     ]
-    here, sizes = study.point_of(now.plan), study.plan.start.sizes
+    here, sizes = study.point_of(snapshot.plan), study.plan.start.sizes
     x, y = (
         axis(*ends, f"starting weight {weight_label(sizes, *place)}")
         for ends, place in zip(study.ends, study.chosen)
     )
     caption = Caption(title=title, controls=[*menus, *zooms, button])
-    chart = replace(coloured(kind, study, here, caption), x=x, y=y, margins=Margins(left=66))
-    stale = study.is_stale(now.settings) or study.chosen != chosen_pair(kind, now, view)
-    return with_warning(chart, kind, now, stale=stale, whole=study.finished)
+    chart = replace(map_chart(kind, study, here, caption), x=x, y=y, margins=Margins(left=66))
+    stale = study.is_stale(snapshot.settings) or study.chosen != chosen_pair(kind, snapshot, view)
+    return with_warning(chart, kind, snapshot, stale=stale, whole=study.finished)
 
 
-def coloured(kind: str, study: Map, here: tuple[float, float], caption: Caption) -> Chart:
-    """The cells, the marker and the legend."""
+def map_chart(kind: str, study: Map, here: tuple[float, float], caption: Caption) -> Chart:
+    """Draw a map's cells, its legend and the marker of the present run."""
     runs, results = study.shown(), study.results
     known = runs >= 0
     solved = study.solved[runs] & known
@@ -254,7 +269,7 @@ def coloured(kind: str, study: Map, here: tuple[float, float], caption: Caption)
     caption["note"] = f"Epochs to reach SSE {study.goal:g}. Click to load a run."
     caption["arrows"] = Control(
         label=f"{caption['title']}: the arrow keys load a neighbouring run",
-        request=["move_on_map", kind],
+        request=request_with_point(move_on_map, kind),
     )
     caption["legend"] = [
         *(key(label, colour) for label, colour in zip(labels, RAMP)),
@@ -263,7 +278,9 @@ def coloured(kind: str, study: Map, here: tuple[float, float], caption: Caption)
         key("you are here", INK, "cross"),
     ]
     marks: dict[str, Mark] = {
-        "cells": Bitmap(pixels, *study.ends, blocky=True, click=("visit_map", kind)),
+        "cells": Bitmap(
+            pixels, *study.ends, blocky=True, click=request_with_point(visit_map, kind)
+        ),
         "here": Dots(
             [here[0]], [here[1]], ["white"], 90, outline="black", outline_width=1.5, shape="cross"
         ),
@@ -271,45 +288,48 @@ def coloured(kind: str, study: Map, here: tuple[float, float], caption: Caption)
     return Chart(caption, marks)
 
 
-@command
+@COMMANDS.add
 def begin_study(viewer: Viewer, kind: str) -> None:
     view = viewer.view
     chosen = chosen_pair("start-map", viewer.snapshot, view)
-    options = StudyOptions(compare=False, tries=view.tries, chosen=chosen, reach=view.reach)
+    options = StudyOptions(
+        compare=False, tries=view.pictures.tries, chosen=chosen, reach=view.pictures.reach
+    )
     viewer.experiment.study(kind, options)
 
 
-@command
+@COMMANDS.add
 def compare_sizes(viewer: Viewer) -> None:
-    study = viewer.snapshot.studies["starts"]
+    study = viewer.snapshot.studies[STARTS]
     if isinstance(study, Starts) and study.finished:
         viewer.experiment.begin(COMPARING, study.comparing())
 
 
-@command
+@COMMANDS.add
 def set_tries(viewer: Viewer, tries: str) -> None:
-    viewer.view = replace(viewer.view, tries=validation.whole(int(tries), "number of tries", 1, 9))
+    checked = validation.whole(int(tries), "number of tries", 1, 9)
+    viewer.set_pictures(replace(viewer.view.pictures, tries=checked))
     begin_study(viewer, "map")
 
 
-@command
+@COMMANDS.add
 def zoom(viewer: Viewer, factor: float) -> None:
-    reach = min(max(viewer.view.reach * factor, 10 / 4**7), 40)
-    viewer.view = replace(viewer.view, reach=reach)
+    reach = min(max(viewer.view.pictures.reach * factor, LEAST_REACH), MOST_REACH)
+    viewer.set_pictures(replace(viewer.view.pictures, reach=reach))
     begin_study(viewer, "start-map")
 
 
-@command
+@COMMANDS.add
 def cancel(viewer: Viewer, job: str) -> None:
     viewer.experiment.cancel(job)
 
 
-@command
+@COMMANDS.add
 def visit_start(viewer: Viewer, run: int | str) -> None:
-    viewer.experiment.visit(viewer.snapshot.studies["starts"], int(run))
+    viewer.experiment.visit(viewer.snapshot.studies[STARTS], int(run))
 
 
-@command
+@COMMANDS.add
 def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
     study = viewer.snapshot.studies[kind]
     run = study.run_at(across, up) if isinstance(study, Map) else None
@@ -317,9 +337,9 @@ def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
         viewer.experiment.visit(study, run)
 
 
-@command
+@COMMANDS.add
 def move_on_map(viewer: Viewer, kind: str, across: int, up: int) -> None:
-    """By so many cells from the present run."""
+    """Load the run that is so many cells away from the present one."""
     study = viewer.snapshot.studies[kind]
     run = study.run_beside(viewer.snapshot.plan, across, up) if isinstance(study, Map) else None
     if run is not None:

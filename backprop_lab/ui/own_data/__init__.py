@@ -1,1 +1,4 @@
-"""TODO"""
+"""This feature lets users bring their own data, or a worked example from a textbook.
+
+Start reading at data_dialog.py.
+"""

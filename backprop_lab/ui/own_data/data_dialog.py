@@ -1,9 +1,8 @@
-"""How an uploaded table has been read, and what is still open about it.
+"""The dialog for the user's own data: a file, pasted text, a typed table or clicked points.
 
-Commands for one's own data: an uploaded file, pasted text, a typed table or clicked points.
-
-The experiment changes only when the data are used. Those commands answer with what is wrong, or
-with nothing, so that the dialog can show a fault beside its cause.
+`upload_state` previews how a table has been read. The experiment changes only with the `use_`
+commands, which return what is wrong or an empty string, so that the dialog can show a fault beside
+its cause.
 """
 
 from collections.abc import Callable
@@ -20,34 +19,39 @@ from ...engine.dataset import Dataset
 from ...engine.formatting import FRACTION, count
 from ...engine.inputs.columns import Column
 from ...experiment.caching import cached_per_object
+from ...experiment.course import DRAWN_DATA
 from ...experiment.default_settings import is_correction
 from ...experiment.plan import whole
 from ...experiment.settings.declarations import SETTINGS
 from ...experiment.settings.parsing import read_number, write_value
-from ..shared.commands import command
+from ..shared.commands import Commands, Request
 from ..shared.view_state import Remark, Viewer
 
 SHOWN_ROWS = 5
+MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 64, 20
+LONGEST_NOTES = 180  # characters; longer notes would crowd the pictures
+Point = tuple[float, float, int]  # x, y and the class, which the page shows as a colour
+COMMANDS = Commands[Viewer]()
 
 
 class ColumnPreview(TypedDict):
     name: str
-    use: str  # its role, unless it is a target
+    use: str  # "target", or else the column's role
     reason: str
     cells: list[str]
 
 
 class TableQuestion(TypedDict):
     text: str
-    request: list[object]  # yes or no is added
+    request: Request  # the page adds True or False
     yes: bool
-    is_open: bool  # the answer may well be yes, and it has not been given
+    is_open: bool  # whether the answer may well be yes, and has not been given
 
 
 class TablePreview(TypedDict):
     title: str
     sheets: list[str]
-    gaps: str | None  # if there are any
+    gaps: str | None  # how missing values are handled, if there are any
     columns: list[ColumnPreview]
     questions: list[TableQuestion]
     notes: list[str]
@@ -80,15 +84,18 @@ def preview(coding: Coding, data: Dataset | None) -> TablePreview:
     table = coding.table
     notes = list(table.notes)
     if data:
-        notes = [sizes(data), *data.notes, in_words(suggest(data))]
+        notes = [size_in_words(data), *data.notes, in_words(suggest(data))]
     elif not coding.targets:
         notes.append("Choose the target: the column that the network should learn.")
     questions = []
     for question in coding.questions():
-        request, yes = ["set_answer", question.option, *question.answers], coding.says_yes(question)
-        is_open = coding.is_open(question)
         questions.append(
-            TableQuestion(text=question.text, request=request, yes=yes, is_open=is_open)
+            TableQuestion(
+                text=question.text,
+                request=[set_answer.__name__, question.option, *question.answers],
+                yes=coding.says_yes(question),
+                is_open=coding.is_open(question),
+            )
         )
     rows, columns = count(len(table.lines), "row"), count(len(table.columns), "column")
     return TablePreview(
@@ -101,21 +108,21 @@ def preview(coding: Coding, data: Dataset | None) -> TablePreview:
     )
 
 
-def sizes(data: Dataset) -> str:
-    answers = count(data.targets.shape[1], "output")
+def size_in_words(data: Dataset) -> str:
+    outputs = count(data.targets.shape[1], "output")
     if data.classes:
-        answers = f"{len(data.classes)} classes"
-    return f"{count(len(data), 'pattern')}, {count(data.patterns.shape[1], 'input')}, {answers}."
+        outputs = f"{len(data.classes)} classes"
+    return f"{count(len(data), 'pattern')}, {count(data.patterns.shape[1], 'input')}, {outputs}."
 
 
 def column_preview(k: int, coding: Coding) -> ColumnPreview:
     column, role = coding.columns[k], coding.roles[k]
     use = TARGET if k in coding.targets else role.name
-    cells = [as_read(column, row) for row in range(min(SHOWN_ROWS, len(column.cells)))]
+    cells = [cell_text(column, row) for row in range(min(SHOWN_ROWS, len(column.cells)))]
     return ColumnPreview(name=column.name, use=use, reason=role.reason, cells=cells)
 
 
-def as_read(column: Column, row: int) -> str:
+def cell_text(column: Column, row: int) -> str:
     if column.missing[row]:
         return "(missing)"
     if np.isnan(column.numbers[row]):
@@ -124,89 +131,84 @@ def as_read(column: Column, row: int) -> str:
     return f"{column.numbers[row]:.10g} {unit}".rstrip()
 
 
-MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 64, 20
-LONGEST_NOTES = 180  # letters; more would crowd the pictures
-DRAWING = "Your points"
-Point = tuple[float, float, int]  # its place, and its colour
-
-
 class TypedTable(TypedDict):
-    inputs: int  # how many of the columns
+    inputs: int  # how many of the columns are inputs
     rows: list[list[str]]
 
 
-@command
-def add_file(viewer: Viewer, name: str, number: int, of: int) -> None:
-    """The inbox holds the first file of one or two, or the second."""
+@COMMANDS.add
+def add_file(viewer: Viewer, name: str, number: int, total: int) -> None:
+    """Take the file in the inbox. It is the first or the second of one or two files."""
     file = File(name, viewer.inbox.take())
     if len(file.content) > MOST_BYTES:
         raise ValueError(f"{name} is too large: the limit is {MOST_BYTES / 1e6:g} MB.")
     earlier = viewer.view.upload.files[:1] if number > 0 else ()
     upload = Upload(files=(*earlier, file))
-    _show(viewer, upload.read() if number == of - 1 else upload)
+    _set_upload(viewer, upload.read() if number == total - 1 else upload)
 
 
-@command
+@COMMANDS.add
 def set_header(viewer: Viewer, choice: str) -> None:
     header = {"yes": True, "no": False}.get(choice)
-    _show(viewer, replace(viewer.view.upload, header=header).read())
+    _set_upload(viewer, replace(viewer.view.upload, header=header).read())
 
 
-@command
+@COMMANDS.add
 def set_decimal(viewer: Viewer, mark: str) -> None:
-    _show(viewer, replace(viewer.view.upload, decimal=mark or None).read())
+    _set_upload(viewer, replace(viewer.view.upload, decimal=mark or None).read())
 
 
-@command
+@COMMANDS.add
 def set_sheet(viewer: Viewer, sheet: str) -> None:
-    _show(viewer, replace(viewer.view.upload, header=None, decimal=None, sheet=sheet).read())
+    _set_upload(viewer, replace(viewer.view.upload, header=None, decimal=None, sheet=sheet).read())
 
 
-@command
+@COMMANDS.add
 def forget_upload(viewer: Viewer) -> None:
-    """Another file has been chosen. Should that be refused, this one must not pass for it."""
-    _show(viewer, Upload())
+    """Drop the last file, so that it cannot pass for a new one that is then refused."""
+    _set_upload(viewer, Upload())
 
 
-@command
+@COMMANDS.add
 def set_role(viewer: Viewer, column: int, use: str) -> None:
     _recode(viewer, lambda coding: with_use(coding, column, use))
 
 
-@command
-def set_answer(viewer: Viewer, option: str, answer: list[str], yes: bool) -> None:
-    _recode(viewer, lambda coding: with_answer(coding, option, answer, yes))
+@COMMANDS.add
+def set_answer(viewer: Viewer, option: str, answer: list[str] | bool, yes: bool) -> None:
+    """Answer a question about the table. It is about a list of codes, or about a switch."""
+    codes = answer if isinstance(answer, list) else []
+    _recode(viewer, lambda coding: with_answer(coding, option, codes, yes))
 
 
-@command
+@COMMANDS.add
 def set_gaps(viewer: Viewer, way: str) -> None:
-    _recode(
-        viewer, lambda coding: replace(coding, gaps=validation.choice(way, "way with gaps", GAPS))
-    )
+    gaps = validation.choice(way, "way with gaps", GAPS)
+    _recode(viewer, lambda coding: replace(coding, gaps=gaps))
 
 
 def _recode(viewer: Viewer, changed: Callable[[Coding], Coding]) -> None:
     upload = viewer.view.upload
     if upload.coding:
-        _show(viewer, upload.coded(changed(upload.coding)))
+        _set_upload(viewer, upload.coded(changed(upload.coding)))
 
 
-def _show(viewer: Viewer, upload: Upload) -> None:
+def _set_upload(viewer: Viewer, upload: Upload) -> None:
     viewer.view = replace(viewer.view, upload=upload)
 
 
-@command
+@COMMANDS.add
 def use_upload(viewer: Viewer) -> str:
     data = viewer.view.upload.data
     if data is None:
         return "Choose the target first."
-    return _use(viewer, data.copy(), correction=is_correction(_present(viewer), data))
+    return _use(viewer, data.copy(), correction=is_correction(_whole_data(viewer), data))
 
 
-@command
+@COMMANDS.add
 def typed_table(viewer: Viewer) -> TypedTable | None:
-    """The present data, if they are few enough to edit by hand."""
-    data = _present(viewer)
+    """Return the present data, if they are few enough to edit by hand."""
+    data = _whole_data(viewer)
     columns = len(data.input_names) + len(data.target_names)
     if len(data) > MOST_TYPED_ROWS or columns > MOST_TYPED_COLUMNS:
         return None
@@ -215,7 +217,7 @@ def typed_table(viewer: Viewer) -> TypedTable | None:
     return TypedTable(inputs=len(data.input_names), rows=texts)
 
 
-@command
+@COMMANDS.add
 def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
     numbers = []
     for k, row in enumerate(rows, 1):
@@ -228,14 +230,16 @@ def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
         data = Dataset(patterns, targets, name="Your table")
     except ValueError as error:
         return str(error)
-    old = _present(viewer)
+    old = _whole_data(viewer)
     correction = typed_table(viewer) is not None
     same_shape = inputs == len(old.input_names) and len(data.target_names) == len(old.target_names)
     if correction and same_shape:
         data = Dataset(
             patterns,
             targets,
-            name=DRAWING if old.name == DRAWING else data.name,  # so that it can still be drawn on
+            name=DRAWN_DATA
+            if old.name == DRAWN_DATA
+            else data.name,  # a drawing can still be drawn on
             input_names=old.input_names,
             target_names=old.target_names,
             classes=old.classes,
@@ -247,37 +251,38 @@ def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
     return _use(viewer, data, correction=correction, as_typed=True)
 
 
-@command
+@COMMANDS.add
 def drawn_points(viewer: Viewer) -> list[Point] | None:
-    """The present data, if they were drawn."""
-    data = _present(viewer)
-    if data.name != DRAWING or len(data.input_names) != 2 or data.labels is None:
+    """Return the present data, if they were drawn."""
+    data = _whole_data(viewer)
+    if data.name != DRAWN_DATA or len(data.input_names) != 2 or data.labels is None:
         return None
     return [(x, y, label) for (x, y), label in zip(data.patterns.tolist(), data.labels.tolist())]
 
 
-@command
+@COMMANDS.add
 def use_points(viewer: Viewer, points: list[Point]) -> str:
     places, colours = [(x, y) for x, y, _ in points], [colour for _, _, colour in points]
     if len(set(colours)) < 2:
         return "Place points of at least two colours."
-    # A class's colour comes from its number, so green needs a third class even if one is empty.
+    # A class's colour comes from its index, so the third colour needs three classes, even if one is
+    # empty.
     if max(colours) == 1:
-        data = Dataset(places, colours, name=DRAWING)
+        data = Dataset(places, colours, name=DRAWN_DATA)
     else:
-        data = Dataset(places, np.eye(3)[colours], name=DRAWING, classes=["A", "B", "C"])
+        data = Dataset(places, np.eye(3)[colours], name=DRAWN_DATA, classes=["A", "B", "C"])
     return _use(viewer, data, correction=drawn_points(viewer) is not None)
 
 
-def _present(viewer: Viewer) -> Dataset:
-    """Held-out rows and all."""
+def _whole_data(viewer: Viewer) -> Dataset:
+    """Return the present data, before any split into training and test sets."""
     return whole(viewer.snapshot.plan.source, viewer.snapshot.settings)
 
 
 def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = False) -> str:
-    """New data get settings that suit them. A correction keeps those that there are."""
+    """Open the data. New data get settings that suit them, and a correction keeps the old ones."""
     before = viewer.snapshot.settings
-    # Typed numbers are there to be followed through the matrices, so they are not scaled or split.
+    # Typed numbers are meant to be followed through the matrices, so they are not scaled or split.
     data.settings = plain(data) if as_typed and not is_truth_table(data) else suggest(data)
     try:
         if correction:

@@ -1,14 +1,12 @@
-"""A book's worked example, as it is typed into one form: every number is used as it stands.
+"""This form takes a worked example from a textbook, and uses every number as it is typed.
 
-A block of numbers as it is copied from a spreadsheet, a PDF, MATLAB or Python.
-
-Commands for the form of a worked example.
-
-The page keeps what is typed, by key, and asks here how to lay it out and whether it will do.
+The page keeps the text of each field and cell under a key. Its commands, at the end of this file,
+lay out the form, paste a block of numbers into it, and open the example.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -23,24 +21,35 @@ from ...engine.dataset import Dataset
 from ...engine.formatting import dashed
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import unit_names
-from ...experiment.course import WORK_IT_OUT
+from ...experiment.course import EXAMPLE_DATA, Page
 from ...experiment.default_settings import usual_settings
 from ...experiment.plan import Plan, Source, whole
 from ...experiment.settings.declarations import SETTINGS, Settings
 from ...experiment.settings.parsing import NUMBER, read_count, read_layers, read_number, write_value
 from ...explain.notation import NOTATIONS, Bias
-from ..shared.commands import command
+from ..shared.commands import Commands
 from ..shared.settings_menu import FieldState, field
 from ..shared.view_state import Viewer
 
-NAME = "Your example"
 MOST_PATTERNS, MOST_LAYERS, MOST_UNITS = 64, 5, 12
-# Those that books differ on.
+# The form asks for the settings on which textbooks differ.
 ASKED = (
     *("eta", "alpha", "activation", "output", "biases"),
     *("loss", "half", "reduction", "batch_size", "notation"),
 )
-Texts = Mapping[str, str]
+Texts = Mapping[str, str]  # the text of each field or cell, by its key
+MOST_PASTED = 50_000  # characters
+# A corrected example keeps these settings, though the form does not ask for them.
+KEPT = {
+    *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "patience", "speed"),
+    *("seed", "weight_range", "scale", "held_out", "data_seed"),
+}
+SHAPING = {"biases", "notation"}  # these settings change the layout of the form
+LAYERS = FieldState(
+    name="layers", label="Layers", hint="Inputs first, as in 3-2-1", value="", options=None
+)
+PATTERNS = FieldState(name="patterns", label="Patterns", hint="How many", value="", options=None)
+COMMANDS = Commands[Viewer]()
 
 
 def transposed(block: list[list[str]]) -> list[list[str]]:
@@ -54,19 +63,28 @@ class FormMatrix(NamedTuple):
     rows: list[str]
     columns: list[str]
     keys: list[list[str]]
-    patterns_along: str = ""  # "rows" or "columns"; empty for weights
+    patterns_along: str = ""  # "rows" or "columns", for the examples; empty for weights
 
-    def turned(self) -> FormMatrix:
+    def transposed(self) -> FormMatrix:
         along = "columns" if self.patterns_along else ""
         return FormMatrix(self.title, self.columns, self.rows, transposed(self.keys), along)
 
 
-class Fault(ValueError):
-    """It names the field or the cell to go to."""
+class FormFault(ValueError):
+    """An error that names the field or the cell that the user must correct."""
 
     def __init__(self, message: str, key: str) -> None:
         super().__init__(message)
         self.key = key
+
+
+@contextmanager
+def blamed_on(key: str, prefix: str = "") -> Iterator[None]:
+    """Report a ValueError as a fault in the field or the cell with this key."""
+    try:
+        yield
+    except ValueError as error:
+        raise FormFault(f"{prefix}{error}", key) from None
 
 
 def key_of(matrix: str, row: int | str, column: int) -> str:
@@ -74,40 +92,37 @@ def key_of(matrix: str, row: int | str, column: int) -> str:
 
 
 def weight_key(layer: int, row: int, column: int, senders: int) -> str:
-    """A bias keeps its key when the layer below it grows."""
+    """A bias keeps its key when the previous layer grows."""
     return key_of(f"w{layer}", "bias" if row == senders else row, column)
 
 
 @dataclass(frozen=True)
-class Shape:
+class FormShape:
+    """The fields that decide which matrices the form has, and their sizes."""
+
     sizes: list[int]
     patterns: int
     notation: str
     has_biases: bool
 
     @classmethod
-    def of(cls, texts: Texts) -> Shape:
+    def of(cls, texts: Texts) -> FormShape:
         sizes = read_layers(texts["layers"])
         if not isinstance(sizes, list) or not 2 <= len(sizes) <= MOST_LAYERS:
             wanted = f"from 2 to {MOST_LAYERS} layers, inputs first, as in 3-2-1"
-            raise Fault(f"Give the number of units in each of {wanted}.", "layers")
-        try:
-            counts = [
+            raise FormFault(f"Give the number of units in each of {wanted}.", "layers")
+        with blamed_on("layers"):
+            units = [
                 validation.whole(n, "number of units in a layer", 1, MOST_UNITS) for n in sizes
             ]
-        except ValueError as error:
-            raise Fault(str(error), "layers") from None
-        try:
-            n = validation.whole(
-                read_count(texts["patterns"]), "number of patterns", 1, MOST_PATTERNS
-            )
-        except ValueError as error:
-            raise Fault(str(error), "patterns") from None
+        with blamed_on("patterns"):
+            rows = read_count(texts["patterns"])
+            examples = validation.whole(rows, "number of patterns", 1, MOST_PATTERNS)
         notation = validation.choice(texts["notation"], "notation", NOTATIONS)
-        return cls(counts, n, notation, Conventions(biases=texts["biases"]).has_biases)
+        return cls(units, examples, notation, Conventions(biases=texts["biases"]).has_biases)
 
     def grids(self) -> list[FormMatrix]:
-        """Laid out as the notation has them, which is how the book will print them."""
+        """Lay out the matrices in the chosen notation, which is how the book prints them."""
         names = unit_names(self.sizes)
         grids = [
             self._by_pattern("Inputs", "x", names[0]),
@@ -121,7 +136,7 @@ class Shape:
             if self.has_biases and notation.bias is Bias.APART:
                 grids.append(self._weights(f"Biases of {into}", k, [senders]))
         if notation.in_columns:
-            return [grid.turned() for grid in grids]
+            return [grid.transposed() for grid in grids]
         return grids
 
     def _by_pattern(self, title: str, matrix: str, units: list[str]) -> FormMatrix:
@@ -129,17 +144,17 @@ class Shape:
         return FormMatrix(title, [f"#{p + 1}" for p in range(self.patterns)], units, keys, "rows")
 
     def _weights(self, title: str, k: int, order: Sequence[int]) -> FormMatrix:
-        below, above = unit_names(self.sizes)[k : k + 2]
-        keys = [[weight_key(k, i, j, len(below)) for j in range(len(above))] for i in order]
-        senders = [f"from {name}" for name in below] + ["bias"]
+        sending, receiving = unit_names(self.sizes)[k : k + 2]
+        keys = [[weight_key(k, i, j, len(sending)) for j in range(len(receiving))] for i in order]
+        senders = [f"from {name}" for name in sending] + ["bias"]
         return FormMatrix(
-            title, [senders[i] for i in order], [f"to {name}" for name in above], keys
+            title, [senders[i] for i in order], [f"to {name}" for name in receiving], keys
         )
 
 
 def is_an_example(source: Source) -> bool:
     if isinstance(source, Dataset):
-        return source.name == NAME
+        return source.name == EXAMPLE_DATA
     return PROBLEMS[source].group == BOOKS
 
 
@@ -149,7 +164,7 @@ def empty_form(notation: str) -> dict[str, str]:
 
 
 def form_of(plan: Plan) -> dict[str, str]:
-    """An example as it was typed, before any scaling or split. Empty if it is too large."""
+    """Fill in the form from a plan, before any scaling or split. It is empty if too large."""
     data, settings = whole(plan.source, plan.settings), plan.settings
     sizes = [len(data.input_names), *settings.layers, len(data.target_names)]
     if len(data) > MOST_PATTERNS or len(sizes) > MOST_LAYERS or max(sizes) > MOST_UNITS:
@@ -168,21 +183,19 @@ def form_of(plan: Plan) -> dict[str, str]:
 
 
 def read_example(texts: Texts) -> tuple[Dataset, dict[str, object]]:
-    """The data, and the settings to open them with. With no weight typed, the start is random."""
-    shape = Shape.of(texts)
+    """Return the data and their settings. If no weight is typed, the weights are random."""
+    shape = FormShape.of(texts)
     given: dict[str, object] = {"hidden": shape.sizes[1:-1], "shuffle": False}
     for name in ASKED:
-        try:
+        with blamed_on(name):
             given[name] = SETTINGS[name].check(SETTINGS[name].read(texts[name]))
-        except ValueError as error:
-            raise Fault(str(error), name) from None
 
     inputs, targets, *weight_grids = shape.grids()
     numbers = _numbers_in([inputs, targets], texts)
     data = Dataset(
         _matrix(numbers, "x", shape.patterns, shape.sizes[0]),
         _matrix(numbers, "t", shape.patterns, shape.sizes[-1]),
-        name=NAME,
+        name=EXAMPLE_DATA,
     )
     data.settings = {**plain(data), **BY_HAND}
     keys = [key for grid in weight_grids for row in grid.keys for key in row]
@@ -198,11 +211,9 @@ def _numbers_in(grids: list[FormMatrix], texts: Texts) -> dict[str, float]:
             for column, key in zip(grid.columns, keys):
                 place, text = f"{grid.title}, {row}, {column}", texts.get(key, "").strip()
                 if not text:
-                    raise Fault(f"{place}: this cell is empty.", key)
-                try:
+                    raise FormFault(f"{place}: this cell is empty.", key)
+                with blamed_on(key, f"{place}: "):
                     numbers[key] = validation.number(read_number(text), "cell", -validation.LARGEST)
-                except ValueError as error:
-                    raise Fault(f"{place}: {error}", key) from None
     return numbers
 
 
@@ -211,31 +222,28 @@ def _matrix(numbers: Mapping[str, float], name: str, rows: int, columns: int) ->
 
 
 def _weights(numbers: Mapping[str, float], sizes: list[int]) -> Layers:
-    """Where there are no biases, the form has no cells for them."""
+    """Build the weight matrices. Biases that the form has no cells for are 0."""
     weights = []
-    for k, (below, above) in enumerate(zip(sizes, sizes[1:])):
-        w = np.zeros((below + 1, above))
-        for i, j in np.ndindex(below + 1, above):
-            w[i, j] = numbers.get(weight_key(k, i, j, below), 0.0)
+    for k, (senders, receivers) in enumerate(zip(sizes, sizes[1:])):
+        w = np.zeros((senders + 1, receivers))
+        for i, j in np.ndindex(senders + 1, receivers):
+            w[i, j] = numbers.get(weight_key(k, i, j, senders), 0.0)
         weights.append(w)
     return weights
 
 
-MOST_LETTERS = 50_000
-
-
 def pasted_at(texts: Texts, key: str, text: str) -> dict[str, str]:
-    """What changes in an example's form when a block is pasted with its corner at one cell."""
+    """Return the changes to the form when a block is pasted with its top left corner at a cell."""
     grid, top, left = place_of(key, texts)
     block = read_block(text, len(grid.columns))
     is_a_line = len(block) == 1 or len(block[0]) == 1
-    turned = transposed(block)
-    if is_a_line and not fits(block, grid, top, left) and fits(turned, grid, top, left):
-        block = turned  # books write a vector either way
+    flipped = transposed(block)
+    if is_a_line and not fits(block, grid, top, left) and fits(flipped, grid, top, left):
+        block = flipped  # books write a vector as either a row or a column
 
     changes = {}
     ends = {"rows": top + len(block), "columns": left + len(block[0])}
-    if ends.get(grid.patterns_along, 0) > Shape.of(texts).patterns:
+    if ends.get(grid.patterns_along, 0) > FormShape.of(texts).patterns:
         changes["patterns"] = str(ends[grid.patterns_along])
         grid, _, _ = place_of(key, {**texts, **changes})
     if not fits(block, grid, top, left):
@@ -250,7 +258,7 @@ def pasted_at(texts: Texts, key: str, text: str) -> dict[str, str]:
 
 
 def place_of(key: str, texts: Texts) -> tuple[FormMatrix, int, int]:
-    for grid in Shape.of(texts).grids():
+    for grid in FormShape.of(texts).grids():
         for row, keys in enumerate(grid.keys):
             if key in keys:
                 return grid, row, keys.index(key)
@@ -262,14 +270,18 @@ def fits(block: list[list[str]], grid: FormMatrix, top: int, left: int) -> bool:
 
 
 def read_block(text: str, width: int) -> list[list[str]]:
-    """Its cells, row by row. `width` is that of the matrix that it is meant for."""
-    if len(text) > MOST_LETTERS:
+    """Read a block of numbers copied from a spreadsheet, a PDF, MATLAB or Python.
+
+    `width` is the number of columns in the matrix that the block is meant for.
+    """
+    if len(text) > MOST_PASTED:
         raise ValueError("That is too much for this form. Open it as a table instead.")
     if NUMBER.fullmatch(text.strip()):
         return [[text.strip()]]
-    text = re.sub(r"^\s*\w+\s*=|\b[A-Za-z][\w.]{0,20}\(", "", text)  # as in w = np.array(
-    text, turnings = re.subn(r"\]\s*(['′ᵀ]|\.T)[\s;]*$", "]", text)
-    # In MATLAB a semicolon ends a row; from a spreadsheet, it parts the cells.
+    # this drops code such as `w = np.array(`
+    text = re.sub(r"^\s*\w+\s*=|\b[A-Za-z][\w.]{0,20}\(", "", text)
+    text, transposes = re.subn(r"\]\s*(['′ᵀ]|\.T)[\s;]*$", "]", text)
+    # In MATLAB a semicolon ends a row, but in a spreadsheet it separates cells.
     if "[" in text or re.search(r"\d,? +[-−.\d]", text):
         text = re.sub(r"\]\s*,?\s*\[|;", "\n", text)
     lines = [line.strip(" ,[]()") for line in text.splitlines()]
@@ -279,32 +291,20 @@ def read_block(text: str, width: int) -> list[list[str]]:
             read_number(cell)
     if len({len(row) for row in rows}) != 1:
         raise ValueError("The rows of that block differ in length, or it has none.")
-    if turnings:
+    if transposes:
         return transposed(rows)
     return rows
 
 
 def cells_of(line: str, width: int) -> list[str]:
-    """A comma parts the cells only if nothing else does, since it may be a decimal mark."""
+    """Split a line. A comma separates cells only if nothing else does; it may be a decimal mark."""
     line = re.sub(r"(?<![\d.])([-−–]) +", r"\1", line)  # a PDF may set a minus sign apart
-    for between in (r"\t", r";", r",?\s+"):
-        if re.search(between, line):
-            return [cell.strip() for cell in re.split(between, line)]
+    for separator in (r"\t", r";", r",?\s+"):
+        if re.search(separator, line):
+            return [cell.strip() for cell in re.split(separator, line)]
     if width == 1 and line.count(",") == 1 and "." not in line:
         return [line]
     return line.split(",")
-
-
-# A corrected example keeps these, though the form does not ask for them.
-KEPT = {
-    *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "patience", "speed"),
-    *("seed", "weight_range", "scale", "held_out", "data_seed"),
-}
-SHAPING = {"biases", "notation"}
-LAYERS = FieldState(
-    name="layers", label="Layers", hint="Inputs first, as in 3-2-1", value="", options=None
-)
-PATTERNS = FieldState(name="patterns", label="Patterns", hint="How many", value="", options=None)
 
 
 class GridState(TypedDict):
@@ -316,66 +316,67 @@ class GridState(TypedDict):
 
 class Answer(TypedDict):
     fault: str
-    key: NotRequired[str]  # of the field or cell at fault
+    key: NotRequired[str]  # the key of the field or the cell that is at fault
     grids: NotRequired[list[GridState]]
-    texts: NotRequired[dict[str, str]]  # to put into the form
+    texts: NotRequired[dict[str, str]]  # texts to put into the form
 
 
 class Form(TypedDict):
-    shape: list[FieldState]  # those that decide the grids
+    shape: list[FieldState]  # the fields that decide the layout
     settings: list[FieldState]
     empty: dict[str, str]
-    present: dict[str, str]  # if the present problem is an example
+    present: dict[str, str]  # the texts of the present problem, if it is a worked example
 
 
-@command
+@COMMANDS.add
 def example_form(viewer: Viewer) -> Form:
-    now = viewer.snapshot
-    fields = [field(name, now.settings) for name in ASKED]
+    snapshot = viewer.snapshot
+    fields = [field(name, snapshot.settings) for name in ASKED]
     return Form(
-        shape=[LAYERS, PATTERNS, *(each for each in fields if each["name"] in SHAPING)],
-        settings=[each for each in fields if each["name"] not in SHAPING],
-        empty=empty_form(now.settings.notation),
-        present=form_of(now.plan) if is_an_example(now.plan.source) else {},
+        shape=[LAYERS, PATTERNS, *(state for state in fields if state["name"] in SHAPING)],
+        settings=[state for state in fields if state["name"] not in SHAPING],
+        empty=empty_form(snapshot.settings.notation),
+        present=form_of(snapshot.plan) if is_an_example(snapshot.plan.source) else {},
     )
 
 
-@command
+@COMMANDS.add
 def lay_out_example(viewer: Viewer, texts: Texts) -> Answer:
     try:
-        grids = Shape.of(texts).grids()
-    except Fault as fault:
+        grids = FormShape.of(texts).grids()
+    except FormFault as fault:
         return Answer(fault=str(fault), key=fault.key)
     states = [GridState(title=g.title, rows=g.rows, columns=g.columns, keys=g.keys) for g in grids]
     return Answer(fault="", grids=states)
 
 
-@command
+@COMMANDS.add
 def paste_into_example(viewer: Viewer, texts: Texts, key: str, pasted: str) -> Answer:
     try:
         changes = pasted_at(texts, key, pasted)
     except ValueError as error:
         return Answer(fault=f"Nothing was pasted. {error}", key=key)
-    answer = lay_out_example(viewer, {**texts, **changes})  # it may have gained patterns
+    answer = lay_out_example(viewer, {**texts, **changes})  # pasting may have added examples
     answer["texts"] = changes
     return answer
 
 
-@command
+@COMMANDS.add
 def use_example(viewer: Viewer, texts: Texts) -> Answer:
-    now = viewer.snapshot
+    snapshot = viewer.snapshot
     try:
         data, given = read_example(texts)
-        if is_an_example(now.plan.source):
-            chosen = now.settings.differences(usual_settings(now.plan.source))
-            given = now.settings.only(chosen & KEPT) | given
-            given["inputs_off"] = [n for n in now.settings.inputs_off if n in data.input_names]
+        if is_an_example(snapshot.plan.source):
+            chosen = snapshot.settings.differences(usual_settings(snapshot.plan.source))
+            given = snapshot.settings.only(chosen & KEPT) | given
+            given["inputs_off"] = [n for n in snapshot.settings.inputs_off if n in data.input_names]
         viewer.experiment.open(data, given)
-    except Fault as fault:
+    except FormFault as fault:
         return Answer(fault=str(fault), key=fault.key)
     except ValueError as error:
         return Answer(fault=str(error))
-    viewer.experiment.configure({"notation": given["notation"]})  # so that it is remembered
+    # this makes it the user's preference
+    viewer.experiment.configure({"notation": given["notation"]})
     prompt = "This is your example's first update. Press Step, or click a number."
-    viewer.view = replace(viewer.view.for_another_problem(prompt), page=WORK_IT_OUT)
+    viewer.view = replace(viewer.view.for_another_problem(prompt), page=Page.WORK_IT_OUT)
     return Answer(fault="")

@@ -1,4 +1,4 @@
-"""Commands to save, open, link and export; and for the copy that the browser keeps."""
+"""These commands save, open, export and link to an experiment, and autosave it in the browser."""
 
 import time
 from dataclasses import replace
@@ -6,7 +6,7 @@ from html import escape
 from typing import NotRequired, TypedDict
 
 from ...engine.training_loop import State
-from ...experiment.course import Numbers
+from ...experiment.course import MatrixLayout
 from ...experiment.plan import same_source
 from ...experiment.run_comparison import changes_made
 from ...experiment.snapshot import Snapshot
@@ -20,153 +20,161 @@ from ...formats.links import address
 from ...formats.run_file import ExperimentFile, to_text
 from ...formats.run_json import data_to_json
 from ...formats.scene_json import BLANK, scene_at_start
-from ..shared.commands import command
-from ..shared.layout import CONTROLS, CONTROLS_WITH_PANELS, numbers_on_show, pictures_on_show
+from ..shared.caption import data_label
+from ..shared.commands import Commands
+from ..shared.layout import CONTROLS, CONTROLS_WITH_PANELS, matrix_layout_of, visible_pictures
 from ..shared.view_state import View, Viewer
 
-# The browser's copy is sent again and again, so it has fewer checkpoints than a file.
+# The autosaved copy is sent again and again, so it has fewer checkpoints than a file.
 MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES = 128, 1_000_000
+COMMANDS = Commands[Viewer]()
 
 
 class Link(TypedDict):
-    text: NotRequired[str]  # an address, or a snippet that holds one
+    text: NotRequired[str]  # an address, or a snippet of HTML that holds one
     note: str
 
 
 class Copy(TypedDict):
+    """The autosaved copy of an experiment."""
+
     label: str
     run: str
-    data: NotRequired[str]  # empty for a problem of the catalogue
+    data: NotRequired[str]  # empty for a problem from the catalogue
     data_number: int
     restored: str
 
 
-@command
-def receive(viewer: Viewer, at: int, encoded: str) -> bool:
+@COMMANDS.add
+def receive(viewer: Viewer, at: int, encoded: str | bytes) -> bool:
+    """Take one part of a file that the page is sending."""
     return viewer.inbox.add(at, encoded)
 
 
-@command
+@COMMANDS.add
 def refuse(viewer: Viewer, reason: str) -> None:
-    """For a file that the page would not even send."""
+    """Show why the page would not even send a file."""
     raise ValueError(reason)
 
 
-@command
+@COMMANDS.add
 def save(viewer: Viewer) -> tuple[str, str]:
     return "experiment.json", to_text(viewer.snapshot)
 
 
-@command
+@COMMANDS.add
 def export(viewer: Viewer, kind: str) -> tuple[str, str]:
     file_name, text = export_of(kind)
     return time.strftime(file_name), text(viewer.snapshot)
 
 
-@command
+@COMMANDS.add
 def open_file(viewer: Viewer, copy_id: str) -> None:
-    """The inbox holds a file, or one of the browser's copies.
+    """Open the file or the autosaved copy that is in the inbox.
 
-    The present run stays until the other is ready. The page then keeps that one under `copy_id`.
+    The present run stays until the new one is ready. The page then autosaves it under `copy_id`.
     """
     file = ExperimentFile(viewer.inbox.take())
 
     def take_up(timeline: Timeline, state: State) -> None:
         viewer.experiment.pause()
         viewer.experiment.take_up(timeline, state)
-        kept = replace(viewer.view.kept, restored=copy_id)
-        viewer.view = replace(viewer.view.for_another_problem(), kept=kept)
+        autosave = replace(viewer.view.autosave, restored=copy_id)
+        viewer.view = replace(viewer.view.for_another_problem(), autosave=autosave)
 
     viewer.experiment.pause()
     viewer.experiment.begin(OPENING, file.opening(take_up))
 
 
-@command
+@COMMANDS.add
 def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
-    """The run for the browser to keep; and the data, unless it has those of this number already."""
-    now, kept = viewer.snapshot, viewer.view.kept
-    source = now.plan.source
-    if not same_source(source, kept.plan.source):
-        kept = replace(kept, data_number=kept.data_number + 1)
-    viewer.view = replace(viewer.view, kept=replace(kept, plan=now.plan, state=now.state))
-    if now.settings.rule:
-        return None
-    most = min(MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES // now.timeline.state_bytes + 1)
-    copy = Copy(
-        label=f"{now.data.name}, epoch {now.epoch:,}",
-        run=to_text(now, with_data=False, most_checkpoints=most),
-        data_number=kept.data_number,
-        restored=kept.restored,
+    """Return the run for the browser to autosave, with the data unless it has them already."""
+    snapshot, autosave = viewer.snapshot, viewer.view.autosave
+    source = snapshot.plan.source
+    if not same_source(source, autosave.plan.source):
+        autosave = replace(autosave, data_number=autosave.data_number + 1)
+    viewer.view = replace(
+        viewer.view, autosave=replace(autosave, plan=snapshot.plan, state=snapshot.state)
     )
-    if data_number != kept.data_number:
+    if snapshot.settings.rule:
+        return None
+    most = min(MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES // snapshot.timeline.state_bytes + 1)
+    copy = Copy(
+        label=f"{data_label(snapshot.data)}, epoch {snapshot.epoch:,}",
+        run=to_text(snapshot, with_data=False, most_checkpoints=most),
+        data_number=autosave.data_number,
+        restored=autosave.restored,
+    )
+    if data_number != autosave.data_number:
         copy["data"] = "" if isinstance(source, str) else compact(data_to_json(source))
     return copy
 
 
-@command
+@COMMANDS.add
 def make_link(viewer: Viewer, page: str | None) -> Link:
     return link_to(viewer.snapshot, viewer.view, page)
 
 
-@command
+@COMMANDS.add
 def make_snippet(viewer: Viewer, page: str) -> Link:
-    """HTML for a frame that holds the panels on show."""
-    now, view = viewer.snapshot, viewer.view
-    numbers, panels = numbers_on_show(now, view), pictures_on_show(now, view)
-    if numbers is not Numbers.NONE:
+    """Make the HTML for an iframe that shows the visible panels."""
+    snapshot, view = viewer.snapshot, viewer.view
+    matrix_layout, panels = matrix_layout_of(snapshot, view), visible_pictures(snapshot, view)
+    if matrix_layout is not MatrixLayout.NONE:
         panels.append("matrices")
     controls = view.controls if view.panels else CONTROLS_WITH_PANELS
-    alone = replace(view, panels=tuple(panels), controls=controls, numbers=numbers)
-    found = link_to(now, alone, page)
-    if "text" in found:
-        height = 480 if numbers is Numbers.NONE else 640
+    embedded = replace(view, panels=tuple(panels), controls=controls, matrix_layout=matrix_layout)
+    link = link_to(snapshot, embedded, page)
+    if "text" in link:
+        height = 480 if matrix_layout is MatrixLayout.NONE else 640
         if view.scene or view.prompt:
-            height += 80  # for up to three lines of the prompt
-        found["text"] = (
-            f'<iframe src="{escape(found["text"])}" title="backprop lab" width="100%" '
+            height += 80  # this is room for three lines of the prompt
+        link["text"] = (
+            f'<iframe src="{escape(link["text"])}" title="backprop lab" width="100%" '
             f'height="{height}" style="border:0"></iframe>'
         )
-    return found
+    return link
 
 
-def link_to(now: Snapshot, view: View, page: str | None) -> Link:
-    scene, base = scene_at_start(now.plan), BLANK
-    if view.scene:  # its prompt and its picture go with it
+def link_to(snapshot: Snapshot, view: View, page: str | None) -> Link:
+    scene, base = scene_at_start(snapshot.plan), BLANK
+    if view.scene:  # the link also carries the scene's prompt and picture options
         at_start = replace(view.scene, updates=0, changes={}, phase=None)
         scene = replace(at_start, source=scene.source, settings=scene.settings)
         known = scenes_by_name(view.hosted).get(scene.name)
         if known and same_source(known.source, scene.source):
             base = known
     try:
-        found = address(links.scene_query(scene, base, **view_query(view)), page)
+        url = address(links.scene_query(scene, base, **view_query(view)), page)
     except ValueError as error:
         return Link(note=str(error))
     note = "It opens this problem and these settings, at the start of the run."
-    if changes_made(now.timeline):
-        start = now.plan.settings
+    if changes_made(snapshot.timeline):
+        start = snapshot.plan.settings
         note = (
             f"It opens this run as it began, with η {start.eta:g} and α {start.alpha:g}. "
             "Changes made during a run do not fit in a link: save the file for those, "
             "or press Reset to begin with the present η and α."
         )
-    return noted(found, note)
+    return link_with_note(url, note)
 
 
-def noted(text: str, note: str) -> Link:
+def link_with_note(text: str, note: str) -> Link:
+    """Pair a link with a note, which warns if the link works only on this computer."""
     if "//127.0.0.1" in text or "//localhost" in text:
         note += " Whoever opens it needs backprop-lab running on their own computer."
     return Link(text=text, note=note)
 
 
 def view_query(view: View) -> dict[str, str]:
-    """What a link needs in order to show the same panels and controls."""
+    """Return the parameters that make a link show the same panels and controls."""
     query = {}
     if view.panels:
         query["panels"] = ",".join(view.panels)
     if view.panels or view.controls != CONTROLS:
         query["controls"] = ",".join(view.controls)
-    if view.numbers and "matrices" in view.panels:
-        query["matrices"] = view.numbers
+    if view.matrix_layout and "matrices" in view.panels:
+        query["matrices"] = view.matrix_layout
     if view.lecture:
         query["lecture"] = "yes"
     return query

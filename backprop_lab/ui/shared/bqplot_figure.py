@@ -1,4 +1,7 @@
-"""Drawing a Chart with bqplot. Its marks are made once and then updated: rebuilding them leaks."""
+"""This module draws a Chart with bqplot.
+
+Each mark is made once and then updated, because rebuilding bqplot's marks leaks memory.
+"""
 
 import io
 from collections.abc import Mapping
@@ -16,10 +19,12 @@ from .colours import Pixels
 from .web_widget import Answer
 
 Traits = dict[str, object]
-TYPE, LARGE_TYPE = 13, 15  # pixels, as in styles/pictures.css
+FONT_SIZE, LARGE_FONT_SIZE = 13, 15  # in pixels, as in pictures.css
 
 
 class Figure:
+    """One bqplot figure, which can be redrawn with any Chart."""
+
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
         self._scales = {
@@ -31,7 +36,8 @@ class Figure:
             "y": bqplot.Axis(scale=self._scales["y"], side="left", **style),
         }
         axes = list(self._axes.values())
-        # The page may show it before its first drawing, with no room for bqplot's own margins.
+        # The page may show the figure before its first drawing, when bqplot's own margins would not
+        # fit.
         self.widget = bqplot.Figure(
             axes=axes, fig_margin=USUAL_MARGINS._asdict(), padding_y=0, display_toolbar=False
         )
@@ -40,20 +46,20 @@ class Figure:
         self._drawn: dict[str, Mark] = {}
         self._sent: dict[Widget, Traits] = {}
 
-    def draw(self, chart: Chart, *, large_type: bool) -> None:
+    def draw(self, chart: Chart, *, large_font: bool) -> None:
         for name, mark in chart.marks.items():
             if mark is not self._drawn.get(name):
                 self._draw_mark(name, mark)
         self._draw_axis("x", chart.x)
         self._draw_axis("y", chart.y)
-        type_size = LARGE_TYPE if large_type else TYPE
-        margins = chart.roomy_margins(type_size)
-        self._put(self._axes["y"], {"label_offset": f"{margins.left - type_size - 2}px"})
+        font_size = LARGE_FONT_SIZE if large_font else FONT_SIZE
+        margins = chart.roomy_margins(font_size)
+        self._send_changes(self._axes["y"], {"label_offset": f"{margins.left - font_size - 2}px"})
         marks = [self._marks[name] for name in chart.marks]
-        self._put(self.widget, {"fig_margin": margins._asdict(), "marks": marks})
+        self._send_changes(self.widget, {"fig_margin": margins._asdict(), "marks": marks})
 
     def parts(self) -> list[Widget]:
-        """Its widgets, some of which may be off the figure just now."""
+        """Return all the figure's widgets, including marks that the last chart did not have."""
         images = [image for pair in self._images.values() for image in pair.widgets]
         return [self.widget, *self._marks.values(), *images]
 
@@ -72,12 +78,12 @@ class Figure:
         else:
             kind, traits = bqplot.Label, labels_traits(mark)
         if name in self._marks:
-            self._put(self._marks[name], traits)
+            self._send_changes(self._marks[name], traits)
             return
-        made = self._marks[name] = kind(scales=self._scales, **traits)
-        self._sent[made] = traits
+        widget = self._marks[name] = kind(scales=self._scales, **traits)
+        self._sent[widget] = traits
         if isinstance(mark, Bitmap | Lines) and mark.click:
-            made.on_element_click(partial(self._clicked, name))
+            widget.on_element_click(partial(self._clicked, name))
 
     def _clicked(
         self, name: str, widget: object, event: Mapping[str, Mapping[str, object]]
@@ -98,19 +104,20 @@ class Figure:
             np.format_float_positional(value + 0.0, trim="-"): text
             for value, text in axis.ticks.items()
         }
-        # They go first, and alone: bqplot redraws moved ticks later, with the labels it had then.
-        self._put(self._axes[name], {"tick_labels": labels})
-        self._put(self._scales[name], {"min": axis.low, "max": axis.high})
+        # The labels are sent first and alone, because bqplot redraws moved ticks with the labels
+        # that it had when they moved.
+        self._send_changes(self._axes[name], {"tick_labels": labels})
+        self._send_changes(self._scales[name], {"min": axis.low, "max": axis.high})
         traits: Traits = {
             "tick_values": list(axis.ticks),
             "label": axis.label,
             "visible": bool(axis.ticks),
             "grid_lines": "solid" if axis.grid else "none",
         }
-        self._put(self._axes[name], traits)
+        self._send_changes(self._axes[name], traits)
 
-    def _put(self, widget: Widget, traits: Traits) -> None:
-        """In one message, and only what has changed: bqplot would send any array again."""
+    def _send_changes(self, widget: Widget, traits: Traits) -> None:
+        """Send the traits that have changed, in one message. bqplot would resend every array."""
         sent = self._sent.setdefault(widget, {})
         changed = {
             name: value
@@ -130,15 +137,15 @@ def is_same(one: object, other: object) -> bool:
     return one == other
 
 
-def placed(values: ArrayLike) -> Matrix:
-    """A run that has blown up must not break the drawing."""
+def clipped(values: ArrayLike) -> Matrix:
+    """Limit the coordinates, so that a run that has diverged does not break the drawing."""
     return np.asarray(values, dtype=float).clip(-LARGEST, LARGEST)
 
 
 def lines_traits(mark: Lines) -> Traits:
     traits: Traits = {
-        "x": placed(mark.x),
-        "y": placed(mark.y),
+        "x": clipped(mark.x),
+        "y": clipped(mark.y),
         "colors": list(mark.colours),
         "stroke_width": mark.width,
         "line_style": mark.style,
@@ -151,8 +158,8 @@ def lines_traits(mark: Lines) -> Traits:
 
 def dots_traits(mark: Dots) -> Traits:
     return {
-        "x": placed(mark.x),
-        "y": placed(mark.y),
+        "x": clipped(mark.x),
+        "y": clipped(mark.y),
         "colors": list(mark.colours),
         "default_size": mark.size,
         "fill": not mark.hollow,
@@ -166,11 +173,11 @@ def dots_traits(mark: Dots) -> Traits:
 def labels_traits(mark: Labels) -> Traits:
     x_offset, y_offset = mark.offset
     return {
-        "x": placed(mark.x),
-        "y": placed(mark.y),
+        "x": clipped(mark.x),
+        "y": clipped(mark.y),
         "text": list(mark.texts),
         "colors": [mark.colour],
-        "default_size": TYPE,
+        "default_size": FONT_SIZE,
         "font_weight": "normal",
         "align": mark.align,
         "x_offset": x_offset,
@@ -179,7 +186,7 @@ def labels_traits(mark: Labels) -> Traits:
 
 
 def bitmap_traits(mark: Bitmap, image: Image) -> Traits:
-    return {"image": image, "x": placed(mark.x), "y": placed(mark.y), "pixelated": mark.blocky}
+    return {"image": image, "x": clipped(mark.x), "y": clipped(mark.y), "pixelated": mark.blocky}
 
 
 class TwoImages:

@@ -1,40 +1,49 @@
-"""The head of a picture: its title, its own small controls, a legend, and a summary in words.
+"""A Caption is the head of a picture: its title, its small controls, its legend and a summary.
 
-Long names, made to fit.
+This module also shortens long names, so that they fit in a legend or beside a unit.
 """
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-Options = Sequence[tuple[str | int, str]]  # of a drop-down: each value, and what is shown for it
+from ...engine.dataset import Dataset
+from ...experiment.course import DRAWN_DATA, EXAMPLE_DATA
+from .commands import Request
+
+Options = Sequence[tuple[str | int, str]]  # the value and the label of each option in a drop-down
+KeyShape = Literal["dot", "ring", "line", "dash", "cross", "back"]
+
+DATA_LABELS = {DRAWN_DATA: "Your points", EXAMPLE_DATA: "Your example"}
 
 
 class Control(TypedDict):
-    """A button; or with options, a drop-down, whose choice is sent after the request's values."""
+    """A button, or a drop-down if it has options."""
 
     label: str
-    request: Sequence[object]  # a command's name, and then its values
+    request: Request
     pressed: NotRequired[bool]
     options: NotRequired[Options]
     value: NotRequired[str | int]
 
 
 class Key(TypedDict):
+    """One entry in a legend."""
+
     label: str
     colour: str
-    shape: str  # dot, ring, line, dash, cross or back
-    run: int | None  # the number of the run that a click on it goes back to
+    shape: KeyShape
+    run: int | None  # the number of the run that a click on the entry returns to
 
 
-def key(label: str, colour: str, shape: str = "dot", run: int | None = None) -> Key:
+def key(label: str, colour: str, shape: KeyShape = "dot", run: int | None = None) -> Key:
     return Key(label=label, colour=colour, shape=shape, run=run)
 
 
 class Caption(TypedDict, total=False):
     title: str
     switch: Control  # a drop-down that stands in the title's place
-    arrows: Control  # for the arrow keys; the move across and the move up are added
+    arrows: Control  # what the arrow keys do
     summary: str  # for a screen reader
     warning: str
     note: str
@@ -43,33 +52,31 @@ class Caption(TypedDict, total=False):
 
 
 class Picture[State](NamedTuple):
-    """One that a script draws, and not bqplot."""
+    """A picture that a script draws. For those that bqplot draws, see Chart."""
 
     caption: Caption
     state: State
 
 
+def data_label(data: Dataset) -> str:
+    return DATA_LABELS.get(data.name, data.name)
+
+
 def shortened(names: Sequence[str], most: int) -> list[str]:
-    """What they all begin and end with goes first, since it tells none of them apart."""
+    """Shorten the names, dropping first the words that all of them begin or end with."""
     if max(map(len, names), default=0) <= most:
         return list(names)
-    words = [re.split(r"(?<=[ _-])", name) for name in names]
-    while all(len(each) > 1 and each[0] == words[0][0] for each in words):
-        words = [each[1:] for each in words]
-    while all(len(each) > 1 and each[-1] == words[0][-1] for each in words):
-        words = [each[:-1] for each in words]
-    kernels = ["".join(each).strip(" _-") for each in words]
-    return [abridged(name, most) for name in kernels]
+    split_names = [re.split(r"(?<=[ _-])", name) for name in names]
+    while all(len(words) > 1 and words[0] == split_names[0][0] for words in split_names):
+        split_names = [words[1:] for words in split_names]
+    while all(len(words) > 1 and words[-1] == split_names[0][-1] for words in split_names):
+        split_names = [words[:-1] for words in split_names]
+    return [abridged("".join(words).strip(" _-"), most) for words in split_names]
 
 
 def abridged(name: str, most: int) -> str:
+    """Replace the middle of a long name with an ellipsis."""
+    if len(name) <= most:
+        return name
     end = most // 3
-    return (
-        name if len(name) <= most else f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"
-    )
-
-
-def short_column_names(names: Sequence[str], most: int) -> list[str]:
-    """What columns have in common still says what they are, so it stays if it can."""
-    short = [abridged(name, most) for name in names]
-    return short if len(set(short)) == len(short) else shortened(names, most)
+    return f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"

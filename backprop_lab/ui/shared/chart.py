@@ -1,8 +1,6 @@
-"""Axes, their ranges and their ticks.
+"""A Chart is plain data: a caption, two axes and some marks. bqplot_figure.py draws it.
 
-A chart as plain data: a caption, two axes and some marks. widgets/figure.py draws it.
-
-Measurements of states along a run, remembered, and made over as many frames as they need.
+This module also chooses the ranges and ticks of axes, and spreads slow measurements over frames.
 """
 
 import math
@@ -20,24 +18,28 @@ from ...engine.training_loop import State
 from ...experiment.timeline import Timeline
 from .caption import Caption, Control
 from .colours import GROUND, QUIET, Pixels
+from .commands import Request
 
 Range = tuple[float, float]
 Ticks = dict[float, str]
-LARGEST = 1e15  # SVG cannot place a point much further off than this
+LARGEST = 1e15  # SVG cannot place a point much further away than this
+WORK_SECONDS = 0.04  # how long a panel may spend on its measurements in one frame
+CHARACTER_WIDTH = 0.64  # as a fraction of the font size
+Trail = tuple[Timeline, Sequence[State]]  # a run, and the states along it to measure
 
 
 class Axis(NamedTuple):
     low: float
     high: float
     label: str
-    ticks: Ticks  # with none, the axis is not drawn
+    ticks: Ticks  # an axis with no ticks is not drawn
     grid: bool
 
 
 def axis(
     low: float, high: float, label: str = "", ticks: Ticks | None = None, *, grid: bool = False
 ) -> Axis:
-    """A range that cannot be drawn, as in a run that has blown up, becomes 0 to 1."""
+    """Make an axis. A range that cannot be drawn, as in a diverged run, becomes 0 to 1."""
     low, high = max(low, -LARGEST), min(high, LARGEST)
     if not high - low > 1e-12 * abs(high):
         low, high = 0, 1
@@ -47,6 +49,7 @@ def axis(
 
 
 def padded(values: Matrix, margin: float) -> Range:
+    """Return the range of the values, widened at each end by a fraction of its length."""
     low, high = float(values.min()), float(values.max())
     if low == high:
         room = 0.5 * max(1.0, abs(high))
@@ -56,12 +59,13 @@ def padded(values: Matrix, margin: float) -> Range:
 
 
 def round_up(value: float) -> float:
-    """To a round number, so that an axis moves seldom."""
+    """Round up to a simple number, so that an axis seldom has to move."""
     power = 10.0 ** math.floor(math.log10(value))
     return next(m * power for m in (1, 1.5, 2, 3, 4, 6, 8, 10) if m * power >= value * (1 - 1e-9))
 
 
 def round_ticks(low: float, high: float, most: float = 5) -> Ticks:
+    """Choose ticks at multiples of 1, 2 or 5 times a power of ten, with at most so many gaps."""
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     gap = next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= most + 1e-9)
     values = np.arange(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1) * gap
@@ -69,7 +73,7 @@ def round_ticks(low: float, high: float, most: float = 5) -> Ticks:
 
 
 def tick_label(value: float, gap: float) -> str:
-    """Short enough that prices and populations do not run into each other."""
+    """Write a tick briefly, so that large values such as prices do not run into each other."""
     size = abs(value)
     may_be_a_year = size < 1e4 and gap < 100
     if size < 1e3 or size >= 1e12 or gap < 1 or may_be_a_year:
@@ -81,7 +85,7 @@ def tick_label(value: float, gap: float) -> str:
 
 
 def log_ticks(low: float, high: float) -> Ticks:
-    """For an axis that holds logarithms. bqplot's own log scale goes blank on a zero."""
+    """Choose ticks for an axis of logarithms. bqplot's own log scale goes blank on a zero."""
     ticks = {}
     for power in range(math.ceil(low), math.floor(high) + 1, max(1, math.ceil((high - low) / 5))):
         text = number(10.0**power) if abs(power) < 5 else f"1e{power}".replace("-", "−")
@@ -89,12 +93,9 @@ def log_ticks(low: float, high: float) -> Ticks:
     return ticks
 
 
-Request = tuple[object, ...]  # a command's name, and then its values
-
-
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """One line; or with a row of `y` for each, several."""
+    """One line, or several lines if `y` has a row for each."""
 
     x: ArrayLike
     y: ArrayLike
@@ -103,7 +104,7 @@ class Lines:
     style: str = "solid"
     opacity: float = 1
     filled: bool = False
-    click: Request | None = None  # of several lines, the number of the one clicked is added
+    click: Request | None = None  # with several lines, the index of the clicked line is added
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,7 @@ class Bitmap:
     x: Range
     y: Range
     blocky: bool = False
-    click: Request | None = None  # the point clicked is added
+    click: Request | None = None  # the x and y of the click are added
 
 
 Mark = Lines | Dots | Labels | Bitmap
@@ -155,26 +156,25 @@ USUAL_MARGINS = Margins()
 @dataclass(frozen=True, eq=False)
 class Chart:
     caption: Caption
-    marks: dict[str, Mark] = field(default_factory=dict)  # later ones are drawn on top
+    marks: dict[str, Mark] = field(default_factory=dict)  # later marks are drawn on top
     x: Axis = NO_AXIS
     y: Axis = NO_AXIS
     margins: Margins = USUAL_MARGINS
-    stale: bool = False  # it was made under other settings
-    unfinished: bool = False  # it needs more frames, though nothing else changes
+    stale: bool = False  # whether the chart was made under other settings
+    unfinished: bool = False  # whether the chart needs more frames, even if nothing else changes
 
-    def roomy_margins(self, type_size: int) -> Margins:
-        """Widened, if the ticks would run into an axis's label or off the edge."""
+    def roomy_margins(self, font_size: int) -> Margins:
+        """Return margins wide enough that no tick runs into an axis's label or off the edge."""
 
-        def longest(ticks: Ticks) -> int:
-            return round(0.64 * type_size * max(map(len, ticks.values()), default=0))
+        def widest(ticks: Ticks) -> int:
+            return round(CHARACTER_WIDTH * font_size * max(map(len, ticks.values()), default=0))
 
-        left = 12 + longest(self.y.ticks)
+        left = 12 + widest(self.y.ticks)
         if self.y.label:
-            left += type_size + 6
+            left += font_size + 6
         near_the_end = self.x.high - (self.x.high - self.x.low) / 10
-        right = (
-            longest({at: text for at, text in self.x.ticks.items() if at > near_the_end}) // 2 + 2
-        )
+        last_ticks = {at: text for at, text in self.x.ticks.items() if at > near_the_end}
+        right = widest(last_ticks) // 2 + 2
         usual = self.margins
         return usual._replace(left=max(usual.left, left), right=max(usual.right, right))
 
@@ -182,42 +182,32 @@ class Chart:
 def blank(
     title: str, why: str, controls: Sequence[Control] = (), *, unfinished: bool = False
 ) -> Chart:
-    """Says why there is nothing to draw."""
+    """Make a chart that only says why there is nothing to draw."""
     return Chart(Caption(title=title, note=why, controls=list(controls)), unfinished=unfinished)
 
 
-def upright_lines(x: Sequence[float], low: ArrayLike, high: ArrayLike) -> tuple[Matrix, Matrix]:
-    """As one line, with NaN to lift the pen. bqplot logs an error for a line that ends in NaN."""
+def vertical_lines(x: Sequence[float], low: ArrayLike, high: ArrayLike) -> tuple[Matrix, Matrix]:
+    """Return vertical lines as one line, with NaN between them to lift the pen.
+
+    The last NaN is dropped, because bqplot logs an error for a line that ends in one.
+    """
     ends = np.column_stack(np.broadcast_arrays(low, high, np.full(len(x), np.nan)))
     return np.repeat(np.array(x, dtype=float), 3)[:-1], ends.ravel()[:-1]
 
 
 def work_for_a_frame(work: Iterator[None]) -> bool:
-    """True once the work is all done."""
-    deadline = time.monotonic() + 0.04
+    """Advance the work for one frame, and return True once all of it is done."""
+    deadline = time.monotonic() + WORK_SECONDS
     return all(time.monotonic() < deadline for _ in work)
 
 
-def over_epochs(
-    epochs: list[float], rows: Matrix, colours: list[str]
-) -> tuple[dict[str, Mark], Axis]:
-    """A line for each row, with a dot at its end; and the axis of the epochs."""
-    marks: dict[str, Mark] = {
-        "lines": Lines(epochs, rows, colours),
-        "ends": Dots(np.full(len(rows), epochs[-1]), rows[:, -1], colours, size=36),
-    }
-    length = round_up(max(10, epochs[-1]))
-    return marks, axis(-length / 80, length * 81 / 80, "epoch")
+class MeasurementCache[Value]:
+    """Measures states along runs, over as many frames as that needs, and remembers the results."""
 
-
-Trail = tuple[Timeline, Sequence[State]]
-
-
-class Measured[Value]:
     def __init__(self, measure: Callable[[Timeline, State], Generator[None, None, Value]]) -> None:
         self._measure = measure
         self._runs: list[int] = []  # the numbers of the timelines being worked on
-        # Keyed by identity; holding the state keeps its id from being used again.
+        # The key is the state's id. Holding the state keeps its id from being used again.
         self._known: dict[int, tuple[State, Value]] = {}
         self._work: Iterator[None] = iter(())
 

@@ -1,4 +1,4 @@
-"""Patterns as dots, coloured by their targets, and words about them."""
+"""This module chooses which examples are drawn as dots, their colours, and the notes on them."""
 
 import numpy as np
 
@@ -14,21 +14,21 @@ from .colours import blend, class_colour
 MOST_DOTS = 300
 
 
-def parts_of(data: Dataset) -> list[Dataset]:
-    """The training part, and the held-out part if there is one."""
+def training_and_test(data: Dataset) -> list[Dataset]:
+    """Return the training set, and the test set if there is one."""
     return [data, data.test] if data.test else [data]
 
 
 def drawn_rows(part: Dataset, most: int = MOST_DOTS) -> Indices:
-    """A sample, and every point that was added by hand."""
-    own = len(part) - part.added
-    return np.concatenate([sample(own, most), np.arange(own, len(part))])
+    """Return a sample of the rows, and every row that the user added by clicking."""
+    original = len(part) - part.added
+    return np.concatenate([sample(original, most), np.arange(original, len(part))])
 
 
-def middle_and_reach(data: Dataset) -> tuple[float, float]:
-    """Of the first column of targets."""
+def target_range(data: Dataset) -> tuple[float, float]:
+    """Return the midpoint of the first column of targets, and half of its range."""
     low, high = float(data.targets[:, 0].min()), float(data.targets[:, 0].max())
-    if low == high:  # a lone value gives no range, so take the one from 0 to 1, or to it
+    if low == high:  # a single value has no range, so use 0 to 1, stretched to include the value
         low, high = min(low, 0), max(high, 1)
     return (high + low) / 2, (high - low) / 2
 
@@ -37,14 +37,14 @@ def dot_colours(data: Dataset, rows: Indices) -> list[str]:
     labels = data.labels
     if labels is not None:
         return [class_colour(k) for k in labels[rows].tolist()]
-    middle, reach = middle_and_reach(data)
+    middle, reach = target_range(data)
     places = 0.5 + (data.targets[rows, 0] - middle) / (2 * reach)
     return ["#" + colour.tobytes().hex() for colour in blend([VERMILION, "#bbbbbb", BLUE], places)]
 
 
 def dot_legend(data: Dataset) -> list[Key]:
     if data.labels is None:
-        middle, reach = middle_and_reach(data)
+        middle, reach = target_range(data)
         ends = middle - reach, middle + reach
         names = [f"{abridged(data.target_names[0], 20)} = {amount(end, digits=2)}" for end in ends]
     elif data.targets.shape[1] == 1:
@@ -54,21 +54,20 @@ def dot_legend(data: Dataset) -> list[Key]:
     return [key(name, class_colour(k)) for k, name in enumerate(names[:10])]
 
 
-def accuracy_note(now: Snapshot) -> str:
-    if now.data.labels is None:
+def accuracy_note(snapshot: Snapshot) -> str:
+    if snapshot.data.labels is None:
         return ""
-    training, unseen = now.network.accuracy(now.data), unseen_part(now.data)
+    training, unseen = snapshot.network.accuracy(snapshot.data), unseen_part(snapshot.data)
     if unseen:
-        return (
-            f"right: {percent(now.network.accuracy(unseen))} held out, {percent(training)} training"
-        )
-    right = f"{round(training * len(now.data)):,} of {len(now.data):,} right"
-    if now.data.test:
+        test = snapshot.network.accuracy(unseen)
+        return f"right: {percent(test)} held out, {percent(training)} training"
+    right = f"{round(training * len(snapshot.data)):,} of {len(snapshot.data):,} right"
+    if snapshot.data.test:
         return f"{right} in training; the held-out ones are all copies"
-    return right if len(now.data) <= 16 else f"{right} in training; none held out"
+    return right if len(snapshot.data) <= 16 else f"{right} in training; none held out"
 
 
 def sample_note(parts: list[Dataset], most: int = MOST_DOTS) -> str:
-    """Says so, if there are more patterns than dots."""
+    """Say how many examples are drawn, if some are left out."""
     drawn, total = sum(min(len(part), most + part.added) for part in parts), sum(map(len, parts))
     return f"{drawn:,} of {total:,} patterns drawn" if drawn < total else ""

@@ -1,60 +1,84 @@
-"""Which panels go where.
+"""The layout decides which panels are visible, and which number they explain.
 
-The number that the matrices, the diagram and the explanation are all about.
+The labels of tabs and pages are here. They can be reworded freely, because links, files and
+requests hold identifiers.
 """
 
 from ...engine.dataset import Dataset
-from ...experiment.course import ANSWERS, FORM, PAGES, Numbers
+from ...experiment.course import INPUT_FORM, OUTPUTS_PICTURE, PAGES, MatrixLayout, Page, Tab
 from ...experiment.snapshot import BY_PHASE, Snapshot
 from ...explain.explanation import Explanation
-from .new_input import Tryout, entry_for
+from .new_input import NewInputSnapshot, current_entry
 from .view_state import View
 
 SLIDERS = ("eta", "alpha", "hidden")
 CONTROLS = ("problem", "new_weights", "speed", *SLIDERS, "settings", "scenes", "files")
-CONTROLS_WITH_PANELS = ("speed", *SLIDERS)  # unless others are named
+CONTROLS_WITH_PANELS = ("speed", *SLIDERS)  # the default for a view of chosen panels
+
+TAB_LABELS = {
+    Tab.WATCH: "Watch",
+    Tab.WORK_IT_OUT: "Work it out",
+    Tab.INSIDE: "Inside",
+    Tab.MANY_RUNS: "Many runs",
+    Tab.TRY_IT: "Try it",
+}
+PAGE_LABELS = {
+    Page.WATCH: "Watch",
+    Page.WORK_IT_OUT: "Work it out",
+    Page.HIDDEN_UNITS: "Hidden units",
+    Page.ERROR_SURFACE: "Error surface",
+    Page.OVER_TIME: "Over time",
+    Page.MANY_STARTS: "Many starts",
+    Page.MAPS: "Maps",
+    Page.NEW_INPUT: "A new input",
+    Page.SCORES: "Scores",
+}
 
 
-def numbers_on_show(now: Snapshot, view: View) -> Numbers:
+def matrix_layout_of(snapshot: Snapshot, view: View) -> MatrixLayout:
+    """Decide how the matrices are shown, from the page or the chosen panels."""
     if not view.panels:
-        usual = PAGES[view.page].numbers
-        return (view.numbers or usual) if usual is Numbers.ONE else usual
+        usual = PAGES[view.page].matrix_layout
+        return (view.matrix_layout or usual) if usual is MatrixLayout.ONE else usual
     if "matrices" not in view.panels:
-        return Numbers.NONE
-    if view.numbers in (Numbers.ONE, Numbers.ALL):
-        return view.numbers
-    if now.focus.phase is not None:
-        return Numbers.ONE
-    if view.numbers is Numbers.ROW or view.lecture:
-        return Numbers.ROW
-    return Numbers.ONE if view.by in BY_PHASE else Numbers.ALL
+        return MatrixLayout.NONE
+    if view.matrix_layout in (MatrixLayout.ONE, MatrixLayout.ALL):
+        return view.matrix_layout
+    if snapshot.focus.phase is not None:
+        return MatrixLayout.ONE
+    if view.matrix_layout is MatrixLayout.ROW or view.lecture:
+        return MatrixLayout.ROW
+    return MatrixLayout.ONE if view.step_size in BY_PHASE else MatrixLayout.ALL
 
 
-def pictures_on_show(now: Snapshot, view: View) -> list[str]:
-    numbers, data = numbers_on_show(now, view), now.data
-    if numbers is Numbers.ALL and (not view.panels or now.focus.phase is not None):
-        return []  # so that Step, the equations and the explanation are in view together
+def visible_pictures(snapshot: Snapshot, view: View) -> list[str]:
+    matrix_layout, data = matrix_layout_of(snapshot, view), snapshot.data
+    if matrix_layout is MatrixLayout.ALL and (not view.panels or snapshot.focus.phase is not None):
+        return []  # this leaves room to see Step, the equations and the explanation together
     if view.panels:
         names = [name for name in view.panels if name != "matrices"]
     else:
         names = list(PAGES[view.page].pictures)
         if "confusion" in names and data.labels is None:
             names.remove("confusion")
-        if FORM in names and data.image_shape:
+        if INPUT_FORM in names and data.image_shape:
             names[-1] = "mistakes"
-    names = list(dict.fromkeys(suited(name, data) for name in names))
-    return names[:2] if numbers is Numbers.ONE else names
+    names = list(dict.fromkeys(picture_for(name, data) for name in names))
+    return names[:2] if matrix_layout is MatrixLayout.ONE else names
 
 
-def is_trying(now: Snapshot, view: View) -> bool:
-    """Then the diagram and the explanation are about the form's input, and not the next batch."""
-    return FORM in pictures_on_show(now, view) and numbers_on_show(now, view) is Numbers.NONE
+def shows_new_input(snapshot: Snapshot, view: View) -> bool:
+    """Say whether the diagram and the explanation are about a new input, not the next batch."""
+    return (
+        INPUT_FORM in visible_pictures(snapshot, view)
+        and matrix_layout_of(snapshot, view) is MatrixLayout.NONE
+    )
 
 
-def suited(name: str, data: Dataset) -> str:
-    """A surface needs two inputs. Other data get the nearest thing that they have."""
+def picture_for(name: str, data: Dataset) -> str:
+    """A decision boundary needs two inputs. Choose the nearest picture that other data allow."""
     inputs = data.patterns.shape[1]
-    if name not in (ANSWERS, "surface"):
+    if name not in (OUTPUTS_PICTURE, "surface"):
         return name
     if inputs == 1:
         return "fitted-curve"
@@ -67,17 +91,26 @@ def suited(name: str, data: Dataset) -> str:
     return "confusion"
 
 
-def on_show(now: Snapshot, view: View) -> Snapshot:
-    return Tryout.of(now, entry_for(now, view.entry)) if is_trying(now, view) else now
+def displayed_snapshot(snapshot: Snapshot, view: View) -> Snapshot:
+    """Return the snapshot that the diagram and the explanation describe."""
+    return (
+        NewInputSnapshot.of(snapshot, current_entry(snapshot, view.entry))
+        if shows_new_input(snapshot, view)
+        else snapshot
+    )
 
 
-def follows_an_equation(now: Snapshot, view: View) -> bool:
-    numbers = numbers_on_show(now, view)
-    return numbers is Numbers.ONE or (numbers is Numbers.ALL and now.focus.phase is not None)
+def follows_an_equation(snapshot: Snapshot, view: View) -> bool:
+    matrix_layout = matrix_layout_of(snapshot, view)
+    return matrix_layout is MatrixLayout.ONE or (
+        matrix_layout is MatrixLayout.ALL and snapshot.focus.phase is not None
+    )
 
 
-def featured(now: Snapshot, view: View) -> Explanation | None:
-    """The chosen one; or failing that, one result of the equation, as an example."""
-    if now.explanation is None and (follows_an_equation(now, view) or isinstance(now, Tryout)):
-        return now.example
-    return now.explanation
+def current_explanation(snapshot: Snapshot, view: View) -> Explanation | None:
+    """Explain the selected number, or else a sample result of the equation that is shown."""
+    if snapshot.explanation is None and (
+        follows_an_equation(snapshot, view) or isinstance(snapshot, NewInputSnapshot)
+    ):
+        return snapshot.example
+    return snapshot.explanation

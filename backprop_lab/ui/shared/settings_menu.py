@@ -1,4 +1,4 @@
-"""The folded settings."""
+"""The menu of settings, and the fields that edit one setting here or in another form."""
 
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -9,10 +9,11 @@ from ...engine.losses import LOSSES, SSE
 from ...experiment.settings.declarations import SETTINGS, Settings
 from ...experiment.snapshot import Snapshot
 from .caption import Control, Options
-from .commands import command
+from .commands import Commands, request_for
 from .view_state import View, Viewer
 
 MOST_SWITCHES = 12  # with more inputs than this, their names are typed
+COMMANDS = Commands[Viewer]()
 
 
 class Switch(NamedTuple):
@@ -26,7 +27,7 @@ class FieldState(TypedDict):
     hint: str
     value: str
     options: Options | None
-    switches: NotRequired[list[Switch]]  # one for each input, in place of the box
+    switches: NotRequired[list[Switch]]  # a switch for each input, in place of the text box
 
 
 class Offer(TypedDict):
@@ -44,16 +45,18 @@ class MenuState(TypedDict):
     offer: Offer | None
 
 
-def settings_menu(now: Snapshot, view: View) -> MenuState:
+def settings_menu(snapshot: Snapshot, view: View) -> MenuState:
     groups: dict[str, list[FieldState]] = {}
-    left_out = not_applicable(now)
+    left_out = not_applicable(snapshot)
     for name, setting in SETTINGS.items():
         if setting.group and name not in left_out:
-            state = inputs_field(now) if name == "inputs_off" else field(name, now.settings)
+            state = (
+                inputs_field(snapshot) if name == "inputs_off" else field(name, snapshot.settings)
+            )
             groups.setdefault(setting.group, []).append(state)
     return MenuState(
         groups=[Group(title=title, fields=fields) for title, fields in groups.items()],
-        offer=eta_offer(now),
+        offer=eta_offer(snapshot),
     )
 
 
@@ -61,61 +64,66 @@ def field(name: str, settings: Settings) -> FieldState:
     setting, value, options = SETTINGS[name], settings.text(name), None
     if setting.choices:
         options = list(setting.choices.items())
-        if value not in setting.choices:  # it was set from Python or by a link
+        if value not in setting.choices:  # the value was set from Python or by a link
             options.append((value, value))
     return FieldState(
         name=name, label=setting.label, hint=setting.hint, value=value, options=options
     )
 
 
-def inputs_field(now: Snapshot) -> FieldState:
-    state, names = field("inputs_off", now.settings), now.data.all_input_names
+def inputs_field(snapshot: Snapshot) -> FieldState:
+    state, names = field("inputs_off", snapshot.settings), snapshot.data.all_input_names
     if len(names) <= MOST_SWITCHES:
         state["label"], state["hint"] = "Inputs", "One that is off is held at 0"
-        state["switches"] = [Switch(name, name not in now.settings.inputs_off) for name in names]
+        state["switches"] = [
+            Switch(name, name not in snapshot.settings.inputs_off) for name in names
+        ]
     return state
 
 
-def eta_offer(now: Snapshot) -> Offer | None:
-    eta, method = now.eta_on_offer, now.plan.method
+def eta_offer(snapshot: Snapshot) -> Offer | None:
+    """Offer a learning rate that suits a newly chosen optimiser or reduction."""
+    eta, method = snapshot.eta_on_offer, snapshot.plan.method
     if eta is None:
         return None
     choice = method.optimizer.label
     if not method.optimizer.is_adaptive:
         choice += f" and the {method.conventions.reduction}"
-    text = f"The learning rate η is still {now.settings.eta:g}. With {choice}, {eta:g} should fit."
-    request = ["type_setting", "eta", SETTINGS["eta"].write(eta)]
+    old_eta = snapshot.settings.eta
+    text = f"The learning rate η is still {old_eta:g}. With {choice}, {eta:g} should fit."
+    request = request_for(type_setting, "eta", SETTINGS["eta"].write(eta))
     return Offer(text=text, button=Control(label=f"Use η = {eta:g}", request=request))
 
 
-def not_applicable(now: Snapshot) -> set[str]:
-    """The settings that would do nothing for this problem."""
-    source, settings, names = now.plan.source, now.settings, set()
+def not_applicable(snapshot: Snapshot) -> set[str]:
+    """Return the names of the settings that would do nothing for this problem."""
+    source, settings, names = snapshot.plan.source, snapshot.settings, set()
     if not (isinstance(source, str) and PROBLEMS[source].generated):
         names.add("noise")
         if not settings.held_out:
             names.add("data_seed")
-    if now.data.patterns.shape[1] != 2:
+    if snapshot.data.patterns.shape[1] != 2:
         names.add("extras")
-    if len(now.data.all_input_names) == 1:
+    if len(snapshot.data.all_input_names) == 1:
         names.add("inputs_off")
-    if not now.network.activation_functions[-1].is_linear and not settings.scale_targets:
+    if not snapshot.network.activation_functions[-1].is_linear and not settings.scale_targets:
         names.add("scale_targets")
     return names
 
 
-@command
+@COMMANDS.add
 def type_setting(viewer: Viewer, name: str, text: str) -> None:
     setting = SETTINGS[validation.choice(name, "setting", SETTINGS)]
     changes = {name: setting.check(setting.read(text))}
-    # A loss that the new output cannot have would otherwise lock the two menus against each other.
+    # If the loss does not suit the new output, change both. Otherwise each menu would block the
+    # other.
     loss = LOSSES[viewer.snapshot.settings.loss]
     if name == "output" and not loss.suits(ACTIVATIONS[changes[name]]):
         changes["loss"] = SSE.name
     viewer.experiment.configure(changes)
 
 
-@command
+@COMMANDS.add
 def switch_input(viewer: Viewer, name: str, on: bool) -> None:
     off = set(viewer.snapshot.settings.inputs_off)
     viewer.experiment.configure({"inputs_off": list(off - {name} if on else off | {name})})

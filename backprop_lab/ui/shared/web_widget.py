@@ -1,10 +1,7 @@
-"""The files in web/, made ready for anywidget.
+"""A WebWidget is drawn by a small script, from plain data that Python sends.
 
-A widget that a small JavaScript file draws from plain data, and its channel to the page.
-
-ipywidgets keeps every widget until it is closed, and closing a box closes only the box.
-
-Showing a widget in a notebook, so that the saved notebook says how to bring it back.
+This module joins each script's modules into one text for anywidget, carries requests and replies
+between the page and Python, and closes widgets that are no longer needed.
 """
 
 import re
@@ -19,6 +16,8 @@ import anywidget
 from IPython.display import display
 from ipywidgets import VBox, Widget
 from traitlets import Dict, Unicode
+
+from .commands import Reply
 
 UI = Path(__file__).parent.parent
 # No two scripts or style sheets have the same name, so a name is enough to find each.
@@ -39,6 +38,21 @@ STYLES = (
 IMPORT = re.compile(r'^import \{([\w\s,]+)\} from "[\w./]*/(\w+\.js)";', re.MULTILINE)
 EXPORT = re.compile(r"^export (?:const|class|function|async function) (\w+)", re.MULTILINE)
 COMMENT = re.compile(r"/\*\*[\s\S]*?\*/|^ *//.*\n", re.MULTILINE)
+Answer = Callable[[str, Sequence[object]], Reply]  # runs a command, given its name and its values
+WidgetState = Mapping[str, object]  # any of the TypedDicts that the scripts mirror in JSDoc
+# A reopened notebook has no widget, and says "model not found" or, for ever, "Loading widget...".
+# This note replaces those messages. It waits first, since a live widget also takes time to appear.
+RUN_AGAIN_NOTE = """\
+<style>
+.bl-run-again { display: none; }
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)) + * .bl-run-again {
+  display: block;
+  animation: bl-wait 3s;
+}
+.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)):has(+ * .bl-run-again) { display: none; }
+@keyframes bl-wait { from, to { visibility: hidden; } }
+</style>
+<p class="bl-run-again"><i>To bring this back, run the cells above and then this one.</i></p>"""
 
 
 @cache
@@ -48,7 +62,7 @@ def web_file(name: str) -> str:
 
 @cache
 def modules_of(name: str) -> tuple[str, ...]:
-    """The file and all that it needs, each after those that it imports."""
+    """Return the file and all that it needs, each after the files that it imports."""
     needed: list[str] = []
     for _, imported in IMPORT.findall(web_file(name)):
         needed += modules_of(imported)
@@ -56,8 +70,8 @@ def modules_of(name: str) -> tuple[str, ...]:
 
 
 @cache
-def enclosed(name: str) -> str:
-    """A module as a function that returns its exports, and keeps its other names to itself."""
+def wrapped_module(name: str) -> str:
+    """Wrap a module in a function that returns its exports and keeps its other names private."""
     code = COMMENT.sub("", web_file(name))
     exports = ", ".join(EXPORT.findall(code))
     code = IMPORT.sub(r'const {\1} = modules["\2"];', code)
@@ -68,9 +82,9 @@ def enclosed(name: str) -> str:
 
 
 def code_of(script: str) -> str:
-    """anywidget takes one text, from which no file can be imported. So the modules are joined."""
+    """Join a script's modules, because anywidget takes one text and it cannot import a file."""
     name = f"{script}.js"
-    modules = map(enclosed, modules_of(name))
+    modules = map(wrapped_module, modules_of(name))
     return "\n".join(["const modules = {};", *modules, f'export default modules["{name}"];'])
 
 
@@ -78,7 +92,8 @@ def style_sheet() -> str:
     return "\n".join(web_file(name) for name in STYLES)
 
 
-Answer = Callable[[str, Sequence[object]], object]  # from a command's name and values to its result
+class ClockState(TypedDict):
+    awake: bool  # whether the page should keep asking for frames
 
 
 class Message(TypedDict):
@@ -88,24 +103,25 @@ class Message(TypedDict):
 
 
 class Update(TypedDict):
-    """What has changed in one widget's state."""
+    """The changes to one widget's state."""
 
     widget: str
     values: dict[str, object]
-    buffers: dict[str, int]  # for a value that is bytes: which of the message's buffers it is
-    gone: list[str]
+    buffers: dict[str, int]  # for each value that is bytes, its index among the message's buffers
+    gone: list[str]  # the keys that have been removed
 
 
 class Channel:
-    """What the widgets of one screen share.
+    """The widgets of one screen share a Channel.
 
-    A message costs more than most drawing does. So all that a request changes, in any of them,
-    goes back with its answer.
+    A message costs more than most drawing does, so every change that a request makes goes back in
+    one message, with the reply.
     """
 
     def __init__(self, answer: Answer, lock: AbstractContextManager[object]) -> None:
         self.answer, self._lock = answer, lock
-        self.changed: dict[WebWidget, set[str]] | None = None  # keys, while a request is answered
+        # the changed keys, while a request is answered
+        self.changed: dict[WebWidget, set[str]] | None = None
 
     @contextmanager
     def gathering(self) -> Iterator[dict[WebWidget, set[str]]]:
@@ -118,12 +134,12 @@ class Channel:
 
 
 class WebWidget(anywidget.AnyWidget):
-    """`state` goes to the browser. Nothing but requests is taken from it."""
+    """`state` goes to the browser, and only requests come back."""
 
     _esm = Unicode().tag(sync=True)
     _css = Unicode().tag(sync=True)
     state = Dict().tag(sync=True)
-    identity = Unicode().tag(sync=True)  # by which a reloaded page knows the widget again
+    identity = Unicode().tag(sync=True)  # a reloaded page knows the widget by this
 
     def __init__(self, script: str, channel: Channel) -> None:
         # Every screen has one clock, so that is the widget that brings the style sheet.
@@ -134,18 +150,18 @@ class WebWidget(anywidget.AnyWidget):
         self._channel = channel
         self.on_msg(self._reply)
 
-    def show(self, state: Mapping[str, object]) -> None:
-        """Only the entries that differ from the last are sent."""
+    def show(self, state: WidgetState) -> None:
+        """Send the entries that differ from the last state."""
         old = self.state
         keys = {key for key, value in state.items() if key not in old or old[key] != value}
         keys |= old.keys() - state.keys()
         if keys:
-            old.clear()  # in place, since ipywidgets would send a new dict at once
+            old.clear()  # it is changed in place, because ipywidgets would send a new dict at once
             old.update(state)
             self._send_keys(keys)
 
     def show_again(self) -> None:
-        """For a page that may have missed a message."""
+        """Send the whole state, for a page that may have missed a message."""
         self._send_keys(set(self.state))
 
     def _send_keys(self, keys: set[str]) -> None:
@@ -170,12 +186,14 @@ class WebWidget(anywidget.AnyWidget):
         with self._channel.gathering() as changed:
             result = self._channel.answer(message["action"], message["values"])
             buffers: list[bytes] = []
-            updates = [each._update(keys, buffers) for each, keys in changed.items()]
+            updates = [
+                changed_widget._update(keys, buffers) for changed_widget, keys in changed.items()
+            ]
             self.send({"id": message["id"], "result": result, "updates": updates}, buffers)
 
 
 def widgets_in(value: object) -> set[Widget]:
-    """The widgets that can be reached from here: children, layouts, scales, axes and marks."""
+    """Find every widget that a value holds: children, layouts, scales, axes and marks."""
     found: set[Widget] = set()
     waiting = [value]
     while waiting:
@@ -191,26 +209,14 @@ def widgets_in(value: object) -> set[Widget]:
 
 
 def close_all(widgets: Iterable[Widget]) -> None:
+    """ipywidgets keeps every widget until it is closed, and closing a box closes only the box."""
     for widget in widgets_in(list(widgets)):
         widget.close()
 
 
-# A reopened notebook has no widget, and says "model not found" or, for ever, "Loading widget...".
-# This note takes the place of those. It waits, since a live widget is also missing at first.
-NOTE = """\
-<style>
-.bl-run-again { display: none; }
-.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)) + * .bl-run-again {
-  display: block;
-  animation: bl-wait 3s;
-}
-.jp-Notebook .jp-OutputArea-child:not(:has(> * > .bl)):has(+ * .bl-run-again) { display: none; }
-@keyframes bl-wait { from, to { visibility: hidden; } }
-</style>
-<p class="bl-run-again"><i>To bring this back, run the cells above and then this one.</i></p>"""
-
-
 class LiveBox(VBox):
+    """A box whose saved output in a notebook says how to bring the widget back."""
+
     def _ipython_display_(self) -> None:
         display(self._repr_mimebundle_(), raw=True)
-        display({"text/html": NOTE}, raw=True)
+        display({"text/html": RUN_AGAIN_NOTE}, raw=True)

@@ -1,4 +1,4 @@
-"""Two menus that choose a weight each, for pictures drawn over a plane of two weights."""
+"""Two menus choose a weight each, for the pictures that are drawn over a plane of two weights."""
 
 from dataclasses import replace
 
@@ -7,19 +7,21 @@ import numpy as np
 from ...engine.dataset import Dataset
 from ...engine.matrices import with_bias, without_bias
 from ...engine.network import Network, WeightPosition, weight_label
+from ...experiment.course import Pair
 from ...experiment.measurements import sample
 from ...experiment.snapshot import Snapshot
 from .caption import Control
-from .commands import command
-from .view_state import Pair, View, Viewer
+from .commands import Commands, request_with_choice
+from .view_state import View, Viewer
 
-MOST_OFFERED = 40  # from each layer
+MOST_OFFERED = 40  # weights that a menu lists from each layer
+COMMANDS = Commands[Viewer]()
 
 
-def offered(now: Snapshot) -> list[WeightPosition]:
-    weights = now.state.weights
-    # With one input and one output, it takes the bias to make a pair.
-    if not now.plan.method.conventions.has_biases and now.network.sizes != [1, 1]:
+def offered_weights(snapshot: Snapshot) -> list[WeightPosition]:
+    weights = snapshot.state.weights
+    # With one input and one output, the bias is needed to make a pair.
+    if not snapshot.plan.method.conventions.has_biases and snapshot.network.sizes != [1, 1]:
         weights = [without_bias(w) for w in weights]
     return [
         WeightPosition(k, n % len(w), n // len(w))
@@ -28,50 +30,56 @@ def offered(now: Snapshot) -> list[WeightPosition]:
     ]
 
 
-def chosen_pair(panel: str, now: Snapshot, view: View) -> Pair:
-    """The user's choice, if this network has those weights."""
-    places, pair = offered(now), view.pairs.get(panel)
-    if pair and all(place in places for place in pair):
+def chosen_pair(panel: str, snapshot: Snapshot, view: View) -> Pair:
+    """Return the user's choice if this network has those weights, or else a default pair."""
+    positions, pair = offered_weights(snapshot), view.pictures.pairs.get(panel)
+    if pair and all(position in positions for position in pair):
         return pair
-    network = now.plan.start if panel == "start-map" else now.network
-    across, up, *_ = telling_first(places, network, now.data)
+    network = snapshot.plan.start if panel == "start-map" else snapshot.network
+    across, up, *_ = influential_first(positions, network, snapshot.data)
     return across, up
 
 
-def telling_first(
-    places: list[WeightPosition], network: Network, data: Dataset
+def influential_first(
+    positions: list[WeightPosition], network: Network, data: Dataset
 ) -> list[WeightPosition]:
-    """A weight has no effect if its sender is silent, or if the unit that it feeds is dead."""
+    """Put last the weights that do nothing: those from a silent unit, or into a dead one."""
     activations = network.activations(data.patterns[sample(len(data), 100)])
-    loudness = [np.abs(with_bias(layer)).mean(axis=0) for layer in activations]
-    is_heard = [each >= 0.2 * np.median(each[each > 0]) for each in loudness]
+    mean_sizes = [np.abs(with_bias(layer)).mean(axis=0) for layer in activations]
+    is_active = [sizes >= 0.2 * np.median(sizes[sizes > 0]) for sizes in mean_sizes]
 
-    def is_idle(place: WeightPosition) -> bool:
-        layer, sender, receiver = place
-        return not (is_heard[layer][sender] and loudness[layer + 1][receiver] > 0)
+    def is_idle(position: WeightPosition) -> bool:
+        layer, sender, receiver = position
+        return not (is_active[layer][sender] and mean_sizes[layer + 1][receiver] > 0)
 
-    return sorted(places, key=is_idle)
+    return sorted(positions, key=is_idle)
 
 
-def pair_controls(panel: str, now: Snapshot, view: View) -> list[Control]:
-    def text(place: WeightPosition) -> str:
-        return ",".join(map(str, place))
+def pair_controls(panel: str, snapshot: Snapshot, view: View) -> list[Control]:
+    def text(position: WeightPosition) -> str:
+        return ",".join(map(str, position))
 
-    sizes, pair = now.network.sizes, chosen_pair(panel, now, view)
-    options = [(text(place), weight_label(sizes, *place)) for place in offered(now)]
+    sizes, pair = snapshot.network.sizes, chosen_pair(panel, snapshot, view)
+    options = [
+        (text(position), weight_label(sizes, *position)) for position in offered_weights(snapshot)
+    ]
     return [
         Control(
-            label=label, request=["choose_weight", panel, k], options=options, value=text(pair[k])
+            label=label,
+            request=request_with_choice(choose_weight, panel, k),
+            options=options,
+            value=text(pair[k]),
         )
         for k, label in enumerate(["across", "up"])
     ]
 
 
-@command
+@COMMANDS.add
 def choose_weight(viewer: Viewer, panel: str, axis: int, text: str) -> None:
     place = WeightPosition(*map(int, text.split(",")))
     pair = list(chosen_pair(panel, viewer.snapshot, viewer.view))
-    if place == pair[1 - axis]:  # the two must differ, so they swap
+    if place == pair[1 - axis]:  # the two weights must differ, so they swap
         pair.reverse()
     pair[axis] = place
-    viewer.view = replace(viewer.view, pairs={**viewer.view.pairs, panel: (pair[0], pair[1])})
+    pairs = {**viewer.view.pictures.pairs, panel: (pair[0], pair[1])}
+    viewer.set_pictures(replace(viewer.view.pictures, pairs=pairs))

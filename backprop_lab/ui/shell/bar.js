@@ -1,4 +1,4 @@
-// Under the controls: a tab's pages, or an update's phases.
+// This widget draws the bar under the controls, which lists a tab's pages or an update's phases.
 
 import { button, classes, h, select } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -14,17 +14,18 @@ import { widget } from "../shared/widget.js";
  * @property {Control[]} [pills]
  * @property {boolean} [is_numbered]
  * @property {Control} [show_all]
- * @property {FieldState[]} [fields] for how the matrices are written
+ * @property {FieldState[]} [fields] the settings that decide how the matrices are written
  */
 
+// With more phases than this, the buttons are drawn compactly.
 const MOST_NAMED = 9;
 
 /** @type {(state: BarState, ui: Ui) => Content} */
 function view({ label, pills, is_numbered = false, show_all, fields = [] }, ui) {
   if (!pills) return [];
-  const buttons = pills.map((each, i) => pill(each, is_numbered && `${i + 1}`, ui));
+  const buttons = pills.map((control, i) => pill(control, is_numbered && `${i + 1}`, ui));
   const kinds = { "bl-pills": true, numbered: is_numbered, many: pills.length > MOST_NAMED };
-  const menus = fields.map((each) => menu(each, ui));
+  const menus = fields.map((field) => menu(field, ui));
   return [
     h("div", { class: classes(kinds), role: "group", "aria-label": label }, buttons),
     h("div", { class: "bl-pills" }, menus, show_all && pill(show_all, false, ui)),
@@ -42,7 +43,7 @@ function pill({ label, request, pressed }, number, ui) {
 
 /** @type {(field: FieldState, ui: Ui) => Content} */
 function menu({ name, label, options, value }, ui) {
-  // The whole of a notation's label is in the menu of settings.
+  // Only the start of each label fits here. The menu of settings shows the whole label.
   const names = (options ?? []).map(([key, text]) => [key, String(text).split(":")[0]]);
   const brief = /** @type {[string, string][]} */ (names);
   const choice = select(label, brief, value, (text) => ui.ask("type_setting", name, text));

@@ -1,7 +1,4 @@
-"""The menus of problems, of scenes and of files.
-
-The cards in a menu, and the thumbnails of the catalogue's problems.
-"""
+"""The menus of problems, scenes and files, with a thumbnail for each problem in the catalogue."""
 
 from functools import cache
 from typing import NotRequired, TypedDict
@@ -18,27 +15,30 @@ from ...formats import run_file
 from ...formats.course_file import scenes_by_name
 from ...formats.links import on_binder
 from ..own_data.data_dialog import UploadState, upload_state
+from ..shared.caption import data_label
 from ..shared.chart import padded
 from ..shared.colours import class_colour
-from ..shared.commands import command
+from ..shared.commands import Commands
 from ..shared.example_dots import dot_colours
 from ..shared.view_state import View, Viewer
 
-TEACHERS = "From your teacher"
+TEACHERS_GROUP = "From your teacher"
+INK_THRESHOLD = 0.3  # a thumbnail draws a dot for each pixel or bit that is larger than this
+COMMANDS = Commands[Viewer]()
 
 
 class PickerState(TypedDict):
-    has_brand: bool  # the product's name stands before it
+    has_brand: bool  # whether the product's name stands before the menu
     title: str
     name: str | None
     upload: UploadState
 
 
-def picker(now: Snapshot, view: View) -> PickerState:
-    source = now.plan.source
+def picker(snapshot: Snapshot, view: View) -> PickerState:
+    source = snapshot.plan.source
     return PickerState(
         has_brand=not view.panels,
-        title=now.data.name,
+        title=data_label(snapshot.data),
         name=source if isinstance(source, str) else None,
         upload=upload_state(view.upload),
     )
@@ -46,13 +46,16 @@ def picker(now: Snapshot, view: View) -> PickerState:
 
 class ScenesState(TypedDict):
     scenes: list[Card]
-    has_a_lecture: bool  # the first of them are the teacher's
-    sheets: list[tuple[str, tuple[str, ...]]]  # the teacher's: each one's name, and its modes
+    has_a_lecture: bool  # whether the list begins with the teacher's scenes
+    # the name and the modes of each of the teacher's worksheets
+    sheets: list[tuple[str, tuple[str, ...]]]
 
 
-def scenes(now: Snapshot, view: View) -> ScenesState:
+def scenes(snapshot: Snapshot, view: View) -> ScenesState:
     cards = [
-        Card(name=name, group=scene.group or TEACHERS, title=scene.title, sentence=scene.prompt)
+        Card(
+            name=name, group=scene.group or TEACHERS_GROUP, title=scene.title, sentence=scene.prompt
+        )
         for name, scene in scenes_by_name(view.hosted).items()
     ]
     sheets = [(sheet.name, sheet.modes) for sheet in view.hosted.sheets]
@@ -60,29 +63,29 @@ def scenes(now: Snapshot, view: View) -> ScenesState:
 
 
 class FilesState(TypedDict):
-    has_menu: bool  # or it only keeps the experiment, and offers it back
-    limit: int
+    has_menu: bool  # without its menu, the widget only autosaves the experiment
+    limit: int  # the size of the largest file that can be opened, in bytes
     on_binder: bool
     running: bool
-    fresh: bool  # there is something that the browser has not been given to keep
-    fresh_data: bool  # and it is the user's own data
+    fresh: bool  # whether the experiment has changed since it was last autosaved
+    fresh_data: bool  # whether the user's own data have changed too
 
 
-def files(now: Snapshot, view: View) -> FilesState:
-    source, kept = now.plan.source, view.kept
+def files(snapshot: Snapshot, view: View) -> FilesState:
+    source, autosave = snapshot.plan.source, view.autosave
     return FilesState(
         has_menu="files" in view.controls,
         limit=run_file.MOST_BYTES,
         on_binder=on_binder(),
-        running=now.running,
-        fresh=now.state is not kept.state or now.plan is not kept.plan,
-        fresh_data=isinstance(source, Dataset) and not same_source(source, kept.plan.source),
+        running=snapshot.running,
+        fresh=snapshot.state is not autosave.state or snapshot.plan is not autosave.plan,
+        fresh_data=isinstance(source, Dataset) and not same_source(source, autosave.plan.source),
     )
 
 
 class Thumbnail(TypedDict):
     radius: float
-    dots: list[tuple[float, float, str]]  # in a unit square, with their colours
+    dots: list[tuple[float, float, str]]  # the x and y of each dot, from 0 to 1, and its colour
 
 
 class Card(TypedDict):
@@ -105,39 +108,39 @@ def problem_cards() -> list[Card]:
 
 
 def thumbnail(data: Dataset) -> Thumbnail:
-    """The points themselves; or the ones of a truth table, or the ink of one image."""
+    """Draw the examples as points. For an image or a truth table, draw a grid of dots instead."""
     inputs = data.patterns.shape[1]
     if data.image_shape:
-        return thumbnail_of_ones(data.patterns[3].reshape(data.image_shape), inputs)
+        return grid_thumbnail(data.patterns[3].reshape(data.image_shape), inputs)
     if len(data) <= 64 and inputs > 2:
         table = np.hstack([data.patterns, data.targets])
-        return thumbnail_of_ones(table[sample(len(data), 10)], inputs)
+        return grid_thumbnail(table[sample(len(data), 10)], inputs)
     rows = sample(len(data), 130)
     points = np.hstack([data.patterns[:, -2:], data.targets])[rows, :2]
     if len(data) <= 4:
-        return fitted(points, dot_colours(data, rows), radius=0.11, margin=0.35)
-    return fitted(points, dot_colours(data, rows), radius=0.026, margin=0.12)
+        return points_thumbnail(points, dot_colours(data, rows), radius=0.11, margin=0.35)
+    return points_thumbnail(points, dot_colours(data, rows), radius=0.026, margin=0.12)
 
 
-def thumbnail_of_ones(table: Matrix, inputs: int) -> Thumbnail:
-    down, across = np.nonzero(table > 0.3)
+def grid_thumbnail(table: Matrix, inputs: int) -> Thumbnail:
+    down, across = np.nonzero(table > INK_THRESHOLD)
     colours = [class_colour(1 if column < inputs else 0) for column in across]
     points = np.column_stack([across, -down]).astype(float)
-    return fitted(points, colours, radius=0.42 / max(table.shape), margin=0.12)
+    return points_thumbnail(points, colours, radius=0.42 / max(table.shape), margin=0.12)
 
 
-def fitted(points: Matrix, colours: list[str], radius: float, margin: float) -> Thumbnail:
+def points_thumbnail(points: Matrix, colours: list[str], radius: float, margin: float) -> Thumbnail:
     ends = np.array([padded(column, margin) for column in points.T])
     x, y = ((points - ends[:, 0]) / np.ptp(ends, axis=1)).round(2).T.tolist()
     return Thumbnail(radius=radius, dots=list(zip(x, y, colours)))
 
 
-@command
+@COMMANDS.add
 def open_problem(viewer: Viewer, name: str) -> None:
     viewer.experiment.open(name, {})
     viewer.view = viewer.view.for_another_problem()
 
 
-@command
+@COMMANDS.add
 def catalogue(viewer: Viewer) -> list[Card]:
     return problem_cards()

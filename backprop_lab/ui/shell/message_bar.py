@@ -1,13 +1,12 @@
-"""What a run is doing now, in a sentence. A diagnosis, if there is one, says more.
+"""The message bar, at the foot of the screen, says what a run is doing or what has gone wrong.
 
-The line at the foot of the screen: what is happening, or what is wrong.
-
-Commands that change the experiment.
+`MessageBar` chooses the lines to show. `narrate` describes a run that has no diagnosis.
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ...engine.formatting import count, number
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import weight_label
 from ...engine.stopping import Outcome
-from ...experiment.course import Numbers
+from ...experiment.course import MatrixLayout
 from ...experiment.diagnosis.diagnose import known_diagnosis
 from ...experiment.diagnosis.symptoms import why_it_is_best
 from ...experiment.findings import AT_ITS_BEST, EXAMINING, Diagnosis
@@ -23,16 +22,24 @@ from ...experiment.settings.declarations import LOSS, MOST_EPOCHS
 from ...experiment.snapshot import BY_PHASE, Snapshot
 from ...experiment.studies import OPENING
 from ...explain.equations import phases, sentence
+from ..many_runs.study_charts import cancel
 from ..shared.caption import Control
-from ..shared.commands import command
-from ..shared.layout import numbers_on_show
+from ..shared.commands import Commands, request_for
+from ..shared.layout import matrix_layout_of
 from ..shared.settings_menu import eta_offer
 from ..shared.view_state import View, Viewer
+from ..teach.lecture import turn_by
+from ..work_it_out.matrix_panel import unveil
 
-FLAT, FAST = 0.02, 0.25  # shares by which the error has changed lately
-JUMPY = 0.1  # likewise, from one epoch to the next
-MOVING = 0.01  # likewise, for the weights
-FEWEST_EPOCHS = 4
+FLAT, FAST = 0.02, 0.25  # a recent relative fall in the error is flat below one, and fast above
+JUMP = 0.1  # a relative rise in the error of this size, from one epoch to the next, is a jump
+MOVING = 0.01  # the weights are moving if they have recently changed by this fraction
+HIGH = 0.4  # an SSE is high above this fraction of the SSE of always guessing
+FEWEST_EPOCHS = 4  # a shorter curve has no trend to describe
+READING_SECONDS = 1  # during training, a message stays for this long so that it can be read
+
+Tone = Literal["", "error", "bad", "good", "phase", "prompt"]  # each is a CSS class
+COMMANDS = Commands[Viewer]()
 
 
 class Narration(NamedTuple):
@@ -40,37 +47,45 @@ class Narration(NamedTuple):
     text: str
 
 
-def narrate(now: Snapshot) -> Narration:
-    edited_at = now.timeline.epochs_before_last_edit(now.state.updates)
-    curve = curve_on_show(now)[edited_at or 0 :]
+def narrate(snapshot: Snapshot) -> Narration:
+    """Describe the recent trend of the error curve."""
+    edited_at = snapshot.timeline.epochs_before_last_edit(snapshot.state.updates)
+    curve = displayed_curve(snapshot)[edited_at or 0 :]
     if edited_at is not None and len(curve) < FEWEST_EPOCHS:
-        was = f" Before the edit, it was {number(now.sse[edited_at - 1])}." if edited_at else ""
-        return Narration("After the edit", f"The SSE is {number(now.network.sse(now.data))}.{was}")
+        was = (
+            f" Before the edit, it was {number(snapshot.sse[edited_at - 1])}." if edited_at else ""
+        )
+        return Narration(
+            "After the edit", f"The SSE is {number(snapshot.network.sse(snapshot.data))}.{was}"
+        )
     if len(curve) < FEWEST_EPOCHS:
         return Narration("Starting", "Each update moves every weight a little, against its error.")
     epochs = min(max(10, len(curve) // 10), len(curve) // 2)
-    # Medians, since with small batches no two epochs are alike.
+    # With small batches the curve is noisy, so medians are compared.
     before = float(np.median(curve[-epochs - 1 :][: 1 + epochs // 4]))
     latest = float(np.median(curve[-1 - epochs // 4 :]))
     fall = 1 - latest / before if before else 0.0
     lately = f"in the last {count(epochs, 'epoch')}"
-    is_high = now.latest_sse > 0.4 * now.data.guessing_sse
+    is_high = snapshot.latest_sse > HIGH * snapshot.data.guessing_sse
 
     recent = curve[-epochs - 1 :]
-    if fall < FAST and np.mean(np.diff(recent) > JUMPY * recent[:-1]) >= 0.25:
+    jumps = np.diff(recent) > JUMP * recent[:-1]
+    if fall < FAST and np.mean(jumps) >= 0.25:
         text = f"The error has often gone up, as well as down, {lately}."
-        if now.timeline.per_epoch > 1:
+        if snapshot.timeline.per_epoch > 1:
             text += " With small batches, some of that is normal."
         return Narration("Jumping about", text)
     if fall < -FLAT:
         text = f"The error has risen {lately}. A smaller η or α makes smaller moves."
         return Narration("Going uphill", text)
     if fall < FLAT and is_high:
-        return Narration("On a plateau", f"The error is hardly moving{under_it(now, epochs)}")
+        return Narration(
+            "On a plateau", f"The error is hardly moving{plateau_detail(snapshot, epochs)}"
+        )
     if fall < FLAT:
         return Narration("Levelling off", f"The error has hardly moved {lately}.")
     fallen = f"The error has fallen by about {min(fall, 0.99):.0%} {lately}."
-    if gets_all_right(now):
+    if gets_all_right(snapshot):
         text = "Every training pattern is on the right side; the answers are growing surer."
         return Narration("Fine-tuning", f"{text} {fallen}")
     if is_high and was_flat(curve[: -epochs - 1], epochs):
@@ -78,48 +93,49 @@ def narrate(now: Snapshot) -> Narration:
     return Narration("Falling fast" if fall > FAST else "Falling", fallen)
 
 
-def curve_on_show(now: Snapshot) -> Matrix:
-    """Or a multiple of it."""
-    if now.yardstick.measure == LOSS and now.timeline.loss_per_sse is None:
-        return now.timeline.loss.values[: now.epoch]
-    return now.sse
+def displayed_curve(snapshot: Snapshot) -> Matrix:
+    """Return the curve that the chart shows, up to a constant factor."""
+    if snapshot.yardstick.measure == LOSS and snapshot.timeline.loss_per_sse is None:
+        return snapshot.timeline.loss.values[: snapshot.epoch]
+    return snapshot.sse
 
 
 def was_flat(curve: Matrix, epochs: int) -> bool:
-    """For a long while, and until not long ago."""
+    """Say whether the error hardly fell over the middle third of a long curve."""
     if len(curve) < 4 * epochs:
         return False
     return bool(curve[len(curve) * 2 // 3] > (1 - FLAT) * curve[len(curve) // 3])
 
 
-def gets_all_right(now: Snapshot) -> bool:
-    return now.data.labels is not None and now.network.accuracy(now.data) == 1
+def gets_all_right(snapshot: Snapshot) -> bool:
+    return snapshot.data.labels is not None and snapshot.network.accuracy(snapshot.data) == 1
 
 
-def under_it(now: Snapshot, epochs: int) -> str:
-    """The end of a sentence: which unit's weights are growing fastest, if any are."""
-    run = now.timeline
-    earlier = run.checkpoints[(now.state.updates - epochs * run.per_epoch) // run.gap]
-    then, present = (unit_sizes(state.weights) for state in (earlier, now.state))
-    names = [name for layer in now.working.unit_names[1:] for name in layer]
-    unit = int(np.argmax(present - then))
-    if not present[unit] > (1 + MOVING) * then[unit]:
-        moves = [ours - theirs for ours, theirs in zip(now.state.weights, earlier.weights)]
-        if unit_sizes(moves).max() > MOVING * then.max():
+def plateau_detail(snapshot: Snapshot, epochs: int) -> str:
+    """Finish the sentence about a plateau, by saying what the weights are doing."""
+    run = snapshot.timeline
+    earlier = run.checkpoints[(snapshot.state.updates - epochs * run.per_epoch) // run.gap]
+    earlier_norms, norms = (weight_norms(state.weights) for state in (earlier, snapshot.state))
+    names = [name for layer in snapshot.working.unit_names[1:] for name in layer]
+    unit = int(np.argmax(norms - earlier_norms))
+    is_growing = norms[unit] > (1 + MOVING) * earlier_norms[unit]
+    if not is_growing:
+        moves = [new - old for new, old in zip(snapshot.state.weights, earlier.weights)]
+        if weight_norms(moves).max() > MOVING * earlier_norms.max():
             return ", but the weights are still shifting."
         return ", and so are the weights: the patterns pull them different ways, or not at all."
-    growth = f"from {number(then[unit], 3)} to {number(present[unit], 3)}"
+    growth = f"from {number(earlier_norms[unit], 3)} to {number(norms[unit], 3)}"
     since = f"since epoch {earlier.updates // run.per_epoch:,}"
     return f", but the weights into {names[unit]} are growing: {growth} in size {since}."
 
 
-def unit_sizes(weights: Layers) -> Matrix:
-    """The length of each unit's weights, its bias among them."""
+def weight_norms(weights: Layers) -> Matrix:
+    """Return the Euclidean norm of the weights into each unit, including its bias."""
     return np.concatenate([np.linalg.norm(w, axis=0) for w in weights])
 
 
 class Line(TypedDict):
-    tone: str  # error, bad, good, phase or prompt; or empty
+    tone: Tone
     title: str
     text: str
     button: NotRequired[Control]
@@ -128,165 +144,177 @@ class Line(TypedDict):
 
 class StripState(TypedDict):
     lines: list[Line]
-    live: bool  # a screen reader may read it out
+    live: bool  # whether a screen reader should read out each change
 
 
-def say(title: str, text: str, tone: str = "", button: Control | None = None) -> Line:
+def message_line(title: str, text: str, tone: Tone = "", button: Control | None = None) -> Line:
     line = Line(tone=tone, title=title, text=text)
     if button:
         line["button"] = button
     return line
 
 
-class Strip:
-    """It remembers what it said of the run: in training, a second's calm keeps that readable."""
+class MessageBar:
+    """The bar remembers its last message, so that the text does not flicker during training."""
 
     def __init__(self) -> None:
         self._diagnosis: Diagnosis | None = None
         self._narration = Narration("", "")
-        self._run, self._calm_until = 0, 0.0
+        self._run_number, self._hold_until = 0, 0.0
 
-    def __call__(self, now: Snapshot, view: View) -> StripState:
-        self._look_at(now)
-        candidates = self._trouble(now, view), phase_line(now, view), edit_line(now)
+    def __call__(self, snapshot: Snapshot, view: View) -> StripState:
+        self._refresh(snapshot)
+        candidates = self._trouble(snapshot, view), phase_line(snapshot, view), edit_line(snapshot)
         lines = [line for line in candidates if line]
         if not lines and (not view.panels or "matrices" in view.panels):
-            lines.append(progress(now, view, self._narration))
-        prompt = view.prompt if view.prompt_is_true_of(now) else ""
-        # A lecture keeps its title and its way to the next scene.
-        if prompt or (view.scene and view.scene.title and (not view.prompt or view.scenes_in_turn)):
+            lines.append(progress(snapshot, view, self._narration))
+        prompt = view.prompt if view.prompt_is_true_of(snapshot) else ""
+        # A lecture keeps its title and its Next button even when the prompt no longer applies.
+        has_title = view.scene is not None and bool(view.scene.title)
+        if prompt or (has_title and (not view.prompt or view.lecture_scenes)):
             lines.insert(0, prompt_line(view, prompt))
-        if view.remark and view.remark.is_true_of(now.plan):
-            lines.insert(0, say("Your data", view.remark.text, "prompt"))
-        return StripState(lines=lines, live=not now.busy)
+        if view.remark and view.remark.is_true_of(snapshot.plan):
+            lines.insert(0, message_line("Your data", view.remark.text, "prompt"))
+        return StripState(lines=lines, live=not snapshot.busy)
 
-    def _look_at(self, now: Snapshot) -> None:
-        calm = now.running and now.timeline.number == self._run
-        if not calm or time.monotonic() > self._calm_until:
-            self._diagnosis, self._narration = known_diagnosis(now), narrate(now)
-            self._run, self._calm_until = now.timeline.number, time.monotonic() + 1
+    def _refresh(self, snapshot: Snapshot) -> None:
+        is_same_training = snapshot.running and snapshot.timeline.number == self._run_number
+        if not is_same_training or time.monotonic() > self._hold_until:
+            self._diagnosis, self._narration = known_diagnosis(snapshot), narrate(snapshot)
+            self._run_number = snapshot.timeline.number
+            self._hold_until = time.monotonic() + READING_SECONDS
 
-    def _trouble(self, now: Snapshot, view: View) -> Line | None:
+    def _trouble(self, snapshot: Snapshot, view: View) -> Line | None:
         if view.notice:
-            dismiss = Control(label="Dismiss", request=["dismiss"])
-            return say("That did not work", view.notice, "error", dismiss)
-        if OPENING in now.jobs:
+            button = Control(label="Dismiss", request=request_for(dismiss))
+            return message_line("That did not work", view.notice, "error", button)
+        if OPENING in snapshot.jobs:
             text = "The run is worked out again, so that you can rewind it."
-            cancel = Control(label="Cancel", request=["cancel", OPENING])
-            return say(f"Opening… {now.jobs[OPENING].done:.0%}", text, button=cancel)
+            button = Control(label="Cancel", request=request_for(cancel, OPENING))
+            return message_line(f"Opening… {snapshot.jobs[OPENING].done:.0%}", text, button=button)
         diagnosis = self._diagnosis
-        if diagnosis and view.dismissed != (now.timeline.number, diagnosis.name):
-            return diagnosis_line(diagnosis, now)
-        if EXAMINING in now.jobs and now.jobs[EXAMINING].done and not now.running:
-            return say(
+        if diagnosis and view.dismissed != (snapshot.timeline.number, diagnosis.name):
+            return diagnosis_line(diagnosis, snapshot)
+        if EXAMINING in snapshot.jobs and snapshot.jobs[EXAMINING].done and not snapshot.running:
+            return message_line(
                 "Looking for the cause…", "Some changes are being tried, a few runs of each."
             )
-        offer = eta_offer(now)
-        if offer and not now.running and now.state.updates == 0:
-            return say("This needs another learning rate", offer["text"], button=offer["button"])
+        offer = eta_offer(snapshot)
+        if offer and not snapshot.running and snapshot.state.updates == 0:
+            return message_line(
+                "This needs another learning rate", offer["text"], button=offer["button"]
+            )
         return None
 
 
 def prompt_line(view: View, prompt: str) -> Line:
-    scene, in_turn = view.scene, view.scenes_in_turn
+    scene, lecture = view.scene, view.lecture_scenes
     if scene is None or not scene.title:
-        return say("Try this", prompt, "prompt")
-    if not in_turn:
-        return say(scene.title, prompt, "prompt")
-    place = in_turn.index(scene) + 1
-    onward = Control(label="Next scene", request=["turn_by", 1]) if place < len(in_turn) else None
-    return say(f"{place} of {len(in_turn)}: {scene.title}", prompt, "prompt", onward)
+        return message_line("Try this", prompt, "prompt")
+    if not lecture:
+        return message_line(scene.title, prompt, "prompt")
+    position = lecture.index(scene) + 1
+    next_button = None
+    if position < len(lecture):
+        next_button = Control(label="Next scene", request=request_for(turn_by, 1))
+    return message_line(
+        f"{position} of {len(lecture)}: {scene.title}", prompt, "prompt", next_button
+    )
 
 
-def diagnosis_line(diagnosis: Diagnosis, now: Snapshot) -> Line:
-    tone = "" if diagnosis.name == AT_ITS_BEST else "bad"
-    line = say(diagnosis.headline, diagnosis.message, tone)
+def diagnosis_line(diagnosis: Diagnosis, snapshot: Snapshot) -> Line:
+    tone: Tone = "" if diagnosis.name == AT_ITS_BEST else "bad"
+    line = message_line(diagnosis.headline, diagnosis.message, tone)
     if diagnosis.remedy:
-        request = ["remedy", diagnosis.changes, diagnosis.back_to, diagnosis.undo_from]
+        request = request_for(remedy, diagnosis.changes, diagnosis.back_to, diagnosis.undo_from)
         line["button"] = Control(label=diagnosis.remedy, request=request)
-    request = ["dismiss_diagnosis", now.timeline.number, diagnosis.name]
+    request = request_for(dismiss_diagnosis, snapshot.timeline.number, diagnosis.name)
     line["dismiss"] = Control(label="Dismiss", request=request)
     return line
 
 
-def edit_line(now: Snapshot) -> Line | None:
-    typed = now.edit_to_undo
-    if typed is None or now.running:
+def edit_line(snapshot: Snapshot) -> Line | None:
+    typed = snapshot.edit_to_undo
+    if typed is None or snapshot.running:
         return None
     _, layer, row, column = typed.cell
-    name = weight_label(now.network.sizes, layer, row, column)
-    old, new = (state.weights[layer][row, column] for state in (typed.state_before, now.state))
+    name = weight_label(snapshot.network.sizes, layer, row, column)
+    old, new = (state.weights[layer][row, column] for state in (typed.state_before, snapshot.state))
     text = f"You changed the weight {name} from {number(old)} to {number(new)}."
-    return say("Edited", text, button=Control(label="Undo the edit", request=["undo_edit"]))
+    undo = Control(label="Undo the edit", request=request_for(undo_edit))
+    return message_line("Edited", text, button=undo)
 
 
-def phase_line(now: Snapshot, view: View) -> Line | None:
-    has_an_equation = numbers_on_show(now, view) is Numbers.ONE
-    phase = now.equation_place.phase if has_an_equation else now.focus.phase
+def phase_line(snapshot: Snapshot, view: View) -> Line | None:
+    has_an_equation = matrix_layout_of(snapshot, view) is MatrixLayout.ONE
+    phase = snapshot.equation_place.phase if has_an_equation else snapshot.focus.phase
     if phase is None:
         return None
-    order = phases(now.working.depth)
+    order = phases(snapshot.working.depth)
     title = f"Phase {phase + 1} of {len(order)}"
-    if now.focus.guessing and phase == now.focus.phase:
+    if snapshot.focus.guessing and phase == snapshot.focus.phase:
         title += ": what will it give?"
-    unveil = None
+    button = None
     if not has_an_equation:
-        unveil = Control(label="Show all numbers", request=["unveil"])
-    return say(title, sentence(now.working, order[phase]), "phase", unveil)
+        button = Control(label="Show all numbers", request=request_for(unveil))
+    return message_line(title, sentence(snapshot.working, order[phase]), "phase", button)
 
 
-def progress(now: Snapshot, view: View, narration: Narration) -> Line:
-    if now.running:
-        return say(*narration)
-    if now.is_looking_back:
-        why = why_it_is_best(now)
+def progress(snapshot: Snapshot, view: View, narration: Narration) -> Line:
+    if snapshot.running:
+        return message_line(*narration)
+    if snapshot.is_looking_back:
+        why = why_it_is_best(snapshot)
         if why:
-            return say("This was the best network", why, "good")
+            return message_line("This was the best network", why, "good")
         text = "Nothing is lost. If you train on from here, the rest stays as a grey ghost."
-        return say(f"Looking back at epoch {now.epoch:,} of {now.timeline.epochs:,}", text)
-    if now.timeline.remark:
-        return say("About this file", now.timeline.remark)
-    if now.outcome is Outcome.SOLVED:
-        text = (
-            f"The last epoch's SSE was {number(now.latest_sse)}; the goal is {now.settings.goal:g}."
+        return message_line(
+            f"Looking back at epoch {snapshot.epoch:,} of {snapshot.timeline.epochs:,}", text
         )
-        return say("Solved", f"{text} Drag the timeline to see how, or Train to go on.", "good")
-    if now.epoch == MOST_EPOCHS:
-        return say("That is as long as a run can be", "Press Reset to start again.")
-    if now.outcome is Outcome.STALLED:
-        epochs = count(now.settings.patience, "epoch")
+    if snapshot.timeline.remark:
+        return message_line("About this file", snapshot.timeline.remark)
+    if snapshot.outcome is Outcome.SOLVED:
+        sse, goal = number(snapshot.latest_sse), snapshot.settings.goal
+        text = f"The last epoch's SSE was {sse}; the goal is {goal:g}."
+        return message_line(
+            "Solved", f"{text} Drag the timeline to see how, or Train to go on.", "good"
+        )
+    if snapshot.epoch == MOST_EPOCHS:
+        return message_line("That is as long as a run can be", "Press Reset to start again.")
+    if snapshot.outcome is Outcome.STALLED:
+        epochs = count(snapshot.settings.patience, "epoch")
         text = f"The test error has not clearly fallen in the last {epochs}. Press Train to go on."
-        return say("Stopped early", text)
-    if now.outcome:
-        return say("Stopped at the epoch limit", f"{narration.text} Press Train to go on.")
-    if now.state.updates:
-        return say(*narration)
+        return message_line("Stopped early", text)
+    if snapshot.outcome:
+        return message_line("Stopped at the epoch limit", f"{narration.text} Press Train to go on.")
+    if snapshot.state.updates:
+        return message_line(*narration)
     text = "Train shows the network learning."
-    if view.by in BY_PHASE:
+    if view.step_size in BY_PHASE:
         text += " Step follows one update, move by move."
     if "scenes" in view.controls and not view.prompt:
         text += " New here? Open Guide & scenes."
-    return say("Ready", text)
+    return message_line("Ready", text)
 
 
-@command
+@COMMANDS.add
 def undo_edit(viewer: Viewer) -> None:
     viewer.experiment.undo_edit()
 
 
-@command
+@COMMANDS.add
 def remedy(
-    viewer: Viewer, changes: dict[str, object], back_to: int | None, undo_from: int | None
+    viewer: Viewer, changes: Mapping[str, object], back_to: int | None, undo_from: int | None
 ) -> None:
-    """What the button said, even if the run has moved on since."""
+    """Apply the remedy that the button offered, even if the run has moved on since."""
     viewer.experiment.remedy(changes, back_to, undo_from)
 
 
-@command
+@COMMANDS.add
 def dismiss(viewer: Viewer) -> None:
     viewer.view = replace(viewer.view, notice="")
 
 
-@command
+@COMMANDS.add
 def dismiss_diagnosis(viewer: Viewer, run: int, name: str) -> None:
     viewer.view = replace(viewer.view, dismissed=(run, name))

@@ -1,31 +1,31 @@
-"""The tabs, and the bar under them that has a tab's pages or an update's phases.
-
-Commands that change only the view.
-"""
+"""The tabs, and the bar under them, which lists a tab's pages or an update's phases."""
 
 from dataclasses import replace
 from typing import TypedDict
 
 from ...engine import validation
-from ...experiment.course import PAGES, TABS, Numbers, pages_under
+from ...experiment.course import PAGES, MatrixLayout, Page, Tab
 from ...experiment.snapshot import Snapshot
 from ...explain.equations import phases, short_title
 from ..shared.caption import Control
-from ..shared.commands import command
-from ..shared.layout import numbers_on_show
+from ..shared.commands import Commands, request_for
+from ..shared.layout import PAGE_LABELS, TAB_LABELS, matrix_layout_of
 from ..shared.settings_menu import FieldState, field
 from ..shared.view_state import View, Viewer
+from ..work_it_out.matrix_panel import choose_phase, set_show_all
+
+COMMANDS = Commands[Viewer]()
 
 
 class TabsState(TypedDict):
-    tabs: list[str]
-    chosen: str
+    tabs: list[tuple[str, str]]  # the identifier and the label of each tab
+    chosen: str  # an identifier
     lecture: bool
 
 
-def tabs(now: Snapshot, view: View) -> TabsState:
+def tabs(snapshot: Snapshot, view: View) -> TabsState:
     return TabsState(
-        tabs=[] if view.panels else TABS,
+        tabs=[] if view.panels else [(tab, TAB_LABELS[tab]) for tab in Tab],
         chosen=PAGES[view.page].tab,
         lecture=view.lecture,
     )
@@ -36,48 +36,56 @@ class BarState(TypedDict, total=False):
     pills: list[Control]
     is_numbered: bool
     show_all: Control
-    fields: list[FieldState]  # for how the matrices are written
+    fields: list[FieldState]  # the settings that decide how the matrices are written
 
 
-def bar(now: Snapshot, view: View) -> BarState:
-    numbers = numbers_on_show(now, view)
-    if numbers in (Numbers.ONE, Numbers.ALL):
-        return phases_bar(now, view, numbers is Numbers.ALL)
+def bar(snapshot: Snapshot, view: View) -> BarState:
+    matrix_layout = matrix_layout_of(snapshot, view)
+    if matrix_layout in (MatrixLayout.ONE, MatrixLayout.ALL):
+        return phases_bar(snapshot, view, matrix_layout is MatrixLayout.ALL)
     pages = pages_under(PAGES[view.page].tab)
     if view.panels or len(pages) == 1:
         return BarState()
     pills = [
-        Control(label=name, request=["choose_page", name], pressed=name == view.page)
-        for name in pages
+        Control(
+            label=PAGE_LABELS[page],
+            request=request_for(choose_page, page),
+            pressed=page == view.page,
+        )
+        for page in pages
     ]
     return BarState(label="Pages", pills=pills)
 
 
-def phases_bar(now: Snapshot, view: View, shows_all: bool) -> BarState:
-    present = now.focus.phase if shows_all else now.equation_place.phase
+def phases_bar(snapshot: Snapshot, view: View, shows_all: bool) -> BarState:
+    present = snapshot.focus.phase if shows_all else snapshot.equation_place.phase
     pills = [
         Control(
-            label=short_title(now.working, phase),
-            request=["choose_phase", index],
+            label=short_title(snapshot.working, phase),
+            request=request_for(choose_phase, index),
             pressed=index == present,
         )
-        for index, phase in enumerate(phases(now.working.depth))
+        for index, phase in enumerate(phases(snapshot.working.depth))
     ]
     state = BarState(label="Phases", pills=pills, is_numbered=True)
     state["show_all"] = Control(
-        label="Show all", request=["set_show_all", not shows_all], pressed=shows_all
+        label="Show all", request=request_for(set_show_all, not shows_all), pressed=shows_all
     )
     if not view.panels and not view.lecture:
-        state["fields"] = [field(name, now.settings) for name in ("notation", "decimals")]
+        state["fields"] = [field(name, snapshot.settings) for name in ("notation", "decimals")]
     return state
 
 
-@command
+def pages_under(tab: str) -> list[Page]:
+    return [page for page, layout in PAGES.items() if layout.tab == tab]
+
+
+@COMMANDS.add
 def choose_tab(viewer: Viewer, tab: str) -> None:
-    if PAGES[viewer.view.page].tab != validation.choice(tab, "tab", TABS):
+    if PAGES[viewer.view.page].tab != validation.choice(tab, "tab", list(Tab)):
         choose_page(viewer, pages_under(tab)[0])
 
 
-@command
+@COMMANDS.add
 def choose_page(viewer: Viewer, page: str) -> None:
-    viewer.view = replace(viewer.view, page=validation.choice(page, "page", PAGES))
+    viewer.view = replace(viewer.view, page=Page(validation.choice(page, "page", PAGES)))

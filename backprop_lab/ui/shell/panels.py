@@ -1,27 +1,28 @@
-"""A panel is a function that describes it, joined to the widgets that show the description.
+"""A panel joins a function that describes one part of the screen to the widgets that show it.
 
-The middle of the screen: the pictures, the matrices and the explanation.
+`PICTURES` lists the pictures by the names that links and `Lab.show` use. `MainArea` arranges them
+in the middle of the screen, with the matrices and the explanation.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ipywidgets import Box, DOMWidget, VBox, Widget
 
-from ...experiment.course import Numbers
+from ...experiment.course import MatrixLayout
 from ...experiment.snapshot import Snapshot
 from ..inside import hidden_units
-from ..inside.error_surface import Landscape
+from ..inside.error_surface import ErrorSurfaceChart
 from ..inside.hidden_units import hidden_space
-from ..inside.over_time import Gradients, Traces
+from ..inside.over_time import GradientsChart, TracesChart
 from ..many_runs import study_charts
 from ..shared.bqplot_figure import Figure
 from ..shared.caption import Caption
 from ..shared.chart import Bitmap, Chart, Lines
-from ..shared.layout import numbers_on_show, pictures_on_show
+from ..shared.layout import matrix_layout_of, visible_pictures
 from ..shared.view_state import View
-from ..shared.web_widget import Channel, WebWidget
+from ..shared.web_widget import Channel, WebWidget, WidgetState
 from ..try_it.input_form import try_it
 from ..try_it.score_panels import confusion, outputs, scores
 from ..watch import error_curve
@@ -31,47 +32,48 @@ from ..work_it_out.explanation_panel import explanation
 from ..work_it_out.matrix_panel import matrices
 from .navigation import bar
 
-State = Mapping[str, object]
-
 
 class Panel(ABC):
     widget: DOMWidget
 
     def __init__(self) -> None:
-        self.drawn: tuple[Snapshot, View] | None = None  # what it shows, if it is finished
-        # While training runs, a panel sits out some frames if it is costly or has little to say.
-        self.least_rest = self.rest_until = 0.0
+        self.drawn: tuple[Snapshot, View] | None = None  # what the panel last finished drawing
+        # During training, a panel skips some frames if it is slow to draw or seldom changes.
+        self.least_rest = 0.0  # the shortest time between two drawings, in seconds
+        self.rest_until = 0.0
 
     @abstractmethod
-    def draw(self, now: Snapshot, view: View) -> bool:
-        """False if it needs more frames to finish."""
+    def draw(self, snapshot: Snapshot, view: View) -> bool:
+        """Draw the panel, and return False if it needs more frames to finish."""
 
     def parts(self) -> list[Widget]:
-        """What must be closed with it."""
+        """Return the widgets that must be closed with the panel."""
         return [self.widget]
 
 
 class WebPanel(Panel):
+    """A panel that one script draws."""
+
     def __init__(
-        self, script: str, describe: Callable[[Snapshot, View], State], channel: Channel
+        self, script: str, describe: Callable[[Snapshot, View], WidgetState], channel: Channel
     ) -> None:
         super().__init__()
         self.describe = describe
         self.widget = self.web = WebWidget(script, channel)
 
-    def draw(self, now: Snapshot, view: View) -> bool:
-        self.web.show(self.describe(now, view))
+    def draw(self, snapshot: Snapshot, view: View) -> bool:
+        self.web.show(self.describe(snapshot, view))
         return True
 
 
 class PicturePanel(Panel):
-    """A caption, and a picture that one of our scripts draws."""
+    """A panel with a caption, and a picture that a script draws."""
 
     def __init__(
         self,
         name: str,
         script: str,
-        describe: Callable[[Snapshot, View], tuple[Caption, State]],
+        describe: Callable[[Snapshot, View], tuple[Caption, WidgetState]],
         channel: Channel,
     ) -> None:
         super().__init__()
@@ -79,8 +81,8 @@ class PicturePanel(Panel):
         self.caption, self.picture = WebWidget("caption", channel), WebWidget(script, channel)
         self.widget = card(name, [self.caption, self.picture])
 
-    def draw(self, now: Snapshot, view: View) -> bool:
-        caption, picture = self.describe(now, view)
+    def draw(self, snapshot: Snapshot, view: View) -> bool:
+        caption, picture = self.describe(snapshot, view)
         self.picture.show(picture)
         self.caption.show(caption)
         set_class(self.widget, "bl-blank", not picture)
@@ -88,7 +90,7 @@ class PicturePanel(Panel):
 
 
 class ChartPanel(Panel):
-    """A caption, and a chart that bqplot draws."""
+    """A panel with a caption, and a chart that bqplot draws."""
 
     def __init__(
         self,
@@ -99,19 +101,19 @@ class ChartPanel(Panel):
     ) -> None:
         super().__init__()
         self.describe, self.below = describe, below
-        self.least_rest = 0.04  # a curve grows by a pixel or two in that time
+        self.least_rest = 0.04  # a curve grows by only a pixel or two in that time
         self.caption, self.figure = WebWidget("caption", channel), Figure(channel.answer)
         children = [self.caption, self.figure.widget]
         if below:
             children.append(below.widget)
         self.widget = card(name, children)
 
-    def draw(self, now: Snapshot, view: View) -> bool:
-        chart = self.describe(now, view)
+    def draw(self, snapshot: Snapshot, view: View) -> bool:
+        chart = self.describe(snapshot, view)
         if chart.marks:
-            self.figure.draw(chart, large_type=view.lecture)
+            self.figure.draw(chart, large_font=view.lecture)
         if self.below:
-            self.below.draw(now, view)
+            self.below.draw(snapshot, view)
         self.caption.show(chart.caption)
         marks = chart.marks.values()
         clickable = any(isinstance(mark, Bitmap | Lines) and mark.click for mark in marks)
@@ -147,9 +149,9 @@ PICTURES: dict[str, Callable[[str, Channel], Panel]] = {
     ),
     "units": lambda name, channel: PicturePanel(name, "mosaic", hidden_units.units, channel),
     "hidden": lambda name, channel: ChartPanel(name, hidden_space, channel),
-    "landscape": lambda name, channel: ChartPanel(name, Landscape(), channel),
-    "gradients": lambda name, channel: ChartPanel(name, Gradients(), channel),
-    "traces": lambda name, channel: ChartPanel(name, Traces(), channel),
+    "landscape": lambda name, channel: ChartPanel(name, ErrorSurfaceChart(), channel),
+    "gradients": lambda name, channel: ChartPanel(name, GradientsChart(), channel),
+    "traces": lambda name, channel: ChartPanel(name, TracesChart(), channel),
     "outputs": lambda name, channel: ChartPanel(name, outputs, channel),
     "confusion": lambda name, channel: ChartPanel(name, confusion, channel),
     "images": lambda name, channel: PicturePanel(name, "mosaic", hidden_units.images, channel),
@@ -166,12 +168,14 @@ PANELS = (*PICTURES, "matrices")
 
 
 class Arrangement(NamedTuple):
+    """The pictures and the layout of the matrices that are visible together."""
+
     pictures: tuple[str, ...]
-    numbers: Numbers
+    matrix_layout: MatrixLayout
 
     @property
     def explains(self) -> bool:
-        return self.numbers is not Numbers.NONE or "network" in self.pictures
+        return self.matrix_layout is not MatrixLayout.NONE or "network" in self.pictures
 
 
 class Row(NamedTuple):
@@ -180,7 +184,7 @@ class Row(NamedTuple):
 
 
 class MainArea:
-    """Each arrangement has pictures of its own, made when it is first seen and then only hidden.
+    """Each arrangement has its own pictures, which are made once and afterwards only hidden.
 
     bqplot is slow to put a chart on the page, and takes 0.3 s to notice a change of size.
     """
@@ -196,24 +200,30 @@ class MainArea:
         children = [self._bar.widget, self._holder, self.matrices.widget, self._explanation.widget]
         self.widget = Box(children, _dom_classes=["bl-stage"])
 
-    def arrange(self, now: Snapshot, view: View) -> list[Panel]:
-        """Returns the panels that can now be seen."""
-        wanted = Arrangement(tuple(pictures_on_show(now, view)), numbers_on_show(now, view))
+    def arrange(self, snapshot: Snapshot, view: View) -> list[Panel]:
+        """Show the arrangement that the view asks for, and return its panels."""
+        wanted = Arrangement(
+            tuple(visible_pictures(snapshot, view)), matrix_layout_of(snapshot, view)
+        )
         if wanted != self._present:
-            self._turn_to(wanted)
-        set_class(self.widget, "bl-walking", now.focus.phase is not None)
+            self._switch_to(wanted)
+        set_class(self.widget, "bl-walking", snapshot.focus.phase is not None)
         panels = [self._bar, *self._rows[wanted].panels]
-        if wanted.numbers is not Numbers.NONE:
+        if wanted.matrix_layout is not MatrixLayout.NONE:
             panels.append(self.matrices)
         if wanted.explains:
             panels.append(self._explanation)
         return panels
 
-    def _turn_to(self, wanted: Arrangement) -> None:
+    def _switch_to(self, wanted: Arrangement) -> None:
         self._present = wanted
         with self.widget.hold_sync():
-            for numbers in Numbers:
-                set_class(self.widget, f"bl-numbers-{numbers}", numbers is wanted.numbers)
+            for matrix_layout in MatrixLayout:
+                set_class(
+                    self.widget,
+                    f"bl-numbers-{matrix_layout}",
+                    matrix_layout is wanted.matrix_layout,
+                )
             set_class(self.widget, "bl-no-pictures", not wanted.pictures)
             set_class(self.widget, "bl-no-explanation", not wanted.explains)
         if wanted not in self._rows:

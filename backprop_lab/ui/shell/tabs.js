@@ -1,4 +1,4 @@
-// The tabs, and the way out of a lecture.
+// This widget draws the tabs, and the button that leaves lecture mode.
 
 import { button, h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -8,23 +8,23 @@ import { widget } from "../shared/widget.js";
 
 /**
  * @typedef {object} TabsState
- * @property {string[]} tabs
- * @property {string} chosen
+ * @property {[id: string, label: string][]} tabs
+ * @property {string} chosen the id of the tab that is shown
  * @property {boolean} lecture
  */
 
 /** @type {(state: TabsState, ui: Ui) => Content} */
 function view({ tabs = [], chosen, lecture }, ui) {
-  const buttons = tabs.map((name) => tab(name, name === chosen, ui));
+  const buttons = tabs.map(([id, label]) => tab(id, label, id === chosen, ui));
   return [
     tabs.length > 0 && h("div", { role: "tablist", "aria-label": "Views" }, buttons),
     lecture && button("Leave lecture mode", () => ui.ask("set_lecture", false)),
   ];
 }
 
-/** @type {(name: string, isChosen: boolean, ui: Ui) => Content} */
-function tab(name, isChosen, ui) {
-  return button(name, () => ui.ask("choose_tab", name), {
+/** @type {(id: string, label: string, isChosen: boolean, ui: Ui) => Content} */
+function tab(id, label, isChosen, ui) {
+  return button(label, () => ui.ask("choose_tab", id), {
     role: "tab",
     "aria-selected": String(isChosen),
     tabindex: isChosen ? 0 : -1,

@@ -1,4 +1,7 @@
-"""One view of an experiment: it answers the page's requests, and draws whatever they changed."""
+"""The Workbench is one view of an experiment. It runs the page's requests, and then redraws.
+
+Start reading at `Workbench.answer`.
+"""
 
 import logging
 import time
@@ -18,42 +21,78 @@ from ...experiment.experiment import Experiment
 from ...experiment.settings.declarations import SETTINGS
 from ...experiment.snapshot import MOVES, Snapshot
 from ...formats.course_file import hosted_course
-from ..own_data import worked_example  # noqa: F401
-from ..shared.commands import COMMANDS
+from ..inside import hidden_units, over_time
+from ..many_runs import study_charts
+from ..own_data import data_dialog, worked_example
+from ..share import save_and_share
+from ..shared import settings_menu, weight_pair
+from ..shared.commands import Commands, Reply
 from ..shared.layout import CONTROLS, CONTROLS_WITH_PANELS
-from ..shared.settings_menu import settings_menu
-from ..shared.view_state import Kept, View, Viewer
-from ..shared.web_widget import Channel, LiveBox, WebWidget, close_all, widgets_in
-from ..teach import course_dialog  # noqa: F401
-from ..teach.lecture import course, set_lecture
+from ..shared.view_state import Autosave, View, Viewer
+from ..shared.web_widget import (
+    Channel,
+    ClockState,
+    LiveBox,
+    WebWidget,
+    WidgetState,
+    close_all,
+    widgets_in,
+)
+from ..teach import course_dialog, lecture
 from ..teach.worksheet_widget import Worksheet
-from ..watch import training_controls
-from . import menus
-from .message_bar import Strip
-from .navigation import tabs
-from .panels import PANELS, MainArea, State, WebPanel, set_class
+from ..try_it import input_form
+from ..watch import error_curve, training_controls
+from ..work_it_out import explanation_panel, matrix_panel
+from . import menus, message_bar, navigation
+from .message_bar import MessageBar
+from .panels import PANELS, MainArea, WebPanel, set_class
 
-SHORTEST, LONGEST = 0.018, 0.05  # seconds of work between two frames
-SLOW_FRAME = 0.033
-BETWEEN_LOOKS = 0.5  # seconds, at a run in training, to see whether it is failing
-# Requests that the page makes of its own accord.
-UNASKED = ("tick", "ping", "keep", "come_into_sight", "show_again", "recall_course")
+# These are all the commands that act on the experiment or the view.
+COMMANDS = {
+    **course_dialog.COMMANDS,
+    **data_dialog.COMMANDS,
+    **error_curve.COMMANDS,
+    **explanation_panel.COMMANDS,
+    **hidden_units.COMMANDS,
+    **input_form.COMMANDS,
+    **lecture.COMMANDS,
+    **matrix_panel.COMMANDS,
+    **menus.COMMANDS,
+    **message_bar.COMMANDS,
+    **navigation.COMMANDS,
+    **over_time.COMMANDS,
+    **save_and_share.COMMANDS,
+    **settings_menu.COMMANDS,
+    **study_charts.COMMANDS,
+    **training_controls.COMMANDS,
+    **weight_pair.COMMANDS,
+    **worked_example.COMMANDS,
+}
+FRAME_COMMANDS: Commands[Workbench] = Commands()  # these act on the Workbench itself
+# The page makes these requests by itself, without any action by the user.
+AUTOMATIC_REQUESTS = ("tick", "ping", "show_again", "keep", "come_into_sight", "recall_course")
 
-# By its script: what describes each fixed part of the screen, and the control that it is, if any.
-FIXED: dict[str, tuple[Callable[[Snapshot, View], State], str | None]] = {
+SHORTEST_WORK, LONGEST_WORK = 0.018, 0.05  # seconds of training or other work between two frames
+SLOW_FRAME = 0.033  # a browser is slow if it takes more seconds than this to paint a frame
+DIAGNOSIS_INTERVAL = 0.5  # seconds between two checks on whether a run in training is failing
+REST_PER_DRAWING = 6  # during training, a panel waits this many times as long as it took to draw
+
+# Each fixed part of the screen is listed under its script, with the function that describes it and
+# the control that must be enabled for it to appear.
+FIXED: dict[str, tuple[Callable[[Snapshot, View], WidgetState], str | None]] = {
     "picker": (menus.picker, "problem"),
-    "tabs": (tabs, None),
+    "tabs": (navigation.tabs, None),
     "status": (training_controls.status, None),
     "scenes": (menus.scenes, "scenes"),
-    "course": (course, "scenes"),
+    "course": (course_dialog.course_state, "scenes"),
     "files": (menus.files, None),
     "transport": (training_controls.transport, None),
     "sliders": (training_controls.sliders, None),
-    "settings": (settings_menu, "settings"),
+    "settings": (settings_menu.settings_menu, "settings"),
 }
 HEADER = ("picker", "tabs", "status", "scenes", "course", "files")
 CONTROL_ROW = ("transport", "sliders", "settings")
-# With chosen panels, there is only one.
+# A view of chosen panels has one row in place of those two.
 ONLY_ROW = ("picker", *CONTROL_ROW, "status", "scenes", "course", "files", "tabs")
 
 
@@ -62,9 +101,9 @@ def new_viewer(
     panels: Sequence[str],
     controls: Sequence[str] | None,
     by: str | None,
-    lecture: bool,
+    is_lecture: bool,
 ) -> Viewer:
-    """With no panels named, the whole screen."""
+    """Make a view of the named panels, or of the whole workbench if none is named."""
     if controls is None:
         controls = CONTROLS_WITH_PANELS if panels else CONTROLS
     elif isinstance(controls, str):
@@ -72,45 +111,46 @@ def new_viewer(
     if by is None:
         by = "epoch" if panels else "phase"
     view = View(
-        Kept(experiment.snapshot.plan, experiment.snapshot.state),
+        Autosave(experiment.snapshot.plan, experiment.snapshot.state),
         controls=tuple(validation.choice(name, "control", CONTROLS) for name in controls),
         panels=tuple(validation.choice(name, "panel", PANELS) for name in dict.fromkeys(panels)),
-        by=validation.choice(by, "step size", MOVES),
+        step_size=validation.choice(by, "step size", MOVES),
         hosted=hosted_course(),
     )
     viewer = Viewer(experiment, view)
-    if lecture:
-        set_lecture(viewer, True)
+    if is_lecture:
+        lecture.set_lecture(viewer, True)
     return viewer
 
 
 class Workbench(LiveBox):
-    """JupyterLab hands requests to another thread, which may run while a cell does: so, a lock."""
+    """JupyterLab may answer a request on another thread while a cell runs, so a lock is needed."""
 
     def __init__(self, viewer: Viewer, lock: AbstractContextManager[object]) -> None:
         super().__init__(_dom_classes=["bl", "bl-workbench"])
         self.viewer, self._lock = viewer, lock
-        self._answering, self._next_look = False, 0.0
+        self._answering, self._next_diagnosis = False, 0.0
         self._worksheets: dict[tuple[str, Sheet], Worksheet] = {}
-        self._drawing = self._painting = 0.0  # seconds for the last frame, here and in the browser
+        self._drawing_seconds = 0.0  # that Python took over the last frame
+        self._painting_seconds = 0.0  # that the browser took over the last frame
 
         channel, view = Channel(self.answer, lock), viewer.view
-        self._clock, self._stage = WebWidget("clock", channel), MainArea(channel)
+        self._clock, self._main_area = WebWidget("clock", channel), MainArea(channel)
         self._fixed = {
             script: WebPanel(script, describe, channel)
             for script, (describe, control) in FIXED.items()
             if control is None or control in view.controls
         }
-        self._fixed["strip"] = WebPanel("strip", Strip(), channel)
+        self._fixed["strip"] = WebPanel("strip", MessageBar(), channel)
         for script, panel in self._fixed.items():
             if script != "status":
-                panel.least_rest = 0.3  # it is the user who changes these, and not the training
+                panel.least_rest = 0.3  # the user changes these parts, and training does not
         if view.panels:
             rows = [self._row(ONLY_ROW, "bl-controls")]
         else:
             rows = [self._row(HEADER, "bl-header"), self._row(CONTROL_ROW, "bl-controls")]
         set_class(self, "bl-chosen-panels", bool(view.panels))
-        self.children = [self._clock, *rows, self._stage.widget, self._fixed["strip"].widget]
+        self.children = [self._clock, *rows, self._main_area.widget, self._fixed["strip"].widget]
         viewer.experiment.listeners.append(self._wake)
         self.answer("ping", [])
 
@@ -118,98 +158,99 @@ class Workbench(LiveBox):
         widgets = [self._fixed[script].widget for script in scripts if script in self._fixed]
         return HBox(widgets, _dom_classes=[name])
 
-    def answer(self, action: str, values: Sequence[object]) -> object:
-        """Do what the page asks, and then draw."""
+    def answer(self, action: str, values: Sequence[object]) -> Reply:
+        """Run the command that the page asks for, redraw, and return the command's result."""
         with self._lock:
-            by_user = action not in UNASKED
+            by_user = action not in AUTOMATIC_REQUESTS
             if by_user and self.viewer.view.notice:
                 self.viewer.view = replace(self.viewer.view, notice="")
             self._answering = True
             try:
-                result = self._guarded(lambda: self._obey(action, values), may_refuse=by_user)
+                result = self._guarded(lambda: self._run(action, values), may_refuse=by_user)
                 self._guarded(self._examine, may_refuse=False)
                 finished = self._guarded(lambda: self._draw(everything=by_user), may_refuse=False)
-                if finished is None:  # the drawing failed, so at least say why
+                if finished is None:  # the drawing failed, so at least show the reason
                     self._guarded(self._draw_notice, may_refuse=False)
             finally:
                 self._answering = False
-            self._clock.show({"awake": self.viewer.snapshot.busy or finished is False})
+            self._clock.show(ClockState(awake=self.viewer.snapshot.busy or finished is False))
             return result
 
-    def _obey(self, action: str, values: Sequence[object]) -> object:
-        if action == "ping":
-            return None
-        if action == "show_again":
-            self._show_again()
-            return None
-        if action == "tick":
-            return self._tick(*(validation.number(value, "time to paint") for value in values))
-        return COMMANDS[validation.choice(action, "request", COMMANDS)](self.viewer, *values)
+    def _run(self, action: str, values: Sequence[object]) -> Reply:
+        if action in FRAME_COMMANDS:
+            return FRAME_COMMANDS[action](self, values)
+        return COMMANDS[validation.choice(action, "request", COMMANDS)](self.viewer, values)
 
     def _examine(self) -> None:
-        if not self.viewer.snapshot.running or time.monotonic() > self._next_look:
-            self._next_look = time.monotonic() + BETWEEN_LOOKS
+        if not self.viewer.snapshot.running or time.monotonic() > self._next_diagnosis:
+            self._next_diagnosis = time.monotonic() + DIAGNOSIS_INTERVAL
             self.viewer.experiment.examine()
 
-    def _tick(self, painting: float = 0.0) -> float:
-        """Returns the time that a frame takes here, by which the browser paces itself."""
-        began, self._painting = time.monotonic(), painting
-        seconds = LONGEST
+    @FRAME_COMMANDS.add
+    def ping(self) -> None:
+        """Do nothing. Like every request, this one is followed by a redraw."""
+
+    @FRAME_COMMANDS.add
+    def tick(self, painting_seconds: float) -> float:
+        """Do one frame's work, and return the seconds that it takes, which pace the browser."""
+        began, self._painting_seconds = time.monotonic(), painting_seconds
+        seconds = LONGEST_WORK
         if self.viewer.snapshot.running:
             # While a slow browser paints one frame, there is time for more work on the next.
-            seconds = min(max(SHORTEST, 0.7 * painting), LONGEST)
+            seconds = min(max(SHORTEST_WORK, 0.7 * painting_seconds), LONGEST_WORK)
         self.viewer.experiment.tick(seconds)
-        return time.monotonic() - began + self._drawing
+        return time.monotonic() - began + self._drawing_seconds
 
-    def _show_again(self) -> None:
-        """Only changes are sent, so a page that has lost a message would stay wrong."""
-        for widget in widgets_in([self, *self._stage.parts()]):
+    @FRAME_COMMANDS.add
+    def show_again(self) -> None:
+        """Send every widget's whole state, to repair a page that has lost a message."""
+        for widget in widgets_in([self, *self._main_area.parts()]):
             if isinstance(widget, WebWidget):
                 widget.show_again()
 
     def _wake(self) -> None:
         """Ask the browser for a frame. A view that nobody has open is never drawn again."""
         if not self._answering:
-            self._clock.show({"awake": True})
+            self._clock.show(ClockState(awake=True))
 
-    @np.errstate(all="ignore")  # a run may be on its way to overflowing, and is still drawn
+    @np.errstate(all="ignore")  # a run that is about to overflow is still drawn
     def _draw(self, *, everything: bool) -> bool:
-        """True if nothing is left to draw."""
-        began, now, view = time.monotonic(), self.viewer.snapshot, self.viewer.view
+        """Draw the panels that are out of date, and return True if none is left to draw."""
+        began, snapshot, view = time.monotonic(), self.viewer.snapshot, self.viewer.view
         set_class(self, "bl-lecture", view.lecture)
-        self._put_out_worksheet(view.sitting)
-        panels = [*self._stage.arrange(now, view), *self._fixed.values()]
+        self._show_worksheet(view.worksheet)
+        panels = [*self._main_area.arrange(snapshot, view), *self._fixed.values()]
         for panel in panels:
-            resting = now.busy and not everything and time.monotonic() < panel.rest_until
-            if panel.drawn == (now, view) or resting:
+            resting = snapshot.busy and not everything and time.monotonic() < panel.rest_until
+            if panel.drawn == (snapshot, view) or resting:
                 continue
             start = time.monotonic()
-            panel.drawn = (now, view) if panel.draw(now, view) else None
-            rest = max(panel.least_rest, 6 * (time.monotonic() - start))
-            if panel is self._stage.matrices and self._painting > SLOW_FRAME:
-                rest = max(rest, 2.5 * self._painting)
+            panel.drawn = (snapshot, view) if panel.draw(snapshot, view) else None
+            rest = max(panel.least_rest, REST_PER_DRAWING * (time.monotonic() - start))
+            if panel is self._main_area.matrices and self._painting_seconds > SLOW_FRAME:
+                rest = max(rest, 2.5 * self._painting_seconds)  # they are the slowest to paint
             panel.rest_until = start + rest
-        self._drawing = time.monotonic() - began
-        return all(panel.drawn == (now, view) for panel in panels)
+        self._drawing_seconds = time.monotonic() - began
+        return all(panel.drawn == (snapshot, view) for panel in panels)
 
-    def _put_out_worksheet(self, sitting: tuple[str, Sheet] | None) -> None:
-        """One that has been left is only hidden, since it may still be answering the page."""
-        if sitting and sitting not in self._worksheets:
-            mode, sheet = sitting
+    def _show_worksheet(self, wanted: tuple[str, Sheet] | None) -> None:
+        """A closed worksheet is only hidden, since it may still be answering the page."""
+        if wanted and wanted not in self._worksheets:
+            mode, sheet = wanted
             leave = partial(self.answer, "close_worksheet", [])
-            self._worksheets[sitting] = Worksheet(mode, sheet=sheet, on_leaving=leave)
-            self.children = [*self.children, self._worksheets[sitting]]
-        set_class(self, "bl-at-a-worksheet", sitting is not None)
-        for each, worksheet in self._worksheets.items():
-            set_class(worksheet, "bl-put-away", each != sitting)
+            self._worksheets[wanted] = Worksheet(mode, sheet=sheet, on_leaving=leave)
+            self.children = [*self.children, self._worksheets[wanted]]
+        set_class(self, "bl-at-a-worksheet", wanted is not None)
+        for shown, worksheet in self._worksheets.items():
+            set_class(worksheet, "bl-put-away", shown != wanted)
 
     def _draw_notice(self) -> None:
         for panel in (self._fixed["strip"], self._fixed["transport"]):
             panel.drawn = None
             panel.draw(self.viewer.snapshot, self.viewer.view)
 
-    def _guarded(self, work: Callable[[], object], *, may_refuse: bool) -> object:
-        """An exception here would vanish into a log, so it is shown in the strip.
+    def _guarded[Result](self, work: Callable[[], Result], *, may_refuse: bool) -> Result | None:
+        """Do the work, and show any exception in the message bar, where the user will see it.
 
         A ValueError for something that the user asked is an ordinary refusal, and training goes on.
         """
@@ -231,11 +272,11 @@ class Workbench(LiveBox):
             return None
 
     def close(self) -> None:
-        """Let go of the experiment, and of every widget inside."""
+        """Stop listening to the experiment, and close every widget inside."""
         if self.comm is not None:
             with self._lock:
                 self.viewer.experiment.listeners.remove(self._wake)
-                close_all([*self.children, self.layout, *self._stage.parts()])
+                close_all([*self.children, self.layout, *self._main_area.parts()])
         super().close()
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -249,7 +290,7 @@ class Workbench(LiveBox):
 
 
 def line_in_rule(error: Exception, rule: Rule | None) -> int | None:
-    """Where a learner's own function raised, if it did."""
+    """Return the line at which the learner's own update rule raised the error, if it did."""
     code = getattr(rule, "__code__", None)
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code is code]
     return lines[-1] if lines else None

@@ -1,11 +1,8 @@
-"""A worksheet's paper, and the feedback on it.
-
-The worksheet on the screen.
-"""
+"""The Worksheet widget shows one student's paper, and gives feedback on it in practice mode."""
 
 from collections.abc import Callable, Mapping, Sequence
 from threading import RLock
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ...engine import validation
 from ...experiment.course import MODES, PRACTICE, Sheet
@@ -17,14 +14,31 @@ from ...teaching.worksheets.paper import Paper
 from ...teaching.worksheets.paper_text import GivenState, PartState, givens, parts, rules
 from ...teaching.worksheets.printing import diagram_address
 from ...teaching.worksheets.submissions import heading
-from ..shared.web_widget import Channel, LiveBox, WebWidget, close_all
+from ..shared.commands import Commands, Reply
+from ..shared.web_widget import Channel, ClockState, LiveBox, WebWidget, close_all
+
+# In hand-in mode the page cannot even ask for feedback or for the solution.
+COMMANDS: Commands[Worksheet] = Commands()
+PRACTICE_COMMANDS: Commands[Worksheet] = Commands()
+
+
+class SheetState(TypedDict):
+    mode: str
+    sheet: str
+    sheet_key: str  # the browser stores the answers under this key
+    personal: bool
+    can_leave: bool
+    student: str
+    on_binder: bool
+    number: str  # a regular expression that matches a readable number
+    fault: NotRequired[str]
 
 
 class PaperState(TypedDict):
     student: str
     heading: dict[str, str | int]
     rules: str
-    diagram: str  # an image's address
+    diagram: str  # the address of an image
     givens: list[GivenState]
     parts: list[PartState]
 
@@ -32,28 +46,6 @@ class PaperState(TypedDict):
 class MarkState(TypedDict):
     verdict: str
     hint: str | None
-
-
-def paper_state(paper: Paper) -> PaperState:
-    return PaperState(
-        student=paper.student,
-        heading=heading(paper),
-        rules=rules(paper),
-        diagram=diagram_address(paper.working),
-        givens=givens(paper),
-        parts=parts(paper),
-    )
-
-
-def feedback(paper: Paper, answers: Mapping[str, str]) -> tuple[dict[str, MarkState], str]:
-    marks = mark(paper, answers)
-    shown = {
-        each.key: MarkState(
-            verdict=each.verdict, hint=DESCRIPTIONS[each.mistake] if each.mistake else None
-        )
-        for each in marks
-    }
-    return shown, f"{score(marks)} of {len(marks)} marks"
 
 
 def only_sheet(given: str) -> Sheet:
@@ -64,7 +56,7 @@ def only_sheet(given: str) -> Sheet:
 
 
 class Worksheet(LiveBox):
-    """One update by hand. "practice" gives feedback; "hand-in" gives a file to be marked.
+    """A worksheet on one update. "practice" gives feedback, and "hand-in" gives a file to mark.
 
     `sheet` is the name of a standard sheet, a worksheet's link, or a course file with one in it.
     """
@@ -79,53 +71,72 @@ class Worksheet(LiveBox):
     ) -> None:
         self.mode = validation.choice(mode, "worksheet", MODES)
         self.sheet = sheet if isinstance(sheet, Sheet) else only_sheet(str(sheet))
-        Paper("anyone", self.sheet)  # it may refuse
+        Paper("anyone", self.sheet)  # this refuses a sheet that cannot be set
         super().__init__(_dom_classes=["bl", "bl-paper"])
-        self._commands: dict[str, Callable[..., object]] = {"paper": self._paper}
-        if mode == PRACTICE:  # in hand-in mode the page is not even able to ask
-            self._commands |= {"feedback": self._feedback, "solution": self._solution}
-        if on_leaving:
-            self._commands["leave"] = on_leaving
-        self._state = {
-            "mode": mode,
-            "sheet": self.sheet.name,
-            "sheet_key": f"{mode}:{self.sheet.key}",
-            "personal": self.sheet.personal or mode == PRACTICE,
-            "can_leave": on_leaving is not None,
-            "student": str(student),
-            "on_binder": on_binder(),
-            "number": NUMBER.pattern,
-        }
+        self._on_leaving = on_leaving
+        self._commands = COMMANDS | PRACTICE_COMMANDS if mode == PRACTICE else COMMANDS
+        self._state = SheetState(
+            mode=mode,
+            sheet=self.sheet.name,
+            sheet_key=f"{mode}:{self.sheet.key}",
+            personal=self.sheet.personal or mode == PRACTICE,
+            can_leave=on_leaving is not None,
+            student=str(student),
+            on_binder=on_binder(),
+            number=NUMBER.pattern,
+        )
         channel = Channel(self.answer, RLock())
         self._page = WebWidget("worksheet", channel)
         self._page.show(self._state)
-        clock = WebWidget("clock", channel)  # it asks for no frames, but tells of a lost connection
-        clock.show({"awake": False})
+        clock = WebWidget("clock", channel)  # it asks for no frames, but reports a lost connection
+        clock.show(ClockState(awake=False))
         self.children = [clock, self._page]
 
-    def answer(self, action: str, values: Sequence[object]) -> object:
+    def answer(self, action: str, values: Sequence[object]) -> Reply:
+        """Run the command that the page asks for, and return its result."""
         if action == "show_again":
             self._page.show_again()
         if action in ("ping", "show_again"):
             return None
         result, fault = None, ""
         try:
-            result = self._commands[validation.choice(action, "request", self._commands)](*values)
+            command = self._commands[validation.choice(action, "request", self._commands)]
+            result = command(self, values)
         except Exception as error:  # it would otherwise vanish into a log
             fault = str(error)
         self._page.show({**self._state, "fault": fault})
         return result
 
-    def _paper(self, student: str) -> PaperState:
-        return paper_state(Paper(student, self.sheet, self.mode))
+    @COMMANDS.add
+    def paper(self, student: str) -> PaperState:
+        paper = Paper(student, self.sheet, self.mode)
+        return PaperState(
+            student=paper.student,
+            heading=heading(paper),
+            rules=rules(paper),
+            diagram=diagram_address(paper.working),
+            givens=givens(paper),
+            parts=parts(paper),
+        )
 
-    def _feedback(
+    @PRACTICE_COMMANDS.add
+    def feedback(
         self, student: str, answers: Mapping[str, str]
     ) -> tuple[dict[str, MarkState], str]:
-        return feedback(Paper(student, self.sheet, self.mode), answers)
+        marks, states = mark(Paper(student, self.sheet, self.mode), answers), {}
+        for marked in marks:
+            hint = DESCRIPTIONS[marked.mistake] if marked.mistake else None
+            states[marked.key] = MarkState(verdict=marked.verdict, hint=hint)
+        return states, f"{score(marks)} of {len(marks)} marks"
 
-    def _solution(self, student: str) -> dict[str, str]:
+    @PRACTICE_COMMANDS.add
+    def solution(self, student: str) -> dict[str, str]:
         return Paper(student, self.sheet, self.mode).solution()
+
+    @COMMANDS.add
+    def leave(self) -> None:
+        if self._on_leaving:
+            self._on_leaving()
 
     def close(self) -> None:
         if self.comm is not None:

@@ -1,8 +1,6 @@
-"""A form for one new input, and the network's answer to it.
+"""The form in which the user gives the network a new input, and sees its prediction.
 
-What a click on the surface does: it tries that point, or adds it to the data.
-
-Commands that put new inputs to the network, or add them to its data.
+A click on the decision boundary also tries a point, or adds that point to the training set.
 """
 
 from dataclasses import replace
@@ -21,7 +19,7 @@ from ...engine.matrices import Matrix
 from ...engine.scores import classes_of
 from ...experiment.adding import targets_on_offer, with_point, without_last_point
 from ...experiment.caching import cached_per_object
-from ...experiment.course import NEW_INPUT
+from ...experiment.course import Page
 from ...experiment.evaluation import (
     HELD_OUT,
     far_out_of_range,
@@ -34,14 +32,23 @@ from ...experiment.evaluation import (
 from ...experiment.snapshot import Snapshot
 from ...formats.predictions_file import answers_for, new_rows
 from ..shared.caption import Caption, Control, Picture, abridged, shortened
-from ..shared.chart import Request
 from ..shared.colours import class_colour
-from ..shared.commands import command
-from ..shared.new_input import Entry, entry_for
-from ..shared.unit_responses import PIXELS, Tiles, TileShape, against_largest, grid_over
+from ..shared.commands import (
+    Commands,
+    Request,
+    request_for,
+    request_with_choice,
+    request_with_point,
+)
+from ..shared.new_input import FormEntry, current_entry
+from ..shared.unit_responses import PIXELS, Tiles, TileShape, grid_over, scaled_by_largest
 from ..shared.view_state import View, Viewer
 
-MOST_AMOUNTS = 3  # in an answer
+MOST_AMOUNTS = 3  # a prediction lists no more than this many outputs
+PAD_SHAPE = (8, 8)  # images of this shape can be drawn by hand
+ROW_STRIDE = 200_003  # a prime, so that stepping by it reaches every row in the end
+STEPS_ACROSS = 100  # a click is no more exact than one such step, so its numbers can be short
+COMMANDS = Commands[Viewer]()
 
 
 class InputState(TypedDict):
@@ -51,74 +58,74 @@ class InputState(TypedDict):
 
 
 class TryState(TypedDict):
-    run: int  # its number; what was said of a file holds only for that run
+    run: int  # the run's number; a message about a file holds only for that run
     inputs: list[InputState]
     texts: list[str]
-    has_pad: bool  # in place of the inputs
-    image: TileShape | None  # of an example, which the pad then shows
+    has_pad: bool  # whether a drawing pad replaces the input fields
+    image: TileShape | None  # the shape of the example that the pad shows, if any
     pixels: bytes
     answer: str
-    colour: str  # of its class
+    colour: str  # the colour of the predicted class
     remark: str
     is_warning: bool
     score: str
     add: Control | None
-    limit: int  # of a file's bytes
+    limit: int  # the size of the largest file that can be opened, in bytes
 
 
-def try_it(now: Snapshot, view: View) -> Picture[TryState]:
-    data, entry = now.data, entry_for(now, view.entry)
-    outputs = now.network.predict(entry.pattern)
-    has_pad = data.image_shape == (8, 8)
+def try_it(snapshot: Snapshot, view: View) -> Picture[TryState]:
+    data, entry = snapshot.data, current_entry(snapshot, view.entry)
+    outputs = snapshot.network.predict(entry.pattern)
+    has_pad = data.image_shape == PAD_SHAPE
     image = None
     if has_pad and entry.row is not None:
-        image = Tiles(PIXELS, against_largest(entry.pattern).reshape(1, 8, 8))
+        image = Tiles(PIXELS, scaled_by_largest(entry.pattern).reshape(1, *PAD_SHAPE))
     warning = entry.fault or ("" if has_pad else out_of_range(entry, data))
-    scores = scores_of(now.network, data, headline_only=True)
+    scores = scores_of(snapshot.network, data, headline_only=True)
     has_class = data.labels is not None and not entry.fault
     state = TryState(
-        run=now.timeline.number,
+        run=snapshot.timeline.number,
         inputs=[] if has_pad else inputs_of(data),
         texts=[] if has_pad else entry.texts,
         has_pad=has_pad,
         image=image.shape if image else None,
         pixels=image.as_bytes() if image else b"",
-        answer="No answer" if entry.fault else answer_in_words(outputs, now),
+        answer="No answer" if entry.fault else answer_in_words(outputs, snapshot),
         colour=class_colour(int(classes_of(outputs)[0])) if has_class else "",
-        remark=warning or remark_on(entry, now),
+        remark=warning or remark_on(entry, snapshot),
         is_warning=bool(warning),
         score=scores.line(scores.parts[0]),
-        add=add_button(now, view),
+        add=add_button(snapshot, view),
         limit=MOST_BYTES,
     )
-    another = Control(label="Another example", request=["try_example", next_row(entry, data)])
+    another = Control(
+        label="Another example", request=request_for(try_example, next_row(entry, data))
+    )
     return Picture(Caption(title="Ask the network", controls=[another]), state)
 
 
-def answer_in_words(outputs: Matrix, now: Snapshot) -> str:
-    """Only outputs that can be read as chances are given as percentages."""
-    data, (values,) = now.data, outputs
+def answer_in_words(outputs: Matrix, snapshot: Snapshot) -> str:
+    """Describe a prediction. Only outputs that are probabilities are given as percentages."""
+    data, (values,) = snapshot.data, outputs
     if not np.isfinite(values).all():
         return "Too big"
     if data.labels is None:
         return amounts_in_words(values, data)
     winner = int(classes_of(outputs)[0])
-    name, unit = (
-        abridged(data.encoding.class_names[winner], 24),
-        now.network.activation_functions[-1],
-    )
+    name = abridged(data.encoding.class_names[winner], 24)
+    function = snapshot.network.activation_functions[-1]
     if len(values) == 1:
         name = f"{abridged(data.target_names[0], 16)} = {name}"
-    if unit is SOFTMAX:
+    if function is SOFTMAX:
         return f"{name}, {whole_percent(values[winner])}"
-    if unit is SIGMOID and len(values) == 1:
+    if function is SIGMOID and len(values) == 1:
         return f"{name}, {whole_percent(max(values[0], 1 - values[0]))}"
     return f"{name}, output {number(values.max(), 2)}"
 
 
-def whole_percent(chance: float) -> str:
-    """No network is certain."""
-    return f"{chance:.0%}" if chance < 0.995 else percent(min(chance, 0.9991))
+def whole_percent(probability: float) -> str:
+    """No network is certain, so a probability is never rounded up to 100%."""
+    return f"{probability:.0%}" if probability < 0.995 else percent(min(probability, 0.9991))
 
 
 def amounts_in_words(values: Matrix, data: Dataset) -> str:
@@ -129,9 +136,9 @@ def amounts_in_words(values: Matrix, data: Dataset) -> str:
     return ", ".join(words) + (", …" if len(values) > MOST_AMOUNTS else "")
 
 
-def remark_on(entry: Entry, now: Snapshot) -> str:
-    data = now.data
-    untrained = " It has not been trained yet." if is_untrained(now) else ""
+def remark_on(entry: FormEntry, snapshot: Snapshot) -> str:
+    data = snapshot.data
+    untrained = " It has not been trained yet." if is_untrained(snapshot) else ""
     if entry.target is None:
         return f"For your input.{untrained}"
     if data.labels is None:
@@ -154,7 +161,7 @@ def inputs_of(data: Dataset) -> list[InputState]:
     ]
 
 
-def out_of_range(entry: Entry, data: Dataset) -> str:
+def out_of_range(entry: FormEntry, data: Dataset) -> str:
     is_far = far_out_of_range(entry.pattern, data)[0]
     for field, ends, is_too_far in zip(data.encoding.inputs, training_ranges(data), is_far):
         if ends and is_too_far and entry.row is None:
@@ -163,23 +170,23 @@ def out_of_range(entry: Entry, data: Dataset) -> str:
     return ""
 
 
-def next_row(entry: Entry, data: Dataset) -> int:
-    """Tables are often sorted by class, so it leaps. A prime comes to every row in the end."""
-    n = len(headline_part(data)[1])
-    return ((entry.row or 0) + 200_003) % n
+def next_row(entry: FormEntry, data: Dataset) -> int:
+    """Choose an example far from this one, because tables are often sorted by class."""
+    _, examples = headline_part(data)
+    return ((entry.row or 0) + ROW_STRIDE) % len(examples)
 
 
-def add_button(now: Snapshot, view: View) -> Control | None:
-    choice = adding(now, view)
+def add_button(snapshot: Snapshot, view: View) -> Control | None:
+    choice = chosen_target(snapshot, view)
     if choice is None:
         return None
-    label = f"Add it as {names_on_offer(now.data)[choice]}"
-    return Control(label=label, request=["add_entry", choice])
+    label = f"Add it as {target_labels(snapshot.data)[choice]}"
+    return Control(label=label, request=request_for(add_entry, choice))
 
 
 @cached_per_object
-def names_on_offer(data: Dataset) -> list[str]:
-    """For the targets that a new point can have."""
+def target_labels(data: Dataset) -> list[str]:
+    """Return a label for each target that a new point can have."""
     if data.patterns.shape[1] != 2:
         return []
     if data.labels is None:
@@ -187,33 +194,31 @@ def names_on_offer(data: Dataset) -> list[str]:
     return shortened(data.encoding.class_names, 10)
 
 
-def adding(now: Snapshot, view: View) -> int | None:
-    """The user's choice, if these data have it."""
-    if view.adding is not None and view.adding < len(names_on_offer(now.data)):
+def chosen_target(snapshot: Snapshot, view: View) -> int | None:
+    """Return the target that the user chose for new points, if these data have it."""
+    if view.adding is not None and view.adding < len(target_labels(snapshot.data)):
         return view.adding
     return None
 
 
-def click_request(now: Snapshot, view: View) -> Request:
-    choice = adding(now, view)
-    return ("try_point",) if choice is None else ("add_point", choice)
+def click_request(snapshot: Snapshot, view: View) -> Request:
+    choice = chosen_target(snapshot, view)
+    if choice is None:
+        return request_with_point(try_point)
+    return request_with_point(add_point, choice)
 
 
-def click_controls(now: Snapshot, view: View) -> list[Control]:
-    names, choice = names_on_offer(now.data), adding(now, view)
+def click_controls(snapshot: Snapshot, view: View) -> list[Control]:
+    names, choice = target_labels(snapshot.data), chosen_target(snapshot, view)
     options = [("", "tries it"), *((str(k), f"adds {name}") for k, name in enumerate(names))]
     value = "" if choice is None else str(choice)
     controls = []
     if names:
-        controls.append(
-            Control(label="A click", request=["set_click"], options=options, value=value)
-        )
-    if now.data.added:
-        controls.append(Control(label="Undo", request=["undo_point"]))
+        request = request_with_choice(set_click)
+        controls.append(Control(label="A click", request=request, options=options, value=value))
+    if snapshot.data.added:
+        controls.append(Control(label="Undo", request=request_for(undo_point)))
     return controls
-
-
-STEPS_ACROSS = 100  # a click is no more exact than this, so its numbers can be short
 
 
 class AnswersFile(TypedDict):
@@ -221,93 +226,97 @@ class AnswersFile(TypedDict):
     file: NotRequired[tuple[str, str]]  # its name and its text
 
 
-@command
+@COMMANDS.add
 def try_texts(viewer: Viewer, texts: list[str]) -> None:
-    now = viewer.snapshot
-    _enter(viewer, entry_for(now, viewer.view.entry).typed(texts, now.data))
+    snapshot = viewer.snapshot
+    _enter(viewer, current_entry(snapshot, viewer.view.entry).typed(texts, snapshot.data))
 
 
-@command
+@COMMANDS.add
 def try_example(viewer: Viewer, row: int) -> None:
-    _enter(viewer, Entry.example(validation.whole(row, "example's row"), viewer.snapshot))
+    _enter(viewer, FormEntry.example(validation.whole(row, "example's row"), viewer.snapshot))
 
 
-@command
+@COMMANDS.add
 def try_strokes(viewer: Viewer, strokes: list[list[tuple[float, float]]]) -> None:
-    now = viewer.snapshot
-    if now.data.image_shape != (8, 8):
+    snapshot = viewer.snapshot
+    if snapshot.data.image_shape != PAD_SHAPE:
         return
     if strokes:
-        _enter(viewer, Entry.of(image_of(strokes), now))
+        _enter(viewer, FormEntry.of(image_of(strokes), snapshot))
     else:
-        _enter(viewer, replace(Entry.of(np.zeros((1, 64)), now), fault="The pad is empty."))
+        _enter(
+            viewer, replace(FormEntry.of(np.zeros((1, 64)), snapshot), fault="The pad is empty.")
+        )
 
 
-@command
+@COMMANDS.add
 def try_point(viewer: Viewer, across: float, up: float) -> None:
     _enter(viewer, _entry_at(viewer, across, up))
-    viewer.view = replace(viewer.view, page=NEW_INPUT)
+    viewer.view = replace(viewer.view, page=Page.NEW_INPUT)
 
 
-def _entry_at(viewer: Viewer, across: float, up: float) -> Entry:
-    """For a place on the surface, from 0 to 1 each way."""
-    now, values = viewer.snapshot, []
-    if now.data.patterns.shape[1] != 2:
+def _entry_at(viewer: Viewer, across: float, up: float) -> FormEntry:
+    """Make the input for a point on the decision boundary's picture, from 0 to 1 each way."""
+    snapshot, values = viewer.snapshot, []
+    if snapshot.data.patterns.shape[1] != 2:
         raise ValueError("The problem has changed, and no longer has two inputs.")
-    for share, (low, high) in zip((across, up), grid_over(now.data).ranges):
+    for share, (low, high) in zip((across, up), grid_over(snapshot.data).ranges):
         decimals = -int(np.floor(np.log10((high - low) / STEPS_ACROSS)))
-        values.append(
-            round(low + validation.number(share, "place", -1, 2) * (high - low), decimals)
-        )
-    entry = Entry.of(np.array([values]) + 0.0, now)
-    return entry.typed(entry.texts, now.data)  # a category is one or the other, never between
+        value = low + validation.number(share, "place", -1, 2) * (high - low)
+        values.append(round(value, decimals))
+    entry = FormEntry.of(np.array([values]) + 0.0, snapshot)  # adding 0.0 turns −0.0 into 0.0
+    # reading the texts back rounds a category to one value
+    return entry.typed(entry.texts, snapshot.data)
 
 
-def _enter(viewer: Viewer, entry: Entry) -> None:
+def _enter(viewer: Viewer, entry: FormEntry) -> None:
     viewer.view = replace(viewer.view, entry=entry)
 
 
-@command
+@COMMANDS.add
 def set_click(viewer: Viewer, choice: str) -> None:
-    """What a click on the surface does: try the point, or add it with the target of this number."""
+    """Choose whether a click tries a point, or adds it with the target of this index."""
     viewer.view = replace(viewer.view, adding=int(choice) if choice else None)
 
 
-@command
+@COMMANDS.add
 def add_point(viewer: Viewer, choice: int, across: float, up: float) -> None:
     _add(viewer, choice, _entry_at(viewer, across, up))
 
 
-@command
+@COMMANDS.add
 def add_entry(viewer: Viewer, choice: int) -> None:
-    _add(viewer, choice, entry_for(viewer.snapshot, viewer.view.entry))
+    _add(viewer, choice, current_entry(viewer.snapshot, viewer.view.entry))
 
 
-def _add(viewer: Viewer, choice: int, entry: Entry) -> None:
+def _add(viewer: Viewer, choice: int, entry: FormEntry) -> None:
     targets = targets_on_offer(viewer.snapshot.data)
     target = targets[validation.whole(choice, "class", 0, len(targets) - 1)]
     _go_on_with(viewer, with_point(viewer.snapshot.plan, entry.pattern, target), entry)
 
 
-@command
+@COMMANDS.add
 def undo_point(viewer: Viewer) -> None:
-    now = viewer.snapshot
-    if now.data.added:
-        _go_on_with(viewer, without_last_point(now.plan), entry_for(now, viewer.view.entry))
+    snapshot = viewer.snapshot
+    if snapshot.data.added:
+        _go_on_with(
+            viewer, without_last_point(snapshot.plan), current_entry(snapshot, viewer.view.entry)
+        )
 
 
-def _go_on_with(viewer: Viewer, data: Dataset, entry: Entry) -> None:
+def _go_on_with(viewer: Viewer, data: Dataset, entry: FormEntry) -> None:
     viewer.experiment.go_on_with(data)
-    _enter(viewer, Entry.of(entry.pattern, viewer.snapshot))
+    _enter(viewer, FormEntry.of(entry.pattern, viewer.snapshot))
 
 
-@command
+@COMMANDS.add
 def answer_file(viewer: Viewer, name: str) -> AnswersFile:
-    """For the new rows in the inbox."""
-    now = viewer.snapshot
+    """Predict for the new rows in the inbox, and return a CSV file of the predictions."""
+    snapshot = viewer.snapshot
     try:
-        rows = new_rows(viewer.inbox.take(), name, now.network.encoding)
-        answers = answers_for(now, rows)
+        rows = new_rows(viewer.inbox.take(), name, snapshot.network.encoding)
+        answers = answers_for(snapshot, rows)
     except ValueError as error:
         return AnswersFile(message=str(error))
     file = f"{PurePath(name).stem}-answers.csv", answers.as_csv()

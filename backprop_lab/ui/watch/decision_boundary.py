@@ -1,6 +1,6 @@
-"""What the network answers all over the plane of two inputs.
+"""These pictures show the network's output for every possible input.
 
-What the network answers along its one input.
+`surface` describes the decision boundary over two inputs. `fitted_curve` is for one input.
 """
 
 from typing import TypedDict
@@ -14,57 +14,48 @@ from ...engine.scores import classes_of
 from ...experiment.caching import cached_per_object
 from ...experiment.snapshot import Snapshot
 from ..shared.caption import Caption, Key, Picture, abridged, key
-from ..shared.chart import (
-    Chart,
-    Dots,
-    Lines,
-    Mark,
-    Range,
-    Request,
-    axis,
-    blank,
-    padded,
-    round_ticks,
-)
+from ..shared.chart import Chart, Dots, Lines, Mark, Range, axis, blank, padded, round_ticks
 from ..shared.colours import ACCENT, CLASSES, INK, QUIET
+from ..shared.commands import Request
 from ..shared.example_dots import (
     accuracy_note,
     dot_colours,
     dot_legend,
     drawn_rows,
-    middle_and_reach,
-    parts_of,
     sample_note,
+    target_range,
+    training_and_test,
 )
-from ..shared.layout import is_trying
-from ..shared.new_input import entry_for
+from ..shared.layout import shows_new_input
+from ..shared.new_input import current_entry
 from ..shared.unit_responses import SIDE, grid_over, responses
 from ..shared.view_state import View
 from ..try_it.input_form import answer_in_words, click_controls, click_request
 
-MOST_LINES = 12
-Point = tuple[float, float]  # from 0 to 1, across and up
+MOST_LINES = 12  # with more hidden units than this, their lines are not drawn
+Point = tuple[float, float]  # x and y, each from 0 to 1
+CURVE_TITLE = "Fitted curve"
 
 
 class SurfaceAxis(TypedDict):
     name: str
-    ticks: list[tuple[float, str]]  # from 0 to 1
+    ticks: list[tuple[float, str]]  # the position of each tick, from 0 to 1, and its label
 
 
 class DotGroup(TypedDict):
     colour: str
     points: list[Point]
     held_out: bool
-    text: str  # written on each
+    text: str  # written on each dot
 
 
 class Backdrop(TypedDict):
-    """All of the picture that depends on the data alone."""
+    """The part of the picture that depends only on the data."""
 
     axes: list[SurfaceAxis]
     dots: list[DotGroup]
     dot_size: int
-    colours: list[str]  # of the answers
+    colours: list[str]  # one for each predicted class
     has_boundary: bool
 
 
@@ -72,26 +63,26 @@ class SurfaceState(TypedDict):
     """The grids are square, and run from the lowest row up."""
 
     backdrop: Backdrop
-    answers: bytes  # at each point, the number of its colour
-    leads: bytes  # and by how much that answer leads the next, from 0 to 1
-    line_names: list[str]  # of the first hidden layer's units
-    net_inputs: bytes  # a grid for each of them: its line is where this is 0
-    click: Request  # the place clicked is added
+    answers: bytes  # the index of the predicted class at each point
+    leads: bytes  # by how much that class leads the runner-up, from 0 to 1
+    line_names: list[str]  # the names of the first hidden layer's units
+    net_inputs: bytes  # a grid for each of those units, whose line is where the grid is 0
+    click: Request  # the page adds the x and y of the click
     tried: Point | None
 
 
-def surface(now: Snapshot, view: View) -> Picture[SurfaceState]:
-    data = now.data
-    outputs = data.scaling.outputs(responses(now).activations[-1])
-    answers, leads = answers_and_leads(outputs, data)
-    names, net_inputs = hidden_lines(now)
+def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
+    data = snapshot.data
+    outputs = data.scaling.outputs(responses(snapshot).activations[-1])
+    classes, margins = classes_and_margins(outputs, data)
+    names, net_inputs = hidden_lines(snapshot)
     state = SurfaceState(
         backdrop=backdrop_of(data),
-        answers=answers.astype(np.uint8).tobytes(),
-        leads=leads.astype("<f4").tobytes(),
+        answers=classes.astype(np.uint8).tobytes(),
+        leads=margins.astype("<f4").tobytes(),
         line_names=names,
         net_inputs=net_inputs.astype("<f4").tobytes(),
-        click=click_request(now, view),
+        click=click_request(snapshot, view),
         tried=None,
     )
     legend = legend_of(data)
@@ -100,39 +91,43 @@ def surface(now: Snapshot, view: View) -> Picture[SurfaceState]:
     title = "Its answers"
     if data.labels is None and data.targets.shape[1] > 1:
         title += f" for {abridged(data.target_names[0], 20)}"
-    notes = accuracy_note(now), sample_note(parts_of(data))
-    if is_trying(now, view) or (view.panels and view.entry):
-        pattern = entry_for(now, view.entry).pattern
-        (state["tried"],) = on_the_square(pattern, grid_over(data).ranges)
-        if not is_trying(now, view):
-            notes = (f"in the ring: {answer_in_words(now.network.predict(pattern), now)}", "")
+    notes = accuracy_note(snapshot), sample_note(training_and_test(data))
+    if shows_new_input(snapshot, view) or (view.panels and view.entry):
+        pattern = current_entry(snapshot, view.entry).pattern
+        (state["tried"],) = to_unit_square(pattern, grid_over(data).ranges)
+        if not shows_new_input(snapshot, view):
+            notes = (
+                f"in the ring: {answer_in_words(snapshot.network.predict(pattern), snapshot)}",
+                "",
+            )
     caption = Caption(
         title=title,
         summary="The background is coloured by the network's output, the dots by their targets.",
         legend=legend,
-        controls=click_controls(now, view),
+        controls=click_controls(snapshot, view),
         note="; ".join(filter(None, notes)),
     )
     return Picture(caption, state)
 
 
-def answers_and_leads(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
+def classes_and_margins(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
+    """Return the predicted class and its margin. A regression's classes are "low" and "high"."""
     if data.labels is not None and outputs.shape[1] > 1:
         ranked = np.sort(outputs)
         return classes_of(outputs), ranked[:, -1] - ranked[:, -2]
-    middle, reach = (0.5, 0.5) if data.labels is not None else middle_and_reach(data)
+    middle, reach = (0.5, 0.5) if data.labels is not None else target_range(data)
     above = (outputs[:, 0] - middle) / reach
     return (above > 0).astype(np.intp), np.abs(above)
 
 
-def hidden_lines(now: Snapshot) -> tuple[list[str], Matrix]:
-    layers = now.settings.layers
+def hidden_lines(snapshot: Snapshot) -> tuple[list[str], Matrix]:
+    layers = snapshot.settings.layers
     if not layers or layers[0] > MOST_LINES:
         return [], np.empty(0)
-    # Without extra inputs a net input is flat, so its four corners are enough.
-    stride = 2 if now.data.scaling.extras else SIDE - 1
-    grids = responses(now).net_inputs[0].T.reshape(-1, SIDE, SIDE)
-    return now.working.unit_names[1], grids[:, ::stride, ::stride]
+    # Without extra inputs, a net input is linear in the inputs, so its four corners are enough.
+    stride = 2 if snapshot.data.scaling.extras else SIDE - 1
+    grids = responses(snapshot).net_inputs[0].T.reshape(-1, SIDE, SIDE)
+    return snapshot.working.unit_names[1], grids[:, ::stride, ::stride]
 
 
 @cached_per_object
@@ -146,14 +141,14 @@ def legend_of(data: Dataset) -> list[Key]:
 @cached_per_object
 def backdrop_of(data: Dataset) -> Backdrop:
     ranges, has_classes = grid_over(data).ranges, data.labels is not None
-    own = len(data) - data.added
-    is_truth_table = own <= 16 and has_classes and not data.classes
+    examples = len(data) - data.added
+    is_truth_table = examples <= 16 and has_classes and not data.classes
     dots = dot_groups(data, ranges, held_out=False, with_text=is_truth_table)
     if data.test:
         dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
-    dot_size = 11 if own <= 40 else 6
+    dot_size = 11 if examples <= 40 else 6
     return Backdrop(
-        axes=[surface_axis(*each) for each in zip(data.input_names, ranges)],
+        axes=[surface_axis(name, ends) for name, ends in zip(data.input_names, ranges)],
         dots=dots,
         dot_size=22 if is_truth_table else dot_size,
         colours=CLASSES if has_classes else [VERMILION, BLUE],
@@ -167,7 +162,7 @@ def surface_axis(name: str, ends: Range) -> SurfaceAxis:
     return SurfaceAxis(name=name, ticks=[((at - low) / (high - low), text) for at, text in ticks])
 
 
-def on_the_square(patterns: Matrix, ranges: list[Range]) -> list[Point]:
+def to_unit_square(patterns: Matrix, ranges: list[Range]) -> list[Point]:
     low, high = np.transpose(ranges)
     return [(x, y) for x, y in ((patterns - low) / (high - low)).round(4).tolist()]
 
@@ -176,7 +171,7 @@ def dot_groups(
     part: Dataset, ranges: list[Range], *, held_out: bool, with_text: bool
 ) -> list[DotGroup]:
     rows = drawn_rows(part)
-    points = on_the_square(part.patterns[rows], ranges)
+    points = to_unit_square(part.patterns[rows], ranges)
     groups: dict[str, DotGroup] = {}
     for (x, y), colour in zip(points, dot_colours(part, rows)):
         text = str(CLASSES.index(colour)) if with_text else ""
@@ -185,26 +180,23 @@ def dot_groups(
     return list(groups.values())
 
 
-TITLE = "Fitted curve"
-
-
-def fitted_curve(now: Snapshot, view: View) -> Chart:
-    data = now.data
+def fitted_curve(snapshot: Snapshot, view: View) -> Chart:
+    data = snapshot.data
     if data.patterns.shape[1] > 1:
-        return blank(TITLE, "It needs a problem with one input.")
-    grid, outputs = grid_over(data), data.scaling.outputs(responses(now).activations[-1])
+        return blank(CURVE_TITLE, "It needs a problem with one input.")
+    grid, outputs = grid_over(data), data.scaling.outputs(responses(snapshot).activations[-1])
     marks = {**dots_of(data), "curve": Lines(grid.patterns[:, 0], outputs[:, 0], [ACCENT], 2.5)}
-    if is_trying(now, view):
-        pattern = entry_for(now, view.entry).pattern
-        marks["tried"] = Dots(pattern[0], now.network.predict(pattern)[:, 0], [INK], 200, True)
+    if shows_new_input(snapshot, view):
+        pattern = current_entry(snapshot, view.entry).pattern
+        marks["tried"] = Dots(pattern[0], snapshot.network.predict(pattern)[:, 0], [INK], 200, True)
     legend = [key("network", ACCENT, "line"), key("targets", QUIET)]
     if data.test:
         legend.append(key("held out", QUIET, "ring"))
     caption = Caption(
-        title=TITLE,
+        title=CURVE_TITLE,
         summary="The network's output along its one input, among the targets.",
         legend=legend,
-        note=sample_note(parts_of(data)),
+        note=sample_note(training_and_test(data)),
     )
     x = axis(*grid.ranges[0], abridged(data.input_names[0], 32))
     y = axis(*padded(data.targets[:, 0], 0.15), abridged(data.target_names[0], 24))

@@ -1,6 +1,6 @@
-"""The points of a run's curves, under whatever it is measured by.
+"""The error curve shows the loss, SSE or accuracy over the epochs, beside earlier runs.
 
-The curve of the loss, SSE or accuracy, with the runs to compare and the timeline under it.
+`ErrorChart` describes the chart, and `timeline` describes the slider under it.
 """
 
 import math
@@ -21,7 +21,7 @@ from ...experiment.run_comparison import changes_made, legend, told_apart
 from ...experiment.settings.declarations import AUTO, LOSS
 from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Series, Timeline, thinned
-from ..shared.caption import Caption, Control, Key, key
+from ..shared.caption import Caption, Control, Key, data_label, key
 from ..shared.chart import (
     LARGEST,
     Axis,
@@ -31,18 +31,22 @@ from ..shared.chart import (
     Lines,
     Margins,
     Mark,
-    Measured,
+    MeasurementCache,
     axis,
     log_ticks,
     round_ticks,
     round_up,
-    upright_lines,
+    vertical_lines,
 )
 from ..shared.colours import ACCENT, CLASSES, GOOD, GREY, INK, QUIET, WARN
-from ..shared.commands import command
+from ..shared.commands import Commands, request_for, request_with_choice
+from ..shared.settings_menu import type_setting
 from ..shared.view_state import View, Viewer
 
-MOST_ACCURACIES = 200  # points along a run
+MOST_ACCURACIES = 200  # the accuracy is measured at no more than this many points along a run
+PIN_COLOURS = [CLASSES[k] for k in (3, 4, 7, 2, 8)]
+PERCENT = axis(0, 102, ticks={float(n): f"{n}%" for n in range(0, 101, 25)}, grid=True)
+COMMANDS = Commands[Viewer]()
 
 
 class Curve(NamedTuple):
@@ -51,52 +55,52 @@ class Curve(NamedTuple):
 
 
 class RunCurves(NamedTuple):
-    present: Curve  # it ends at the weights on show
-    held_out: Curve | None
-    future: Curve | None  # after a look back
+    present: Curve  # it ends at the weights that are shown
+    held_out: Curve | None  # the curve of the test set
+    future: Curve | None  # the rest of the run, while the user is looking back
     others: list[Curve]
-    goal: float | None = None  # if it can be put in the same terms
+    goal: float | None = None  # None if the goal cannot be put in terms of this metric
     note: str = ""
     unfinished: bool = False
 
 
-def is_per_pattern(yardstick: Metric, now: Snapshot) -> bool:
-    """With a held-out set, sums are divided by the patterns, since the two sets differ in size."""
-    is_a_mean = yardstick.measure == LOSS and now.plan.method.conventions.takes_mean
-    return now.data.test is not None and yardstick != BY_ACCURACY and not is_a_mean
+def is_per_pattern(metric: Metric, snapshot: Snapshot) -> bool:
+    """With a test set, a sum is divided by the number of examples, as the sets differ in size."""
+    is_a_mean = metric.measure == LOSS and snapshot.plan.method.conventions.takes_mean
+    return snapshot.data.test is not None and metric != BY_ACCURACY and not is_a_mean
 
 
-def error_curves(now: Snapshot, others: list[Timeline], yardstick: Metric) -> RunCurves:
-    run = now.timeline
+def error_curves(snapshot: Snapshot, others: list[Timeline], metric: Metric) -> RunCurves:
+    run = snapshot.timeline
 
     def scale(run: Timeline) -> float:
-        return 1 / len(run.plan.data) if is_per_pattern(yardstick, now) else 1.0
+        return 1 / len(run.plan.data) if is_per_pattern(metric, snapshot) else 1.0
 
     def curve(run: Timeline, epochs: int) -> Curve:
-        series, multiple = recorded(run, yardstick)
+        series, multiple = recorded(run, metric)
         ends, values = up_to(series, epochs)
-        # Each batch is measured before its update, so an epoch's figure belongs before its end.
+        # Each batch is measured before its update, so an epoch's value belongs before its end.
         lag = 1.0 if run.per_epoch == 1 else 0.5
         return Curve(ends - lag, values * multiple * scale(run))
 
-    value = now.reading
-    if yardstick != now.yardstick:
-        value = reading(yardstick, now.plan, now.state.weights)
-    past, at = curve(run, now.epoch), now.state.updates / run.per_epoch
-    series, multiple = recorded(run, yardstick)
-    goal = now.settings.goal
+    value = snapshot.reading
+    if metric != snapshot.yardstick:
+        value = reading(metric, snapshot.plan, snapshot.state.weights)
+    past, at = curve(run, snapshot.epoch), snapshot.state.updates / run.per_epoch
+    series, multiple = recorded(run, metric)
+    goal = snapshot.settings.goal
     return RunCurves(
         present=Curve(np.append(past.epochs, at), np.append(past.values, value * scale(run))),
-        held_out=held_out_curve(now, yardstick),
-        future=curve(run, run.epochs) if now.epoch < run.epochs else None,
+        held_out=held_out_curve(snapshot, metric),
+        future=curve(run, run.epochs) if snapshot.epoch < run.epochs else None,
         others=[curve(other, other.epochs) for other in others],
         goal=goal * multiple * scale(run) if goal is not None and series is run.sse else None,
     )
 
 
-def recorded(run: Timeline, yardstick: Metric) -> tuple[Series, float]:
-    """A series, and what to multiply it by."""
-    if yardstick.measure != LOSS:
+def recorded(run: Timeline, metric: Metric) -> tuple[Series, float]:
+    """Return the recorded series that gives this metric, and the factor to multiply it by."""
+    if metric.measure != LOSS:
         return run.sse, 1.0
     if run.loss_per_sse is None:
         return run.loss, 1.0
@@ -107,112 +111,113 @@ def up_to(series: Series, epochs: int) -> tuple[Matrix, Matrix]:
     return series.thinned() if epochs == len(series) else thinned(series.values[:epochs])
 
 
-def held_out_curve(now: Snapshot, yardstick: Metric) -> Curve | None:
-    run, held_out = now.timeline, now.data.test
+def held_out_curve(snapshot: Snapshot, metric: Metric) -> Curve | None:
+    run, held_out = snapshot.timeline, snapshot.data.test
     if held_out is None:
         return None
     series, multiple = run.test_sse, 1.0
-    if yardstick.measure == LOSS and run.loss_per_sse is None:
+    if metric.measure == LOSS and run.loss_per_sse is None:
         series = run.test_loss
-    elif yardstick.measure == LOSS:
+    elif metric.measure == LOSS:
         multiple = run.plan.method.loss.times_sse or 1.0
-    epochs, values = up_to(series, now.epoch)
+    epochs, values = up_to(series, snapshot.epoch)
     return Curve(epochs, values * multiple / len(held_out))
 
 
 class AccuracyCurves:
-    """Training does not stop to count what is right, so that is done here, at the checkpoints."""
+    """Training does not measure accuracy, so this class measures it at the checkpoints."""
 
     def __init__(self) -> None:
-        self._measured = Measured(accuracies)
+        self._measured = MeasurementCache(accuracies)
 
-    def __call__(self, now: Snapshot, others: list[Timeline]) -> RunCurves:
-        run = now.timeline
-        trails = [(run, trail(run, now.state, MOST_ACCURACIES))]
-        whole_runs = [*others, run] if now.is_looking_back else others
-        trails += [(each, trail(each, each.end, MOST_ACCURACIES)) for each in whole_runs]
+    def __call__(self, snapshot: Snapshot, others: list[Timeline]) -> RunCurves:
+        run = snapshot.timeline
+        trails = [(run, trail(run, snapshot.state, MOST_ACCURACIES))]
+        whole_runs = [*others, run] if snapshot.is_looking_back else others
+        trails += [(other, trail(other, other.end, MOST_ACCURACIES)) for other in whole_runs]
         self._measured.work_on(trails)
         known = [self._measured.so_far(states) for _, states in trails]
-        pairs = [in_percent(points, each) for points, (each, _) in zip(known, trails)]
+        pairs = [in_percent(points, measured) for points, (measured, _) in zip(known, trails)]
         training = [curve for curve, _ in pairs]
         return RunCurves(
             present=training[0],
-            held_out=pairs[0][1] if now.data.test else None,
-            future=training[-1] if now.is_looking_back else None,
+            held_out=pairs[0][1] if snapshot.data.test else None,
+            future=training[-1] if snapshot.is_looking_back else None,
             others=training[1 : 1 + len(others)],
-            note=f"measured at {len(known[0])} points" if len(known[0]) < now.epoch else "",
+            note=f"measured at {len(known[0])} points" if len(known[0]) < snapshot.epoch else "",
             unfinished=any(len(points) < len(states) for points, (_, states) in zip(known, trails)),
         )
 
 
 def in_percent(points: list[tuple[State, Accuracies]], run: Timeline) -> tuple[Curve, Curve]:
-    """For the training set, and for the held-out one."""
+    """Return the accuracy curves of the training set and the test set."""
     epochs = np.array([state.updates / run.per_epoch for state, _ in points])
-    training = np.array([100 * found.training for _, found in points])
-    held_out = np.array([100 * found.held_out for _, found in points])
+    training = np.array([100 * accuracy.training for _, accuracy in points])
+    held_out = np.array([100 * accuracy.held_out for _, accuracy in points])
     return Curve(epochs, training), Curve(epochs, held_out)
-
-
-PIN_COLOURS = [CLASSES[k] for k in (3, 4, 7, 2, 8)]
-PERCENT = axis(0, 102, ticks={float(n): f"{n}%" for n in range(0, 101, 25)}, grid=True)
 
 
 class TimelineState(TypedDict):
     epoch: int
-    last: int
-    axis: int
+    last: int  # the last epoch of the run
+    axis: int  # the last epoch on the chart's axis
 
 
-def timeline(now: Snapshot, view: View) -> TimelineState:
-    return TimelineState(epoch=now.epoch, last=now.timeline.epochs, axis=int(epochs_shown(now)))
+def timeline(snapshot: Snapshot, view: View) -> TimelineState:
+    return TimelineState(
+        epoch=snapshot.epoch, last=snapshot.timeline.epochs, axis=int(epochs_shown(snapshot))
+    )
 
 
 class ErrorChart:
     def __init__(self) -> None:
         self._accuracy_curves = AccuracyCurves()
 
-    def __call__(self, now: Snapshot, view: View) -> Chart:
-        yardstick = common_yardstick(now)
-        runs = [run for run in others(now) if compares(run, yardstick)]
-        if yardstick == BY_ACCURACY:
-            curves = self._accuracy_curves(now, runs)
+    def __call__(self, snapshot: Snapshot, view: View) -> Chart:
+        metric = common_metric(snapshot)
+        runs = [run for run in other_runs(snapshot) if has_metric(run, metric)]
+        if metric == BY_ACCURACY:
+            curves = self._accuracy_curves(snapshot, runs)
         else:
-            curves = error_curves(now, runs, yardstick)
-        marks, y = drawn(now, curves, runs, yardstick, view.log_scale)
+            curves = error_curves(snapshot, runs, metric)
+        marks, y = curve_marks(snapshot, curves, runs, metric, view.pictures.log_scale)
         return Chart(
-            caption(now, view, curves, runs, yardstick),
+            caption(snapshot, view, curves, runs, metric),
             marks,
-            axis(0, epochs_shown(now)),
+            axis(0, epochs_shown(snapshot)),
             y,
             Margins(bottom=22, left=52),
             unfinished=curves.unfinished,
         )
 
 
-def common_yardstick(now: Snapshot) -> Metric:
-    """A pin is there to be compared, and all runs have an SSE."""
-    pins = [run for run in others(now) if run in now.comparisons.pins]
-    if now.settings.measure == AUTO and not all(compares(pin, now.yardstick) for pin in pins):
+def common_metric(snapshot: Snapshot) -> Metric:
+    """Fall back on the SSE, which every run has, if a pinned run lacks the usual metric."""
+    pins = [run for run in other_runs(snapshot) if run in snapshot.comparisons.pins]
+    if snapshot.settings.measure == AUTO and not all(
+        has_metric(pin, snapshot.yardstick) for pin in pins
+    ):
         return BY_SSE
-    return now.yardstick
+    return snapshot.yardstick
 
 
-def compares(run: Timeline, yardstick: Metric) -> bool:
-    return yardstick in on_offer(run.plan)
+def has_metric(run: Timeline, metric: Metric) -> bool:
+    return metric in on_offer(run.plan)
 
 
-def drawn(
-    now: Snapshot, curves: RunCurves, runs: list[Timeline], yardstick: Metric, log_scale: bool
+def curve_marks(
+    snapshot: Snapshot, curves: RunCurves, runs: list[Timeline], metric: Metric, log_scale: bool
 ) -> tuple[dict[str, Mark], Axis]:
-    log_scale = log_scale and yardstick != BY_ACCURACY
+    """Return the chart's marks and its y axis."""
+    log_scale = log_scale and metric != BY_ACCURACY
 
     def heights(values: ArrayLike) -> Matrix:
         finite: Matrix = np.nan_to_num(np.asarray(values, dtype=float), nan=1e300, posinf=1e300)
         return np.log10(np.maximum(finite, 1e-30)) if log_scale else np.minimum(finite, LARGEST)
 
     lines: dict[str, Lines] = {}
-    for k, (run, colour, opacity) in enumerate(in_colour(runs, now)):
-        (epochs, values), click = curves.others[k], ("return_to", run.number)
+    for k, (run, colour, opacity) in enumerate(coloured_runs(runs, snapshot)):
+        (epochs, values), click = curves.others[k], request_for(return_to, run.number)
         lines[f"other {k}"] = Lines(
             epochs, heights(values), [colour], 2.5, opacity=opacity, click=click
         )
@@ -228,27 +233,31 @@ def drawn(
     every_height = np.concatenate([np.asarray(line.y) for line in lines.values()])
     if log_scale and curves.goal:
         every_height = np.append(every_height, heights([curves.goal]))
-    y = PERCENT if yardstick == BY_ACCURACY else height_axis(every_height, log_scale)
+    y = PERCENT if metric == BY_ACCURACY else height_axis(every_height, log_scale)
 
     marks: dict[str, Mark] = {}
-    length = epochs_shown(now)
+    length = epochs_shown(snapshot)
     if curves.goal is not None:
         marks["goal"] = Lines([0, length], heights([curves.goal] * 2), [GOOD], 1, "dashed")
-    marks |= change_marks(now.timeline, length, y)
+    marks |= change_marks(snapshot.timeline, length, y)
     marks |= lines
-    if now.state.updates > 0 and not now.running:
+    if snapshot.state.updates > 0 and not snapshot.running:
         marks["here"] = Dots(epochs[-1:], heights(values[-1:]), [ACCENT], size=40)
     return marks, y
 
 
-def others(now: Snapshot) -> list[Timeline]:
-    """The pins and ghosts of the present problem. Curves of other problems do not compare."""
-    return [run for run in now.comparisons.runs if same_source(run.plan.source, now.plan.source)]
+def other_runs(snapshot: Snapshot) -> list[Timeline]:
+    """Return the pinned and earlier runs of this problem. Other problems cannot be compared."""
+    return [
+        run
+        for run in snapshot.comparisons.runs
+        if same_source(run.plan.source, snapshot.plan.source)
+    ]
 
 
-def in_colour(runs: list[Timeline], now: Snapshot) -> list[tuple[Timeline, str, float]]:
-    """Each with its opacity too. The older a ghost is, the fainter."""
-    pins = [run for run in runs if run in now.comparisons.pins]
+def coloured_runs(runs: list[Timeline], snapshot: Snapshot) -> list[tuple[Timeline, str, float]]:
+    """Give each run a colour and an opacity. The older an unpinned run is, the fainter it is."""
+    pins = [run for run in runs if run in snapshot.comparisons.pins]
     ghosts = [run for run in runs if run not in pins]
     return [
         *((pin, colour, 0.9) for pin, colour in zip(pins, PIN_COLOURS)),
@@ -256,13 +265,13 @@ def in_colour(runs: list[Timeline], now: Snapshot) -> list[tuple[Timeline, str, 
     ]
 
 
-def epochs_shown(now: Snapshot) -> float:
-    lengths = [now.timeline.epochs, 100 if now.timeline.per_epoch == 1 else 10]
-    for run in others(now):
-        if run in now.comparisons.pins:
+def epochs_shown(snapshot: Snapshot) -> float:
+    lengths = [snapshot.timeline.epochs, 100 if snapshot.timeline.per_epoch == 1 else 10]
+    for run in other_runs(snapshot):
+        if run in snapshot.comparisons.pins:
             lengths.append(run.epochs)
-        else:  # a long ghost must not squash the present run
-            lengths.append(min(run.epochs, max(1000, 4 * now.timeline.epochs)))
+        else:  # a long earlier run must not squash the present one
+            lengths.append(min(run.epochs, max(1000, 4 * snapshot.timeline.epochs)))
     return round_up(max(lengths))
 
 
@@ -270,110 +279,117 @@ def height_axis(heights: Matrix, log_scale: bool) -> Axis:
     if log_scale:
         low, high = math.floor(heights.min() - 0.01), math.ceil(heights.max())
         return axis(low, high, ticks=log_ticks(low, high), grid=True)
-    top = 1.1 * round_up(max(heights.max(), 1e-12) / 1.1)  # XOR begins just above 1
+    top = 1.1 * round_up(max(heights.max(), 1e-12) / 1.1)  # the SSE of XOR begins just above 1
     return axis(0, top, ticks=round_ticks(0, top, 4.5), grid=True)
 
 
 def change_marks(run: Timeline, length: float, y: Axis) -> dict[str, Mark]:
-    """A drag makes a burst of changes; only the last of each burst is marked."""
+    """Mark the changes made during the run. A drag makes a burst, and only its last is marked."""
     made = changes_made(run)
     if not made:
         return {}
-    marked = [this for this, after in zip(made, made[1:]) if after[0] - this[0] > length / 40]
+    least_gap = length / 40
+    marked = [change for change, later in zip(made, made[1:]) if later[0] - change[0] > least_gap]
     epochs, words = zip(*marked, made[-1])
     staggered = y.high - (y.high - y.low) * 0.11 * (np.arange(len(epochs)) % 3)
     return {
-        "changes": Lines(*upright_lines(epochs, y.low, y.high), [QUIET], 1, "dotted"),
+        "changes": Lines(*vertical_lines(epochs, y.low, y.high), [QUIET], 1, "dotted"),
         "words": Labels(epochs, staggered, words, INK, offset=(3, 8), align="start"),
     }
 
 
 def caption(
-    now: Snapshot, view: View, curves: RunCurves, runs: list[Timeline], yardstick: Metric
+    snapshot: Snapshot, view: View, curves: RunCurves, runs: list[Timeline], metric: Metric
 ) -> Caption:
-    controls = [Control(label="Pin this run", request=["pin"])]
-    if now.comparisons.runs:
-        controls.insert(0, Control(label="Clear", request=["clear"]))
-    if yardstick != BY_ACCURACY:
-        request = ["set_log_scale", not view.log_scale]
-        controls.append(Control(label="Log", request=request, pressed=view.log_scale))
+    controls = [Control(label="Pin this run", request=request_for(pin))]
+    if snapshot.comparisons.runs:
+        controls.insert(0, Control(label="Clear", request=request_for(clear)))
+    if metric != BY_ACCURACY:
+        request = request_for(set_log_scale, not view.pictures.log_scale)
+        controls.append(Control(label="Log", request=request, pressed=view.pictures.log_scale))
     switch = Control(
         label="Measure by",
-        request=["type_setting", "measure"],
-        options=[(each.measure, long_title(each, now)) for each in on_offer(now.plan)],
-        value=yardstick.measure,
+        request=request_with_choice(type_setting, "measure"),
+        options=[
+            (option.measure, long_title(option, snapshot)) for option in on_offer(snapshot.plan)
+        ],
+        value=metric.measure,
     )
 
     values = curves.present.values
-    if now.running:
+    if snapshot.running:
         summary = "Training is under way."
     elif curves.unfinished:
         summary = "It is still being measured."
-    elif now.epoch == 0:
+    elif snapshot.epoch == 0:
         summary = "No epochs yet."
     else:
-        summary = f"From {number(values[0])} to {number(values[-1])} in {now.epoch} epochs."
+        summary = f"From {number(values[0])} to {number(values[-1])} in {snapshot.epoch} epochs."
     note = curves.note
-    if is_per_pattern(yardstick, now) and yardstick == now.yardstick:
-        note = f"the status adds up all {len(now.data):,}"
-    if now.data.test and yardstick.measure == LOSS and now.plan.method.conventions.has_penalty:
+    if is_per_pattern(metric, snapshot) and metric == snapshot.yardstick:
+        note = f"the status adds up all {len(snapshot.data):,}"
+    if (
+        snapshot.data.test
+        and metric.measure == LOSS
+        and snapshot.plan.method.conventions.has_penalty
+    ):
         note = "no penalty in the held-out curve"
     return Caption(
-        title=long_title(yardstick, now),
+        title=long_title(metric, snapshot),
         switch=switch,
         summary=summary,
         note=note,
         controls=controls,
-        legend=[*run_keys(now, runs), *goal_keys(now, curves)],
+        legend=[*run_keys(snapshot, runs), *goal_keys(snapshot, curves)],
     )
 
 
-def long_title(yardstick: Metric, now: Snapshot) -> str:
-    if is_per_pattern(yardstick, now):
-        return f"{yardstick.title} per pattern"
-    return "Error (SSE)" if yardstick == BY_SSE else yardstick.title
+def long_title(metric: Metric, snapshot: Snapshot) -> str:
+    if is_per_pattern(metric, snapshot):
+        return f"{metric.title} per pattern"
+    return "Error (SSE)" if metric == BY_SSE else metric.title
 
 
-def run_keys(now: Snapshot, runs: list[Timeline]) -> list[Key]:
-    """Runs that cannot be drawn beside this one can still be gone back to."""
-    found, of_this_problem = [], others(now)
-    own, *labels = legend([now.timeline, *of_this_problem]) if of_this_problem else [""]
+def run_keys(snapshot: Snapshot, runs: list[Timeline]) -> list[Key]:
+    """List the runs in the legend. A run that cannot be drawn here can still be returned to."""
+    keys, of_this_problem = [], other_runs(snapshot)
+    own, *labels = legend([snapshot.timeline, *of_this_problem]) if of_this_problem else [""]
     if of_this_problem:
-        found.append(key(f"now: {own}" if own else "now", ACCENT, "line"))
-    elif now.data.test:
-        found.append(key("training", ACCENT, "line"))
-    if now.data.test:
-        label = "held out, with copies" if held_out_copies(now.data) else "held out"
-        found.append(key(label, WARN, "line"))
+        keys.append(key(f"now: {own}" if own else "now", ACCENT, "line"))
+    elif snapshot.data.test:
+        keys.append(key("training", ACCENT, "line"))
+    if snapshot.data.test:
+        label = "held out, with copies" if held_out_copies(snapshot.data) else "held out"
+        keys.append(key(label, WARN, "line"))
 
     for k, run in enumerate(of_this_problem):
         if not labels[k]:
-            labels[k] = "pinned" if run in now.comparisons.pins else "ghost"
-    colours = {run: colour for run, colour, _ in in_colour(runs, now)}
+            labels[k] = "pinned" if run in snapshot.comparisons.pins else "ghost"
+    colours = {run: colour for run, colour, _ in coloured_runs(runs, snapshot)}
     for run, label in zip(of_this_problem, told_apart(labels, of_this_problem, own)):
         if run in colours:
-            found.append(key(label, colours[run], "line", run.number))
+            keys.append(key(label, colours[run], "line", run.number))
         else:
-            found.append(key(label, "inherit", "back", run.number))
-    elsewhere = [run for run in now.comparisons.runs if run not in of_this_problem]
-    names = told_apart([run.plan.data.name for run in elsewhere], elsewhere)
-    found += [key(name, "inherit", "back", run.number) for run, name in zip(elsewhere, names)]
-    return found
+            keys.append(key(label, "inherit", "back", run.number))
+    elsewhere = [run for run in snapshot.comparisons.runs if run not in of_this_problem]
+    names = told_apart([data_label(run.plan.data) for run in elsewhere], elsewhere)
+    keys += [key(name, "inherit", "back", run.number) for run, name in zip(elsewhere, names)]
+    return keys
 
 
-def goal_keys(now: Snapshot, curves: RunCurves) -> list[Key]:
-    goal = now.settings.goal
+def goal_keys(snapshot: Snapshot, curves: RunCurves) -> list[Key]:
+    goal = snapshot.settings.goal
     if goal is None or curves.goal is None:
         return []
     label = f"goal {goal:g}"
     if curves.goal != goal:
-        label = f"goal: {'total ' if now.data.test else ''}SSE {goal:g}"
+        label = f"goal: {'total ' if snapshot.data.test else ''}SSE {goal:g}"
     return [key(label, GOOD, "dash")]
 
 
-@command
+@COMMANDS.add
 def seek(viewer: Viewer, epoch: int) -> None:
-    """The far end of the timeline is the very last update, even in mid-epoch."""
+    """Go to an epoch. The far end of the timeline is the very last update, even in mid-epoch."""
     timeline = viewer.snapshot.timeline
     if epoch >= timeline.epochs:
         viewer.experiment.go_to(timeline.end.updates)
@@ -381,24 +397,24 @@ def seek(viewer: Viewer, epoch: int) -> None:
         viewer.experiment.seek(epoch)
 
 
-@command
+@COMMANDS.add
 def pin(viewer: Viewer) -> None:
     viewer.experiment.pin()
 
 
-@command
+@COMMANDS.add
 def clear(viewer: Viewer) -> None:
     viewer.experiment.clear()
 
 
-@command
+@COMMANDS.add
 def return_to(viewer: Viewer, number: int) -> None:
-    """After a double click, the run is no longer among those kept, and nothing happens."""
+    """Return to a pinned or earlier run. The second click of a double click finds none."""
     for run in viewer.snapshot.comparisons.runs:
         if run.number == number:
             viewer.experiment.return_to(run)
 
 
-@command
+@COMMANDS.add
 def set_log_scale(viewer: Viewer, on: bool) -> None:
-    viewer.view = replace(viewer.view, log_scale=on)
+    viewer.set_pictures(replace(viewer.view.pictures, log_scale=on))

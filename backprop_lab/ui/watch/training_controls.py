@@ -1,4 +1,4 @@
-"""The buttons, the status and the sliders."""
+"""The controls that drive training: the buttons, the status line and the sliders."""
 
 import math
 from collections.abc import Sequence
@@ -8,35 +8,50 @@ from typing import TypedDict
 from ...engine import validation
 from ...engine.formatting import percent
 from ...engine.stopping import Outcome
-from ...experiment.course import WORK_IT_OUT, Numbers
+from ...experiment.course import MatrixLayout, Page
 from ...experiment.metrics import BY_ACCURACY
 from ...experiment.settings.declarations import SETTINGS
 from ...experiment.snapshot import BY_PHASE, MOVES, Snapshot
 from ..shared.caption import Options
-from ..shared.commands import command
-from ..shared.layout import SLIDERS, numbers_on_show
+from ..shared.commands import Commands
+from ..shared.layout import SLIDERS, matrix_layout_of
 from ..shared.view_state import View, Viewer
 
-SPEEDS = (1, 3, 10, 50, 200, 1000)
+SPEEDS = (1, 3, 10, 50, 200, 1000)  # epochs per second
+# Links and files hold the identifier of a step size, so these labels can be reworded freely.
+STEP_LABELS = {
+    "phase": "by phase",
+    "batch": "by batch",
+    "epoch": "by epoch",
+    "guess": "ask, then show",
+}
+OUTCOME_LABELS = {
+    Outcome.SOLVED: "Solved",
+    Outcome.OUT_OF_EPOCHS: "Out of epochs",
+    Outcome.STALLED: "Stalled",
+    Outcome.DIVERGED: "Diverged",
+}
+
+COMMANDS = Commands[Viewer]()
 
 
 class TransportState(TypedDict):
     running: bool
-    by: str
+    by: str  # the chosen step size
     sizes: Options
     speed: str
     speeds: Options | None
     new_weights: bool
 
 
-def transport(now: Snapshot, view: View) -> TransportState:
-    sizes = step_sizes(now, view)
+def transport(snapshot: Snapshot, view: View) -> TransportState:
+    sizes = step_sizes(snapshot, view)
     return TransportState(
-        running=now.running,
-        by=view.by if view.by in sizes else "epoch",
+        running=snapshot.running,
+        by=view.step_size if view.step_size in sizes else "epoch",
         sizes=list(sizes.items()),
-        speed=now.settings.text("speed"),
-        speeds=speeds(now) if "speed" in view.controls else None,
+        speed=snapshot.settings.text("speed"),
+        speeds=speeds(snapshot) if "speed" in view.controls else None,
         new_weights="new_weights" in view.controls,
     )
 
@@ -47,21 +62,24 @@ class StatusState(TypedDict):
     running: bool
 
 
-def status(now: Snapshot, view: View) -> StatusState:
-    """It measures the weights on show, so it agrees with the matrices and the pictures."""
-    outcome = now.outcome
-    if outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED) and now.running:
-        outcome = None  # the user has taken it past the limit
-    parts, tone = [f"Epoch {now.epoch}", f"{now.yardstick.title} {reading_text(now)}"], ""
+def status(snapshot: Snapshot, view: View) -> StatusState:
+    """The status measures the weights that are shown, so it agrees with the other panels."""
+    outcome = snapshot.outcome
+    if outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED) and snapshot.running:
+        outcome = None  # the user has trained past the limit
+    parts, tone = (
+        [f"Epoch {snapshot.epoch}", f"{snapshot.yardstick.title} {reading_text(snapshot)}"],
+        "",
+    )
     if outcome:
-        parts.append(outcome.capitalize())
+        parts.append(OUTCOME_LABELS[outcome])
         tone = {Outcome.SOLVED: "good", Outcome.STALLED: ""}.get(outcome, "bad")
-    return StatusState(text=" · ".join(parts), tone=tone, running=now.running)
+    return StatusState(text=" · ".join(parts), tone=tone, running=snapshot.running)
 
 
-def reading_text(now: Snapshot) -> str:
-    value, decimals = now.reading, max(4, now.settings.decimals or 0)
-    if now.yardstick == BY_ACCURACY:
+def reading_text(snapshot: Snapshot) -> str:
+    value, decimals = snapshot.reading, max(4, snapshot.settings.decimals or 0)
+    if snapshot.yardstick == BY_ACCURACY:
         return percent(value)
     if not math.isfinite(value):
         return "too big"
@@ -72,20 +90,21 @@ def reading_text(now: Snapshot) -> str:
     return f"{value:.{decimals - 2}e}"
 
 
-def step_sizes(now: Snapshot, view: View) -> dict[str, str]:
-    sizes = {"phase": "by phase"}
-    if now.timeline.per_epoch > 1:
-        sizes["batch"] = "by pattern" if now.settings.batch_size == 1 else "by batch"
-    sizes["epoch"] = "by epoch"
-    if view.lecture or view.by == "guess":
-        sizes["guess"] = "ask, then show"
+def step_sizes(snapshot: Snapshot, view: View) -> dict[str, str]:
+    sizes = dict(STEP_LABELS)
+    if snapshot.timeline.per_epoch == 1:
+        del sizes["batch"]
+    elif snapshot.settings.batch_size == 1:
+        sizes["batch"] = "by pattern"
+    if not view.lecture and view.step_size != "guess":
+        del sizes["guess"]
     return sizes
 
 
-def speeds(now: Snapshot) -> Options:
+def speeds(snapshot: Snapshot) -> Options:
     numbers: set[float] = set(SPEEDS)
-    if now.settings.speed != "max":
-        numbers.add(now.settings.speed)
+    if snapshot.settings.speed != "max":
+        numbers.add(snapshot.settings.speed)
     options = []
     for n in sorted(numbers):
         unit = "epoch/s" if n == 1 else "epochs/s"
@@ -98,7 +117,7 @@ class SliderState(TypedDict):
     label: str
     hint: str
     stops: Sequence[float]
-    at: int  # the nearest stop
+    at: int  # the index of the nearest stop
     text: str  # the exact value
 
 
@@ -106,70 +125,77 @@ class SlidersState(TypedDict):
     sliders: list[SliderState]
 
 
-def sliders(now: Snapshot, view: View) -> SlidersState:
-    return SlidersState(sliders=[slider(name, now) for name in SLIDERS if name in view.controls])
+def sliders(snapshot: Snapshot, view: View) -> SlidersState:
+    return SlidersState(
+        sliders=[slider(name, snapshot) for name in SLIDERS if name in view.controls]
+    )
 
 
-def slider(name: str, now: Snapshot) -> SliderState:
-    setting, layers = SETTINGS[name], now.settings.layers
+def slider(name: str, snapshot: Snapshot) -> SliderState:
+    setting, layers = SETTINGS[name], snapshot.settings.layers
     label, hint, stops = setting.label, setting.hint, setting.slider
-    value = getattr(now.settings, name)
-    if name == "hidden":  # the menu has every layer, and the slider only the first
+    value = getattr(snapshot.settings, name)
+    if name == "hidden":  # the menu sets every hidden layer, and the slider only the first
         label, hint, stops = "Hidden units", "Starts again from the same seed", list(range(33))
         value = layers[0] if layers else 0
     at = min(range(len(stops)), key=lambda k: abs(stops[k] - value))
-    text = now.settings.text(name)
+    text = snapshot.settings.text(name)
     return SliderState(name=name, label=label, hint=hint, stops=stops, at=at, text=text)
 
 
-@command
+@COMMANDS.add
 def play(viewer: Viewer) -> None:
     viewer.experiment.play()
 
 
-@command
+@COMMANDS.add
 def pause(viewer: Viewer) -> None:
     viewer.experiment.pause()
 
 
-@command
+@COMMANDS.add
 def come_into_sight(viewer: Viewer) -> None:
     viewer.experiment.pause_if_abandoned()
 
 
-@command
+@COMMANDS.add
 def reset(viewer: Viewer) -> None:
     viewer.experiment.reset()
 
 
-@command
+@COMMANDS.add
 def new_weights(viewer: Viewer) -> None:
     viewer.experiment.new_weights()
 
 
-@command
+@COMMANDS.add
 def forward(viewer: Viewer) -> None:
-    now, by = viewer.snapshot, viewer.view.by
-    phase = now.equation_place.phase
-    is_reading = numbers_on_show(now, viewer.view) is Numbers.ONE and now.focus.phase is None
-    if by in BY_PHASE and is_reading and phase > 0:  # the walk sets out from the equation on show
-        viewer.experiment.go_to(now.state.updates, phase)
-    viewer.experiment.forward(by)
-    turn_to_the_walk(viewer)
+    snapshot, step_size = viewer.snapshot, viewer.view.step_size
+    phase = snapshot.equation_place.phase
+    is_reading = (
+        matrix_layout_of(snapshot, viewer.view) is MatrixLayout.ONE and snapshot.focus.phase is None
+    )
+    if (
+        step_size in BY_PHASE and is_reading and phase > 0
+    ):  # the walk begins at the equation that is shown
+        viewer.experiment.go_to(snapshot.state.updates, phase)
+    viewer.experiment.forward(step_size)
+    turn_to_equations(viewer)
 
 
-@command
+@COMMANDS.add
 def back(viewer: Viewer) -> None:
-    viewer.experiment.back(viewer.view.by)
-    turn_to_the_walk(viewer)
+    viewer.experiment.back(viewer.view.step_size)
+    turn_to_equations(viewer)
 
 
-def turn_to_the_walk(viewer: Viewer) -> None:
+def turn_to_equations(viewer: Viewer) -> None:
+    """Turn to the page of equations, if a walk through the update is under way."""
     if viewer.snapshot.focus.phase is not None:
-        viewer.view = replace(viewer.view, page=WORK_IT_OUT)
+        viewer.view = replace(viewer.view, page=Page.WORK_IT_OUT)
 
 
-@command
+@COMMANDS.add
 def slide(viewer: Viewer, name: str, value: float, in_mid_drag: bool) -> None:
     changes: dict[str, object] = {validation.choice(name, "slider", SLIDERS): value}
     if name == "hidden" and value:  # the slider is for the first hidden layer
@@ -177,6 +203,6 @@ def slide(viewer: Viewer, name: str, value: float, in_mid_drag: bool) -> None:
     viewer.experiment.configure(changes, in_mid_drag=in_mid_drag)
 
 
-@command
-def set_step_size(viewer: Viewer, by: str) -> None:
-    viewer.view = replace(viewer.view, by=validation.choice(by, "step size", MOVES))
+@COMMANDS.add
+def set_step_size(viewer: Viewer, size: str) -> None:
+    viewer.view = replace(viewer.view, step_size=validation.choice(size, "step size", MOVES))

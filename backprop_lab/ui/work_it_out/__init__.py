@@ -1,1 +1,4 @@
-"""TODO"""
+"""The Work it out tab shows the matrices of one update, and explains any number in them.
+
+Start reading at matrix_panel.py.
+"""

@@ -1,11 +1,11 @@
-"""The matrices of the update on show: the main ones in a row, one equation, or all of them."""
+"""The matrix panel shows one update: its main matrices in a row, one equation, or all of them."""
 
 from dataclasses import replace
 from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
 from ...experiment.caching import cached_per_object
-from ...experiment.course import Numbers
+from ...experiment.course import MatrixLayout
 from ...experiment.plan import Plan
 from ...experiment.snapshot import Snapshot
 from ...explain.backward_pass import DELTA, TARGET
@@ -15,13 +15,14 @@ from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, WEIGHT
 from ...explain.gradients import GRADIENT
 from ...explain.weight_update import CHANGE
 from ...explain.worked_update import Block, Quantity
-from ..shared.commands import Address, command
-from ..shared.layout import featured, numbers_on_show
+from ..shared.commands import Commands
+from ..shared.layout import current_explanation, matrix_layout_of
 from ..shared.view_state import View, Viewer
 
-# Beyond so many rows and columns a table becomes a heat map; or in the row, is cut short.
-LARGEST_TABLES = {Numbers.ROW: (9, 8), Numbers.ONE: (17, 17), Numbers.ALL: (9, 7)}
+# A table with more rows or columns than these becomes a heat map, or in the row, is cut short.
+LARGEST_TABLES = {MatrixLayout.ROW: (9, 8), MatrixLayout.ONE: (17, 17), MatrixLayout.ALL: (9, 7)}
 ROUNDING = 1e-12  # numbers smaller than this get no colour
+COMMANDS = Commands[Viewer]()
 
 
 class SignState(TypedDict):
@@ -31,25 +32,25 @@ class SignState(TypedDict):
 
 
 class MatrixState(TypedDict):
-    """Its rows and columns are a Cell's, even if it is written turned."""
+    """One matrix. Its rows and columns are those of a Cell, even if it is written transposed."""
 
     kind: str
     layer: int
     name: str
     title: str
     shape: str
-    rows: list[int]  # those that are sent
+    rows: list[int]  # the rows that are sent
     columns: list[int]
-    row_labels: list[str] | None  # none if its rows are the patterns
+    row_labels: list[str] | None  # None if the rows are examples
     column_labels: list[str]
-    size: tuple[int, int]  # of the whole
-    offset: int  # where its numbers begin
-    turned: bool
-    heat: bool
-    narrow: bool  # its numbers are all 0 or 1, and will stay so
-    least_scale: float  # numbers are coloured against the largest, or against this
-    veiled: bool
-    lit: bool
+    size: tuple[int, int]  # the size of the whole matrix
+    offset: int  # where its values begin in `MatricesState.numbers`
+    turned: bool  # whether it is written transposed
+    heat: bool  # whether it is drawn as a heat map
+    narrow: bool  # whether its values are always 0 or 1
+    least_scale: float  # values are coloured against the largest, or against this if it is larger
+    veiled: bool  # whether it is hidden until the walk through the update reaches it
+    lit: bool  # whether it is highlighted
     rank: int  # where room is short, the highest ranks are left out
 
 
@@ -59,6 +60,8 @@ class Band(TypedDict):
 
 
 class PatternPage(TypedDict):
+    """The examples of the batch that are sent."""
+
     first: int
     last: int
     total: int
@@ -70,79 +73,79 @@ class MatricesState(TypedDict):
     layout: str
     bands: list[Band]
     page: PatternPage
-    patterns: list[str]  # the labels of those on the page
+    patterns: list[str]  # the labels of the examples on the page
     numbers: bytes
     decimals: int | None
     chosen: Cell | None
     sources: list[Cell]
 
 
-def matrices(now: Snapshot, view: View) -> MatricesState:
-    layout, found = numbers_on_show(now, view), featured(now, view)
-    sheet = MatrixDescriber(now, layout)
-    if layout is Numbers.ROW:
-        bands = [sheet.main_row()]
-    elif layout is Numbers.ONE:
-        bands = [sheet.one_phase()]
+def matrices(snapshot: Snapshot, view: View) -> MatricesState:
+    layout, explanation = matrix_layout_of(snapshot, view), current_explanation(snapshot, view)
+    describer = MatrixDescriber(snapshot, layout)
+    if layout is MatrixLayout.ROW:
+        bands = [describer.main_row()]
+    elif layout is MatrixLayout.ONE:
+        bands = [describer.one_phase()]
     else:
-        bands = sheet.all_bands()
-    patterns = [now.working.pattern_label(row) for row in sheet.page]
+        bands = describer.all_bands()
+    patterns = [snapshot.working.pattern_label(row) for row in describer.page]
     return MatricesState(
         layout=layout,
         bands=bands,
         page=PatternPage(
-            first=sheet.page.start,
-            last=sheet.page.stop,
-            total=len(now.step.error),
-            present=now.pattern,
-            longest_label=len(now.working.label_in_data(len(now.data) - 1)),
+            first=describer.page.start,
+            last=describer.page.stop,
+            total=len(snapshot.step.error),
+            present=snapshot.pattern,
+            longest_label=len(snapshot.working.label_in_data(len(snapshot.data) - 1)),
         ),
         patterns=patterns,
-        numbers=flattened(sheet.numbers).astype("<f8").tobytes(),
-        decimals=now.settings.decimals,
-        chosen=found.cell if found else None,
-        sources=found.sources if found else [],
+        numbers=flattened(describer.numbers).astype("<f8").tobytes(),
+        decimals=snapshot.settings.decimals,
+        chosen=explanation.cell if explanation else None,
+        sources=explanation.sources if explanation else [],
     )
 
 
-def page_of(now: Snapshot) -> range:
-    """Only these rows of a long batch are sent, so its length does not slow the frame."""
-    total = len(now.step.error)
-    size = total if total <= 8 or len(now.data) <= 10 else 5
-    first = now.pattern // size * size
+def page_of(snapshot: Snapshot) -> range:
+    """Choose the rows of a long batch to send, so that its length does not slow the frame."""
+    total = len(snapshot.step.error)
+    size = total if total <= 8 or len(snapshot.data) <= 10 else 5
+    first = snapshot.pattern // size * size
     return range(first, min(first + size, total))
 
 
 class MatrixDescriber:
-    """Describes matrices, and gathers the numbers of each that it is asked for."""
+    """Describes matrices, and collects their values so that they can be sent in one buffer."""
 
-    def __init__(self, now: Snapshot, layout: Numbers) -> None:
-        self.now, self.working, self.layout = now, now.working, layout
-        self.page = page_of(now)
+    def __init__(self, snapshot: Snapshot, layout: MatrixLayout) -> None:
+        self.now, self.working, self.layout = snapshot, snapshot.working, layout
+        self.page = page_of(snapshot)
         self.numbers: list[Matrix] = []
         self._offset = 0
 
     def main_row(self) -> Band:
-        """Of a deep network, only the first layer and the last."""
+        """Describe the main matrices. A deep network shows only its first and last layers."""
         working, top = self.working, self.working.top
-        activities = [*self.main(ACTIVATION, top, rank=0), *self.main(TARGET, top, rank=0)]
+        activations = [*self.main(ACTIVATION, top, rank=0), *self.main(TARGET, top, rank=0)]
         deltas = self.main(DELTA, top, rank=1)
         if top > 0:
-            activities = self.main(ACTIVATION, 0, rank=3) + activities
+            activations = self.main(ACTIVATION, 0, rank=3) + activations
             deltas += self.main(DELTA, 0, rank=1)
-        moves = CHANGE if working.shows_changes else GRADIENT
+        change_quantity = CHANGE if working.shows_changes else GRADIENT
         weights, changes = [], []
         for k in sorted({0, top}):
             weights += self.main(WEIGHT, k, rank=0)
-            changes += self.main(moves, k, rank=2)
-        return Band(title="The next update", equations=[weights, activities, deltas, changes])
+            changes += self.main(change_quantity, k, rank=2)
+        return Band(title="The next update", equations=[weights, activations, deltas, changes])
 
     def main(self, quantity: Quantity, layer: int, rank: int) -> list[MatrixState | SignState]:
         states: list[MatrixState | SignState] = []
         for part, block in enumerate(self.working.blocks(quantity, layer)):
-            is_bias_move = part > 0 and quantity is not WEIGHT
-            state = self.matrix(block, 3 if is_bias_move else rank)
-            if is_bias_move:
+            is_bias_change = part > 0 and quantity is not WEIGHT
+            state = self.matrix(block, 3 if is_bias_change else rank)
+            if is_bias_change:
                 state["title"] = "for biases"
             if not quantity.by_pattern and self.working.depth > 1:
                 state["title"] += " out" if layer else " in"
@@ -150,7 +153,7 @@ class MatrixDescriber:
         return states
 
     def one_phase(self) -> Band:
-        """The equation on show comes first for room; then those like it, for other layers."""
+        """The current equation has the first claim on room, and then its like in other layers."""
         phase = phases(self.working.depth)[self.now.equation_place.phase]
         wanted = result_of(self.now.equation)
         equations = []
@@ -162,7 +165,7 @@ class MatrixDescriber:
 
     def all_bands(self) -> list[Band]:
         return [
-            Band(title=title, equations=[self.equation(each, 0) for each in equations])
+            Band(title=title, equations=[self.equation(equation, 0) for equation in equations])
             for title, equations in Board(self.working).bands().items()
         ]
 
@@ -178,18 +181,18 @@ class MatrixDescriber:
         return states
 
     def is_lit(self, block: Block, equation: Equation) -> bool:
-        """Is it what the walk through the update has just worked out?"""
+        """Say whether the walk through the update has just computed this matrix."""
         phase, working = self.now.focus.phase, self.working
         if phase is None or phase_of(block.quantity, block.layer, working.depth) != phase:
             return False
         if block.quantity is GRADIENT and not working.shows_changes:
-            return True  # with all on show, no equation gives it
+            return True  # when all the equations are shown, none has the gradient as its result
         return block in results_in(equation)
 
     def matrix(self, block: Block, rank: int) -> MatrixState:
         quantity, (most_rows, most_columns) = block.quantity, LARGEST_TABLES[self.layout]
         sent = block._replace(rows=self.page if quantity.by_pattern else block.rows, turned=False)
-        if self.layout is Numbers.ROW:
+        if self.layout is MatrixLayout.ROW:
             sent = sent._replace(columns=sent.columns[:most_columns])
             if not quantity.by_pattern:
                 sent = sent._replace(rows=sent.rows[:most_rows])
@@ -223,37 +226,38 @@ class MatrixDescriber:
 
 @cached_per_object
 def binary_data(plan: Plan) -> list[tuple[Quantity, int]]:
-    """Which of the inputs and the targets are all 0 or 1, whatever the batch."""
-    found = []
+    """Find which of the inputs and the targets are all 0 or 1, whatever the batch."""
+    binary = []
     if is_binary(plan.schedule.inputs):
-        found.append((LAYER_INPUT, 0))
+        binary.append((LAYER_INPUT, 0))
     if is_binary(plan.schedule.targets):
-        found.append((TARGET, len(plan.start.weights) - 1))
-    return found
+        binary.append((TARGET, len(plan.start.weights) - 1))
+    return binary
 
 
-@command
+@COMMANDS.add
 def choose_phase(viewer: Viewer, phase: int) -> None:
     viewer.experiment.show_phase(phase)
-    if numbers_on_show(viewer.snapshot, viewer.view) is Numbers.ALL:
-        viewer.view = replace(viewer.view, numbers=Numbers.ONE)
+    if matrix_layout_of(viewer.snapshot, viewer.view) is MatrixLayout.ALL:
+        viewer.view = replace(viewer.view, matrix_layout=MatrixLayout.ONE)
 
 
-@command
+@COMMANDS.add
 def unveil(viewer: Viewer) -> None:
+    """End the walk through the update, so that every number is shown."""
     viewer.experiment.go_to(viewer.snapshot.state.updates)
 
 
-@command
-def select(viewer: Viewer, address: Address | None) -> None:
-    viewer.experiment.select(Cell(*address) if address else None)
+@COMMANDS.add
+def select(viewer: Viewer, cell: Cell | None) -> None:
+    viewer.experiment.select(cell)
 
 
-@command
+@COMMANDS.add
 def show_pattern(viewer: Viewer, row: int) -> None:
     viewer.experiment.show_pattern(row)
 
 
-@command
+@COMMANDS.add
 def set_show_all(viewer: Viewer, on: bool) -> None:
-    viewer.view = replace(viewer.view, numbers=Numbers.ALL if on else Numbers.ONE)
+    viewer.view = replace(viewer.view, matrix_layout=MatrixLayout.ALL if on else MatrixLayout.ONE)
