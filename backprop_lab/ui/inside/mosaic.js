@@ -1,12 +1,12 @@
-// Small pictures with their names, as large as there is room for.
+// This widget is a grid of labelled tiles, drawn as large as the space allows.
 
+import { watchSize } from "../shared/geometry.js";
 import { button, h } from "../shared/html.js";
-import { watchRoom } from "../shared/available_space.js";
-import { tile, tilesIn } from "../shared/tile.js";
+import { splitTiles, tile } from "../shared/tile.js";
 import { widget } from "../shared/widget.js";
 
+/** @import { Size } from "../shared/geometry.js" */
 /** @import { Content } from "../shared/html.js" */
-/** @import { Room } from "../shared/available_space.js" */
 /** @import { TileShape } from "../shared/tile.js" */
 /** @typedef {import("../shared/widget.js").Ui<MosaicState, typeof local>} Ui */
 
@@ -15,19 +15,21 @@ import { widget } from "../shared/widget.js";
  * @property {string[]} names
  * @property {TileShape} shape
  * @property {DataView} tiles
- * @property {number[]} [rows] the example that a click on each tries
+ * @property {number[]} [rows] for each tile, the example that a click on it tries
  */
 
 const GAP = 8;
-const LARGEST = 180;
-const local = { room: /** @type {Room | null} */ (null) };
+const MAX_TILE_SIDE = 180;
+const CAPTION_HEIGHT = 1.3; // times the font size
+
+const local = { size: /** @type {Size | null} */ (null) };
 
 /** @type {(state: MosaicState, ui: Ui) => Content} */
 function view({ names, shape, tiles, rows }, ui) {
-  const { room } = ui.local;
-  if (!names || !room) return [];
-  const { columns, side } = bestGrid(names.length, room);
-  const figures = tilesIn(tiles, 0, shape, names.length).map((shades, i) =>
+  const { size } = ui.local;
+  if (!names || !size) return [];
+  const { columns, side } = bestGrid(names.length, size);
+  const figures = splitTiles(tiles, 0, shape, names.length).map((shades, i) =>
     h("figure", {}, h("figcaption", {}, names[i]), tile(shape, shades, `height:${side}px`)),
   );
   const buttons = rows?.map((row, i) => button(figures[i], () => ui.ask("try_example", row)));
@@ -35,15 +37,16 @@ function view({ names, shape, tiles, rows }, ui) {
   return h("div", { style }, buttons ?? figures);
 }
 
-/** @type {(count: number, room: Room) => { columns: number, side: number }} */
-function bestGrid(count, { width, height, type }) {
+// Finds the number of columns that gives the largest tiles.
+/** @type {(count: number, size: Size) => { columns: number, side: number }} */
+function bestGrid(count, { width, height, fontSize }) {
   let best = { columns: 1, side: 0 };
   for (let columns = count; columns >= 1; columns -= 1) {
-    const tall = height / Math.ceil(count / columns) - 1.3 * type - GAP / 2;
-    const side = Math.floor(Math.min(width / columns - GAP, tall, LARGEST));
+    const maxHeight = height / Math.ceil(count / columns) - CAPTION_HEIGHT * fontSize - GAP / 2;
+    const side = Math.floor(Math.min(width / columns - GAP, maxHeight, MAX_TILE_SIDE));
     if (side > best.side) best = { columns, side };
   }
   return best;
 }
 
-export default widget({ view, local, start: watchRoom });
+export default widget({ view, local, start: watchSize });

@@ -1,21 +1,21 @@
-// Four ways to bring one's own data. What has been typed or clicked stays until the page is closed.
+// The dialog for the user's own data, which has four sources: a file, pasted cells, a typed table
+// and clicked points. Whatever the user types or clicks is kept until the page is closed.
 
 import { dialog } from "../shared/dialog.js";
-import { button, h } from "../shared/html.js";
-import { pasteBox, uploadButton } from "./table_upload.js";
-import { plane } from "./point_editor.js";
-import { preview } from "./preview.js";
+import { button, errorMessage, h } from "../shared/html.js";
 import { NO_ANSWER } from "../shared/requests.js";
-import { blankTable, typedTable } from "./typed_table.js";
+import { pointEditor } from "./point_editor.js";
+import { pasteBox, tablePreview, uploadButton } from "./table_upload.js";
+import { blankTable, tableEditor } from "./typed_table.js";
 
 /** @import { Content } from "../shared/html.js" */
+/** @import { Request } from "../shared/requests.js" */
 /** @import { Ui } from "../shell/picker.js" */
 /** @import { Drawing } from "./point_editor.js" */
-/** @import { Request } from "../shared/requests.js" */
 /** @import { TypedTable } from "./typed_table.js" */
-/** @typedef {keyof typeof WAYS} Way */
+/** @typedef {keyof typeof SOURCES} Source */
 
-const WAYS = {
+const SOURCES = {
   upload: { title: "Upload a file", sentence: "CSV, text columns, ARFF or Excel, up to 5 MB." },
   paste: {
     title: "Paste from a spreadsheet",
@@ -25,94 +25,90 @@ const WAYS = {
   points: { title: "Click points onto the plane", sentence: "Draw two or three classes by hand." },
 };
 
-export const WAY_CARDS = Object.entries(WAYS).map(([name, words]) => ({
+export const SOURCE_CARDS = Object.entries(SOURCES).map(([name, text]) => ({
   name,
   group: "Your own data",
-  ...words,
+  ...text,
 }));
 
-// An editor opens on the present data. What was typed over them and not yet used is a draft,
-// which waits under the name of what it was typed over.
+// An editor opens on the current data. Edits that are not yet used are kept as a draft, whose key
+// is the JSON of the data that the editor opened on.
 export const ownData = {
   table: blankTable(),
   drawing: /** @type {Drawing} */ ({ points: [], colour: 0 }),
   tableDrafts: /** @type {Record<string, TypedTable>} */ ({}),
   pointDrafts: /** @type {Record<string, Drawing["points"]>} */ ({}),
-  draftName: "", // of the one that is being edited
-  refusal: "",
+  draftKey: "", // the key of the draft that is being edited
+  error: "",
   pasteTimer: 0,
 };
 
-// The name of a draft over data that its editor cannot show.
-const OVER_NOTHING = JSON.stringify(null);
+// A draft has this key if its editor could not show the current data, and opened blank.
+const BLANK_DRAFT_KEY = JSON.stringify(null);
 
-/** @type {(way: Way, ui: Ui) => Promise<void>} */
-export async function openWay(way, ui) {
+/** @type {(source: Source, ui: Ui) => Promise<void>} */
+export async function openSource(source, ui) {
   const own = ui.local.ownData;
-  if (way === "typed" || way === "points") {
-    const present = await ui.ask(way === "typed" ? "typed_table" : "drawn_points");
-    if (present === undefined) return;
-    own.draftName = JSON.stringify(present);
-    if (way === "typed") {
-      own.tableDrafts[own.draftName] ??= present ?? blankTable();
-      own.table = own.tableDrafts[own.draftName];
+  if (source === "typed" || source === "points") {
+    const current = await ui.ask(source === "typed" ? "typed_table" : "drawn_points");
+    if (current === undefined) return;
+    own.draftKey = JSON.stringify(current);
+    if (source === "typed") {
+      own.tableDrafts[own.draftKey] ??= current ?? blankTable();
+      own.table = own.tableDrafts[own.draftKey];
     } else {
-      own.pointDrafts[own.draftName] ??= present ?? [];
-      own.drawing.points = own.pointDrafts[own.draftName];
+      own.pointDrafts[own.draftKey] ??= current ?? [];
+      own.drawing.points = own.pointDrafts[own.draftKey];
     }
   }
-  own.refusal = "";
-  ui.local.showing = way;
+  own.error = "";
+  ui.local.openDialog = source;
 }
 
-/** @type {(way: Way, ui: Ui) => Content} */
-export function ownDataDialog(way, ui) {
+/** @type {(source: Source, ui: Ui) => Content} */
+export function ownDataDialog(source, ui) {
   function close() {
-    ui.local.showing = null;
+    ui.local.openDialog = null;
   }
 
   const { upload } = ui.state;
-  const fromFile = way === "upload" || way === "paste";
-  const fault = ui.local.ownData.refusal || (fromFile && upload.fault);
-  const useButton = button("Use these data", () => use(way, ui), {
+  const fromFile = source === "upload" || source === "paste";
+  const error = ui.local.ownData.error || (fromFile && upload.fault);
+  const useButton = button("Use these data", () => useData(source, ui), {
     class: "bl-primary",
     disabled: fromFile && !upload.ready,
   });
-  const content = [
-    editor(way, ui),
-    fault && h("p", { class: "bl-fault", role: "alert" }, fault),
-    h("div", {}, useButton),
-  ];
-  return dialog(WAYS[way].title, close, h("div", { class: "bl-own" }, content));
+  const content = [editor(source, ui), errorMessage(error), h("div", {}, useButton)];
+  return dialog(SOURCES[source].title, close, h("div", { class: "bl-own" }, content));
 }
 
-/** @type {(way: Way, ui: Ui) => Content} */
-function editor(way, ui) {
-  if (way === "typed") return typedTable(ui.local.ownData.table);
-  if (way === "points") return plane(ui.local.ownData.drawing);
-  return [way === "upload" ? uploadButton(ui) : pasteBox(ui), preview(ui.state.upload, ui)];
+/** @type {(source: Source, ui: Ui) => Content} */
+function editor(source, ui) {
+  if (source === "typed") return tableEditor(ui.local.ownData.table);
+  if (source === "points") return pointEditor(ui.local.ownData.drawing);
+  return [source === "upload" ? uploadButton(ui) : pasteBox(ui), tablePreview(ui.state.upload, ui)];
 }
 
-/** @type {(way: Way, own: typeof ownData) => Request} */
-function requestToUse(way, { table, drawing }) {
-  if (way === "typed") return ["use_typed", table.rows, table.inputs];
-  if (way === "points") return ["use_points", drawing.points];
+/** @type {(source: Source, own: typeof ownData) => Request} */
+function requestToUse(source, { table, drawing }) {
+  if (source === "typed") return ["use_typed", table.rows, table.inputs];
+  if (source === "points") return ["use_points", drawing.points];
   return ["use_upload"];
 }
 
-/** @type {(way: Way, ui: Ui) => Promise<void>} */
-async function use(way, ui) {
+/** @type {(source: Source, ui: Ui) => Promise<void>} */
+async function useData(source, ui) {
   const own = ui.local.ownData;
-  const refusal = await ui.askPatiently(...requestToUse(way, own));
-  own.refusal = refusal ?? NO_ANSWER;
-  if (own.refusal) return;
-  // From a problem that cannot be edited, the editor then comes back to what was last used.
-  if (way === "typed") {
-    delete own.tableDrafts[own.draftName];
-    own.tableDrafts[OVER_NOTHING] = own.table;
-  } else if (way === "points") {
-    delete own.pointDrafts[own.draftName];
-    own.pointDrafts[OVER_NOTHING] = own.drawing.points;
+  const error = await ui.askPatiently(...requestToUse(source, own));
+  own.error = error ?? NO_ANSWER;
+  if (own.error) return;
+  // The data just used become the draft that the editor shows for a problem that it cannot edit.
+  if (source === "typed") {
+    delete own.tableDrafts[own.draftKey];
+    own.tableDrafts[BLANK_DRAFT_KEY] = own.table;
+  } else if (source === "points") {
+    delete own.pointDrafts[own.draftKey];
+    own.pointDrafts[BLANK_DRAFT_KEY] = own.drawing.points;
   }
-  ui.local.showing = null;
+  ui.local.openDialog = null;
 }

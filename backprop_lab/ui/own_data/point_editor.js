@@ -1,5 +1,7 @@
-// A square, from −2 to 2 each way, in which points are clicked. It changes the drawing it is given.
+// An editor in which the user clicks points onto the plane. It modifies the drawing that it is
+// given.
 
+import { pointerPosition } from "../shared/geometry.js";
 import { button, controlRow, h } from "../shared/html.js";
 
 /** @import { Content, On } from "../shared/html.js" */
@@ -7,10 +9,10 @@ import { button, controlRow, h } from "../shared/html.js";
 /**
  * @typedef {object} Drawing
  * @property {[x: number, y: number, colour: number][]} points
- * @property {number} colour of the next point
+ * @property {number} colour the index of the next point's colour
  */
 
-const MOST_POINTS = 1000;
+const MAX_POINTS = 1000;
 const COLOURS = [
   { name: "Orange", fill: "#D55E00" },
   { name: "Blue", fill: "#0072B2" },
@@ -18,7 +20,7 @@ const COLOURS = [
 ];
 
 /** @param {Drawing} drawing */
-export function plane(drawing) {
+export function pointEditor(drawing) {
   const { points } = drawing;
   const advice = `Pick a colour, then click in the square. Points: ${points.length}`;
   const controls = controlRow(
@@ -53,15 +55,13 @@ function colourButton(drawing, k) {
 
 /** @type {(event: MouseEvent & On<Element>, drawing: Drawing) => void} */
 function addPoint(event, { points, colour }) {
-  if (points.length >= MOST_POINTS) return;
-  const box = event.currentTarget.getBoundingClientRect();
-  const x = coordinate((event.clientX - box.left) / box.width);
-  const y = coordinate((box.bottom - event.clientY) / box.height);
-  points.push([x, y, colour]);
+  if (points.length >= MAX_POINTS) return;
+  const { x, y } = pointerPosition(event);
+  points.push([coordinate(x), coordinate(y), colour]);
 }
 
-// From a share of the side, to two decimal places.
-/** @param {number} share */
-function coordinate(share) {
-  return Math.round(400 * share - 200) / 100;
+// Converts a fraction of the square's side to a coordinate from −2 to 2, with two decimal places.
+/** @param {number} fraction */
+function coordinate(fraction) {
+  return Math.round(400 * fraction - 200) / 100;
 }

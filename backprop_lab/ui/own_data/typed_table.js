@@ -1,20 +1,23 @@
-// The editor of a truth table. It changes the table that it is given.
+// An editor for a small table of inputs and targets, such as a truth table. It modifies the table
+// that it is given.
 
-import { button, controlRow, h, select } from "../shared/html.js";
+import { button, controlRow, h, labelledSelect } from "../shared/html.js";
 
 /** @import { Content, Options } from "../shared/html.js" */
 
 /**
  * @typedef {object} TypedTable
- * @property {number} inputs how many of the columns
+ * @property {number} inputs how many of the columns are inputs; the rest are targets
  * @property {string[][]} rows
  */
 
-const MOST_ROWS = 64;
+const MAX_ROWS = 64;
+const MAX_INPUTS = 5;
+const MAX_TARGETS = 4;
 
-// All that has been typed into each table, by row, including the cells that no longer fit.
+// This map holds every cell typed into a table, including cells that a smaller shape has hidden.
 /** @type {WeakMap<TypedTable, { inputs: string[][], targets: string[][] }>} */
-const everTyped = new WeakMap();
+const typedCells = new WeakMap();
 
 /** @returns {TypedTable} */
 export function blankTable() {
@@ -22,10 +25,12 @@ export function blankTable() {
 }
 
 /** @param {TypedTable} table */
-export function typedTable(table) {
-  const heads = table.rows[0].map((_, k) => h("th", { class: roleOf(table, k) }, nameOf(table, k)));
-  const rows = table.rows.map((_, r) => rowOfBoxes(table, r));
-  const sheet = h("table", {}, h("tr", {}, heads), rows);
+export function tableEditor(table) {
+  const headers = table.rows[0].map((_, k) =>
+    h("th", { class: columnRole(table, k) }, columnName(table, k)),
+  );
+  const rows = table.rows.map((_, r) => editableRow(table, r));
+  const sheet = h("table", {}, h("tr", {}, headers), rows);
   return [shapeControls(table), h("div", { class: "bl-sheet" }, sheet)];
 }
 
@@ -33,15 +38,15 @@ export function typedTable(table) {
 function shapeControls(table) {
   const { inputs, rows } = table;
   const targets = rows[0].length - inputs;
-  const inputMenu = countMenu("Inputs", inputs, 5, (count) => setInputs(table, count));
-  const targetMenu = countMenu("Targets", targets, 4, (count) =>
+  const inputMenu = countMenu("Inputs", inputs, MAX_INPUTS, (count) => setInputCount(table, count));
+  const targetMenu = countMenu("Targets", targets, MAX_TARGETS, (count) =>
     reshape(table, rows.length, inputs, count),
   );
   return controlRow(
     inputMenu,
     targetMenu,
     button("Add a row", () => reshape(table, rows.length + 1, inputs, targets), {
-      disabled: rows.length >= MOST_ROWS,
+      disabled: rows.length >= MAX_ROWS,
     }),
     button("Remove the last row", () => reshape(table, rows.length - 1, inputs, targets), {
       disabled: rows.length <= 1,
@@ -49,25 +54,24 @@ function shapeControls(table) {
   );
 }
 
-/** @type {(label: string, count: number, most: number, pick: (n: number) => void) => Content} */
-function countMenu(label, count, most, pick) {
+/** @type {(label: string, count: number, max: number, onChange: (n: number) => void) => Content} */
+function countMenu(label, count, max, onChange) {
   /** @type {Options} */
-  const options = Array.from({ length: Math.max(most, count) }, (_, k) => [k + 1, k + 1]);
-  const menu = select(label, options, count, (choice) => pick(Number(choice)));
-  return h("label", {}, `${label} `, menu);
+  const options = Array.from({ length: Math.max(max, count) }, (_, k) => [k + 1, k + 1]);
+  return labelledSelect(label, options, count, (choice) => onChange(Number(choice)));
 }
 
-// Cut to that length, or filled out with zeros.
+// Truncates the cells to `length`, or pads them with zeros.
 /** @type {(cells: string[], length: number) => string[]} */
 function padded(cells, length) {
   return Array.from({ length }, (_, k) => cells[k] ?? "0");
 }
 
-// Cells that no longer fit are remembered, and come back if there is room for them again.
+// Cells outside the new shape are remembered, and come back if the table grows again.
 /** @type {(table: TypedTable, height: number, inputs: number, targets: number) => void} */
 function reshape(table, height, inputs, targets) {
-  const typed = everTyped.get(table) ?? { inputs: [], targets: [] };
-  everTyped.set(table, typed);
+  const typed = typedCells.get(table) ?? { inputs: [], targets: [] };
+  typedCells.set(table, typed);
   table.rows.forEach((row, r) => {
     typed.inputs[r] = Object.assign(typed.inputs[r] ?? [], row.slice(0, table.inputs));
     typed.targets[r] = Object.assign(typed.targets[r] ?? [], row.slice(table.inputs));
@@ -84,35 +88,37 @@ function bitsOf(row, inputs) {
   return row.toString(2).padStart(inputs, "0");
 }
 
-// A whole truth table stays whole, with its targets in their rows. Any other table keeps its rows.
+// A complete truth table gets a row for every combination of the new inputs. Any other table keeps
+// its rows.
 /** @type {(table: TypedTable, inputs: number) => void} */
-function setInputs(table, inputs) {
-  const { rows, inputs: before } = table;
+function setInputCount(table, inputs) {
+  const { rows, inputs: oldInputs } = table;
   const isTruthTable =
-    rows.length === 2 ** before &&
-    rows.every((row, r) => row.slice(0, before).join("") === bitsOf(r, before));
-  const hasHiddenInputs = everTyped.get(table)?.inputs.some((row) => row.length > before);
+    rows.length === 2 ** oldInputs &&
+    rows.every((row, r) => row.slice(0, oldInputs).join("") === bitsOf(r, oldInputs));
+  const hasHiddenInputs = typedCells.get(table)?.inputs.some((row) => row.length > oldInputs);
+  const targets = rows[0].length - oldInputs;
   if (!isTruthTable || hasHiddenInputs) {
-    reshape(table, rows.length, inputs, rows[0].length - before);
+    reshape(table, rows.length, inputs, targets);
     return;
   }
-  reshape(table, 2 ** inputs, inputs, rows[0].length - before);
+  reshape(table, 2 ** inputs, inputs, targets);
   table.rows.forEach((row, r) => row.splice(0, inputs, ...bitsOf(r, inputs)));
-  everTyped.get(table)?.inputs.splice(0); // they were only the bits, which are made afresh
+  typedCells.get(table)?.inputs.splice(0); // the generated bits need not be remembered
 }
 
 /** @type {(table: TypedTable, column: number) => string} */
-function roleOf({ inputs }, column) {
+function columnRole({ inputs }, column) {
   return column < inputs ? "input" : "target";
 }
 
 /** @type {(table: TypedTable, column: number) => string} */
-function nameOf({ inputs }, column) {
+function columnName({ inputs }, column) {
   return column < inputs ? `input x${column + 1}` : `target y${column - inputs + 1}`;
 }
 
 /** @type {(table: TypedTable, r: number) => Content} */
-function rowOfBoxes(table, r) {
+function editableRow(table, r) {
   const row = table.rows[r];
 
   /** @type {(text: string, k: number) => Content} */
@@ -120,13 +126,13 @@ function rowOfBoxes(table, r) {
     const box = h("input", {
       type: "text",
       value: text,
-      "aria-label": `Row ${r + 1}, ${nameOf(table, k)}`,
+      "aria-label": `Row ${r + 1}, ${columnName(table, k)}`,
       onfocus: (event) => event.currentTarget.select(),
       oninput: (event) => {
         row[k] = event.currentTarget.value;
       },
     });
-    return h("td", { class: roleOf(table, k) }, box);
+    return h("td", { class: columnRole(table, k) }, box);
   }
 
   return h("tr", {}, row.map(cell));

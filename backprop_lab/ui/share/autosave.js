@@ -1,42 +1,46 @@
-// The app keeps its experiment in the browser, to offer it back after a reload. A copy stays until
-// it is restored or declined.
+// The app saves a copy of its experiment in the browser, and offers it back after a reload. A copy
+// stays until the user restores or declines it.
 //
-// No copy is written over another: each page begins with an id of its own, and each experiment
-// that it opens gets a new one. That id goes to Python with the request, and Python marks its
-// copies with it only once the opening has succeeded. So the page never has to guess whose copy
-// it has been sent.
+// One experiment never overwrites the copy of another. Each page starts with its own id, and each
+// experiment that it opens gets a new id. The new id goes to Python with the request to open, and
+// Python puts it on its copies only after the opening has succeeded.
 
-import { Copies } from "./autosave_store.js";
+import { upload } from "../shared/file_transfer.js";
 import { inApp, storageName } from "../shared/host.js";
-import { upload } from "../shared/upload.js";
+import { AutosaveStore } from "./autosave_store.js";
 
 /** @import { StoredRun } from "./autosave_store.js" */
 /** @import { FilesState } from "./files.js" */
-/** @typedef {import("../shared/widget.js").Ui<FilesState, { keeping: typeof keeping }>} Ui */
+/** @typedef {import("../shared/widget.js").Ui<FilesState, { autosave: typeof autosave }>} Ui */
 
 /**
  * @typedef {object} Copy
  * @property {string} label
- * @property {string} run
- * @property {string} [data] unless the page said that it has those of this number
+ * @property {string} run the run file, without the user's own data
+ * @property {string} [data] the user's own data, left out if the page already has this data_number
  * @property {number} data_number
  * @property {string} restored the id given to the experiment that was last opened, or ""
  */
 
-/** @typedef {StoredRun & { newId: string }} Offer an earlier copy, and its id if it is restored */
+/** @typedef {StoredRun & { newId: string }} Offer an earlier copy, with its id once restored */
 
-export const keeping = {
-  copies: /** @type {Copies | null} */ (null), // none in a notebook
-  otherPages: /** @type {BroadcastChannel | null} */ (null),
+const CHECK_INTERVAL_MS = 200;
+const MIN_SAVE_INTERVAL_MS = 800;
+const MAX_CHARACTERS_PER_MS = 200;
+
+// The autosave's state is part of `ui.local` in files.js.
+export const autosave = {
+  store: /** @type {AutosaveStore | null} */ (null), // null in a notebook
+  channel: /** @type {BroadcastChannel | null} */ (null),
   offers: /** @type {Offer[]} */ ([]),
-  chosenOffer: "", // its id
-  id: "", // of the present experiment's copy
-  dataNumber: /** @type {number | null} */ (null), // of the data that are stored under that id
-  runLength: 0, // of the last copy
-  behind: false, // the copy needs to be written
-  storingData: false,
-  refused: false, // by the browser, the last time
-  savedToFile: false, // since it refused
+  chosenOfferId: "",
+  id: "", // the id of the current experiment's copy
+  dataNumber: /** @type {number | null} */ (null), // identifies the data stored under that id
+  runLength: 0, // the size of the last copy, in characters
+  isStale: false, // the stored copy is older than the experiment
+  isStoringData: false,
+  writeFailed: false, // the browser refused the last write
+  savedToFile: false, // the user has saved a file since that failure
 };
 
 function newId() {
@@ -44,132 +48,131 @@ function newId() {
 }
 
 /** @param {Ui} ui */
-export function startKeeping(ui) {
-  if (!inApp()) return undefined; // a notebook rebuilds its Lab from its cells
-  const kept = ui.local.keeping;
-  // A course page may embed several apps, and each offers back only its own work.
+export function startAutosave(ui) {
+  if (!inApp()) return; // a notebook rebuilds its Lab from its cells
+  const saver = ui.local.autosave;
+  // A course page may embed several apps, and each must offer back only its own work.
   const name = storageName(ui.state) + (ui.state.has_menu ? "" : location.search);
-  kept.id = newId();
-  kept.copies = new Copies(name);
-  kept.otherPages = new BroadcastChannel(name);
-  kept.otherPages.onmessage = (message) => onDiscardedElsewhere(message.data, ui);
-  findOffers(kept.copies, ui);
-  const timer = keepRegularly(ui);
-  return () => {
+  saver.id = newId();
+  saver.store = new AutosaveStore(name);
+  saver.channel = new BroadcastChannel(name);
+  saver.channel.onmessage = (message) => onDiscardedElsewhere(message.data, ui);
+  findOffers(saver.store, ui);
+  const timer = startSaveTimer(ui);
+  ui.signal.addEventListener("abort", () => {
     clearInterval(timer);
-    kept.otherPages?.close();
-  };
+    saver.channel?.close();
+  });
 }
 
-// Would closing the page lose something that is hard to make again?
+// Returns true if closing the page would lose something that is hard to make again.
 /** @param {Ui} ui */
-export function isUnkept(ui) {
-  const { copies, storingData, refused, savedToFile } = ui.local.keeping;
-  if (!copies) return false;
-  return ui.state.fresh_data || storingData || (refused && !savedToFile);
+export function hasUnsavedWork(ui) {
+  const { store, isStoringData, writeFailed, savedToFile } = ui.local.autosave;
+  if (!store) return false;
+  return ui.state.fresh_data || isStoringData || (writeFailed && !savedToFile);
 }
 
-/** @type {(copies: Copies, ui: Ui) => Promise<void>} */
-async function findOffers(copies, ui) {
-  const found = await copies.list().catch(() => []);
-  ui.local.keeping.offers = found.map((copy) => ({ ...copy, newId: newId() }));
+/** @type {(store: AutosaveStore, ui: Ui) => Promise<void>} */
+async function findOffers(store, ui) {
+  const found = await store.list().catch(() => []);
+  ui.local.autosave.offers = found.map((copy) => ({ ...copy, newId: newId() }));
   ui.redraw();
 }
 
+// While the network trains, a large run is saved less often than a small one.
 /** @param {Ui} ui */
-function keepRegularly(ui) {
-  const kept = ui.local.keeping;
-  let restUntil = 0;
-  let restInTrainingUntil = 0;
+function startSaveTimer(ui) {
+  const saver = ui.local.autosave;
+  let nextSaveTime = 0;
+  let nextSaveTimeInTraining = 0;
 
-  async function keepIfDue() {
+  async function saveIfDue() {
     const { fresh, fresh_data, running } = ui.state;
-    if (fresh) kept.behind = true;
-    if (!kept.behind || performance.now() < restUntil) return;
-    if (running && performance.now() < restInTrainingUntil) return;
-    restUntil = Infinity;
-    kept.storingData = fresh_data;
-    await keepNow(ui);
-    if (!kept.behind) kept.storingData = false;
-    restUntil = performance.now() + 800;
-    restInTrainingUntil = restUntil + kept.runLength / 200; // so at most 200 kB a second
+    if (fresh) saver.isStale = true;
+    if (!saver.isStale || performance.now() < nextSaveTime) return;
+    if (running && performance.now() < nextSaveTimeInTraining) return;
+    nextSaveTime = Infinity;
+    saver.isStoringData = fresh_data;
+    await saveNow(ui);
+    if (!saver.isStale) saver.isStoringData = false;
+    nextSaveTime = performance.now() + MIN_SAVE_INTERVAL_MS;
+    nextSaveTimeInTraining = nextSaveTime + saver.runLength / MAX_CHARACTERS_PER_MS;
     ui.redraw();
   }
 
-  return setInterval(keepIfDue, 200);
+  return setInterval(saveIfDue, CHECK_INTERVAL_MS);
 }
 
 /** @param {Ui} ui */
-export async function keepIfBehind(ui) {
-  const { copies, behind } = ui.local.keeping;
+export async function saveIfStale(ui) {
+  const { store, isStale } = ui.local.autosave;
   const { fresh, running } = ui.state;
-  if (copies && (behind || fresh || running)) await keepNow(ui);
+  if (store && (isStale || fresh || running)) await saveNow(ui);
 }
 
 /** @type {(ui: Ui) => Promise<void>} */
-async function keepNow(ui) {
-  const kept = ui.local.keeping;
+async function saveNow(ui) {
+  const saver = ui.local.autosave;
   /** @type {Copy | null | undefined} */
-  const copy = await ui.askPatiently("keep", kept.dataNumber);
-  if (copy === undefined) return; // no answer, so it is asked again
-  kept.behind = false;
+  const copy = await ui.askPatiently("keep", saver.dataNumber);
+  if (copy === undefined) return; // Python did not answer, so the copy stays stale
+  saver.isStale = false;
   if (copy === null) return;
-  if (copy.restored && copy.restored !== kept.id) {
-    kept.id = copy.restored;
-    kept.dataNumber = null;
+  if (copy.restored && copy.restored !== saver.id) {
+    saver.id = copy.restored;
+    saver.dataNumber = null;
   }
-  if (copy.data === undefined && kept.dataNumber === null) {
-    kept.behind = true; // the data that Python left out are not under this id
-    await keepNow(ui);
+  if (copy.data === undefined && saver.dataNumber === null) {
+    saver.isStale = true; // Python left out data that are not stored under this id
+    await saveNow(ui);
   } else {
-    await write(copy, ui);
+    await writeCopy(copy, ui);
   }
 }
 
 /** @type {(copy: Copy, ui: Ui) => Promise<void>} */
-async function write({ label, run, data, data_number }, ui) {
-  const kept = ui.local.keeping;
-  const { id } = kept;
-  kept.runLength = run.length;
+async function writeCopy({ label, run, data, data_number }, ui) {
+  const saver = ui.local.autosave;
+  const { id } = saver;
+  saver.runLength = run.length;
   try {
-    await kept.copies?.write({ id, time: Date.now(), label, run }, data);
-    if (kept.id === id) kept.dataNumber = data_number;
-    kept.refused = false;
-    const original = kept.offers.find((offer) => offer.newId === id);
+    await saver.store?.write({ id, time: Date.now(), label, run }, data);
+    if (saver.id === id) saver.dataNumber = data_number;
+    saver.writeFailed = false;
+    const original = saver.offers.find((offer) => offer.newId === id);
     if (original) await discard([original], ui);
   } catch {
-    kept.refused = true; // the storage is full or forbidden
-    kept.savedToFile = false;
+    saver.writeFailed = true; // the storage is full or forbidden
+    saver.savedToFile = false;
   }
 }
 
 /** @type {(offers: Offer[], ui: Ui) => Promise<void>} */
 export async function discard(offers, ui) {
-  const kept = ui.local.keeping;
+  const saver = ui.local.autosave;
   const ids = offers.map((offer) => offer.id);
-  kept.offers = kept.offers.filter((offer) => !ids.includes(offer.id));
-  await kept.copies?.remove(ids);
-  kept.otherPages?.postMessage(ids);
+  saver.offers = saver.offers.filter((offer) => !ids.includes(offer.id));
+  await saver.store?.remove(ids);
+  saver.channel?.postMessage(ids);
 }
 
 /** @type {(ids: string[], ui: Ui) => void} */
 function onDiscardedElsewhere(ids, ui) {
-  const kept = ui.local.keeping;
-  kept.offers = kept.offers.filter((offer) => !ids.includes(offer.id));
+  const saver = ui.local.autosave;
+  saver.offers = saver.offers.filter((offer) => !ids.includes(offer.id));
   // Another page may decline this page's copy, not knowing that it is still open.
-  if (ids.includes(kept.id)) {
-    kept.behind = true;
-    kept.dataNumber = null;
+  if (ids.includes(saver.id)) {
+    saver.isStale = true;
+    saver.dataNumber = null;
   }
   ui.redraw();
 }
 
 /** @type {(offer: Offer, ui: Ui) => Promise<void>} */
 export async function restore(offer, ui) {
-  const copy = await ui.local.keeping.copies?.read(offer.id);
-  if (!copy) return;
-  const text = copy.data ? `{"own_data": ${copy.data},${copy.run.slice(1)}` : copy.run;
-  await replaceExperiment(new Blob([text]), offer.newId, ui);
+  const text = await ui.local.autosave.store?.readRunFile(offer.id);
+  if (text !== undefined) await replaceExperiment(new Blob([text]), offer.newId, ui);
 }
 
 /** @type {(file: File, ui: Ui) => Promise<void>} */
@@ -179,12 +182,12 @@ export function openFile(file, ui) {
 
 /** @type {(content: Blob, id: string, ui: Ui) => Promise<void>} */
 async function replaceExperiment(content, id, ui) {
-  const fault = await upload(content, ui.state.limit, ui);
-  if (fault) {
-    await ui.ask("refuse", fault);
+  const error = await upload(content, ui.state.limit, ui);
+  if (error) {
+    await ui.ask("refuse", error);
     return;
   }
-  // The last copy of the old experiment is not waited for, so that no tick can come between.
-  keepIfBehind(ui);
+  // The old experiment's last save is not awaited, so that no tick comes between the two requests.
+  saveIfStale(ui);
   await ui.askPatiently("open_file", id);
 }

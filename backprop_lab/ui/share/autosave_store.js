@@ -1,5 +1,6 @@
-// Copies of experiments, in the browser's IndexedDB. A copy's data are stored apart from its run,
-// since they are large and seldom change. Any method fails if the storage is full or forbidden.
+// The autosaved experiments in the browser's IndexedDB. An experiment's data are stored apart from
+// its run, because they are large and seldom change. Every method rejects if the storage is full or
+// forbidden.
 
 /**
  * @typedef {object} StoredRun
@@ -9,7 +10,7 @@
  * @property {string} run
  */
 
-export class Copies {
+export class AutosaveStore {
   #database;
 
   /** @param {string} name */
@@ -17,28 +18,30 @@ export class Copies {
     this.#database = openDatabase(name);
   }
 
-  // The newest comes first.
+  // The newest run comes first.
   async list() {
     const { runs } = await this.#stores("readonly");
     /** @type {StoredRun[]} */
-    const all = await resultOf(runs.getAll());
-    return all.sort((a, b) => b.time - a.time);
+    const copies = await resultOf(runs.getAll());
+    return copies.sort((a, b) => b.time - a.time);
   }
 
-  /** @type {(id: string) => Promise<{ run: string, data: string }>} */
-  async read(id) {
+  // Joins a run and its data into the text of one run file.
+  /** @type {(id: string) => Promise<string>} */
+  async readRunFile(id) {
     const { runs, data } = await this.#stores("readonly");
     const [copy, text] = await Promise.all([resultOf(runs.get(id)), resultOf(data.get(id))]);
-    return { run: copy?.run ?? "", data: text ?? "" };
+    const run = copy?.run ?? "";
+    return text ? `{"own_data": ${text},${run.slice(1)}` : run;
   }
 
-  // With no new data, those already stored under its id stay.
+  // If `newData` is undefined, the data already stored under the copy's id are kept.
   /** @type {(copy: StoredRun, newData: string | undefined) => Promise<void>} */
   async write(copy, newData) {
     const { runs, data } = await this.#stores("readwrite");
     runs.put(copy);
     if (newData !== undefined) data.put(newData, copy.id);
-    await endOf(runs.transaction);
+    await completionOf(runs.transaction);
   }
 
   /** @param {string[]} ids */
@@ -48,10 +51,10 @@ export class Copies {
       runs.delete(id);
       data.delete(id);
     }
-    await endOf(runs.transaction);
+    await completionOf(runs.transaction);
   }
 
-  // They are in one transaction, so both change or neither does.
+  // Both stores are opened in one transaction, so either both change or neither does.
   /** @param {IDBTransactionMode} mode */
   async #stores(mode) {
     const transaction = (await this.#database).transaction(["runs", "data"], mode);
@@ -61,12 +64,12 @@ export class Copies {
 
 /** @type {(name: string) => Promise<IDBDatabase>} */
 async function openDatabase(name) {
-  const opening = indexedDB.open(name, 1);
-  opening.onupgradeneeded = () => {
-    opening.result.createObjectStore("runs", { keyPath: "id" });
-    opening.result.createObjectStore("data");
+  const request = indexedDB.open(name, 1);
+  request.onupgradeneeded = () => {
+    request.result.createObjectStore("runs", { keyPath: "id" });
+    request.result.createObjectStore("data");
   };
-  return resultOf(opening);
+  return resultOf(request);
 }
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
@@ -78,7 +81,7 @@ function resultOf(request) {
 }
 
 /** @type {(transaction: IDBTransaction) => Promise<void>} */
-function endOf(transaction) {
+function completionOf(transaction) {
   return new Promise((resolve, reject) => {
     transaction.oncomplete = () => resolve();
     transaction.onabort = () => reject(transaction.error);

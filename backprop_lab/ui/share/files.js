@@ -1,37 +1,45 @@
-// Save and share. autosave.js looks after the copy that the app keeps in the browser.
+// This widget is the "Save & share" dialog, and the offer to restore an experiment that autosave.js
+// has saved.
 
-import { copied, textBox } from "../shared/clipboard.js";
+import { copyLink, linkBox } from "../shared/clipboard.js";
 import { dialog } from "../shared/dialog.js";
-import { download } from "../shared/download.js";
+import { download, fileChooser } from "../shared/file_transfer.js";
 import { onSite } from "../shared/host.js";
-import { button, controlRow, h } from "../shared/html.js";
-import { isUnkept, keepIfBehind, keeping, openFile, startKeeping } from "./autosave.js";
-import { offerOfCopies } from "./restore_offer.js";
-import { cardsWithPictures, downloadPng, titleOf } from "./png.js";
-import { chooser } from "../shared/upload.js";
+import { button, controlRow, h, select, unsavedWorkMarker } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
+import {
+  autosave,
+  discard,
+  hasUnsavedWork,
+  openFile,
+  restore,
+  saveIfStale,
+  startAutosave,
+} from "./autosave.js";
+import { cardsWithPictures, downloadPng, titleOf } from "./png.js";
 
 /** @import { Link } from "../shared/clipboard.js" */
 /** @import { Content } from "../shared/html.js" */
 /** @import { Request } from "../shared/requests.js" */
+/** @import { Offer } from "./autosave.js" */
 /** @typedef {import("../shared/widget.js").Ui<FilesState, typeof local>} Ui */
 
 /**
  * @typedef {object} FilesState
- * @property {boolean} has_menu or it only keeps the experiment, and offers it back
- * @property {number} limit of a file's bytes
+ * @property {boolean} has_menu if false, the widget only autosaves and offers to restore
+ * @property {number} limit the largest file that can be opened, in bytes
  * @property {boolean} on_binder
  * @property {boolean} running
- * @property {boolean} fresh there is something that the browser has not been given to keep
- * @property {boolean} fresh_data and it is the user's own data
+ * @property {boolean} fresh whether the experiment has changed since the last autosave
+ * @property {boolean} fresh_data whether that change includes the user's own data
  */
 
 const local = {
   open: false,
   link: /** @type {Link | null} */ (null),
-  command: "", // that made it
-  downloaded: "", // what the site said of the last download of all the work
-  keeping,
+  command: "", // the command that made the link
+  downloaded: "", // the site's message about the last "Download all my work"
+  autosave,
 };
 
 /** @type {(state: FilesState, ui: Ui) => Content} */
@@ -42,22 +50,21 @@ function view(state, ui) {
 
   return [
     state.has_menu && button("Save & share", open, { "aria-haspopup": "dialog" }),
-    ui.local.open && h("div", { class: "bl-narrow" }, saveAndShare(ui)),
-    // While this is on the page, the app's template asks before the page is closed.
-    isUnkept(ui) && h("span", { "data-unkept": true, hidden: true }),
-    offerOfCopies(ui),
+    ui.local.open && h("div", { class: "bl-narrow" }, saveAndShareDialog(ui)),
+    hasUnsavedWork(ui) && unsavedWorkMarker(),
+    restoreOffer(ui),
   ];
 }
 
 /** @param {Ui} ui */
-function saveAndShare(ui) {
+function saveAndShareDialog(ui) {
   const sections = [
-    saving(ui),
-    onSite() && allWork(ui),
-    linking(ui),
-    onSite() && embedding(ui),
-    exporting(ui),
-    pictures(ui),
+    saveSection(ui),
+    onSite() && allWorkSection(ui),
+    linkSection("Share a link", "Link", "make_link", ui),
+    onSite() && linkSection("Put it on a course page", "Snippet", "make_snippet", ui),
+    exportSection(ui),
+    pictureSection(ui),
   ];
   return dialog("Save and share", () => closeDialog(ui), sections);
 }
@@ -74,13 +81,13 @@ function section(title, note, buttons) {
   return [h("h3", {}, title), controlRow(buttons), h("p", { class: "bl-note" }, note)];
 }
 
-// Resolves to whether there was a file.
+// Downloads the file that Python makes for a request. Resolves to false if Python made none.
 /** @type {(request: Request, ui: Ui) => Promise<boolean>} */
-async function fetchFile(request, ui) {
+async function downloadFromPython(request, ui) {
   /** @type {[name: string, text: string] | null | undefined} */
   const file = await ui.askPatiently(...request);
   if (!file) {
-    closeDialog(ui); // the strip has the reason
+    closeDialog(ui); // so that the reason can be seen in the message bar
     return false;
   }
   download(...file);
@@ -88,9 +95,9 @@ async function fetchFile(request, ui) {
 }
 
 /** @param {Ui} ui */
-function saving(ui) {
+function saveSection(ui) {
   async function save() {
-    if (await fetchFile(["save"], ui)) ui.local.keeping.savedToFile = true;
+    if (await downloadFromPython(["save"], ui)) ui.local.autosave.savedToFile = true;
   }
 
   /** @param {File[]} files */
@@ -103,14 +110,14 @@ function saving(ui) {
     "One file with the data, the settings and the whole run. It opens where you left off.";
   return section("Keep your work", note, [
     button("Save", save, { class: "bl-strong" }),
-    chooser("Open", { accept: ".json" }, open),
+    fileChooser("Open", { accept: ".json" }, open),
   ]);
 }
 
 /** @param {Ui} ui */
-function allWork(ui) {
+function allWorkSection(ui) {
   async function downloadAll() {
-    await keepIfBehind(ui);
+    await saveIfStale(ui);
     ui.local.downloaded = (await window.ownWork?.downloadAll()) ?? "";
   }
 
@@ -119,45 +126,74 @@ function allWork(ui) {
   return section("All your work on this site", note, button("Download all my work", downloadAll));
 }
 
-/** @param {Ui} ui */
-function linking(ui) {
-  return copying("Share a link", "link", "make_link", ui);
-}
-
-/** @param {Ui} ui */
-function embedding(ui) {
-  return copying("Put it on a course page", "snippet", "make_snippet", ui);
-}
-
-/** @type {(title: string, thing: string, command: string, ui: Ui) => Content} */
-function copying(title, thing, command, ui) {
+/** @type {(title: string, label: string, command: string, ui: Ui) => Content} */
+function linkSection(title, label, command, ui) {
   async function copy() {
-    ui.local.link = await copied([command], ui);
+    ui.local.link = await copyLink([command], ui);
     ui.local.command = command;
   }
 
   const link = ui.local.command === command ? ui.local.link : null;
   return section(title, link?.note, [
-    button(`Copy ${thing}`, copy),
-    link?.text && textBox(thing, link.text),
+    button(`Copy ${label.toLowerCase()}`, copy),
+    link?.text && linkBox(label, link.text),
   ]);
 }
 
 /** @param {Ui} ui */
-function exporting(ui) {
+function exportSection(ui) {
   return section("Export", "The scripts repeat this run, and need nothing from backprop_lab.", [
-    button("NumPy script", () => fetchFile(["export", "numpy"], ui)),
-    button("MATLAB / Octave script", () => fetchFile(["export", "matlab"], ui)),
-    button("Curve as CSV", () => fetchFile(["export", "curve"], ui)),
-    button("Weights as CSV", () => fetchFile(["export", "weights"], ui)),
+    button("NumPy script", () => downloadFromPython(["export", "numpy"], ui)),
+    button("MATLAB / Octave script", () => downloadFromPython(["export", "matlab"], ui)),
+    button("Curve as CSV", () => downloadFromPython(["export", "curve"], ui)),
+    button("Weights as CSV", () => downloadFromPython(["export", "weights"], ui)),
   ]);
 }
 
 /** @param {Ui} ui */
-function pictures({ bench }) {
-  const cards = bench ? cardsWithPictures(bench) : [];
+function pictureSection({ workbench }) {
+  const cards = workbench ? cardsWithPictures(workbench) : [];
   const buttons = cards.map((card) => button(titleOf(card), () => downloadPng(card)));
   return section("Pictures", "PNG files of the pictures now on the screen.", buttons);
 }
 
-export default widget({ view, local, start: startKeeping });
+// Offers to restore the copies that earlier pages autosaved, in one line however many there are.
+/** @param {Ui} ui */
+function restoreOffer(ui) {
+  const saver = ui.local.autosave;
+  const { offers } = saver;
+  if (offers.length === 0) return null;
+  const chosen = offers.find(({ id }) => id === saver.chosenOfferId) ?? offers[0];
+
+  /** @param {string} id */
+  function choose(id) {
+    saver.chosenOfferId = id;
+  }
+
+  const isOne = offers.length === 1;
+  return h(
+    "div",
+    { class: "bl-offers", role: "region", "aria-label": "Your last experiment" },
+    isOne
+      ? h("span", {}, "Your last experiment is still here: ", h("b", {}, chosen.label))
+      : [
+          h("span", {}, `Your last ${offers.length} experiments are still here:`),
+          select("Experiment to restore", offers.map(offerOption), chosen.id, choose),
+        ],
+    button("Restore it", () => restore(chosen, ui), { class: "bl-strong" }),
+    button(isOne ? "No thanks" : "No thanks, discard them", () => discard(offers, ui)),
+  );
+}
+
+/** @type {(offer: Offer) => [id: string, text: string]} */
+function offerOption({ id, label, time }) {
+  const date = new Date(time).toLocaleString([], {
+    day: "numeric",
+    month: "short",
+    hour: "numeric",
+    minute: "2-digit",
+  });
+  return [id, `${label} (${date})`];
+}
+
+export default widget({ view, local, start: startAutosave });

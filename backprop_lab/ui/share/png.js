@@ -1,12 +1,13 @@
-// A card's picture as a PNG file. bqplot's own export would lose the bitmaps, the legend and our
-// styles.
+// Downloading a card's picture as a PNG file. bqplot's own export would lose the bitmaps, the
+// legend and the styles.
 
-import { dataUrl } from "../shared/data_url.js";
-import { download } from "../shared/download.js";
+import { download, readAsDataUrl } from "../shared/file_transfer.js";
 
-const ZOOM = 3;
+const SCALE = 3;
 const MARGIN = 10;
-const PAINTED = [
+const SWATCH_SIZE = 8;
+const SWATCH_GAP = 4;
+const COPIED_STYLES = [
   "fill",
   "fill-opacity",
   "stroke",
@@ -27,91 +28,92 @@ const PAINTED = [
   "image-rendering",
 ];
 
-/** @param {Element} bench */
-export function cardsWithPictures(bench) {
+/** @param {Element} workbench */
+export function cardsWithPictures(workbench) {
   const cards = ":not(.bl-hidden) > .bl-card:not(.bl-blank, .bl-card-try-it, .bl-card-scores)";
-  return [...bench.querySelectorAll(cards)];
+  return [...workbench.querySelectorAll(cards)];
 }
 
 /** @param {Element} card */
 export function titleOf(card) {
-  return wordsOf(card.querySelector("h2"));
+  return textOf(card.querySelector("h2"));
 }
 
-// Of a drop-down, only what is chosen.
+// For an element that contains a drop-down, only the chosen option's text is returned.
 /** @param {Element | null} element */
-function wordsOf(element) {
+function textOf(element) {
   return (element?.querySelector("option:checked") ?? element)?.textContent ?? "";
 }
 
 /** @param {Element} card */
 export async function downloadPng(card) {
-  const pen = blankSheet(card);
-  for (const part of card.querySelectorAll("svg, canvas")) await draw(part, pen);
+  const context = createContext(card);
+  for (const picture of card.querySelectorAll("svg, canvas")) await drawPicture(picture, context);
   const texts = card.querySelectorAll("h2, .bl-legend > *, figcaption, .bl-timeline span");
-  for (const text of texts) write(text, pen);
+  for (const text of texts) drawText(text, context);
   const name = titleOf(card)
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-")
     .replace(/-$/, "");
-  // Not toBlob, which waits for the page to be idle; and while it trains, it never is.
-  const png = await (await fetch(pen.canvas.toDataURL())).blob();
+  // toBlob is avoided because it waits for the page to be idle, which never happens during
+  // training.
+  const png = await (await fetch(context.canvas.toDataURL())).blob();
   download(`${name}.png`, png);
 }
 
-/** @type {(part: Element, pen: CanvasRenderingContext2D) => Promise<void>} */
-async function draw(part, pen) {
-  const { left, top, width, height } = part.getBoundingClientRect();
+/** @type {(picture: Element, context: CanvasRenderingContext2D) => Promise<void>} */
+async function drawPicture(picture, context) {
+  const { left, top, width, height } = picture.getBoundingClientRect();
   if (!width || !height) return;
-  const image = part instanceof HTMLCanvasElement ? part : await standAlone(part);
-  const frame = (part.closest(".bl-square") ?? part).getBoundingClientRect();
-  pen.save();
-  pen.beginPath();
-  pen.rect(frame.left, frame.top, frame.width, frame.height);
-  pen.clip();
-  pen.imageSmoothingEnabled = getComputedStyle(part).imageRendering !== "pixelated";
-  pen.drawImage(image, left, top, width, height);
-  pen.restore();
+  const image = picture instanceof HTMLCanvasElement ? picture : await svgToImage(picture);
+  const frame = (picture.closest(".bl-square") ?? picture).getBoundingClientRect();
+  context.save();
+  context.beginPath();
+  context.rect(frame.left, frame.top, frame.width, frame.height);
+  context.clip();
+  context.imageSmoothingEnabled = getComputedStyle(picture).imageRendering !== "pixelated";
+  context.drawImage(image, left, top, width, height);
+  context.restore();
 }
 
-// Its pen takes the coordinates of the page.
+// The context is transformed so that it takes the coordinates of the page.
 /** @param {Element} card */
-function blankSheet(card) {
+function createContext(card) {
   const frame = card.getBoundingClientRect();
   const canvas = document.createElement("canvas");
-  canvas.width = ZOOM * (frame.width + 2 * MARGIN);
-  canvas.height = ZOOM * (frame.height + MARGIN);
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  pen.fillStyle = getComputedStyle(card.closest(".bl") ?? card).backgroundColor;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.setTransform(ZOOM, 0, 0, ZOOM, ZOOM * (MARGIN - frame.left), -ZOOM * frame.top);
-  return pen;
+  canvas.width = SCALE * (frame.width + 2 * MARGIN);
+  canvas.height = SCALE * (frame.height + MARGIN);
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.fillStyle = getComputedStyle(card.closest(".bl") ?? card).backgroundColor;
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.setTransform(SCALE, 0, 0, SCALE, SCALE * (MARGIN - frame.left), -SCALE * frame.top);
+  return context;
 }
 
-// A title, or an entry of the legend with its patch of colour.
-/** @type {(text: Element, pen: CanvasRenderingContext2D) => void} */
-function write(text, pen) {
+// Draws a title, or a legend entry with its colour swatch.
+/** @type {(text: Element, context: CanvasRenderingContext2D) => void} */
+function drawText(text, context) {
   const { left, top, height } = text.getBoundingClientRect();
   const middle = top + height / 2;
-  const key = text.querySelector("i");
-  if (key) {
-    pen.fillStyle = getComputedStyle(key).color;
-    pen.fillRect(left, middle - 4, 8, 8);
+  const swatch = text.querySelector("i");
+  if (swatch) {
+    context.fillStyle = getComputedStyle(swatch).color;
+    context.fillRect(left, middle - SWATCH_SIZE / 2, SWATCH_SIZE, SWATCH_SIZE);
   }
   const style = getComputedStyle(text);
-  pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
-  pen.fillStyle = style.color;
-  pen.textBaseline = "middle";
-  pen.fillText(wordsOf(text), key ? left + 12 : left, middle);
+  context.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  context.fillStyle = style.color;
+  context.textBaseline = "middle";
+  context.fillText(textOf(text), swatch ? left + SWATCH_SIZE + SWATCH_GAP : left, middle);
 }
 
-// An image can use neither the page's style sheets nor its bitmaps, so both are copied into it.
+// An SVG image cannot load the page's style sheets or bitmaps, so both are copied into it.
 /** @param {Element} svg */
-async function standAlone(svg) {
+async function svgToImage(svg) {
   const copy = /** @type {Element} */ (svg.cloneNode(true));
   const copies = /** @type {NodeListOf<SVGElement>} */ (copy.querySelectorAll("*"));
   const sources = [...svg.querySelectorAll("*")];
-  await Promise.all(sources.map((source, i) => copyLooks(source, copies[i])));
+  await Promise.all(sources.map((source, i) => inlineStyleAndBitmap(source, copies[i])));
   copy.setAttribute("width", String(svg.clientWidth));
   copy.setAttribute("height", String(svg.clientHeight));
   const markup = new XMLSerializer().serializeToString(copy);
@@ -122,11 +124,11 @@ async function standAlone(svg) {
 }
 
 /** @type {(source: Element, copy: SVGElement) => Promise<void>} */
-async function copyLooks(source, copy) {
+async function inlineStyleAndBitmap(source, copy) {
   const style = getComputedStyle(source);
-  for (const name of PAINTED) copy.style.setProperty(name, style.getPropertyValue(name));
+  for (const name of COPIED_STYLES) copy.style.setProperty(name, style.getPropertyValue(name));
   if (source instanceof SVGImageElement) {
     const bitmap = await fetch(source.href.baseVal);
-    copy.setAttribute("href", (await dataUrl(await bitmap.blob())) ?? "");
+    copy.setAttribute("href", (await readAsDataUrl(await bitmap.blob())) ?? "");
   }
 }

@@ -1,6 +1,6 @@
-// The head of a picture: its title, its own small controls, a legend, and a summary in words.
+// This widget is the caption above a picture: a title, small controls, a legend and a text summary.
 
-import { button, h, select } from "./html.js";
+import { button, controlRow, h, select } from "./html.js";
 import { widget } from "./widget.js";
 
 /** @import { Content, Options } from "./html.js" */
@@ -10,9 +10,9 @@ import { widget } from "./widget.js";
 /**
  * @typedef {object} Caption
  * @property {string} [title]
- * @property {Control} [switch] a drop-down that stands in the title's place
- * @property {Control} [arrows] for the arrow keys; the moves across and up are added
- * @property {string} [summary] for a screen reader
+ * @property {Control} [switch] a drop-down that replaces the title
+ * @property {Control} [arrows] the request that an arrow key sends, with the move in x and y appended
+ * @property {string} [summary] a description of the picture for screen readers
  * @property {string} [warning]
  * @property {string} [note]
  * @property {Key[]} [legend]
@@ -20,7 +20,8 @@ import { widget } from "./widget.js";
  */
 
 /**
- * A button; or with options, a drop-down, whose choice is sent after the request's values.
+ * A control is a button, or a drop-down if it has options. A drop-down appends the chosen value to
+ * its request.
  * @typedef {object} Control
  * @property {string} label
  * @property {Request} request
@@ -34,41 +35,36 @@ import { widget } from "./widget.js";
  * @property {string} label
  * @property {string} colour
  * @property {string} shape
- * @property {number | null} run the run that a click on it goes back to
+ * @property {number | null} run the number of the run that a click on this legend entry returns to
  */
 
-/** @type {Record<string, [across: number, up: number] | undefined>} */
-const MOVES = { ArrowUp: [0, 1], ArrowDown: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
+/** @type {Record<string, [dx: number, dy: number] | undefined>} */
+const ARROW_MOVES = { ArrowUp: [0, 1], ArrowDown: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 /** @type {(state: Caption, ui: Ui) => Content} */
 function view(state, ui) {
   const { title, note, warning, summary, controls = [], legend = [] } = state;
   const heading = state.switch ? dropDown(state.switch, ui) : title;
-  const buttons = controls.map((each) => control(each, ui));
-  const keys = [
+  const buttons = controls.map((item) => captionControl(item, ui));
+  const entries = [
     warning && h("b", { class: "bl-warning" }, warning),
-    legend.map((each) => key(each, ui)),
+    legend.map((entry) => legendEntry(entry, ui)),
     note && h("span", {}, note),
   ];
   return [
-    h(
-      "div",
-      { class: "bl-caption-head" },
-      h("h2", {}, heading),
-      h("div", { class: "bl-group bl-wrap" }, buttons),
-    ),
-    h("div", { class: "bl-legend" }, keys),
+    h("div", { class: "bl-caption-head" }, h("h2", {}, heading), controlRow(buttons)),
+    h("div", { class: "bl-legend" }, entries),
     h("p", { class: "bl-unseen" }, summary),
     state.arrows && arrowKeys(state.arrows, ui),
   ];
 }
 
-// A tab stop that lies over the picture.
-/** @type {(control: Control, ui: Ui) => Content} */
+// This invisible element covers the picture, so that the picture can take the keyboard focus.
+/** @type {(state: Control, ui: Ui) => Content} */
 function arrowKeys({ label, request }, ui) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    const move = MOVES[event.key];
+    const move = ARROW_MOVES[event.key];
     if (!move) return undefined;
     event.preventDefault();
     return event.repeat ? ui.askLatest(...request, ...move) : ui.ask(...request, ...move);
@@ -84,20 +80,20 @@ function arrowKeys({ label, request }, ui) {
   });
 }
 
-/** @type {(control: Control, ui: Ui) => Content} */
+/** @type {(state: Control, ui: Ui) => Content} */
 function dropDown({ request, label, options = [], value }, ui) {
   return select(label, options, value, (choice) => ui.ask(...request, choice));
 }
 
-/** @type {(control: Control, ui: Ui) => Content} */
-function control(state, ui) {
+/** @type {(state: Control, ui: Ui) => Content} */
+function captionControl(state, ui) {
   const { request, label, options, pressed } = state;
   if (options) return h("label", {}, `${label} `, dropDown(state, ui));
   return button(label, () => ui.ask(...request), { "aria-pressed": pressed?.toString() });
 }
 
-/** @type {(key: Key, ui: Ui) => Content} */
-function key({ colour, label, shape, run }, ui) {
+/** @type {(entry: Key, ui: Ui) => Content} */
+function legendEntry({ colour, label, shape, run }, ui) {
   const content = [h("i", { class: `bl-key-${shape}`, style: `color:${colour}` }), label];
   if (run === null) return h("span", { title: label }, content);
   return button(content, () => ui.ask("return_to", run), {

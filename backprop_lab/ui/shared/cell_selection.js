@@ -1,29 +1,30 @@
-// Choosing a number. Python hears of a click only after a round trip, and the next key may come
-// sooner. So until it has answered, the cell that is chosen is the one that was last clicked.
+// Selecting a cell, which is one number of a matrix. Python learns of a click only after a round
+// trip, and the user may press a key sooner. Until Python answers, the click is kept here as
+// pending.
 
 /** @import { Ui } from "./widget.js" */
-
 /** @typedef {[kind: string, layer: number, row: number, column: number]} Cell */
 /** @typedef {{ cell: Cell | null, name: string }} Click */
 
-// Each widget has its own copy of this module, so what they share is kept on the window.
+// Each widget has its own copy of this module, so the shared map is kept on the window.
 const shared = /** @type {{ backpropLabClicks?: WeakMap<Element, Click> }} */ (window);
 shared.backpropLabClicks ??= new WeakMap();
-const clicks = shared.backpropLabClicks; // by workbench
+const pendingClicks = shared.backpropLabClicks; // one for each workbench
 
-// To follow a number is also to turn to the equation that gives it.
-/** @type {(cell: Cell | null, ui: Ui<unknown>, name?: string, how?: string) => Promise<void>} */
-export async function choose(cell, ui, name = "", how = "select") {
-  const bench = ui.bench ?? ui.element;
+// `name` describes a weight, as in "x1 → h2". The command "follow" selects the cell and also shows
+// the equation that computes it.
+/** @type {(cell: Cell | null, ui: Ui<unknown>, name?: string, command?: string) => Promise<void>} */
+export async function selectCell(cell, ui, name = "", command = "select") {
+  const workbench = ui.workbench ?? ui.element;
   const click = { cell, name };
-  clicks.set(bench, click);
-  await ui.ask(how, cell);
-  if (clicks.get(bench) === click) clicks.delete(bench);
+  pendingClicks.set(workbench, click);
+  await ui.ask(command, cell);
+  if (pendingClicks.get(workbench) === click) pendingClicks.delete(workbench);
 }
 
 /** @param {Ui<unknown>} ui */
-export function unansweredClick(ui) {
-  return clicks.get(ui.bench ?? ui.element);
+export function pendingSelection(ui) {
+  return pendingClicks.get(ui.workbench ?? ui.element);
 }
 
 /** @type {(one: Cell | null | undefined, other: Cell | null | undefined) => boolean} */

@@ -1,4 +1,4 @@
-// A modal window, and the cards that it may offer.
+// A modal dialog, and the grid of cards that some dialogs offer as a menu.
 
 import { button, h } from "./html.js";
 
@@ -16,13 +16,13 @@ import { button, h } from "./html.js";
 /**
  * @typedef {object} Thumbnail
  * @property {number} radius
- * @property {[x: number, y: number, colour: string][]} dots in a unit square
+ * @property {[x: number, y: number, colour: string][]} dots points in the unit square
  */
 
 /** @type {WeakSet<HTMLDialogElement>} */
 const opened = new WeakSet();
 
-// It is open whenever it is described.
+// The dialog opens when a view first includes it. `onclose` must make the view leave it out.
 /** @type {(title: string, onclose: () => void, ...children: Content[]) => Description} */
 export function dialog(title, onclose, ...children) {
   const close = button("Close", (event) => event.currentTarget.closest("dialog")?.close());
@@ -34,7 +34,7 @@ export function dialog(title, onclose, ...children) {
   );
 }
 
-// A frame may come between its closing and the event that says so, and must not open it again.
+// A redraw can come between the closing of a dialog and its "close" event, and must not reopen it.
 /** @param {HTMLDialogElement} element */
 function openOnce(element) {
   if (!element.isConnected || opened.has(element)) return;
@@ -42,29 +42,30 @@ function openOnce(element) {
   element.showModal();
 }
 
-// Cards to choose from, under their groups' names.
+// Each group of cards gets a heading, and the card named `current` is highlighted.
 /** @type {(cards: Card[], current: string | null, pick: (name: string) => unknown) => Content} */
-export function choices(cards, current, pick) {
+export function cardGrid(cards, current, pick) {
   /** @param {Card} card */
-  function choice({ name, title, sentence, thumbnail }) {
-    const words = h("span", {}, h("b", {}, title), h("small", {}, sentence));
-    return button([thumbnail && picture(thumbnail), words], () => pick(name), {
+  function cardButton({ name, title, sentence, thumbnail }) {
+    const text = h("span", {}, h("b", {}, title), h("small", {}, sentence));
+    return button([thumbnail && thumbnailImage(thumbnail), text], () => pick(name), {
       "aria-current": String(name === current),
     });
   }
 
-  /** @param {string} group */
-  function section(group) {
-    const buttons = cards.filter((card) => card.group === group).map(choice);
-    return h("section", {}, h("h3", {}, group), h("div", { class: "bl-choices" }, buttons));
-  }
-
-  const groups = new Set(cards.map((card) => card.group));
-  return [...groups].map(section);
+  const groups = Map.groupBy(cards, (card) => card.group);
+  return [...groups].map(([group, members]) =>
+    h(
+      "section",
+      {},
+      h("h3", {}, group),
+      h("div", { class: "bl-choices" }, members.map(cardButton)),
+    ),
+  );
 }
 
 /** @param {Thumbnail} thumbnail */
-function picture({ dots, radius }) {
+function thumbnailImage({ dots, radius }) {
   const circles = dots.map(([x, y, colour]) =>
     h("circle", { cx: x, cy: 1 - y, r: radius, style: `fill:${colour}` }),
   );

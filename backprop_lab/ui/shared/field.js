@@ -1,4 +1,4 @@
-// One setting with its label: a box, a drop-down or a row of switches.
+// The labelled fields of a form: a text box, a drop-down or a group of checkboxes.
 
 import { h, select } from "./html.js";
 
@@ -10,32 +10,24 @@ import { h, select } from "./html.js";
  * @property {string} label
  * @property {string} hint
  * @property {string} value
- * @property {Options | null} options
- * @property {[name: string, on: boolean][]} [switches] one for each input, in place of the box
+ * @property {Options | null} options the choices of a drop-down, or null for a text box
+ * @property {[name: string, on: boolean][]} [switches] a checkbox for each input, shown instead of a text box
  */
 
-/** @type {(state: FieldState, set: (text: string) => unknown) => Content} */
-export function field({ name, label, hint, value, options }, set) {
+/** @type {(state: FieldState, onChange: (text: string) => unknown) => Content} */
+export function field({ name, label, hint, value, options }, onChange) {
   const control = options
-    ? select(label, options, value, set)
-    : h("input", { type: "text", value, onchange: (event) => set(event.currentTarget.value) });
+    ? select(label, options, value, onChange)
+    : h("input", { type: "text", value, onchange: (event) => onChange(event.currentTarget.value) });
   const parts = [h("span", {}, label), control, h("small", {}, hint)];
   return h("label", { key: name, class: "bl-field", "data-key": name }, parts);
 }
 
-/** @type {(state: FieldState, set: (name: string, on: boolean) => unknown) => Content} */
-export function switchesField({ label, hint, switches = [] }, set) {
-  const boxes = switches.map(([name, checked]) => {
-    const box = h("input", {
-      type: "checkbox",
-      checked,
-      onchange: (event) => set(name, event.currentTarget.checked),
-    });
-    return h("label", {}, box, name);
-  });
+/** @type {(label: string, boxes: Content, hint?: string) => Content} */
+export function checkboxGroup(label, boxes, hint) {
   return h("div", { class: "bl-field bl-switches", role: "group", "aria-label": label }, [
     h("span", {}, label),
     h("div", {}, boxes),
-    h("small", {}, hint),
+    hint !== undefined && h("small", {}, hint),
   ]);
 }

@@ -1,11 +1,11 @@
-// Where the page is running.
+// Where the page is running: in a notebook, in the app on a server, or on the static site.
 
-// False in a notebook.
+// Returns true in the app, whether served or static, and false in a notebook.
 export function inApp() {
   return Boolean(document.body.dataset.voila) || onSite();
 }
 
-// The app of the static site, where Python runs in this browser.
+// Returns true in the static site's app, where Python runs in the browser.
 export function onSite() {
   return Boolean(document.body.dataset.site);
 }
@@ -15,10 +15,9 @@ export function wasReloaded() {
   return navigation instanceof PerformanceNavigationTiming && navigation.type === "reload";
 }
 
-export const PRIVACY = "Everything runs in this browser: your data never leave it.";
-
-// A hub's users share one origin, and so one storage; their servers' paths tell them apart.
-// So do the paths of two static sites. On Binder the path is new at each launch, for the same user.
+// Returns the prefix of every storage key. The users of a JupyterHub share one origin, and so can
+// two static sites, so the prefix includes the path. Binder's path is left out, because it changes
+// at every launch.
 /** @param {{ on_binder: boolean }} state */
 export function storageName(state) {
   const config = document.getElementById("jupyter-config-data")?.textContent ?? "{}";

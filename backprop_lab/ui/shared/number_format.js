@@ -1,42 +1,46 @@
-// Numbers as they are written in a cell.
+// Formatting numbers for the matrices and the network diagram.
 
-// Never a bare 0.000 for something that is merely small. Unless so many decimals are asked for,
-// it has seven characters at most.
+// A small number is never shown as 0.000. The text has at most seven characters, unless `decimals`
+// asks for more.
 /** @type {(value: number, decimals?: number | null) => string} */
-export function short(value, decimals = null) {
+export function formatNumber(value, decimals = null) {
   if (!Number.isFinite(value)) return "too big";
-  const text = decimals === null ? digits(value) : fixed(value, decimals);
+  const text = decimals === null ? withSignificantDigits(value) : withDecimals(value, decimals);
   return text.replaceAll("-", "−");
 }
 
-// For the diagram: six characters at most.
+// The text has at most six characters, to fit the network diagram.
 /** @type {(value: number, decimals?: number) => string} */
-export function brief(value, decimals = 2) {
-  const size = Math.abs(value);
+export function formatCompact(value, decimals = 2) {
+  const magnitude = Math.abs(value);
   if (!Number.isFinite(value)) return "too big";
-  let text = value.toFixed(size < 0.1 ? 3 : decimals);
-  if (size >= 10) text = value.toFixed(size >= 100 ? 0 : 1);
+  let text = value.toFixed(magnitude < 0.1 ? 3 : decimals);
+  if (magnitude >= 10) text = value.toFixed(magnitude >= 100 ? 0 : 1);
   if (Number.isInteger(value)) text = String(value);
-  if (size >= 1e5 || (size < 0.001 && size > 0)) text = value.toExponential(0).replace("e+", "e");
+  if (magnitude >= 1e5 || (magnitude < 0.001 && magnitude > 0)) {
+    text = value.toExponential(0).replace("e+", "e");
+  }
   return text.replaceAll("-", "−");
 }
 
 /** @type {(value: number, decimals: number) => string} */
-function fixed(value, decimals) {
+function withDecimals(value, decimals) {
   const text = value.toFixed(decimals);
-  if (Number(text) === 0 || Number.isInteger(value) || Math.abs(value) >= 1e4) return digits(value);
+  if (Number(text) === 0 || Number.isInteger(value) || Math.abs(value) >= 1e4) {
+    return withSignificantDigits(value);
+  }
   return text;
 }
 
 /** @param {number} value */
-function digits(value) {
-  const size = Math.abs(value);
-  if (size >= 1e4) return value.toExponential(size < 1e100 ? 1 : 0).replace("e+", "e");
+function withSignificantDigits(value) {
+  const magnitude = Math.abs(value);
+  if (magnitude >= 1e4) return value.toExponential(magnitude < 1e100 ? 1 : 0).replace("e+", "e");
   if (Number.isInteger(value)) return String(value);
-  if (size >= 100) return value.toFixed(1);
-  if (size >= 10) return value.toFixed(2);
-  if (size >= 0.1) return value.toFixed(3);
-  if (size >= 0.001) return value.toFixed(4);
-  if (size >= 1e-9) return value.toExponential(1);
+  if (magnitude >= 100) return value.toFixed(1);
+  if (magnitude >= 10) return value.toFixed(2);
+  if (magnitude >= 0.1) return value.toFixed(3);
+  if (magnitude >= 0.001) return value.toFixed(4);
+  if (magnitude >= 1e-9) return value.toExponential(1);
   return value.toExponential(0);
 }

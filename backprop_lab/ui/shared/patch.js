@@ -1,24 +1,24 @@
-// Makes the page match a description. Elements are kept and updated, so that focus, hover and a
-// half-finished click all survive the next frame.
+// Makes the page match a description from html.js. Existing elements are updated and not replaced,
+// so that the focus, the hover and a half-finished click all survive a redraw.
 
 /** @import { Content, Description, Item } from "./html.js" */
 
 /**
- * What is remembered of an element from one frame to the next.
- * @typedef {object} Drawn
+ * What is remembered about an element from one redraw to the next.
+ * @typedef {object} ElementRecord
  * @property {string} tag
  * @property {Description["attributes"]} attributes
  * @property {(event: Event) => void} listener
- * @property {boolean} typing the user has changed its value, and has not finished
- * @property {number} waiting how many of its handlers are under way
+ * @property {boolean} isTyping whether the user has changed the value and not yet finished
+ * @property {number} runningHandlers how many of the element's event handlers are still running
  */
 
-const SVG = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const SVG_TAGS = new Set(["svg", "g", "line", "circle", "rect", "text", "tspan", "path", "title"]);
 const NOT_ATTRIBUTES = new Set(["key", "after", "value", "checked"]);
 
-/** @type {WeakMap<Node, Drawn>} */
-const drawnAs = new WeakMap();
+/** @type {WeakMap<Node, ElementRecord>} */
+const records = new WeakMap();
 
 /** @type {(parent: Element, content: Content, redraw: () => void) => void} */
 export function patch(parent, content, redraw) {
@@ -36,106 +36,111 @@ export function patch(parent, content, redraw) {
   while (parent.childNodes.length > items.length) parent.lastChild?.remove();
 }
 
-// Lets the described value replace what the user has half typed.
+// Lets the next redraw replace the text that the user has partly typed.
 /** @param {Element} element */
 export function endTyping(element) {
-  const drawn = drawnAs.get(element);
-  if (drawn) drawn.typing = false;
+  const record = records.get(element);
+  if (record) record.isTyping = false;
 }
 
 /** @type {(content: Content, items: Item[]) => Item[]} */
 function flatten(content, items) {
   if (Array.isArray(content)) {
-    for (const each of content) flatten(each, items);
+    for (const child of content) flatten(child, items);
   } else {
     items.push(/** @type {Item} */ (content));
   }
   return items;
 }
 
-/** @type {(parent: Element, old: ChildNode | undefined, made: Node) => void} */
-function place(parent, old, made) {
+/** @type {(parent: Element, old: ChildNode | undefined, replacement: Node) => void} */
+function replaceOrAppend(parent, old, replacement) {
   if (old) {
-    old.replaceWith(made);
+    old.replaceWith(replacement);
   } else {
-    parent.append(made);
+    parent.append(replacement);
   }
 }
 
 /** @type {(parent: Element, node: ChildNode | undefined, text: string) => void} */
 function patchText(parent, node, text) {
   if (!(node instanceof Text)) {
-    place(parent, node, new Text(text));
+    replaceOrAppend(parent, node, new Text(text));
   } else if (node.data !== text) {
     node.data = text;
   }
 }
 
-/** @type {(parent: Element, node: ChildNode, wanted: Description, redraw: () => void) => void} */
+/** @type {(parent: Element, node: ChildNode, description: Description, redraw: () => void) => void} */
 function patchElement(parent, node, { tag, attributes, children }, redraw) {
   let element = /** @type {Element} */ (node);
-  let drawn = drawnAs.get(node);
-  if (drawn?.tag !== tag || drawn.attributes.key !== attributes.key) {
-    element = SVG_TAGS.has(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag);
-    drawn = track(element, tag, redraw);
-    place(parent, node, element);
+  let record = records.get(node);
+  if (record?.tag !== tag || record.attributes.key !== attributes.key) {
+    element = SVG_TAGS.has(tag)
+      ? document.createElementNS(SVG_NAMESPACE, tag)
+      : document.createElement(tag);
+    record = track(element, tag, redraw);
+    replaceOrAppend(parent, node, element);
   }
-  const oldAlert = drawn.attributes.role === "alert" && element.textContent;
-  setAttributes(element, drawn, attributes);
+  const oldAlert = record.attributes.role === "alert" && element.textContent;
+  setAttributes(element, record, attributes);
   patch(element, children, redraw);
   // On a long page, a message may be far from the control that caused it.
   if (attributes.role === "alert" && element.textContent !== oldAlert) {
     element.scrollIntoView({ block: "nearest" });
   }
-  // Python's value wins, but not while the user is still typing, dragging or being answered.
-  if (!drawn.typing && !drawn.waiting) setValue(/** @type {HTMLInputElement} */ (element), drawn);
+  // Python's value is not written while the user is typing, dragging or waiting for an answer.
+  if (!record.isTyping && !record.runningHandlers) {
+    setValue(/** @type {HTMLInputElement} */ (element), record);
+  }
   attributes.after?.(element);
 }
 
-/** @type {(element: Element, tag: string, redraw: () => void) => Drawn} */
+/** @type {(element: Element, tag: string, redraw: () => void) => ElementRecord} */
 function track(element, tag, redraw) {
-  /** @type {Drawn} */
-  const drawn = { tag, attributes: {}, listener, typing: false, waiting: 0 };
+  /** @type {ElementRecord} */
+  const record = { tag, attributes: {}, listener, isTyping: false, runningHandlers: 0 };
 
   /** @param {Event} event */
   async function listener(event) {
-    drawn.waiting += 1;
-    await drawn.attributes[`on${event.type}`]?.(event);
-    drawn.waiting -= 1;
+    record.runningHandlers += 1;
+    await record.attributes[`on${event.type}`]?.(event);
+    record.runningHandlers -= 1;
     redraw();
   }
 
   if (tag === "input" || tag === "textarea") {
     element.addEventListener("input", () => {
-      drawn.typing = true;
+      record.isTyping = true;
     });
     element.addEventListener("change", () => endTyping(element));
     element.addEventListener("blur", () => endTyping(element));
     element.addEventListener("keydown", (event) => onEnter(/** @type {KeyboardEvent} */ (event)));
   }
-  drawnAs.set(element, drawn);
-  return drawn;
+  records.set(element, record);
+  return record;
 }
 
-// Inside a cell, JupyterLab cancels what Enter would do in a box. So it is done here, everywhere.
+// In a notebook, JupyterLab cancels the default action of Enter in a text box, so this handler
+// performs that action instead.
 /** @param {KeyboardEvent} event */
 function onEnter(event) {
   const box = /** @type {HTMLInputElement} */ (event.currentTarget);
   if (event.key !== "Enter" || event.isComposing || box.type !== "text") return;
   event.preventDefault();
-  if (drawnAs.get(box)?.typing) box.dispatchEvent(new Event("change"));
+  if (records.get(box)?.isTyping) box.dispatchEvent(new Event("change"));
   box.form?.requestSubmit();
 }
 
-/** @type {(element: Element, drawn: Drawn, attributes: Description["attributes"]) => void} */
-function setAttributes(element, drawn, attributes) {
-  const before = drawn.attributes;
-  drawn.attributes = attributes;
-  for (const name in { ...before, ...attributes }) {
+/** @type {(element: Element, record: ElementRecord, attributes: Description["attributes"]) => void} */
+function setAttributes(element, record, attributes) {
+  const previous = record.attributes;
+  record.attributes = attributes;
+  for (const name in { ...previous, ...attributes }) {
     const value = attributes[name];
-    if (value === before[name] || NOT_ATTRIBUTES.has(name)) continue;
+    if (value === previous[name] || NOT_ATTRIBUTES.has(name)) continue;
     if (name.startsWith("on")) {
-      if (!before[name]) element.addEventListener(name.slice(2), drawn.listener);
+      if (!previous[name]) element.addEventListener(name.slice(2), record.listener);
     } else if (value === false || value == null) {
       element.removeAttribute(name);
     } else {
@@ -144,9 +149,9 @@ function setAttributes(element, drawn, attributes) {
   }
 }
 
-/** @type {(control: HTMLInputElement, drawn: Drawn) => void} */
+/** @type {(control: HTMLInputElement, record: ElementRecord) => void} */
 function setValue(control, { tag, attributes }) {
-  // Until it is given one, an option reports its text as its value.
+  // An option without a value reports its text as its value, so its value is always set.
   if ("value" in attributes && (tag === "option" || control.value !== String(attributes.value))) {
     control.value = attributes.value;
   }

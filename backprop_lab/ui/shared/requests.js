@@ -1,11 +1,8 @@
-// Asks Python to run one of the commands in ui/commands, and waits for its answer.
-
-import { applyUpdate } from "./updates.js";
-
-/** @import { Manager, Update } from "./updates.js" */
+// Sends commands to Python and waits for the replies. A reply also carries the state changes of
+// every widget on the screen; see Channel in web_widget.py.
 
 /**
- * anywidget's handle on a WebWidget.
+ * anywidget's model of a WebWidget.
  * @typedef {object} Model
  * @property {(trait: "state" | "identity") => any} get
  * @property {(event: string, listener: (message: any, buffers: DataView[]) => void) => void} on
@@ -16,10 +13,25 @@ import { applyUpdate } from "./updates.js";
 /** @typedef {{ id: number, result: unknown, updates: Update[] }} Reply */
 /** @typedef {[action: string, ...values: unknown[]]} Request */
 
+/**
+ * The changes to one widget's state.
+ * @typedef {object} Update
+ * @property {string} widget
+ * @property {Record<string, unknown>} values
+ * @property {Record<string, number>} buffers for each value that is bytes, the index of its buffer
+ * @property {string[]} gone the keys to delete from the state
+ */
+
+/**
+ * The parts of ipywidgets' model and widget manager that are used here.
+ * @typedef {{ get: (trait: string) => any, set_state: (traits: object) => void }} WidgetModel
+ * @typedef {{ get_model: (id: string) => Promise<WidgetModel> }} Manager
+ */
+
 export const NO_ANSWER = "That did not work. Try again.";
 
-const USUAL_SECONDS = 6;
-const PATIENT_SECONDS = 120;
+const TIMEOUT_SECONDS = 6;
+const LONG_TIMEOUT_SECONDS = 120;
 
 export class Requests {
   #model;
@@ -41,7 +53,7 @@ export class Requests {
     model.on("msg:custom", (reply, buffers) => this.#onReply(reply, buffers));
   }
 
-  // Whoever asked finds the page already changed.
+  // The updates are applied first, so that the caller of `ask` finds the page already redrawn.
   /** @type {(reply: Reply, buffers: DataView[]) => Promise<void>} */
   async #onReply({ id, result, updates }, buffers) {
     const manager = this.#model.widget_manager;
@@ -49,19 +61,20 @@ export class Requests {
     this.#unanswered.get(id)?.(result ?? null);
   }
 
-  // Resolves to Python's answer, which may be null; or to undefined if there is none in time.
+  // Resolves to Python's result, which may be null, or to undefined if Python does not answer in
+  // time.
   /** @param {Request} request */
   ask(...request) {
-    return this.#askWithin(USUAL_SECONDS, request);
+    return this.#askWithin(TIMEOUT_SECONDS, request);
   }
 
-  // For work on large data, whose answer is still wanted however late it comes.
+  // Works like `ask`, with a longer timeout for work on large data.
   /** @param {Request} request */
   askPatiently(...request) {
-    return this.#askWithin(PATIENT_SECONDS, request);
+    return this.#askWithin(LONG_TIMEOUT_SECONDS, request);
   }
 
-  // For drags: one request at a time, and only the newest waits behind it.
+  // Sends one request at a time, and drops all but the newest of those waiting. Drags use this.
   /** @param {Request} request */
   askLatest(...request) {
     this.#newest = request;
@@ -82,25 +95,41 @@ export class Requests {
   #askWithin(seconds, [action, ...values]) {
     return new Promise((resolve) => {
       const id = Math.random();
-      const warning = setTimeout(() => this.#tellClock("silent"), 1000 * USUAL_SECONDS);
-      const givingUp = setTimeout(resolve, 1000 * seconds);
+      const warning = setTimeout(() => this.#reportConnection("silent"), 1000 * TIMEOUT_SECONDS);
+      const timeout = setTimeout(resolve, 1000 * seconds);
       this.#unanswered.set(id, (result) => {
         clearTimeout(warning);
-        clearTimeout(givingUp);
+        clearTimeout(timeout);
         this.#unanswered.delete(id);
-        this.#tellClock("heard");
+        this.#reportConnection("heard");
         resolve(result);
       });
       try {
         this.#model.send({ id, action, values });
       } catch {
-        // The connection is closed. To the user that is the same as getting no answer.
+        // The connection is closed, which the timeouts report like any other missing answer.
       }
     });
   }
 
+  // clock.js listens for this event, and shows a banner while Python is silent.
   /** @param {"silent" | "heard"} detail */
-  #tellClock(detail) {
-    this.#element.dispatchEvent(new CustomEvent("bl-link", { bubbles: true, detail }));
+  #reportConnection(detail) {
+    this.#element.dispatchEvent(new CustomEvent("bl-connection", { bubbles: true, detail }));
   }
+}
+
+/** @type {(update: Update, buffers: DataView[], manager: Manager) => Promise<void>} */
+async function applyUpdate(update, buffers, manager) {
+  const model = await manager.get_model(update.widget);
+  const state = { ...model.get("state"), ...update.values };
+  for (const [key, index] of Object.entries(update.buffers)) state[key] = buffers[index];
+  for (const key of update.gone) delete state[key];
+  model.set_state({ state });
+}
+
+// A typed array must start at an aligned offset, so the bytes are copied out of their message.
+/** @type {(bytes: DataView) => ArrayBuffer} */
+export function copyBytes({ buffer, byteOffset, byteLength }) {
+  return /** @type {ArrayBuffer} */ (buffer.slice(byteOffset, byteOffset + byteLength));
 }

@@ -1,7 +1,7 @@
-// The settings that are folded away.
+// This widget is the "More settings" menu.
 
-import { field, switchesField } from "./field.js";
-import { button, h } from "./html.js";
+import { checkboxGroup, field } from "./field.js";
+import { button, checkbox, h } from "./html.js";
 import { widget } from "./widget.js";
 
 /** @import { Control } from "./caption.js" */
@@ -12,7 +12,7 @@ import { widget } from "./widget.js";
 /**
  * @typedef {object} MenuState
  * @property {Group[]} groups
- * @property {Offer | null} offer of a learning rate that fits
+ * @property {Offer | null} offer a suggestion of a suitable learning rate
  */
 
 /**
@@ -36,39 +36,46 @@ function view({ groups, offer }, ui) {
   }
 
   const { open } = ui.local;
-  const menu = button("More settings", toggle, { class: "bl-menu", "aria-expanded": String(open) });
-  if (!open) return [menu, null];
-  const sections = groups.map((each) => group(each, ui));
-  return [menu, h("div", { class: "bl-fold" }, sections, offer && offerLine(offer, ui))];
+  const menuButton = button("More settings", toggle, {
+    class: "bl-menu",
+    "aria-expanded": String(open),
+  });
+  if (!open) return [menuButton, null];
+  const sections = groups.map((settings) => fieldGroup(settings, ui));
+  return [menuButton, h("div", { class: "bl-fold" }, sections, offer && offerLine(offer, ui))];
 }
 
-// In the app the menu lies over the pictures, so Escape or a click on them closes it.
+// In the app the menu covers the pictures, so Escape or a click on a picture closes it.
 /** @param {Ui} ui */
 function start(ui) {
   /** @param {Event} event */
-  function onLeave(event) {
-    const fold = ui.element.querySelector(".bl-fold");
-    if (!fold || getComputedStyle(fold).position !== "absolute") return;
+  function closeIfLeft(event) {
+    const menu = ui.element.querySelector(".bl-fold");
+    if (!menu || getComputedStyle(menu).position !== "absolute") return;
     const isOnStage = /** @type {Element} */ (event.target).closest(".bl-stage");
     if (event instanceof KeyboardEvent ? event.key !== "Escape" : !isOnStage) return;
-    if (fold.contains(document.activeElement)) ui.element.querySelector("button")?.focus();
+    if (menu.contains(document.activeElement)) ui.element.querySelector("button")?.focus();
     ui.local.open = false;
     ui.redraw();
   }
 
-  const stopper = new AbortController();
-  for (const type of ["click", "keydown"]) {
-    document.addEventListener(type, onLeave, { signal: stopper.signal });
-  }
-  return () => stopper.abort();
+  document.addEventListener("click", closeIfLeft, { signal: ui.signal });
+  document.addEventListener("keydown", closeIfLeft, { signal: ui.signal });
 }
 
-/** @type {(group: Group, ui: Ui) => Content} */
-function group({ title, fields }, ui) {
+/** @type {(fieldGroup: Group, ui: Ui) => Content} */
+function fieldGroup({ title, fields }, ui) {
   /** @param {FieldState} state */
   function control(state) {
-    if (state.switches) return switchesField(state, (name, on) => ui.ask("switch_input", name, on));
-    return field(state, (text) => ui.ask("type_setting", state.name, text));
+    const { name, label, hint, switches } = state;
+    if (!switches) return field(state, (text) => ui.ask("type_setting", name, text));
+    return checkboxGroup(label, switches.map(inputSwitch), hint);
+  }
+
+  /** @param {[name: string, on: boolean]} input */
+  function inputSwitch([name, isOn]) {
+    const box = checkbox(isOn, (checked) => ui.ask("switch_input", name, checked));
+    return h("label", {}, box, name);
   }
 
   return h("div", { role: "group", "aria-label": title }, [

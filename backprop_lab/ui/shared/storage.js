@@ -1,9 +1,10 @@
-// JSON in the browser's storage. It may be full or forbidden, and the page must work without it.
+// Reading and writing JSON in the browser's storage. The storage may be full or forbidden, so these
+// functions never throw.
 
 /** @typedef {"localStorage" | "sessionStorage"} Area */
 
 /** @type {(area: Area, key: string) => any} */
-export function stored(area, key) {
+export function readStored(area, key) {
   try {
     return JSON.parse(window[area].getItem(key) ?? "null");
   } catch {
@@ -11,9 +12,9 @@ export function stored(area, key) {
   }
 }
 
-// Null removes it. False if the browser refused.
+// Writing null removes the key. Returns false if the browser refused.
 /** @type {(area: Area, key: string, value: unknown) => boolean} */
-export function store(area, key, value) {
+export function writeStored(area, key, value) {
   try {
     if (value === null) {
       window[area].removeItem(key);

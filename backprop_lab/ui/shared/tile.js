@@ -1,4 +1,4 @@
-// A unit's small picture.
+// A tile is a small picture of one unit: its output for every input, or an image of pixels.
 
 import { paintShades } from "./colours.js";
 import { h } from "./html.js";
@@ -7,16 +7,18 @@ import { h } from "./html.js";
 
 /**
  * @typedef {object} TileShape
- * @property {string} kind plane, curve or pixels
+ * @property {string} kind "plane", "curve" or "pixels"
  * @property {number} rows
  * @property {number} columns
  */
 
-const FULL = 127;
+const MAX_SHADE = 127; // Python sends each shade as a signed byte
+const MAX_OPACITY = 0.8;
+const CURVE_LIMIT = 1.2 * MAX_SHADE; // leaves a margin above and below a curve
 
-// The shades of each of so many tiles, which begin at `start`.
+// Splits the bytes from offset `start` into the shades of `count` tiles.
 /** @type {(bytes: DataView, start: number, shape: TileShape, count: number) => Int8Array[]} */
-export function tilesIn({ buffer, byteOffset }, start, { rows, columns }, count) {
+export function splitTiles({ buffer, byteOffset }, start, { rows, columns }, count) {
   const size = rows * columns;
   return Array.from(
     { length: count },
@@ -28,7 +30,7 @@ export function tilesIn({ buffer, byteOffset }, start, { rows, columns }, count)
 export function tile({ kind, rows, columns }, shades, style) {
   if (kind === "curve") {
     const points = Array.from(shades, (shade, i) => `${i} ${-shade}`);
-    const viewBox = `0 ${-1.2 * FULL} ${columns - 1} ${2.4 * FULL}`;
+    const viewBox = `0 ${-CURVE_LIMIT} ${columns - 1} ${2 * CURVE_LIMIT}`;
     return h(
       "svg",
       { class: "bl-tile", style, viewBox, preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -40,6 +42,6 @@ export function tile({ kind, rows, columns }, shades, style) {
     style,
     width: columns,
     height: rows,
-    after: (canvas) => paintShades(canvas, shades, FULL / 0.8),
+    after: (canvas) => paintShades(canvas, shades, MAX_SHADE / MAX_OPACITY),
   });
 }

@@ -1,11 +1,11 @@
-// What every widget has in common. Start reading here.
+// What every widget has in common. Start reading the JavaScript here.
 //
-// A widget is a file that ends in `export default widget({ view })`. Its view is given the state
-// that Python last sent, and describes what should be on the page. Whatever the user does is
-// passed on with `ui.ask`, and comes back as a new state.
+// A widget is a file that ends in `export default widget({ view })`. The view is a function that
+// takes the state that Python last sent, and describes what should be on the page. The widget sends
+// the user's actions to Python with `ui.ask`, and Python answers with a new state.
 //
-// scripts.py joins a widget's modules into one text. It knows `import { a, b } from "./file.js"`, and
-// `export` in front of a function, a class or a const.
+// web_widget.py joins a widget's modules into one script. It understands only `import { a, b } from
+// "./file.js"`, and `export` in front of a function, a class or a const.
 
 import { patch } from "./patch.js";
 import { Requests } from "./requests.js";
@@ -14,7 +14,7 @@ import { Requests } from "./requests.js";
 /** @import { Model } from "./requests.js" */
 
 /**
- * One widget, at one place on the page.
+ * One widget at one position on the page. A notebook can show the same widget more than once.
  * @template State what Python sends
  * @template [Local=unknown] what only the page knows, such as whether a dialog is open
  */
@@ -24,13 +24,15 @@ export class Ui extends Requests {
    * @param {HTMLElement} element
    * @param {Local} local
    * @param {() => void} redraw
+   * @param {AbortSignal} signal aborted when the widget leaves the page, to remove its listeners
    */
-  constructor(model, element, local, redraw) {
+  constructor(model, element, local, redraw, signal) {
     super(model, element);
     this.model = model;
     this.element = element;
     this.local = local;
     this.redraw = redraw;
+    this.signal = signal;
   }
 
   /** @returns {State} */
@@ -38,9 +40,9 @@ export class Ui extends Requests {
     return this.model.get("state");
   }
 
-  // The workbench or worksheet around it. There is none until it has been put on the page.
+  // Returns the workbench or worksheet around the widget, or null if it is not yet on the page.
   /** @returns {HTMLElement | null} */
-  get bench() {
+  get workbench() {
     return this.element.closest(".bl");
   }
 }
@@ -49,36 +51,34 @@ export class Ui extends Requests {
  * @template State, Local
  * @param {object} parts
  * @param {(state: State, ui: Ui<State, Local>) => Content} parts.view
- * @param {Local} [parts.local] as it is at first
- * @param {(ui: Ui<State, Local>) => (() => void) | undefined} [parts.start] returns how to stop
+ * @param {Local} [parts.local] the initial value of `ui.local`
+ * @param {(ui: Ui<State, Local>) => void} [parts.start] called before the first drawing
  */
 export function widget({ view, local, start }) {
   /** @param {{ model: Model, el: HTMLElement }} host */
   function render({ model, el }) {
+    const lifetime = new AbortController();
+    const ownLocal = /** @type {Local} */ (structuredClone(local));
     /** @type {Ui<State, Local>} */
-    const ui = new Ui(model, el, /** @type {Local} */ (structuredClone(local)), redraw);
-
+    const ui = new Ui(model, el, ownLocal, redraw, lifetime.signal);
     let hasStarted = false;
-    /** @type {(() => void) | undefined} */
-    let stop;
 
     function redraw() {
       if (!hasStarted) {
-        // A widget is made empty, and a slow browser may put it on the page before its state comes.
+        // A widget is created with an empty state, and a slow browser may show it before the state
+        // arrives.
         if (Object.keys(model.get("state")).length === 0) return;
         hasStarted = true;
-        stop = start?.(ui);
+        start?.(ui);
       }
       patch(el, view(ui.state, ui), redraw);
     }
 
     model.on("change:state", redraw);
-    addEventListener("bl-site", redraw); // the static site says that its offline copy has changed
+    // The static site sends this event when the state of its offline copy changes.
+    addEventListener("bl-site", redraw, { signal: lifetime.signal });
     redraw();
-    return () => {
-      removeEventListener("bl-site", redraw);
-      stop?.();
-    };
+    return () => lifetime.abort();
   }
   return { render };
 }

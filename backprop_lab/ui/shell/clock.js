@@ -1,104 +1,109 @@
-// The browser asks for each frame. So nothing runs once the page is closed, hidden or replaced,
-// and a slow machine or network gets fewer frames rather than a queue of them.
+// This widget drives training, by sending Python a "tick" request for each frame. Because the
+// browser asks, nothing runs once the page is closed or hidden, and a slow machine or network gets
+// fewer frames instead of a queue of them. The widget also shows a banner when Python stops
+// answering.
 
 import { inApp } from "../shared/host.js";
 import { h } from "../shared/html.js";
-import { shareKeys } from "../shared/keys.js";
 import { widget } from "../shared/widget.js";
+import { shareKeys } from "./notebook_keys.js";
 
 /** @import { Content } from "../shared/html.js" */
 /** @typedef {import("../shared/widget.js").Ui<ClockState, typeof local>} Ui */
 /** @typedef {{ awake?: boolean }} ClockState */
 
-const local = {
-  silent: false, // Python has not answered for some seconds
-};
+const local = { isPythonSilent: false };
 
-const MOST_UNDER_WAY = 8;
+const MAX_TICKS_IN_FLIGHT = 8;
+const FRAMES_AVERAGED = 8;
 
-// All times here are in milliseconds.
-const SHORTEST_GAP = 16;
-const SIGN_OF_A_QUEUE = 150; // by which a round trip is longer than the quickest
+// All times in this file are in milliseconds.
+const MIN_TICK_INTERVAL = 16;
+const MAX_FRAME_TIME = 100; // a longer gap between frames is a pause, and not slow painting
+const QUEUEING_LATENCY = 150; // ticks are queueing if latency is this far above its minimum
 
-/** @type {(ui: Ui, stopped: AbortSignal) => void} */
-function askForFrames(ui, stopped) {
-  let scheduled = false;
-  let inSight = false;
-  let inFlight = 0;
-  let queueing = false;
-  let quickest = Infinity; // of the round trips, less the time that Python was at work
-  let gap = SHORTEST_GAP;
-  let nextAt = 0;
-  let lastFrame = 0;
-  let painting = 0; // a running mean of the time between frames
+/** @param {Ui} ui */
+function runFrameLoop(ui) {
+  let isScheduled = false;
+  let isVisible = false;
+  let ticksInFlight = 0;
+  let isQueueing = false;
+  let minLatency = Infinity; // latency is a round trip minus Python's working time
+  let tickInterval = MIN_TICK_INTERVAL;
+  let nextTickTime = 0;
+  let lastFrameTime = 0;
+  let meanFrameTime = 0; // a moving average of the time between frames
 
   function schedule() {
-    if (!scheduled) requestAnimationFrame(onFrame);
-    scheduled = true;
+    if (!isScheduled) requestAnimationFrame(onFrame);
+    isScheduled = true;
   }
 
   /** @param {number} now */
   function onFrame(now) {
-    scheduled = false;
-    if (stopped.aborted || !ui.state.awake) return;
+    isScheduled = false;
+    if (ui.signal.aborted || !ui.state.awake) return;
     schedule();
-    // Frames go on in a notebook that is behind another of JupyterLab's tabs.
-    const wasInSight = inSight;
-    inSight = ui.bench?.checkVisibility() ?? false;
-    if (!inSight) return;
-    if (!wasInSight) ui.ask("come_into_sight");
-    painting += (Math.min(now - lastFrame, 100) - painting) / 8;
-    lastFrame = now;
-    // A second tick keeps Python at work while a frame is painted, and more hide a long round trip.
-    // If the trip is growing, they are queueing.
-    const room = queueing ? 1 : Math.min(2 + Math.floor(quickest / gap), MOST_UNDER_WAY);
-    if (now < nextAt || inFlight >= room || ui.local.silent) return;
-    nextAt = Math.max(nextAt + gap, now + gap / 2);
+    // Animation frames continue in a notebook that is behind another of JupyterLab's tabs.
+    const wasVisible = isVisible;
+    isVisible = ui.workbench?.checkVisibility() ?? false;
+    if (!isVisible) return;
+    if (!wasVisible) ui.ask("come_into_sight");
+    meanFrameTime +=
+      (Math.min(now - lastFrameTime, MAX_FRAME_TIME) - meanFrameTime) / FRAMES_AVERAGED;
+    lastFrameTime = now;
+    // A second tick keeps Python busy while a frame is painted, and further ticks hide the latency.
+    const allowedInFlight = isQueueing
+      ? 1
+      : Math.min(2 + Math.floor(minLatency / tickInterval), MAX_TICKS_IN_FLIGHT);
+    if (now < nextTickTime || ticksInFlight >= allowedInFlight || ui.local.isPythonSilent) return;
+    nextTickTime = Math.max(nextTickTime + tickInterval, now + tickInterval / 2);
     tick();
   }
 
   async function tick() {
-    const sent = performance.now();
-    inFlight += 1;
+    const sentAt = performance.now();
+    ticksInFlight += 1;
     /** @type {number} */
-    const busySeconds = (await ui.ask("tick", painting / 1000)) ?? 0;
-    const [busy, roundTrip] = [1000 * busySeconds, performance.now() - sent];
-    inFlight -= 1;
-    quickest = Math.min(quickest, Math.max(0, roundTrip - busy));
-    queueing = roundTrip - busy > quickest + SIGN_OF_A_QUEUE;
-    gap = Math.max(SHORTEST_GAP, 0.9 * busy, queueing ? 1.5 * roundTrip : 0);
+    const busySeconds = (await ui.ask("tick", meanFrameTime / 1000)) ?? 0;
+    const busyTime = 1000 * busySeconds;
+    const roundTrip = performance.now() - sentAt;
+    const latency = roundTrip - busyTime;
+    ticksInFlight -= 1;
+    minLatency = Math.min(minLatency, Math.max(0, latency));
+    isQueueing = latency > minLatency + QUEUEING_LATENCY;
+    // Ticks go slightly faster than Python can answer them, but slow down to let a queue drain.
+    tickInterval = Math.max(MIN_TICK_INTERVAL, 0.9 * busyTime, isQueueing ? 1.5 * roundTrip : 0);
   }
 
   ui.model.on("change:state", schedule);
   schedule();
 }
 
-// Every widget tells the clock whether its requests are being answered.
+// Every widget reports whether Python is answering its requests; see requests.js.
 /** @type {(event: Event, ui: Ui) => void} */
-function onLink(event, ui) {
+function onConnectionReport(event, ui) {
   const { target, detail } = /** @type {CustomEvent & { target: Element }} */ (event);
-  if (target.closest(".bl") !== ui.bench) return;
+  if (target.closest(".bl") !== ui.workbench) return;
   const silent = detail === "silent";
   if (silent) ui.ask("show_again");
-  if (silent !== ui.local.silent) {
-    ui.local.silent = silent;
+  if (silent !== ui.local.isPythonSilent) {
+    ui.local.isPythonSilent = silent;
     ui.redraw();
   }
 }
 
 /** @param {Ui} ui */
 function start(ui) {
-  const stopper = new AbortController();
-  const { signal } = stopper;
-  shareKeys(() => ui.bench, signal);
-  document.addEventListener("bl-link", (event) => onLink(event, ui), { signal });
-  askForFrames(ui, signal);
-  return () => stopper.abort();
+  const { signal } = ui;
+  shareKeys(ui);
+  document.addEventListener("bl-connection", (event) => onConnectionReport(event, ui), { signal });
+  runFrameLoop(ui);
 }
 
 /** @type {(state: ClockState, ui: Ui) => Content} */
 function view(state, ui) {
-  if (!ui.local.silent) return null;
+  if (!ui.local.isPythonSilent) return null;
   const advice = inApp()
     ? "If this lasts, reload the page: your work will be offered back."
     : "A cell may be running. If the kernel has stopped, run this cell again.";
@@ -106,7 +111,7 @@ function view(state, ui) {
   return h("p", attributes, `Python is not answering. ${advice}`);
 }
 
-// A popover is placed in the window, above any dialog, and not in the box that holds the workbench.
+// A popover is positioned in the window and above any dialog, whatever box holds the workbench.
 /** @param {HTMLElement} banner */
 function showOnTop(banner) {
   if (banner.isConnected) banner.togglePopover(true);

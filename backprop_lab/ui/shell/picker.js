@@ -1,30 +1,36 @@
-// The problem's name, which opens the catalogue and the ways to bring one's own data.
+// This widget is the button that shows the problem's name. It opens the catalogue of problems, and
+// the dialogs for the user's own data.
 
-import { choices, dialog } from "../shared/dialog.js";
-import { EXAMPLE_CARD, example, exampleDialog, openExample } from "../own_data/example.js";
+import { SOURCE_CARDS, openSource, ownData, ownDataDialog } from "../own_data/own_data.js";
+import {
+  EXAMPLE_CARD,
+  exampleDialog,
+  exampleForm,
+  openExample,
+} from "../own_data/worked_example.js";
+import { cardGrid, dialog } from "../shared/dialog.js";
 import { button, h } from "../shared/html.js";
-import { WAY_CARDS, openWay, ownData, ownDataDialog } from "../own_data/own_data.js";
 import { widget } from "../shared/widget.js";
 
+/** @import { Source } from "../own_data/own_data.js" */
+/** @import { UploadState } from "../own_data/table_upload.js" */
 /** @import { Card } from "../shared/dialog.js" */
 /** @import { Content } from "../shared/html.js" */
-/** @import { Way } from "../own_data/own_data.js" */
-/** @import { UploadState } from "../own_data/preview.js" */
 /** @typedef {import("../shared/widget.js").Ui<PickerState, typeof local>} Ui */
 
 /**
  * @typedef {object} PickerState
- * @property {boolean} has_brand the product's name stands before it
+ * @property {boolean} has_brand whether the product's name is shown before the button
  * @property {string} title
- * @property {string | null} name null for one's own data
+ * @property {string | null} name the problem's name in the catalogue, or null for the user's own data
  * @property {UploadState} upload
  */
 
 const local = {
-  showing: /** @type {"catalogue" | "example" | Way | null} */ (null),
+  openDialog: /** @type {"catalogue" | "example" | Source | null} */ (null),
   problems: /** @type {Card[] | null} */ (null),
   ownData,
-  example,
+  exampleForm,
 };
 
 /** @type {(state: PickerState, ui: Ui) => Content} */
@@ -32,33 +38,33 @@ function view({ has_brand, title }, ui) {
   const label = [h("span", { class: "bl-note" }, "Problem "), h("b", {}, title)];
   return [
     has_brand && h("b", { class: "bl-brand" }, "backprop lab"),
-    button(label, () => browse(ui), {
+    button(label, () => openCatalogue(ui), {
       class: "bl-menu bl-problem",
       "aria-haspopup": "dialog",
       title,
     }),
-    openDialog(ui),
+    currentDialog(ui),
   ];
 }
 
 /** @type {(ui: Ui) => Content} */
-function openDialog(ui) {
-  const { showing } = ui.local;
-  if (showing === "catalogue") return catalogue(ui);
+function currentDialog(ui) {
+  const { openDialog: showing } = ui.local;
+  if (showing === "catalogue") return catalogueDialog(ui);
   if (showing === "example") return exampleDialog(ui);
   return showing && ownDataDialog(showing, ui);
 }
 
 /** @param {Ui} ui */
-async function browse(ui) {
+async function openCatalogue(ui) {
   ui.local.problems ??= await ui.ask("catalogue");
-  ui.local.showing = ui.local.problems ? "catalogue" : null;
+  ui.local.openDialog = ui.local.problems ? "catalogue" : null;
 }
 
 /** @param {Ui} ui */
-function catalogue(ui) {
+function catalogueDialog(ui) {
   function close() {
-    ui.local.showing = null;
+    ui.local.openDialog = null;
   }
 
   /** @param {string} name */
@@ -67,18 +73,18 @@ function catalogue(ui) {
     return ui.ask("open_problem", name);
   }
 
-  /** @param {string} way */
-  function bringOwn(way) {
-    if (way === EXAMPLE_CARD.name) return openExample(ui);
-    return openWay(/** @type {Way} */ (way), ui);
+  /** @param {string} source */
+  function openOwnData(source) {
+    if (source === EXAMPLE_CARD.name) return openExample(ui);
+    return openSource(/** @type {Source} */ (source), ui);
   }
 
-  const ways = choices([EXAMPLE_CARD, ...WAY_CARDS], null, bringOwn);
-  const problems = choices(ui.local.problems ?? [], ui.state.name, openProblem);
+  const sources = cardGrid([EXAMPLE_CARD, ...SOURCE_CARDS], null, openOwnData);
+  const problems = cardGrid(ui.local.problems ?? [], ui.state.name, openProblem);
   return dialog(
     "Choose a problem",
     close,
-    h("div", { class: "bl-ways" }, ways),
+    h("div", { class: "bl-ways" }, sources),
     h("div", { class: "bl-catalogue" }, problems),
   );
 }

@@ -1,6 +1,6 @@
-// The guide for a first visit, and the menu of scenes.
+// This widget is the "Guide & scenes" dialog: a guide for a first visit, and the menu of scenes.
 
-import { choices, dialog } from "../shared/dialog.js";
+import { cardGrid, dialog } from "../shared/dialog.js";
 import { onSite } from "../shared/host.js";
 import { button, controlRow, h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -13,13 +13,13 @@ import { widget } from "../shared/widget.js";
 /**
  * @typedef {object} ScenesState
  * @property {Card[]} scenes
- * @property {boolean} has_a_lecture the first of them are the teacher's
- * @property {[name: string, modes: string[]][]} sheets the teacher's
+ * @property {boolean} has_a_lecture whether the list begins with a teacher's own scenes
+ * @property {[name: string, modes: string[]][]} sheets the teacher's worksheets
  */
 
 const local = { open: false };
 
-const LESSONS = "lessons/lab/index.html?path=00-start-here.ipynb";
+const LESSONS_URL = "lessons/lab/index.html?path=00-start-here.ipynb";
 
 const GUIDE = [
   [
@@ -46,20 +46,20 @@ function view(state, ui) {
   }
 
   return [
-    onSite() && h("a", { href: LESSONS, target: "_blank" }, "Lessons"),
+    onSite() && h("a", { href: LESSONS_URL, target: "_blank" }, "Lessons"),
     button("Guide & scenes", open, { "aria-haspopup": "dialog" }),
-    ui.local.open && guide(state, ui),
+    ui.local.open && guideDialog(state, ui),
   ];
 }
 
 /** @type {(state: ScenesState, ui: Ui) => Content} */
-function guide({ scenes, has_a_lecture, sheets }, ui) {
+function guideDialog({ scenes, has_a_lecture, sheets }, ui) {
   function close() {
     ui.local.open = false;
   }
 
   /** @param {Request} request */
-  function closeAnd(...request) {
+  function closeAndAsk(...request) {
     close();
     return ui.ask(...request);
   }
@@ -68,7 +68,7 @@ function guide({ scenes, has_a_lecture, sheets }, ui) {
   function sheetButtons([name, modes]) {
     return modes.map((mode) => {
       const label = mode === "practice" ? `Practise ${name}` : `${name}, to hand in`;
-      return button(label, () => closeAnd("open_worksheet", mode, "hosted", name));
+      return button(label, () => closeAndAsk("open_worksheet", mode, "hosted", name));
     });
   }
 
@@ -78,18 +78,18 @@ function guide({ scenes, has_a_lecture, sheets }, ui) {
     close,
     h("div", { class: "bl-guide" }, steps),
     controlRow(
-      button("Lecture mode", () => closeAnd("set_lecture", true), {
+      button("Lecture mode", () => closeAndAsk("set_lecture", true), {
         title: "Large type for a projector",
       }),
-      has_a_lecture && button("Present the lecture", () => closeAnd("present", "hosted")),
+      has_a_lecture && button("Present the lecture", () => closeAndAsk("present", "hosted")),
       sheets.map(sheetButtons),
       sheets.length === 0 &&
         button("Practise one update by hand", () =>
-          closeAnd("open_worksheet", "practice", "hosted", "1"),
+          closeAndAsk("open_worksheet", "practice", "hosted", "1"),
         ),
       onSite() && h("a", { href: "licences.txt", target: "_blank" }, "Licences"),
     ),
-    choices(scenes, null, (name) => closeAnd("open_scene", name)),
+    cardGrid(scenes, null, (name) => closeAndAsk("open_scene", name)),
   );
 }
 

@@ -1,4 +1,5 @@
-// The foot of the screen: what is happening, what this phase does, or what is wrong with the run.
+// This widget is the message bar at the bottom of the screen. It says what is happening, what the
+// current phase does, or what is wrong with the run.
 
 import { button, h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -10,12 +11,12 @@ import { widget } from "../shared/widget.js";
 /**
  * @typedef {object} StripState
  * @property {Line[]} lines
- * @property {boolean} live a screen reader may read it out
+ * @property {boolean} live whether a screen reader should announce changes
  */
 
 /**
  * @typedef {object} Line
- * @property {string} tone error, bad, good, phase or prompt; or empty
+ * @property {string} tone "error", "bad", "good", "phase", "prompt" or ""
  * @property {string} title
  * @property {string} text
  * @property {Control} [button]
@@ -24,19 +25,19 @@ import { widget } from "../shared/widget.js";
 
 /** @type {(state: StripState, ui: Ui) => Content} */
 function view({ lines = [], live }, ui) {
-  const content = lines.map((each) => line(each, ui));
+  const content = lines.map((message) => messageLine(message, ui));
   return h("div", { "aria-live": live ? "polite" : "off" }, content);
 }
 
-/** @type {(line: Line, ui: Ui) => Content} */
-function line({ tone, title, text, button: action, dismiss }, ui) {
+/** @type {(messageLine: Line, ui: Ui) => Content} */
+function messageLine({ tone, title, text, button: action, dismiss }, ui) {
   const heading = /[?!.:…%]$/.test(title) ? title : `${title}.`;
-  const style = { class: tone === "bad" ? "bl-strong" : null };
+  const attributes = { class: tone === "bad" ? "bl-strong" : null };
   return h(
     "div",
     { class: `bl-line ${tone}` },
     h("p", { role: tone === "error" ? "alert" : null }, h("b", {}, heading), ` ${text}`),
-    action && button(action.label, () => ui.ask(...action.request), style),
+    action && button(action.label, () => ui.ask(...action.request), attributes),
     dismiss &&
       button("✕", () => ui.ask(...dismiss.request), {
         class: "bl-dismiss",

@@ -1,14 +1,21 @@
-// The teacher's dialog: their own scenes and worksheets, and the file that holds them.
+// This widget is the "Teach" dialog, where a teacher edits a course of scenes and worksheets, and
+// downloads it as a file.
 
-import { edit, inTurn, isUnkept, keptText, recall, startKeeping, undo } from "./course_storage.js";
-import { scenesSection } from "./course_scenes.js";
-import { sheetsSection } from "./course_sheets.js";
 import { dialog } from "../shared/dialog.js";
-import { download } from "../shared/download.js";
-import { button, controlRow, h } from "../shared/html.js";
-import { resumeAndKeepPlace } from "./lecture_position.js";
-import { chooser } from "../shared/upload.js";
+import { download, fileChooser } from "../shared/file_transfer.js";
+import { button, controlRow, errorMessage, h, unsavedWorkMarker } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
+import { scenesSection, sheetsSection } from "./course_editor.js";
+import {
+  courseText,
+  editCourse,
+  enqueue,
+  isCourseUnsaved,
+  sendCourseToPython,
+  startSyncing,
+  undo,
+} from "./course_storage.js";
+import { restoreAndTrackPosition } from "./lecture_position.js";
 
 /** @import { Link } from "../shared/clipboard.js" */
 /** @import { Content, Options } from "../shared/html.js" */
@@ -19,19 +26,19 @@ import { widget } from "../shared/widget.js";
  * @typedef {object} CourseState
  * @property {{ title: string, prompt: string, about: string }[]} scenes
  * @property {{ name: string, purpose: string, modes: string[], about: string }[]} sheets
- * @property {Options} quantities that a worksheet can ask for
- * @property {Options} networks that it can be about
+ * @property {Options} quantities the quantities that a worksheet can ask for
+ * @property {Options} networks the networks that a worksheet can use
  * @property {number} longest_title
  * @property {number} longest_prompt
- * @property {number} limit of a file's bytes
+ * @property {number} limit the largest file that can be added, in bytes
  * @property {boolean} on_binder
  * @property {string} fault
- * @property {Whereabouts | null} place none while a scene is being opened
+ * @property {Whereabouts | null} place the position in the lecture, or null while a scene opens
  */
 
 const local = {
   open: false,
-  scene: { title: "", prompt: "" },
+  scene: { title: "", prompt: "" }, // the form for a new scene
   sheet: {
     name: "",
     purpose: "",
@@ -40,11 +47,11 @@ const local = {
     formulas: true,
     personal: true,
   },
-  variants: "1",
+  variants: "1", // how many versions of a paper to print
   link: /** @type {(Link & { row: string }) | null} */ (null),
-  unstored: "", // the course's text, if the browser has refused it
-  isDownloaded: false, // since it refused
-  history: /** @type {{ text: string, wasRemoval: boolean }[]} */ ([]), // from before each change
+  unstored: "", // the course's text, if the browser refused to store it
+  isDownloaded: false, // the teacher has downloaded the course since that refusal
+  history: /** @type {{ text: string, wasRemoval: boolean }[]} */ ([]), // the undo stack
   lastTask: /** @type {Promise<unknown> | null} */ (null),
 };
 
@@ -52,19 +59,18 @@ const local = {
 function view(state, ui) {
   function open() {
     ui.local.open = true;
-    inTurn(() => recall(ui), ui);
+    enqueue(() => sendCourseToPython(ui), ui);
   }
 
   return [
     button("Teach", open, { "aria-haspopup": "dialog", title: "Your own scenes and worksheets" }),
-    ui.local.open && yourCourse(state, ui),
-    // While this is on the page, the app's template asks before the page is closed.
-    isUnkept(ui) && h("span", { "data-unkept": true, hidden: true }),
+    ui.local.open && courseDialog(state, ui),
+    isCourseUnsaved(ui) && unsavedWorkMarker(),
   ];
 }
 
 /** @type {(state: CourseState, ui: Ui) => Content} */
-function yourCourse(state, ui) {
+function courseDialog(state, ui) {
   function close() {
     ui.local.open = false;
     ui.local.link = null;
@@ -80,7 +86,7 @@ function yourCourse(state, ui) {
       sheetsSection(state, close, ui),
       fileSection(state, ui),
     ),
-    state.fault && h("p", { class: "bl-fault", role: "alert" }, state.fault),
+    errorMessage(state.fault),
   );
 }
 
@@ -90,7 +96,7 @@ function fileSection({ limit }, ui) {
   const undoLabel = lastChange?.wasRemoval ? "Undo the removal" : "Undo the last change";
 
   function save() {
-    download("course.json", keptText(ui));
+    download("course.json", courseText(ui));
     ui.local.isDownloaded = true;
   }
 
@@ -99,7 +105,7 @@ function fileSection({ limit }, ui) {
     if (file.size > limit) {
       await ui.ask("refuse", `${file.name} is too large: the limit is ${limit / 1e6} MB.`);
     } else {
-      await edit(["add_course", await file.text()], ui);
+      await editCourse(["add_course", await file.text()], ui);
     }
   }
 
@@ -110,8 +116,8 @@ function fileSection({ limit }, ui) {
     {},
     h("h3", {}, "Course file"),
     controlRow(
-      button("Download", () => inTurn(save, ui), { disabled: !keptText(ui) }),
-      chooser("Add from a file", { accept: ".json" }, open),
+      button("Download", () => enqueue(save, ui), { disabled: !courseText(ui) }),
+      fileChooser("Add from a file", { accept: ".json" }, open),
       lastChange && button(undoLabel, () => undo(ui)),
       h("span", { class: "bl-note" }, note),
     ),
@@ -120,9 +126,8 @@ function fileSection({ limit }, ui) {
 
 /** @param {Ui} ui */
 function start(ui) {
-  const stop = startKeeping(ui);
-  inTurn(() => resumeAndKeepPlace(ui), ui);
-  return stop;
+  startSyncing(ui);
+  enqueue(() => restoreAndTrackPosition(ui), ui);
 }
 
 export default widget({ view, local, start });

@@ -1,11 +1,11 @@
-// The browser keeps the teacher's course as the text of its file, and gives it to Python.
-// Several tabs may have it open, and each tells Python of what the others store.
+// The browser stores the teacher's course as the text of a course file, and sends it to Python.
+// Several tabs may have the course open, so each tab also sends Python what the other tabs store.
 
 import { storageName } from "../shared/host.js";
-import { store, stored } from "../shared/storage.js";
+import { readStored, writeStored } from "../shared/storage.js";
 
-/** @import { Ui } from "./course.js" */
 /** @import { Request } from "../shared/requests.js" */
+/** @import { Ui } from "./course.js" */
 
 /** @param {Ui} ui */
 function courseKey({ state }) {
@@ -13,71 +13,72 @@ function courseKey({ state }) {
 }
 
 /** @type {(ui: Ui) => string} */
-export function keptText(ui) {
-  return ui.local.unstored || (stored("localStorage", courseKey(ui)) ?? "");
+export function courseText(ui) {
+  return ui.local.unstored || (readStored("localStorage", courseKey(ui)) ?? "");
 }
 
 /** @param {Ui} ui */
-export function isUnkept({ local }) {
+export function isCourseUnsaved({ local }) {
   return Boolean(local.unstored) && !local.isDownloaded;
 }
 
 /** @type {(text: string, ui: Ui) => void} */
-function keep(text, ui) {
-  ui.local.unstored = store("localStorage", courseKey(ui), text) ? "" : text;
+function storeCourse(text, ui) {
+  ui.local.unstored = writeStored("localStorage", courseKey(ui), text) ? "" : text;
   ui.local.isDownloaded = false;
   ui.local.link = null;
 }
 
-// Resolves to whether Python now has what the browser has.
+// Resolves to true if Python has the same course as the browser.
 /** @param {Ui} ui */
-export async function recall(ui) {
-  const text = keptText(ui);
+export async function sendCourseToPython(ui) {
+  const text = courseText(ui);
   return !text || Boolean(await ui.askPatiently("recall_course", text));
 }
 
-// An edit takes a round trip. Whatever is asked for next waits for it, or it would use the old text.
+// Runs tasks one after another. An edit takes a round trip, and a task that did not wait for it
+// would use the old text.
 /** @type {<T>(task: () => T | Promise<T>, ui: Ui) => Promise<T>} */
-export function inTurn(task, { local }) {
+export function enqueue(task, { local }) {
   const result = Promise.resolve(local.lastTask).then(task, task);
   local.lastTask = result;
   return result;
 }
 
 /** @param {Ui} ui */
-export function startKeeping(ui) {
+export function startSyncing(ui) {
   /** @param {StorageEvent} event */
   function onOtherTab({ key }) {
     if (key !== courseKey(ui)) return;
-    ui.local.history = []; // to undo now would also undo the other tab's change
-    inTurn(() => recall(ui), ui);
+    ui.local.history = []; // an undo would also reverse the other tab's change
+    enqueue(() => sendCourseToPython(ui), ui);
   }
 
-  inTurn(() => recall(ui), ui);
-  window.addEventListener("storage", onOtherTab);
-  return () => window.removeEventListener("storage", onOtherTab);
+  enqueue(() => sendCourseToPython(ui), ui);
+  window.addEventListener("storage", onOtherTab, { signal: ui.signal });
 }
 
-// Resolves to whether the change was made. A notebook's other workbench may have made one before.
+// Resolves to true if the change was made. The stored course is sent first, because another
+// workbench in the same notebook may have changed it.
 /** @type {(request: Request, ui: Ui) => Promise<boolean>} */
-export function edit(request, ui) {
-  return inTurn(async () => {
-    const before = keptText(ui);
-    const text = (await recall(ui)) && (await ui.askPatiently(...request));
+export function editCourse(request, ui) {
+  return enqueue(async () => {
+    const previous = courseText(ui);
+    const text = (await sendCourseToPython(ui)) && (await ui.askPatiently(...request));
     if (!text) return false;
-    if (before && before !== text) {
-      ui.local.history.push({ text: before, wasRemoval: request[0].startsWith("remove") });
+    if (previous && previous !== text) {
+      ui.local.history.push({ text: previous, wasRemoval: request[0].startsWith("remove") });
     }
-    keep(text, ui);
+    storeCourse(text, ui);
     return true;
   }, ui);
 }
 
 /** @param {Ui} ui */
 export function undo(ui) {
-  return inTurn(async () => {
-    const before = ui.local.history.pop();
-    if (before) keep(before.text, ui);
-    await recall(ui);
+  return enqueue(async () => {
+    const previous = ui.local.history.pop();
+    if (previous) storeCourse(previous.text, ui);
+    await sendCourseToPython(ui);
   }, ui);
 }

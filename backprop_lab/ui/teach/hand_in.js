@@ -1,37 +1,38 @@
-// The file to hand in. It is put together here, so that it can be had when the kernel has gone.
+// The answer file that a student hands in. The browser builds the file, so that it can be
+// downloaded even after the kernel has stopped.
 
-import { answersOf } from "./answer_storage.js";
-import { download } from "../shared/download.js";
-import { answersInWords, nameChanged } from "./student_name.js";
+import { download } from "../shared/file_transfer.js";
+import { loadAnswers } from "./answer_storage.js";
+import { formatAnswerCount, nameChanged } from "./student_name.js";
 
-/** @import { Sitting, Ui } from "./worksheet.js" */
+/** @import { Attempt, Ui } from "./worksheet.js" */
 
-/** @type {(sitting: Sitting, ui: Ui) => void} */
-export function handIn(sitting, ui) {
-  if (nameChanged(sitting, ui)) {
-    ui.local.asking = "same person?";
+/** @type {(attempt: Attempt, ui: Ui) => void} */
+export function handIn(attempt, ui) {
+  if (nameChanged(attempt, ui)) {
+    ui.local.nameQuestion = "same person?";
     ui.local.focusQuestion = true;
     return;
   }
-  const { student, paper } = sitting;
-  const answers = everyAnswer(sitting, ui);
-  const unread = Object.values(answers).filter((text) => isUnreadable(text, ui)).length;
-  if (unread > 0 && !sitting.warned) {
-    sitting.warned = true;
-    sitting.report = `Not saved yet: ${answersInWords(unread)} cannot be read as a number.`;
+  const { student, paper } = attempt;
+  const answers = allAnswers(attempt, ui);
+  const unreadable = Object.values(answers).filter((text) => isUnreadable(text, ui)).length;
+  if (unreadable > 0 && !attempt.wasWarned) {
+    attempt.wasWarned = true;
+    attempt.report = `Not saved yet: ${formatAnswerCount(unreadable)} cannot be read as a number.`;
     ui.element.querySelector("[aria-invalid]")?.scrollIntoView({ block: "nearest" });
     return;
   }
   const correction = student === paper.student ? {} : { corrected_name: student };
-  const saved = `${new Date().toISOString().slice(0, 19)}+00:00`;
-  const content = { ...paper.heading, ...correction, saved, answers };
+  const timestamp = `${new Date().toISOString().slice(0, 19)}+00:00`;
+  const content = { ...paper.heading, ...correction, saved: timestamp, answers };
   const words = `worksheet ${ui.state.sheet} ${student}`.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
   const name = `${words.join("-")}.json`;
   download(name, `${JSON.stringify(content, null, 1)}\n`);
 
-  const lost = unread + Object.values(answers).filter((text) => !text.trim()).length;
-  sitting.report = `Saved as ${name}.`;
-  if (lost > 0) sitting.report += ` Blank or not a number: ${answersInWords(lost)}.`;
+  const missing = unreadable + Object.values(answers).filter((text) => !text.trim()).length;
+  attempt.report = `Saved as ${name}.`;
+  if (missing > 0) attempt.report += ` Blank or not a number: ${formatAnswerCount(missing)}.`;
 }
 
 /** @type {(text: string, ui: Ui) => boolean} */
@@ -39,10 +40,10 @@ export function isUnreadable(text, ui) {
   return !new RegExp(`^(${ui.state.number})?$`).test(text.trim());
 }
 
-// In the paper's order, blanks and all.
-/** @type {(sitting: Sitting, ui: Ui) => Record<string, string>} */
-function everyAnswer({ student, paper }, ui) {
-  const typed = answersOf(student, ui);
+// Returns the answers in the paper's order, including the blank ones.
+/** @type {(attempt: Attempt, ui: Ui) => Record<string, string>} */
+function allAnswers({ student, paper }, ui) {
+  const typed = loadAnswers(student, ui);
   const questions = paper.parts.flatMap((part) => part.steps).filter((step) => step.is_asked);
   return Object.fromEntries(questions.map(({ key }) => [key, typed[key] ?? ""]));
 }

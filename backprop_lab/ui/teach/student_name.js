@@ -1,35 +1,42 @@
-// Whose worksheet it is: giving a name, correcting it, and leaving a shared computer.
+// The student's name on a worksheet: entering it, correcting it, and clearing the answers from a
+// shared computer.
 
-import { countAnswers, moveAnswers, sameName, setWork, workOf } from "./answer_storage.js";
-import { button, controlRow, h } from "../shared/html.js";
+import { button, controlRow, h, textInput } from "../shared/html.js";
+import { countAnswers, loadWork, moveAnswers, sameName, saveWork } from "./answer_storage.js";
 import { rememberVisitor } from "./current_student.js";
 
 /** @import { Content } from "../shared/html.js" */
 /** @import { Visitor } from "./current_student.js" */
-/** @import { PaperState, Sitting, Ui } from "./worksheet.js" */
+/** @import { Attempt, PaperState, Ui } from "./worksheet.js" */
 
-// `earlier` is whoever was at this worksheet last, who may be giving the same name again.
-/** @type {(name: string, earlier: Visitor | null, ui: Ui) => Promise<void>} */
-export async function begin(name, earlier, ui) {
-  const work = workOf(name, ui);
+const MAX_NAME_LENGTH = 80;
+
+// Fetches the paper for a name. `previous` is the last student at this worksheet, who may be
+// entering the same name again.
+/** @type {(name: string, previous: Visitor | null, ui: Ui) => Promise<void>} */
+export async function beginAttempt(name, previous, ui) {
+  const work = loadWork(name, ui);
   const wasCorrected = work && !sameName(work.numbersFor, name);
   /** @type {PaperState | null | undefined} */
   const paper = await ui.ask("paper", wasCorrected ? work.numbersFor : name);
   if (!paper) return;
   const student = wasCorrected ? name.trim() : paper.student;
-  const found = earlier && sameName(earlier.student, name) ? earlier.found : work;
-  seat({ student, found, paper, marks: {}, solution: null, report: "", clearing: false }, ui);
+  const found = previous && sameName(previous.student, name) ? previous.found : work;
+  setAttempt(
+    { student, found, paper, marks: {}, solution: null, report: "", isConfirmingClear: false },
+    ui,
+  );
 }
 
-/** @type {(sitting: Sitting, ui: Ui) => void} */
-function seat(sitting, ui) {
-  ui.local.sitting = sitting;
-  ui.local.typedName = sitting.student;
-  ui.local.asking = null;
-  rememberVisitor({ student: sitting.student, found: sitting.found }, ui);
+/** @type {(attempt: Attempt, ui: Ui) => void} */
+function setAttempt(attempt, ui) {
+  ui.local.attempt = attempt;
+  ui.local.typedName = attempt.student;
+  ui.local.nameQuestion = null;
+  rememberVisitor({ student: attempt.student, found: attempt.found }, ui);
 }
 
-/** @type {(sitting: Sitting, ui: Ui) => boolean} */
+/** @type {(attempt: Attempt, ui: Ui) => boolean} */
 export function nameChanged({ student }, ui) {
   const { typedName } = ui.local;
   return typedName.trim() !== "" && !sameName(typedName, student);
@@ -37,49 +44,47 @@ export function nameChanged({ student }, ui) {
 
 /** @param {Ui} ui */
 export function nameForm(ui) {
-  const { sitting, typedName } = ui.local;
-  const box = h("input", {
-    type: "text",
-    autocomplete: "off",
-    maxlength: 80,
-    value: typedName,
-    oninput: (event) => {
-      ui.local.typedName = event.currentTarget.value;
-      // The second question was about another name.
-      if (ui.local.asking) ui.local.asking = "same person?";
-    },
-  });
+  const { attempt, typedName } = ui.local;
+
+  /** @param {string} text */
+  function onInput(text) {
+    ui.local.typedName = text;
+    // The question "which answers?" was about the name before this edit.
+    if (ui.local.nameQuestion) ui.local.nameQuestion = "same person?";
+  }
+
+  const box = textInput(typedName, onInput, { autocomplete: "off", maxlength: MAX_NAME_LENGTH });
   const form = h(
     "form",
     { class: "bl-group bl-wrap", onsubmit: (event) => submitName(event, ui) },
     h("label", {}, "Your name or student number ", box),
-    h("button", { class: sitting ? null : "bl-primary" }, "Get my numbers"),
+    h("button", { class: attempt ? null : "bl-primary" }, "Get my numbers"),
   );
-  return [form, sitting && questionAboutName(sitting, ui)];
+  return [form, attempt && questionAboutName(attempt, ui)];
 }
 
 /** @type {(event: Event, ui: Ui) => Promise<void>} */
 async function submitName(event, ui) {
   event.preventDefault();
-  const { sitting, typedName } = ui.local;
-  if (sitting && nameChanged(sitting, ui) && countAnswers(sitting.student, ui) > 0) {
-    ui.local.asking = "same person?";
+  const { attempt, typedName } = ui.local;
+  if (attempt && nameChanged(attempt, ui) && countAnswers(attempt.student, ui) > 0) {
+    ui.local.nameQuestion = "same person?";
   } else {
-    ui.local.asking = null;
-    await begin(typedName, sitting, ui);
+    ui.local.nameQuestion = null;
+    await beginAttempt(typedName, attempt, ui);
   }
 }
 
-/** @type {(sitting: Sitting, ui: Ui) => Content} */
-function questionAboutName(sitting, ui) {
-  const { asking, typedName } = ui.local;
-  if (!asking || !nameChanged(sitting, ui)) return null;
-  const question = asking === "same person?" ? samePerson : whichAnswers;
-  return h("div", { class: "bl-rename", role: "alert" }, question(sitting, typedName.trim(), ui));
+/** @type {(attempt: Attempt, ui: Ui) => Content} */
+function questionAboutName(attempt, ui) {
+  const { nameQuestion, typedName } = ui.local;
+  if (!nameQuestion || !nameChanged(attempt, ui)) return null;
+  const question = nameQuestion === "same person?" ? samePersonQuestion : whichAnswersQuestion;
+  return h("div", { class: "bl-rename", role: "alert" }, question(attempt, typedName.trim(), ui));
 }
 
 /** @type {(label: string, onclick: () => unknown, ui: Ui) => Content} */
-function likelyAnswer(label, onclick, ui) {
+function defaultButton(label, onclick, ui) {
   /** @param {HTMLElement} element */
   function takeFocus(element) {
     if (ui.local.focusQuestion) element.focus();
@@ -89,84 +94,78 @@ function likelyAnswer(label, onclick, ui) {
   return button(label, onclick, { class: "bl-strong", after: takeFocus });
 }
 
-/** @type {(sitting: Sitting, name: string, ui: Ui) => Content} */
-function samePerson(sitting, name, ui) {
-  function yes() {
+/** @type {(attempt: Attempt, name: string, ui: Ui) => Content} */
+function samePersonQuestion(attempt, name, ui) {
+  function confirmSamePerson() {
     if (countAnswers(name, ui) > 0) {
-      ui.local.asking = "which answers?";
+      ui.local.nameQuestion = "which answers?";
       ui.local.focusQuestion = true;
     } else {
-      correctName(sitting, name, ui);
+      correctName(attempt, name, ui);
     }
   }
 
-  const begunAs = h("b", {}, sitting.student);
+  const [oldName, newName] = [h("b", {}, attempt.student), h("b", {}, name)];
   return [
-    h(
-      "p",
-      {},
-      "These answers were begun as ",
-      begunAs,
-      ". Is ",
-      h("b", {}, name),
-      " the same person?",
-    ),
+    h("p", {}, "These answers were begun as ", oldName, ". Is ", newName, " the same person?"),
     controlRow(
-      likelyAnswer("Yes: correct my name, and keep my numbers and answers", yes, ui),
-      button("No: someone else, with other numbers", () => begin(name, sitting, ui)),
+      defaultButton("Yes: correct my name, and keep my numbers and answers", confirmSamePerson, ui),
+      button("No: someone else, with other numbers", () => beginAttempt(name, attempt, ui)),
     ),
   ];
 }
 
-/** @type {(sitting: Sitting, name: string, ui: Ui) => Content} */
-function whichAnswers(sitting, name, ui) {
+/** @type {(attempt: Attempt, name: string, ui: Ui) => Content} */
+function whichAnswersQuestion(attempt, name, ui) {
   /** @param {MouseEvent} event */
   function replace(event) {
-    const isDoubleClick = event.detail > 1; // begun on the question before
-    if (!isDoubleClick) correctName(sitting, name, ui);
+    const isDoubleClick = event.detail > 1; // its first click answered the previous question
+    if (!isDoubleClick) correctName(attempt, name, ui);
   }
 
-  const earlier = answersInWords(countAnswers(name, ui));
-  const present = answersInWords(countAnswers(sitting.student, ui));
-  const words =
+  const earlier = formatAnswerCount(countAnswers(name, ui));
+  const current = formatAnswerCount(countAnswers(attempt.student, ui));
+  const text =
     ` already has ${earlier} on this computer. ` +
-    `If you go back, what is below stays under the name ${sitting.student}.`;
+    `If you go back, what is below stays under the name ${attempt.student}.`;
   return [
-    h("p", {}, h("b", {}, name), words),
+    h("p", {}, h("b", {}, name), text),
     controlRow(
-      likelyAnswer(`Go back to the earlier ${earlier}`, () => begin(name, sitting, ui), ui),
-      button(`Replace them for good with the ${present} below`, replace),
+      defaultButton(`Go back to the earlier ${earlier}`, () => beginAttempt(name, attempt, ui), ui),
+      button(`Replace them for good with the ${current} below`, replace),
     ),
   ];
 }
 
 /** @param {number} count */
-export function answersInWords(count) {
+export function formatAnswerCount(count) {
   return count === 1 ? "1 answer" : `${count} answers`;
 }
 
-// Python is not asked, so that a name can be put right even when the kernel has gone.
-/** @type {(sitting: Sitting, name: string, ui: Ui) => void} */
-function correctName(sitting, name, ui) {
-  const found = workOf(name, ui);
-  moveAnswers(sitting, name, ui);
-  seat({ ...sitting, student: name, found }, ui);
+// Python is not asked, so that a name can be corrected even after the kernel has stopped.
+/** @type {(attempt: Attempt, name: string, ui: Ui) => void} */
+function correctName(attempt, name, ui) {
+  const found = loadWork(name, ui);
+  moveAnswers(attempt, name, ui);
+  setAttempt({ ...attempt, student: name, found }, ui);
 }
 
-/** @type {(sitting: Sitting, ui: Ui) => Content} */
-export function clearingButtons(sitting, ui) {
+/** @type {(attempt: Attempt, ui: Ui) => Content} */
+export function clearAnswersControls(attempt, ui) {
   function toggle() {
-    sitting.clearing = !sitting.clearing;
+    attempt.isConfirmingClear = !attempt.isConfirmingClear;
   }
 
   function clear() {
-    setWork(sitting.student, null, ui);
+    saveWork(attempt.student, null, ui);
     rememberVisitor(null, ui);
-    ui.local.sitting = null;
+    ui.local.attempt = null;
     ui.local.typedName = "";
   }
 
-  if (!sitting.clearing) return h("div", {}, button("Shared computer? Clear my answers", toggle));
+  if (!attempt.isConfirmingClear) {
+    return h("div", {}, button("Shared computer? Clear my answers", toggle));
+  }
   return controlRow(
     button("Keep them", toggle),
     button("Clear them for good", clear),

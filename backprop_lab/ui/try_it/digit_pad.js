@@ -1,45 +1,47 @@
-// A square to draw a digit in. It changes the sketch that it is given.
+// A square pad to draw a digit on. It modifies the sketch that it is given.
 
+import { pointerPosition } from "../shared/geometry.js";
 import { button, h } from "../shared/html.js";
 
 /** @import { Content, On } from "../shared/html.js" */
-/** @typedef {[across: number, down: number][][]} Strokes each from 0 to 100 */
+/** @typedef {[x: number, y: number][][]} Strokes from 0 to 100, with y running down */
 
 /**
  * @typedef {object} Sketch
  * @property {Strokes} strokes
  * @property {boolean} isDrawing
- * @property {boolean} isUnheard Python has yet to answer for it
+ * @property {boolean} isPending whether Python has yet to answer for these strokes
  */
 
-const LEAST_MOVE = 1.5;
+const MIN_POINT_DISTANCE = 1.5;
 
-// An example takes the place of the strokes, until the pen comes down again.
+// When an example's image is shown, it replaces the strokes until the user draws again.
 /** @type {(sketch: Sketch, example: Content, send: (strokes: Strokes) => unknown) => Content} */
-export function pad(sketch, example, send) {
-  if (example && !sketch.isUnheard) sketch.strokes = [];
+export function digitPad(sketch, example, send) {
+  if (example && !sketch.isPending) sketch.strokes = [];
 
   /** @param {PointerEvent & On<Element>} event */
-  function begin(event) {
+  function beginStroke(event) {
     event.currentTarget.setPointerCapture(event.pointerId);
-    sketch.strokes.push([placeOf(event)]);
+    sketch.strokes.push([padPosition(event)]);
     sketch.isDrawing = true;
-    sketch.isUnheard = true;
+    sketch.isPending = true;
   }
 
   /** @param {PointerEvent & On<Element>} event */
-  function draw(event) {
+  function extendStroke(event) {
     const stroke = sketch.strokes.at(-1);
     if (!sketch.isDrawing || !stroke) return;
-    const [[x, y], [lastX, lastY]] = [placeOf(event), stroke[stroke.length - 1]];
-    if (Math.hypot(x - lastX, y - lastY) >= LEAST_MOVE) stroke.push([x, y]);
+    const [x, y] = padPosition(event);
+    const [lastX, lastY] = stroke[stroke.length - 1];
+    if (Math.hypot(x - lastX, y - lastY) >= MIN_POINT_DISTANCE) stroke.push([x, y]);
   }
 
-  async function end() {
+  async function endStroke() {
     if (!sketch.isDrawing) return;
     sketch.isDrawing = false;
     await send(sketch.strokes);
-    sketch.isUnheard = sketch.isDrawing;
+    sketch.isPending = sketch.isDrawing;
   }
 
   function clear() {
@@ -54,10 +56,10 @@ export function pad(sketch, example, send) {
       viewBox: "0 0 100 100",
       role: "img",
       "aria-label": "A pad to draw a digit on. Without a pointer, use Another example.",
-      onpointerdown: begin,
-      onpointermove: draw,
-      onpointerup: end,
-      onpointercancel: end,
+      onpointerdown: beginStroke,
+      onpointermove: extendStroke,
+      onpointerup: endStroke,
+      onpointercancel: endStroke,
     },
     sketch.strokes.map((stroke) => h("path", { d: `M${stroke.join("L")}h0` })),
   );
@@ -70,8 +72,8 @@ export function pad(sketch, example, send) {
   ]);
 }
 
-/** @type {(event: PointerEvent & On<Element>) => [across: number, down: number]} */
-function placeOf({ currentTarget, clientX, clientY }) {
-  const { left, top, width, height } = currentTarget.getBoundingClientRect();
-  return [(100 * (clientX - left)) / width, (100 * (clientY - top)) / height];
+/** @type {(event: PointerEvent & On<Element>) => [x: number, y: number]} */
+function padPosition(event) {
+  const { x, y } = pointerPosition(event);
+  return [100 * x, 100 * (1 - y)];
 }

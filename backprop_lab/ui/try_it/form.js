@@ -1,34 +1,34 @@
-// "Try it": a form or a pad for one input, the network's answer, and answers for a file of rows.
+// This widget is "Try it". It shows the network's prediction for an input that the user types or
+// draws, and downloads predictions for a file of inputs.
 
-import { download } from "../shared/download.js";
-import { button, classes, controlRow, h, select } from "../shared/html.js";
-import { pad } from "./digit_pad.js";
+import { download, fileChooser, upload } from "../shared/file_transfer.js";
+import { button, classes, controlRow, h, select, textInput } from "../shared/html.js";
 import { NO_ANSWER } from "../shared/requests.js";
-import { tile, tilesIn } from "../shared/tile.js";
-import { chooser, upload } from "../shared/upload.js";
+import { splitTiles, tile } from "../shared/tile.js";
 import { widget } from "../shared/widget.js";
+import { digitPad } from "./digit_pad.js";
 
 /** @import { Control } from "../shared/caption.js" */
 /** @import { Content, Options } from "../shared/html.js" */
-/** @import { Sketch } from "./digit_pad.js" */
 /** @import { TileShape } from "../shared/tile.js" */
+/** @import { Sketch } from "./digit_pad.js" */
 /** @typedef {import("../shared/widget.js").Ui<TryState, typeof local>} Ui */
 
 /**
  * @typedef {object} TryState
- * @property {number} run its number; what was said of a file holds only for that run
+ * @property {number} run the run's number; a message about a file applies to one run only
  * @property {InputState[]} inputs
  * @property {string[]} texts
- * @property {boolean} has_pad in place of the inputs
- * @property {TileShape | null} image of an example, which the pad then shows
+ * @property {boolean} has_pad whether a drawing pad replaces the input boxes
+ * @property {TileShape | null} image the shape of the example's image, if the pad shows one
  * @property {DataView} pixels
  * @property {string} answer
- * @property {string} colour of its class
+ * @property {string} colour the colour of the predicted class
  * @property {string} remark
  * @property {boolean} is_warning
  * @property {string} score
  * @property {Control | null} add
- * @property {number} limit of a file's bytes
+ * @property {number} limit the largest file that can be uploaded, in bytes
  */
 
 /**
@@ -45,9 +45,9 @@ import { widget } from "../shared/widget.js";
  */
 
 const local = {
-  sketch: /** @type {Sketch} */ ({ strokes: [], isDrawing: false, isUnheard: false }),
-  answered: /** @type {AnswersFile | null} */ (null),
-  answeredBy: 0, // the run's number
+  sketch: /** @type {Sketch} */ ({ strokes: [], isDrawing: false, isPending: false }),
+  fileResult: /** @type {AnswersFile | null} */ (null),
+  fileResultRun: 0, // the number of the run that made that result
 };
 
 /** @type {(state: TryState, ui: Ui) => Content} */
@@ -55,18 +55,18 @@ function view(state, ui) {
   if (!state.answer) return [];
   const { add, score } = state;
   return [
-    answer(state),
-    state.has_pad ? drawingPad(state, ui) : boxes(state, ui),
+    prediction(state),
+    state.has_pad ? drawingPad(state, ui) : inputBoxes(state, ui),
     controlRow(
       add && button(add.label, () => ui.ask(...add.request)),
-      chooser("Answer a file of rows…", {}, ([file]) => answerFile(file, ui)),
+      fileChooser("Answer a file of rows…", {}, ([file]) => predictFile(file, ui)),
     ),
     fileMessage(ui) || h("p", { class: "bl-note" }, score),
   ];
 }
 
 /** @type {(state: TryState) => Content} */
-function answer({ answer: text, colour, remark, is_warning }) {
+function prediction({ answer: text, colour, remark, is_warning }) {
   const dot = colour && h("i", { style: `background:${colour}` });
   return h("div", { class: "bl-answer", role: "group", "aria-label": "Answer" }, [
     h("b", {}, dot, text),
@@ -75,12 +75,12 @@ function answer({ answer: text, colour, remark, is_warning }) {
 }
 
 /** @type {(state: TryState, ui: Ui) => Content} */
-function boxes({ inputs, texts }, ui) {
-  // All that is on the page is sent, since Python may not yet have heard of the last key.
+function inputBoxes({ inputs, texts }, ui) {
+  // Every box is sent, because Python may not yet have received the previous keystroke.
   function send() {
     const controls = ui.element.querySelectorAll(".bl-inputs :is(input, select)");
-    const values = [...controls].map((each) => /** @type {HTMLInputElement} */ (each).value);
-    ui.local.answered = null;
+    const values = [...controls].map((input) => /** @type {HTMLInputElement} */ (input).value);
+    ui.local.fileResult = null;
     return ui.askLatest("try_texts", values);
   }
 
@@ -89,7 +89,7 @@ function boxes({ inputs, texts }, ui) {
     const options = categories.map((category) => [category, category]);
     const control = options.length
       ? select(name, options, texts[k], send)
-      : h("input", { type: "text", "aria-label": name, value: texts[k], oninput: send });
+      : textInput(texts[k], send, { "aria-label": name });
     return h(
       "label",
       { key: name },
@@ -104,25 +104,25 @@ function boxes({ inputs, texts }, ui) {
 /** @type {(state: TryState, ui: Ui) => Content} */
 function drawingPad({ image, pixels }, ui) {
   const { sketch } = ui.local;
-  const example = image && tile(image, tilesIn(pixels, 0, image, 1)[0], "");
-  return pad(sketch, example, (strokes) => ui.askLatest("try_strokes", strokes));
+  const example = image && tile(image, splitTiles(pixels, 0, image, 1)[0], "");
+  return digitPad(sketch, example, (strokes) => ui.askLatest("try_strokes", strokes));
 }
 
 /** @type {(file: File, ui: Ui) => Promise<void>} */
-async function answerFile(file, ui) {
-  const fault = await upload(file, ui.state.limit, ui);
-  const answered = fault ? { message: fault } : await ui.askPatiently("answer_file", file.name);
-  ui.local.answered = answered ?? { message: NO_ANSWER };
-  ui.local.answeredBy = ui.state.run;
-  const made = ui.local.answered?.file;
-  if (made) download(...made);
+async function predictFile(file, ui) {
+  const error = await upload(file, ui.state.limit, ui);
+  const fileResult = error ? { message: error } : await ui.askPatiently("answer_file", file.name);
+  ui.local.fileResult = fileResult ?? { message: NO_ANSWER };
+  ui.local.fileResultRun = ui.state.run;
+  const predictions = ui.local.fileResult?.file;
+  if (predictions) download(...predictions);
 }
 
 /** @type {(ui: Ui) => Content} */
-function fileMessage({ local: { answered, answeredBy }, state }) {
-  if (!answered || answeredBy !== state.run) return null;
-  const name = answered.file ? "bl-note" : "bl-note bl-warning";
-  return h("p", { key: "file", class: name, role: "alert" }, answered.message);
+function fileMessage({ local: { fileResult, fileResultRun }, state }) {
+  if (!fileResult || fileResultRun !== state.run) return null;
+  const className = fileResult.file ? "bl-note" : "bl-note bl-warning";
+  return h("p", { key: "file", class: className, role: "alert" }, fileResult.message);
 }
 
 export default widget({ view, local });

@@ -1,4 +1,4 @@
-// The scores as bars, each beside what always guessing would get.
+// This widget shows the network's scores as bars, each beside the score of a constant guess.
 
 import { h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -15,7 +15,7 @@ import { widget } from "../shared/widget.js";
  * @typedef {object} ScoreState
  * @property {string} title
  * @property {string} size
- * @property {Bar[]} bars the network's, and then the guess's
+ * @property {Bar[]} bars the network's bar, and then the constant guess's bar
  */
 
 /**
@@ -27,17 +27,17 @@ import { widget } from "../shared/widget.js";
 
 /** @type {(state: ScoresState) => Content} */
 function view({ parts = [], note }) {
-  return [parts.map(part), note && h("p", { class: "bl-note" }, note)];
+  return [parts.map(scoreSection), note && h("p", { class: "bl-note" }, note)];
 }
 
-/** @type {(part: ScoreState) => Content} */
-function part({ title, size, bars }) {
+/** @type {(scoreSection: ScoreState) => Content} */
+function scoreSection({ title, size, bars }) {
   const heading = h("p", {}, h("b", {}, title), h("small", {}, ` ${size}`));
-  return h("section", {}, heading, bars.map(bar));
+  return h("section", {}, heading, bars.map(scoreBar));
 }
 
-/** @type {(bar: Bar) => Content} */
-function bar({ label, text, length }) {
+/** @type {(scoreBar: Bar) => Content} */
+function scoreBar({ label, text, length }) {
   const style = `--length:${100 * length}%`;
   return h("p", { class: "bl-score", style }, h("span", {}, label), h("b", {}, text));
 }

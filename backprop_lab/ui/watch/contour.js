@@ -1,14 +1,15 @@
-// The border between the kinds of point in a square grid, by marching squares.
+// Finds the boundaries between classes on a square grid, by the marching squares algorithm.
 
-import { along } from "../shared/label_placement.js";
+import { interpolate } from "../shared/geometry.js";
 
-/** @import { Point } from "../shared/label_placement.js" */
-/** @typedef {[Point, Point]} Segment from 0 to 1, across and up */
+/** @import { Point } from "../shared/geometry.js" */
+/** @typedef {[Point, Point]} Segment in the unit square, with y running up */
 
-// `leads` says how far each point is from being of another kind, which places the border finely.
-/** @type {(kinds: ArrayLike<number>, leads: ArrayLike<number>) => Segment[]} */
-export function contour(kinds, leads) {
-  const side = Math.sqrt(kinds.length);
+// `labels` holds each grid point's class. `margins` holds how far each point is from changing
+// class, which decides where a boundary crosses between two points.
+/** @type {(labels: ArrayLike<number>, margins: ArrayLike<number>) => Segment[]} */
+export function contour(labels, margins) {
+  const side = Math.sqrt(labels.length);
 
   /** @param {number} n */
   function point(n) {
@@ -18,25 +19,27 @@ export function contour(kinds, leads) {
   /** @type {Segment[]} */
   const segments = [];
   for (let n = 0; n < side * (side - 1); n += 1) {
-    const kind = kinds[n];
-    const isPlain = kinds[n + 1] === kind && kinds[n + side] === kind;
-    if ((isPlain && kinds[n + side + 1] === kind) || n % side === side - 1) continue;
+    const label = labels[n];
+    const isLastColumn = n % side === side - 1;
+    const isUniform =
+      labels[n + 1] === label && labels[n + side] === label && labels[n + side + 1] === label;
+    if (isLastColumn || isUniform) continue;
     const corners = [n, n + 1, n + side + 1, n + side, n];
     const crossings = [];
     for (let edge = 0; edge < 4; edge += 1) {
       const [a, b] = corners.slice(edge);
-      const share = leads[a] / (leads[a] + leads[b]) || 0;
-      if (kinds[a] !== kinds[b]) crossings.push(along(point(a), point(b), share));
+      const fraction = margins[a] / (margins[a] + margins[b]) || 0;
+      if (labels[a] !== labels[b]) crossings.push(interpolate(point(a), point(b), fraction));
     }
-    segments.push(...joined(crossings));
+    segments.push(...joinCrossings(crossings));
   }
   return segments;
 }
 
-// Where three or four borders meet, they are joined in the middle.
+// Where three or four boundaries meet in one square, they are joined at their mean.
 /** @type {(crossings: Point[]) => Segment[]} */
-function joined(crossings) {
+function joinCrossings(crossings) {
   if (crossings.length === 2) return [[crossings[0], crossings[1]]];
-  const middle = crossings.reduce((mean, next, i) => along(mean, next, 1 / (i + 1)));
-  return crossings.map((crossing) => [crossing, middle]);
+  const centre = crossings.reduce((mean, next, i) => interpolate(mean, next, 1 / (i + 1)));
+  return crossings.map((crossing) => [crossing, centre]);
 }

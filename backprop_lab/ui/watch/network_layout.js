@@ -1,131 +1,180 @@
-// Where the units of the diagram go, how large they are, and which labels there is room for.
+// Decides where the units of the network diagram go, how large they are, and which labels fit.
 
-import { textWidth } from "../shared/label_placement.js";
+import { LABEL_HEIGHT, textWidth } from "../shared/geometry.js";
 
-/** @import { Point } from "../shared/label_placement.js" */
+/** @import { Point, Size } from "../shared/geometry.js" */
 /** @import { LayerState } from "./network.js" */
-/** @import { Room } from "../shared/available_space.js" */
 
 /**
- * One layer, laid out.
+ * The layout of one layer.
  * @typedef {object} Column
- * @property {Point[]} places the middle of each unit that there is room for
- * @property {number} side of a unit
- * @property {boolean} folded into several columns
+ * @property {Point[]} centres the centre of each unit that fits
+ * @property {number} side the width and height of a unit
+ * @property {boolean} isFolded whether the layer is wrapped into several columns
  * @property {"inside" | "above" | null} name where a unit's name goes
- * @property {boolean} value there is room for it beside the name
- * @property {"below" | "above" | null} bias above, it takes the place of the value
- * @property {string[]} margin the labels in the margin, at an end of the network
+ * @property {boolean} value whether a unit's value fits beside its name
+ * @property {"below" | "above" | null} bias where the bias goes; "above" replaces the value
+ * @property {string[]} margin the labels beside the input units or the output units
  */
 
-/** @typedef {Omit<Column, "places"> & { rows: number, count: number, pitch: number }} Shape */
+/**
+ * A layer before it is positioned. `pitch` is the vertical distance between its units.
+ * @typedef {Omit<Column, "centres"> & { rows: number, count: number, pitch: number }} Shape
+ */
 
-const MOST_IN_A_COLUMN = 14; // tiles
+const MAX_TILES_IN_COLUMN = 14; // a layer with more tiles than this is folded
 const ROWS_WHEN_FOLDED = 8;
-const MOST_BIASES = 4;
+const MAX_BIASES_ABOVE = 4;
+
+// These lengths are in characters. The first fits a label such as "h1 = −0.123".
+export const VALUE_LABEL_LENGTH = 11;
+export const NAME_AND_BIAS_LENGTH = 14;
+
+// These sizes are in pixels.
 const FOLD_GAP = 3;
+const PADDING = 2;
+const MIN_LABELLED_TILE = 28;
+const MIN_TILE_WITH_BIAS = 36;
+const MIN_CIRCLE_WITH_BIAS = 54;
 
-/** @type {(layers: LayerState[], room: Room) => { columns: Column[], note: string }} */
-export function layOut(layers, room) {
-  const { width, type } = room;
-  const isCut = layers.some((layer) => unitsThatFit(layer, room.height, type) < wholeSize(layer));
-  const height = room.height - (isCut ? 1.4 * type : 0) - 4;
-  const inner = layers.reduce((left, { own_names }) => left - widthOf(own_names, type), width);
-  const shapes = layers.map((layer) => shapeOf(layer, layers, { width: inner, height, type }));
+// These sizes are multiples of the font size.
+const LINE_HEIGHT = 1.3;
+const NOTE_HEIGHT = 1.4;
+const MIN_PITCH = 0.4;
+const MAX_PITCH = 13;
+const MIN_CIRCLE_WITH_VALUE = 3.8;
+const MAX_CIRCLE = 4.6;
 
-  const [left, right] = [shapes[0], shapes[layers.length - 1]].map((end) => marginOf(end, type));
-  const widths = shapes.map(({ count, rows, side }) => spanOf(Math.ceil(count / rows), side));
+/** @type {(layers: LayerState[], size: Size) => { columns: Column[], note: string }} */
+export function layOutNetwork(layers, size) {
+  const { width, fontSize } = size;
+  const isTruncated = layers.some(
+    (layer) => unitsThatFit(layer, size.height, fontSize) < unitsToDraw(layer),
+  );
+  const height = size.height - (isTruncated ? NOTE_HEIGHT * fontSize : 0) - 2 * PADDING;
+  const innerWidth = layers.reduce(
+    (left, { own_names }) => left - labelsWidth(own_names, fontSize),
+    width,
+  );
+  const shapes = layers.map((layer) =>
+    shapeOf(layer, layers, { width: innerWidth, height, fontSize }),
+  );
+
+  const [left, right] = [shapes[0], shapes[layers.length - 1]].map((end) =>
+    marginWidth(end, fontSize),
+  );
+  const widths = shapes.map(({ count, rows, side }) => foldedWidth(Math.ceil(count / rows), side));
   const gap = (width - left - right - widths.reduce((a, b) => a + b)) / (layers.length - 1);
   let x = left;
   const columns = shapes.map((shape, k) => {
-    const places = placesOf(shape, x, 2 + height / 2, type);
+    const centres = centresOf(shape, x, PADDING + height / 2, fontSize);
     x += widths[k] + gap;
-    return { ...shape, places };
+    return { ...shape, centres };
   });
-  const cuts = layers.flatMap((layer, k) =>
-    shapes[k].count < wholeSize(layer) ? [`${shapes[k].count} of ${layer.size}`] : [],
+  const truncations = layers.flatMap((layer, k) =>
+    shapes[k].count < unitsToDraw(layer) ? [`${shapes[k].count} of ${layer.size}`] : [],
   );
-  return { columns, note: isCut ? `Units drawn: ${[...new Set(cuts)].join(", ")}` : "" };
+  return {
+    columns,
+    note: isTruncated ? `Units drawn: ${[...new Set(truncations)].join(", ")}` : "",
+  };
 }
 
 /** @param {LayerState} layer */
-function wholeSize({ is_image, size }) {
+function unitsToDraw({ is_image, size }) {
   return is_image ? 1 : size;
 }
 
-// A name in the margin needs a line of its own.
-/** @type {(layer: LayerState, height: number, type: number) => number} */
-function unitsThatFit({ names, own_names }, height, type) {
-  const least = own_names.length ? 1.25 * type : 0.4 * type;
-  return Math.min(names.length, Math.floor((height - 1.4 * type - 4) / least));
+// A unit with a name in the margin needs a whole line of text.
+/** @type {(layer: LayerState, height: number, fontSize: number) => number} */
+function unitsThatFit({ names, own_names }, height, fontSize) {
+  const minPitch = own_names.length ? LABEL_HEIGHT * fontSize : MIN_PITCH * fontSize;
+  return Math.min(
+    names.length,
+    Math.floor((height - NOTE_HEIGHT * fontSize - 2 * PADDING) / minPitch),
+  );
 }
 
 /** @type {(columns: number, side: number) => number} */
-function spanOf(columns, side) {
+function foldedWidth(columns, side) {
   return columns * (side + FOLD_GAP) - FOLD_GAP;
 }
 
 /** @param {LayerState} layer */
-function columnsOf({ tile, names }) {
-  if (!tile || names.length <= MOST_IN_A_COLUMN) return 1;
+function columnCount({ tile, names }) {
+  if (!tile || names.length <= MAX_TILES_IN_COLUMN) return 1;
   return Math.ceil(names.length / ROWS_WHEN_FOLDED);
 }
 
-/** @type {(layer: LayerState, layers: LayerState[], room: Room) => Shape} */
-function shapeOf(layer, layers, { width, height, type }) {
-  const count = unitsThatFit(layer, height + 1.4 * type + 4, type);
-  const rows = Math.ceil(count / columnsOf(layer));
-  const folded = rows < count;
-  const line = 1.3 * type;
-  const pitch = Math.min(height / rows, 13 * type);
-  const across = width / layers.map(columnsOf).reduce((a, b) => a + b);
-  const widest = Math.min(folded ? 0.7 * across : 0.48 * across, Math.max(68, height / 4.5));
-  const isWide = across > textWidth(12, type); // enough for "h1 = −0.123"
+/** @type {(layer: LayerState, layers: LayerState[], size: Size) => Shape} */
+function shapeOf(layer, layers, { width, height, fontSize }) {
+  const count = unitsThatFit(layer, height + NOTE_HEIGHT * fontSize + 2 * PADDING, fontSize);
+  const rows = Math.ceil(count / columnCount(layer));
+  const isFolded = rows < count;
+  const lineHeight = LINE_HEIGHT * fontSize;
+  const pitch = Math.min(height / rows, MAX_PITCH * fontSize);
+  const columnWidth = width / layers.map(columnCount).reduce((a, b) => a + b);
+  // A unit takes only part of its column's width, which leaves space for the links.
+  const maxSide = Math.min(
+    isFolded ? 0.7 * columnWidth : 0.48 * columnWidth,
+    Math.max(68, height / 4.5),
+  );
+  const isWide = columnWidth > textWidth(VALUE_LABEL_LENGTH + 1, fontSize);
 
-  const mayHaveBias = layer.has_biases && !folded && isWide;
-  const isTall = pitch >= (layer.tile ? 2 * line + 36 : line + 54);
+  const mayHaveBias = layer.has_biases && !isFolded && isWide;
+  const isTall =
+    pitch >= (layer.tile ? 2 * lineHeight + MIN_TILE_WITH_BIAS : lineHeight + MIN_CIRCLE_WITH_BIAS);
   /** @type {Column["bias"]} */
   let bias = mayHaveBias && isTall ? "below" : null;
-  let side = pitch - (bias ? line + 4 : FOLD_GAP + pitch / 20);
+  let side = pitch - (bias ? lineHeight + 4 : FOLD_GAP + pitch / 20);
   /** @type {Column["name"]} */
   let name = null;
-  if (layer.tile && !folded && side - line >= 28) {
+  if (layer.tile && !isFolded && side - lineHeight >= MIN_LABELLED_TILE) {
     name = "above";
-    side -= line;
-    if (mayHaveBias && !bias && count <= MOST_BIASES) bias = "above";
+    side -= lineHeight;
+    if (mayHaveBias && !bias && count <= MAX_BIASES_ABOVE) bias = "above";
   }
-  side = Math.floor(Math.min(side, widest, layer.tile ? Infinity : 4.6 * type));
-  const longest = Math.max(...layer.names.map((each) => each.length));
-  if (!layer.tile && side >= textWidth(longest + 0.8, type)) name = "inside";
-  const value = name === "above" ? isWide && !layer.is_image : side >= 3.8 * type && !layer.tile;
+  side = Math.floor(Math.min(side, maxSide, layer.tile ? Infinity : MAX_CIRCLE * fontSize));
+  const longestName = Math.max(...layer.names.map((text) => text.length));
+  if (!layer.tile && side >= textWidth(longestName + 0.8, fontSize)) name = "inside";
+  const valueFitsAbove = isWide && !layer.is_image;
+  const valueFitsInside = side >= MIN_CIRCLE_WITH_VALUE * fontSize && !layer.tile;
+  const value = name === "above" ? valueFitsAbove : valueFitsInside;
 
-  // The matrices use the short names, so those must be seen somewhere.
+  // The matrices use the units' short names, so the diagram must show those names somewhere.
   let margin = layer.own_names.map((own, i) =>
     name || own.length < 3 ? own : `${layer.names[i]} ${own}`,
   );
-  const isEnd = layer === layers[0] || layer === layers.at(-1);
-  if (isEnd && !name && !margin.length && pitch >= 1.25 * type) margin = layer.names;
-  return { count, rows, pitch, side, folded, name, value, bias, margin: folded ? [] : margin };
+  const isInputOrOutput = layer === layers[0] || layer === layers.at(-1);
+  if (isInputOrOutput && !name && !margin.length && pitch >= LABEL_HEIGHT * fontSize) {
+    margin = layer.names;
+  }
+  return { count, rows, pitch, side, isFolded, name, value, bias, margin: isFolded ? [] : margin };
 }
 
-/** @type {(labels: string[], type: number) => number} */
-function widthOf(labels, type) {
-  return labels.length ? textWidth(Math.max(...labels.map((each) => each.length)), type) + 10 : 0;
+/** @type {(labels: string[], fontSize: number) => number} */
+function labelsWidth(labels, fontSize) {
+  return labels.length
+    ? textWidth(Math.max(...labels.map((text) => text.length)), fontSize) + 10
+    : 0;
 }
 
-/** @type {(end: Shape, type: number) => number} */
-function marginOf({ margin, side, name, value, bias }, type) {
-  if (margin.length) return widthOf(margin, type);
+/** @type {(end: Shape, fontSize: number) => number} */
+function marginWidth({ margin, side, name, value, bias }, fontSize) {
+  if (margin.length) return labelsWidth(margin, fontSize);
   const hasLongLabel = bias || (name === "above" && value);
-  return Math.max(4, hasLongLabel ? (textWidth(bias === "above" ? 14 : 12, type) - side) / 2 : 0);
+  const labelLength = bias === "above" ? NAME_AND_BIAS_LENGTH : VALUE_LABEL_LENGTH + 1;
+  const overhang = hasLongLabel ? (textWidth(labelLength, fontSize) - side) / 2 : 0;
+  return Math.max(2 * PADDING, overhang);
 }
 
-/** @type {(shape: Shape, left: number, middle: number, type: number) => Point[]} */
-function placesOf({ count, rows, pitch, side, folded, name, bias }, left, middle, type) {
-  const step = folded ? side + FOLD_GAP : pitch;
-  const lowered = 0.65 * type * (Number(name === "above") - Number(bias === "below"));
+/** @type {(shape: Shape, left: number, middle: number, fontSize: number) => Point[]} */
+function centresOf({ count, rows, pitch, side, isFolded, name, bias }, left, middle, fontSize) {
+  const step = isFolded ? side + FOLD_GAP : pitch;
+  const labelShift =
+    (LINE_HEIGHT / 2) * fontSize * (Number(name === "above") - Number(bias === "below"));
   return Array.from({ length: count }, (_, i) => ({
     x: Math.round(left + Math.floor(i / rows) * (side + FOLD_GAP)) + side / 2,
-    y: Math.round(middle + ((i % rows) - (rows - 1) / 2) * step + lowered - side / 2) + side / 2,
+    y: Math.round(middle + ((i % rows) - (rows - 1) / 2) * step + labelShift - side / 2) + side / 2,
   }));
 }

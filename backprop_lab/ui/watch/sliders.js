@@ -1,4 +1,5 @@
-// Each slider has a list of stops, and a box beside it that shows and takes the exact value.
+// This widget is the row of sliders. Each slider moves between a list of stops, and has a box that
+// shows and accepts the exact value.
 
 import { h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -17,30 +18,30 @@ import { widget } from "../shared/widget.js";
  * @property {string} label
  * @property {string} hint
  * @property {number[]} stops
- * @property {number} at the nearest stop
+ * @property {number} at the index of the nearest stop
  * @property {string} text the exact value
  */
 
 const local = {
-  inMidDrag: false, // this drag, or this held key, has moved the slider already
+  isDragging: false, // the current drag or held key has already moved the slider
 };
 
 /** @type {(state: SlidersState, ui: Ui) => Content} */
 function view(state, ui) {
-  return state.sliders.map((each) => slider(each, ui));
+  return state.sliders.map((setting) => slider(setting, ui));
 }
 
 /** @type {(slider: SliderState, ui: Ui) => Content} */
 function slider({ name, label, hint, stops, at, text }, ui) {
   function endDrag() {
-    ui.local.inMidDrag = false;
+    ui.local.isDragging = false;
   }
 
   /** @param {number} stop */
   function slideTo(stop) {
-    const { inMidDrag } = ui.local;
-    ui.local.inMidDrag = true;
-    return ui.askLatest("slide", name, stops[stop], inMidDrag);
+    const { isDragging } = ui.local;
+    ui.local.isDragging = true;
+    return ui.askLatest("slide", name, stops[stop], isDragging);
   }
 
   const handle = h("input", {
@@ -52,7 +53,7 @@ function slider({ name, label, hint, stops, at, text }, ui) {
     "aria-valuetext": text,
     onpointerdown: endDrag,
     onkeydown: (event) => {
-      ui.local.inMidDrag = event.repeat;
+      ui.local.isDragging = event.repeat;
     },
     oninput: (event) => slideTo(event.currentTarget.valueAsNumber),
     onchange: endDrag,

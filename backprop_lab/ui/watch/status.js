@@ -1,4 +1,4 @@
-// The epoch, the error and the outcome.
+// This widget is the status line, which shows the epoch, the error and the outcome.
 
 import { h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -10,7 +10,7 @@ import { widget } from "../shared/widget.js";
  * @property {boolean} running
  */
 
-// Silent while it changes many times a second, so as not to flood a screen reader.
+// A screen reader is not told of changes during training, when they come many times a second.
 /** @param {StatusState} state */
 function view({ text, tone, running }) {
   return h("div", { class: tone, role: "status", "aria-live": running ? "off" : "polite" }, text);

@@ -1,4 +1,5 @@
-// The timeline spans the chart's axis, so that the handle sits under the moment that it shows.
+// This widget is the timeline under the error curve. It spans the chart's axis, so that its handle
+// sits under the epoch that is shown.
 
 import { h } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
@@ -8,9 +9,9 @@ import { widget } from "../shared/widget.js";
 
 /**
  * @typedef {object} TimelineState
- * @property {number} epoch the one on show
- * @property {number} last of the run
- * @property {number} axis the end of the chart's axis
+ * @property {number} epoch the epoch that is shown
+ * @property {number} last the run's last epoch
+ * @property {number} axis the epoch at the end of the chart's axis
  */
 
 /** @type {(state: TimelineState, ui: Ui) => Content} */

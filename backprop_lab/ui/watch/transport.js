@@ -1,4 +1,4 @@
-// Reset, Step and Train; and the keys that step.
+// This widget is the Reset, Step and Train buttons. It also listens for the keys that step.
 
 import { inApp } from "../shared/host.js";
 import { button, h, select } from "../shared/html.js";
@@ -14,7 +14,7 @@ import { widget } from "../shared/widget.js";
  * @property {Options} sizes
  * @property {string} speed
  * @property {Options | null} speeds
- * @property {boolean} new_weights whether that button is shown
+ * @property {boolean} new_weights whether the "New weights" button is shown
  */
 
 /** @type {Record<string, string | undefined>} */
@@ -25,7 +25,8 @@ const STEP_KEYS = {
   PageUp: "go_back",
 };
 
-// Arrows belong to whichever control has the focus. A clicker's keys work from anywhere.
+// These elements use the keys themselves. A presentation clicker sends the page keys, so those work
+// almost everywhere.
 const TAKES_ARROWS = "input, select, textarea, dialog, [role=tab], [data-arrows]";
 const TAKES_PAGE_KEYS = "textarea, dialog";
 
@@ -36,37 +37,37 @@ const PAUSE_ICON = "M2 1h3v10H2zM7 1h3v10H7z";
 function start(ui) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
-    const action = STEP_KEYS[event.key];
-    if (!action || !isForUs(event, ui)) return;
+    const command = STEP_KEYS[event.key];
+    if (!command || !shouldStep(event, ui)) return;
     event.preventDefault();
     event.stopPropagation();
     if (event.repeat) {
-      ui.askLatest(action);
+      ui.askLatest(command);
     } else {
-      ui.ask(action);
+      ui.ask(command);
     }
   }
 
-  window.addEventListener("keydown", onKey, true);
-  return () => window.removeEventListener("keydown", onKey, true);
+  window.addEventListener("keydown", onKey, { capture: true, signal: ui.signal });
 }
 
 /** @type {(event: KeyboardEvent, ui: Ui) => boolean} */
-function isForUs(event, { bench }) {
+function shouldStep(event, { workbench }) {
   if (event.altKey || event.ctrlKey || event.metaKey) return false;
-  if (!bench?.offsetParent || bench.matches(".bl-at-a-worksheet")) return false; // it is hidden
+  const isHidden = !workbench?.offsetParent || workbench.matches(".bl-at-a-worksheet");
+  if (isHidden) return false;
   const target = /** @type {Element} */ (event.target);
   if (target.closest(event.key.startsWith("Arrow") ? TAKES_ARROWS : TAKES_PAGE_KEYS)) return false;
-  return bench.contains(target) || (inApp() && !target.closest(".bl"));
+  return workbench.contains(target) || (inApp() && !target.closest(".bl"));
 }
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
 function view(state, ui) {
-  return [restarting(state, ui), stepping(state, ui), training(state, ui)];
+  return [resetControls(state, ui), stepControls(state, ui), trainControls(state, ui)];
 }
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
-function restarting(state, ui) {
+function resetControls(state, ui) {
   const reset = button("Reset", () => ui.ask("reset"), {
     title: "Back to the same starting weights",
   });
@@ -78,7 +79,7 @@ function restarting(state, ui) {
 }
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
-function stepping({ sizes, by }, ui) {
+function stepControls({ sizes, by }, ui) {
   return h(
     "div",
     { class: "bl-group bl-joined" },
@@ -89,11 +90,11 @@ function stepping({ sizes, by }, ui) {
 }
 
 /** @type {(state: TransportState, ui: Ui) => Content} */
-function training({ running, speeds, speed }, ui) {
-  const style = { class: "bl-primary bl-train" };
+function trainControls({ running, speeds, speed }, ui) {
+  const attributes = { class: "bl-primary bl-train" };
   const train = running
-    ? button([icon(PAUSE_ICON), "Pause"], () => ui.ask("pause"), style)
-    : button([icon(PLAY_ICON), "Train"], () => ui.ask("play"), style);
+    ? button([icon(PAUSE_ICON), "Pause"], () => ui.ask("pause"), attributes)
+    : button([icon(PLAY_ICON), "Train"], () => ui.ask("play"), attributes);
   const menu =
     speeds && select("Speed", speeds, speed, (text) => ui.ask("type_setting", "speed", text));
   return h("div", { class: "bl-group bl-joined" }, train, menu);

@@ -1,10 +1,10 @@
-// Where a number came from: its formula, and the same with the numbers put in.
+// This widget explains the selected number: it shows the formula, and the formula with the numbers
+// put in.
 
-import { choose, sameCell } from "../shared/cell_selection.js";
-import { subscripted } from "../shared/formula.js";
-import { button, h } from "../shared/html.js";
-import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box.js";
+import { sameCell, selectCell } from "../shared/cell_selection.js";
+import { button, h, withSubscripts } from "../shared/html.js";
 import { widget } from "../shared/widget.js";
+import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box.js";
 
 /** @import { Control } from "../shared/caption.js" */
 /** @import { Cell } from "../shared/cell_selection.js" */
@@ -15,12 +15,12 @@ import { widget } from "../shared/widget.js";
 /**
  * @typedef {object} ExplanationState
  * @property {Explained | null} found
- * @property {boolean} is_chosen or it is only an example
+ * @property {boolean} is_chosen false if the number is only a suggestion, and the user has not selected it
  * @property {Control[]} buttons
- * @property {WeightBlock[]} weights
- * @property {boolean} live a screen reader may read it out
- * @property {string} number the pattern of a weight that can be read
- * @property {number} largest of the weights that can be typed
+ * @property {WeightBlock[]} weights the weight matrices as they are shown, so that Enter can go to the next weight
+ * @property {boolean} live whether a screen reader should announce changes
+ * @property {string} number a regular expression that matches a readable weight
+ * @property {number} largest the limit on a typed weight's magnitude
  */
 
 /**
@@ -30,26 +30,26 @@ import { widget } from "../shared/widget.js";
  * @property {string} formula
  * @property {string} code
  * @property {string} note
- * @property {TermState[]} terms none while it is being asked
+ * @property {TermState[]} terms empty while the user is asked to predict the number
  * @property {string} value
- * @property {string | null} weight in full, if it can be edited
+ * @property {string | null} weight the weight at full precision, if it can be edited
  */
 
 /**
  * @typedef {object} TermState
  * @property {string} label
  * @property {string} value
- * @property {[text: string, from: Cell | null][]} parts
+ * @property {[text: string, from: Cell | null][]} parts each piece of text, with the cell that it comes from
  */
 
-const LONG_SUM = 70; // characters
+const LONG_SUM_LENGTH = 70; // characters
 const local = { draft: /** @type {Draft | null} */ (null) };
 
 /** @type {(state: ExplanationState, ui: Ui) => Content} */
 function view({ is_chosen, buttons = [], live }, ui) {
-  const found = explanationToShow(ui);
-  const ask = "Click any number to see where it came from.";
-  const hint = h("p", { class: "bl-note" }, ask, " ", window.ownWork?.whereItIsKept());
+  const explained = explanationToShow(ui);
+  const invitation = "Click any number to see where it came from.";
+  const hint = h("p", { class: "bl-note" }, invitation, " ", window.ownWork?.whereItIsKept());
   const actions = [
     (is_chosen || ui.local.draft) && closeButton(ui),
     buttons.map(({ label, request }) => button(label, () => askAndKeepFocus(request, ui))),
@@ -57,18 +57,18 @@ function view({ is_chosen, buttons = [], live }, ui) {
   return h(
     "div",
     {
-      class: found ? "bl-explained" : "bl-unexplained",
+      class: explained ? "bl-explained" : "bl-unexplained",
       role: "region",
       "aria-label": "Explanation",
       "aria-live": live ? "polite" : "off",
       tabindex: -1,
       onfocusout: (event) => onFocusOut(event, ui),
     },
-    found ? [explanation(found, ui), h("div", { class: "bl-group" }, actions)] : hint,
+    explained ? [explanation(explained, ui), h("div", { class: "bl-group" }, actions)] : hint,
   );
 }
 
-// A weight may be being typed before Python has explained it. Then only its title is known.
+// The user may start typing a weight before Python has explained it. Only its title is known then.
 /** @type {(ui: Ui) => Explained | null} */
 function explanationToShow(ui) {
   const { draft } = ui.local;
@@ -77,47 +77,47 @@ function explanationToShow(ui) {
   return { cell, title, formula: "", code: "", note: "", terms: [], value: "", weight: null };
 }
 
-// The button may be gone after this, and must not take the focus with it.
+// Moves the focus off a button that the next redraw may remove.
 /** @param {Ui} ui */
-function holdFocus(ui) {
+function focusPanel(ui) {
   /** @type {HTMLElement | null} */ (ui.element.firstChild)?.focus({ preventScroll: true });
 }
 
 /** @type {(request: Control["request"], ui: Ui) => Promise<void>} */
 async function askAndKeepFocus(request, ui) {
-  holdFocus(ui);
+  focusPanel(ui);
   await ui.ask(...request);
 }
 
 /** @type {(source: Cell, ui: Ui) => Promise<void>} */
 async function follow(source, ui) {
-  holdFocus(ui);
-  await choose(source, ui, "", "follow");
+  focusPanel(ui);
+  await selectCell(source, ui, "", "follow");
   const next = ui.element.querySelector(".bl-number");
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }
 
-/** @type {(found: Explained, ui: Ui) => Content} */
-function explanation(found, ui) {
-  const { cell, title, formula, code, note, terms } = found;
-  const heading = [h("b", {}, title), h("span", { class: "bl-formula" }, subscripted(formula))];
+/** @type {(explained: Explained, ui: Ui) => Content} */
+function explanation(explained, ui) {
+  const { cell, title, formula, code, note, terms } = explained;
+  const heading = [h("b", {}, title), h("span", { class: "bl-formula" }, withSubscripts(formula))];
   const length = terms.flatMap(({ parts }) => parts.map(([text]) => text)).join("").length;
-  const working = cell[0] === "weight" ? weightBox(found, ui) : sum(found, ui);
+  const working = cell[0] === "weight" ? weightBox(explained, ui) : sumOfTerms(explained, ui);
   return [
     h("div", { class: "bl-heading" }, heading),
-    h("div", { class: length > LONG_SUM ? "bl-sum long" : "bl-sum" }, working),
+    h("div", { class: length > LONG_SUM_LENGTH ? "bl-sum long" : "bl-sum" }, working),
     h("div", { class: "bl-details" }, code && h("code", {}, code), h("span", {}, note)),
   ];
 }
 
-/** @type {(found: Explained, ui: Ui) => Content} */
-function sum({ terms, value: total }, ui) {
+/** @type {(explained: Explained, ui: Ui) => Content} */
+function sumOfTerms({ terms, value: total }, ui) {
   if (terms.length === 0) return "What will it be?";
 
   /** @param {TermState["parts"][number]} part */
-  function number([text, from]) {
-    if (!from) return text;
-    return button(text, () => follow(from, ui), {
+  function termPart([text, source]) {
+    if (!source) return text;
+    return button(text, () => follow(source, ui), {
       class: "bl-number",
       title: "Where did this come from?",
     });
@@ -125,9 +125,9 @@ function sum({ terms, value: total }, ui) {
 
   /** @type {(term: TermState, i: number) => Content} */
   function term({ label, parts, value }, i) {
-    const under = parts.length > 1 && terms.length > 1 ? `${label}: ${value}` : label;
-    const written = [h("span", {}, parts.map(number)), h("small", {}, under)];
-    return [i > 0 && h("span", {}, "+"), h("span", { class: "bl-term", title: under }, written)];
+    const caption = parts.length > 1 && terms.length > 1 ? `${label}: ${value}` : label;
+    const content = [h("span", {}, parts.map(termPart)), h("small", {}, caption)];
+    return [i > 0 && h("span", {}, "+"), h("span", { class: "bl-term", title: caption }, content)];
   }
 
   return [terms.map(term), h("span", { class: "bl-total" }, "= ", h("b", {}, total))];

@@ -1,18 +1,20 @@
-// Making the matrices fit their room: smaller type, then fewer matrices, then a part of each.
+// Fits the matrices into their box, by using a smaller font, then fewer matrices, and then only
+// part of each matrix.
 
 /**
  * @typedef {object} Fit
- * @property {number} zoom
- * @property {number} rank the highest that is shown
- * @property {number} rows the most that a table shows
- * @property {number} columns
+ * @property {number} zoom the scale of the font
+ * @property {number} rank matrices of a higher rank are left out
+ * @property {number} rows the most rows that a table shows
+ * @property {number} columns the most columns that a table shows
  */
 
-const WHOLE = { zoom: 1, rank: 3, rows: 17, columns: 17 };
+const FULL_SIZE = { zoom: 1, rank: 3, rows: 17, columns: 17 };
+const PREFERRED_MIN_ROWS = 4; // the row layout drops rows down to this before it reduces anything else
 
-// For each layout, what is given up, in order, until nothing overflows.
+// For each layout, these changes are applied in order until nothing overflows.
 /** @type {Record<string, Partial<Fit>[]>} */
-const STEPS = {
+const REDUCTIONS = {
   row: [
     {},
     { zoom: 0.93 },
@@ -38,21 +40,21 @@ const STEPS = {
   all: [{ zoom: 0.93 }],
 };
 
-// `draw` puts them on the page, so that they can be measured. The font may be any.
+// Sizes depend on the system's font, so `draw` puts each trial on the page to be measured.
 /** @type {(layout: string, box: Element, draw: (fit: Fit) => void) => Fit} */
 export function findFit(layout, box, draw) {
-  const steps = [...STEPS[layout]];
-  const fit = { ...WHOLE, ...steps.shift() };
-  for (;;) {
+  const reductions = [...REDUCTIONS[layout]];
+  const fit = { ...FULL_SIZE, ...reductions.shift() };
+  while (true) {
     draw(fit);
     const tooWide = box.scrollWidth > box.clientWidth;
     const tooTall = layout !== "all" && box.scrollHeight > box.clientHeight;
     const { rows, columns } = largestTable(box);
     if (!tooWide && !tooTall) return fit;
-    if (tooTall && layout === "row" && rows > 4) {
+    if (tooTall && layout === "row" && rows > PREFERRED_MIN_ROWS) {
       fit.rows = rows - 1;
-    } else if (steps.length && (tooWide || layout === "one" || fit.zoom === 1)) {
-      Object.assign(fit, steps.shift());
+    } else if (reductions.length && (tooWide || layout === "one" || fit.zoom === 1)) {
+      Object.assign(fit, reductions.shift());
     } else if (tooWide && columns > 1) {
       fit.columns = columns - 1;
     } else if (tooTall && rows > 1) {

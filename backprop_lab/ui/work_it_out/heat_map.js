@@ -1,55 +1,59 @@
-// A matrix that is too large for a table: one pixel for each number, stretched.
+// Draws a matrix that is too large for a table as a heat map, with one stretched pixel for each
+// number.
 
 import { paintShades } from "../shared/colours.js";
 import { h } from "../shared/html.js";
-import { short } from "../shared/number_format.js";
+import { formatNumber } from "../shared/number_format.js";
 
 /** @import { Attributes, Content, On } from "../shared/html.js" */
-/** @import { Grid, Place } from "./matrix.js" */
+/** @import { Grid, Position } from "./matrix.js" */
 
-const SIDE = 9; // in ems; the square that it tries to fit in
+// These sizes are in ems.
+const MAX_SIDE = 9;
+const MAX_CELL_WIDTH = 1.2;
+const MAX_CELL_HEIGHT = 1.4;
 
-/** @type {(value: number, least: number, most: number) => number} */
-function clamp(value, least, most) {
-  return Math.max(least, Math.min(most, value));
+/** @type {(value: number, min: number, max: number) => number} */
+function clamp(value, min, max) {
+  return Math.max(min, Math.min(max, value));
 }
 
-/** @type {(grid: Grid, handles: Attributes<HTMLElement>) => Content} */
-export function heatMap(grid, handles) {
+/** @type {(grid: Grid, attributes: Attributes<HTMLElement>) => Content} */
+export function heatMap(grid, attributes) {
   const { rows, columns, valueAt, veiled, chosen, sources } = grid;
   const width = columns.length;
   const height = rows.length;
-  const cellWidth = Math.min(SIDE / width, 1.2);
-  const cellHeight = Math.min(SIDE / height, 1.4);
+  const cellWidth = Math.min(MAX_SIDE / width, MAX_CELL_WIDTH);
+  const cellHeight = Math.min(MAX_SIDE / height, MAX_CELL_HEIGHT);
 
-  /** @type {(event: MouseEvent & On<HTMLCanvasElement>) => Place} */
-  function placeUnder({ offsetX, offsetY, currentTarget: map }) {
+  /** @type {(event: MouseEvent & On<HTMLCanvasElement>) => Position} */
+  function positionUnder({ offsetX, offsetY, currentTarget: map }) {
     const row = clamp(Math.floor((height * offsetY) / map.clientHeight), 0, height - 1);
     const column = clamp(Math.floor((width * offsetX) / map.clientWidth), 0, width - 1);
     return [row, column];
   }
 
   /** @param {MouseEvent & On<HTMLCanvasElement>} event */
-  function showTip(event) {
-    const [r, c] = placeUnder(event);
-    const value = veiled ? "?" : short(valueAt([r, c]), grid.decimals);
+  function showTooltip(event) {
+    const [r, c] = positionUnder(event);
+    const value = veiled ? "?" : formatNumber(valueAt([r, c]), grid.decimals);
     const tip = `${rows[r]}, ${columns[c]}: ${value}`;
     event.currentTarget.parentElement?.setAttribute("data-tip", tip);
   }
 
-  // The places form a row, a column or one cell.
-  /** @type {(places: Place[], name: string) => Content} */
-  function outline(places, name) {
-    const [down, across] = [places.map(([r]) => r), places.map(([, c]) => c)];
-    const [top, bottom] = [Math.min(...down), Math.max(...down)];
-    const [left, right] = [Math.min(...across), Math.max(...across)];
+  // Outlines positions that form a row, a column or a single cell.
+  /** @type {(positions: Position[], className: string) => Content} */
+  function outline(positions, className) {
+    const [rowIndices, columnIndices] = [positions.map(([r]) => r), positions.map(([, c]) => c)];
+    const [top, bottom] = [Math.min(...rowIndices), Math.max(...rowIndices)];
+    const [left, right] = [Math.min(...columnIndices), Math.max(...columnIndices)];
     const style = [
       `top:${top * cellHeight}em`,
       `left:${left * cellWidth}em`,
       `height:${(bottom - top + 1) * cellHeight}em`,
       `width:${(right - left + 1) * cellWidth}em`,
     ];
-    return h("i", { class: name, style: style.join(";") });
+    return h("i", { class: className, style: style.join(";") });
   }
 
   const canvas = h("canvas", {
@@ -57,8 +61,8 @@ export function heatMap(grid, handles) {
     height,
     style: `width:${width * cellWidth}em;height:${height * cellHeight}em`,
     after: (element) => paint(element, grid),
-    onmousemove: showTip,
-    onclick: (event) => grid.pick(placeUnder(event)),
+    onmousemove: showTooltip,
+    onclick: (event) => grid.pick(positionUnder(event)),
   });
   const outlines = [
     sources.length > 0 && outline(sources, "source"),
@@ -66,7 +70,7 @@ export function heatMap(grid, handles) {
   ];
   return h(
     "div",
-    { class: "bl-heat", role: "group", ...handles },
+    { class: "bl-heat", role: "group", ...attributes },
     h("div", { class: "bl-heat-columns" }, firstAndLast(columns)),
     h("div", { class: "bl-heat-rows" }, firstAndLast(rows)),
     h("div", { class: "bl-heat-map" }, canvas, outlines),

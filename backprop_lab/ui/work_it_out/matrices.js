@@ -1,33 +1,34 @@
-// The matrices: the main ones in a row, one phase's equations, or all of them.
+// This widget shows the matrices in one of three layouts: the main matrices in a row, the equations
+// of one phase, or all the equations.
 
-import { choose } from "../shared/cell_selection.js";
-import { findFit } from "./fit_matrices.js";
+import { selectCell } from "../shared/cell_selection.js";
+import { watchSize } from "../shared/geometry.js";
 import { button, classes, h, select } from "../shared/html.js";
-import { matrix } from "./matrix.js";
 import { patch } from "../shared/patch.js";
-import { watchRoom } from "../shared/available_space.js";
-import { partOf } from "./matrix_table.js";
-import { bufferOf } from "../shared/updates.js";
+import { copyBytes } from "../shared/requests.js";
 import { widget } from "../shared/widget.js";
+import { findFit } from "./fit_matrices.js";
+import { matrixFigure } from "./matrix.js";
+import { pageContaining } from "./matrix_table.js";
 
 /** @import { Cell } from "../shared/cell_selection.js" */
-/** @import { Fit } from "./fit_matrices.js" */
+/** @import { Size } from "../shared/geometry.js" */
 /** @import { Content, Options } from "../shared/html.js" */
+/** @import { Fit } from "./fit_matrices.js" */
 /** @import { MatrixState } from "./matrix.js" */
-/** @import { Room } from "../shared/available_space.js" */
 /** @typedef {import("../shared/widget.js").Ui<MatricesState, typeof local>} Ui */
 /** @typedef {(MatrixState | SignState)[]} Equation */
 
 /**
  * @typedef {object} MatricesState
- * @property {string} layout row, one or all
+ * @property {string} layout "row", "one" or "all"
  * @property {Band[]} bands
  * @property {PatternPage} page
- * @property {string[]} patterns the labels of those on the page
- * @property {DataView} numbers
+ * @property {string[]} patterns the labels of the examples on the current page
+ * @property {DataView} numbers the values of all the matrices, one matrix after another
  * @property {number | null} decimals
- * @property {Cell | null} chosen
- * @property {Cell[]} sources of the chosen number
+ * @property {Cell | null} chosen the selected cell
+ * @property {Cell[]} sources the cells that the selected cell is computed from
  */
 
 /**
@@ -44,30 +45,30 @@ import { widget } from "../shared/widget.js";
  */
 
 /**
- * The patterns that are sent, of those in the update.
+ * The range of the update's examples that Python has sent.
  * @typedef {object} PatternPage
  * @property {number} first
- * @property {number} last the one after them
+ * @property {number} last the index after the last example that was sent
  * @property {number} total
- * @property {number} present
+ * @property {number} present the index of the current example
  * @property {number} longest_label
  */
 
-const MOST_BUTTONS = 5;
+const MAX_BUTTONS = 5;
 const local = {
-  room: /** @type {Room | null} */ (null),
+  size: /** @type {Size | null} */ (null),
   fit: /** @type {Fit | null} */ (null),
   fittedTo: /** @type {unknown[]} */ ([]),
-  followed: "", // what was chosen and lit when the focus and the scroll last went after them
+  scrolledTo: "", // the layout and selected cell that were last scrolled into view
 };
 
 /** @type {(state: MatricesState, ui: Ui) => Content} */
 function view({ layout, bands, decimals }, ui) {
-  const { room, fit, fittedTo } = ui.local;
-  if (!bands || !room) return [];
-  const shape = [bands, decimals, room];
-  if (fit && shape.every((part, i) => part === fittedTo[i])) return sheet(fit, ui);
-  ui.local.fittedTo = shape;
+  const { size, fit, fittedTo } = ui.local;
+  if (!bands || !size) return [];
+  const fitInputs = [bands, decimals, size];
+  if (fit && fitInputs.every((part, i) => part === fittedTo[i])) return sheet(fit, ui);
+  ui.local.fittedTo = fitInputs;
   ui.local.fit = findFit(layout, ui.element, (trial) => {
     patch(ui.element, sheet(trial, ui), ui.redraw);
   });
@@ -77,39 +78,44 @@ function view({ layout, bands, decimals }, ui) {
 /** @type {(fit: Fit, ui: Ui) => Content} */
 function sheet(fit, ui) {
   const { layout, bands, page, decimals } = ui.state;
-  const numbers = new Float64Array(bufferOf(ui.state.numbers));
+  const numbers = new Float64Array(copyBytes(ui.state.numbers));
   const style = [
     `--zoom:${fit.zoom}`,
     `--decimals:${Math.max(4, decimals ?? 0)}`,
     `--label:${page.longest_label}`,
   ];
-  const extras = [pager(fit, ui), layout === "one" && leftOut(bands[0].equations, fit, ui)];
+  const extras = [
+    pager(fit, ui),
+    layout === "one" && omittedEquations(bands[0].equations, fit, ui),
+  ];
   return h(
     "div",
-    { class: `bl-sheet-${layout}`, style: style.join(";"), after: () => followTheChosen(ui) },
-    bands.map((each) => band(each, numbers, fit, ui)),
+    { class: `bl-sheet-${layout}`, style: style.join(";"), after: () => revealSelection(ui) },
+    bands.map((item) => band(item, numbers, fit, ui)),
     layout !== "row" && h("div", { class: "bl-pager" }, extras),
   );
 }
 
+// When the selection changes, the scroll position and the keyboard focus follow it.
 /** @param {Ui} ui */
-function followTheChosen(ui) {
+function revealSelection(ui) {
   const { element, state } = ui;
-  if (String([state.layout, state.chosen]) === ui.local.followed) return;
-  ui.local.followed = String([state.layout, state.chosen]);
+  const selection = String([state.layout, state.chosen]);
+  if (selection === ui.local.scrolledTo) return;
+  ui.local.scrolledTo = selection;
   const tables = [...element.querySelectorAll("[data-arrows]")];
-  const holders = tables.filter((table) => table.querySelector(".chosen"));
+  const withSelection = tables.filter((table) => table.querySelector(".chosen"));
   const focused = tables.find((table) => table === document.activeElement);
-  if (focused && holders.includes(focused)) return;
-  const holder = holders.find((table) => table.closest(".bl-matrix.lit")) ?? holders[0];
-  if (!(holder instanceof HTMLElement)) return;
-  if (focused) holder.focus({ preventScroll: true });
-  scrollTo(holder.closest(".bl-equation") ?? holder, element);
+  if (focused && withSelection.includes(focused)) return;
+  const target = withSelection.find((table) => table.closest(".bl-matrix.lit")) ?? withSelection[0];
+  if (!(target instanceof HTMLElement)) return;
+  if (focused) target.focus({ preventScroll: true });
+  scrollWithin(target.closest(".bl-equation") ?? target, element);
 }
 
-// Only within the box. The page, or the notebook, stays where it is.
+// Scrolls only the box. scrollIntoView would also scroll the page or the notebook.
 /** @type {(part: Element, box: Element) => void} */
-function scrollTo(part, box) {
+function scrollWithin(part, box) {
   const [inner, outer] = [part.getBoundingClientRect(), box.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top;
 }
@@ -118,15 +124,17 @@ function scrollTo(part, box) {
 function pager(fit, ui) {
   const { page, bands } = ui.state;
   const shown = matricesIn(bands.flatMap(({ equations }) => equations.flat()));
-  const m = shown.find(({ row_labels, rank }) => !row_labels && rank <= fit.rank);
-  if (!m) return null;
-  const most = m.turned ? fit.columns : fit.rows;
-  const part = partOf(page.last - page.first, m.heat ? Infinity : most, page.present - page.first);
-  const [first, last, total] = [
-    page.first + part[0],
-    page.first + part[0] + part.length,
-    page.total,
-  ];
+  const matrix = shown.find(({ row_labels, rank }) => !row_labels && rank <= fit.rank);
+  if (!matrix) return null;
+  const pageSize = matrix.turned ? fit.columns : fit.rows;
+  const indices = pageContaining(
+    page.last - page.first,
+    matrix.heat ? Infinity : pageSize,
+    page.present - page.first,
+  );
+  const first = page.first + indices[0];
+  const last = first + indices.length;
+  const { total } = page;
   if (last - first >= total) return null;
   const earlier = button("‹", () => ui.ask("show_pattern", first - 1), {
     "aria-label": "Earlier patterns",
@@ -136,8 +144,8 @@ function pager(fit, ui) {
     "aria-label": "Later patterns",
     disabled: last === total,
   });
-  const words = `Patterns ${first + 1}–${last} of the ${total} in this update`;
-  return h("span", { class: "bl-group" }, earlier, later, words);
+  const text = `Patterns ${first + 1}–${last} of the ${total} in this update`;
+  return h("span", { class: "bl-group" }, earlier, later, text);
 }
 
 /** @type {(items: Equation) => MatrixState[]} */
@@ -145,33 +153,28 @@ function matricesIn(items) {
   return items.filter((item) => "kind" in item);
 }
 
-// A way to each of the phase's equations that there is no room for.
+// Describes buttons or a drop-down that lead to the equations that did not fit.
 /** @type {(equations: Equation[], fit: Fit, ui: Ui) => Content} */
-function leftOut(equations, fit, ui) {
-  const results = equations.flatMap((each) => matricesIn(each).slice(-1));
-  const others = results.filter(({ rank }) => rank > fit.rank);
+function omittedEquations(equations, fit, ui) {
+  const results = equations.flatMap((items) => matricesIn(items).slice(-1));
+  const omitted = results.filter(({ rank }) => rank > fit.rank);
 
-  /** @param {MatrixState} m */
-  function turnTo({ kind, layer, rows, columns }) {
-    return choose([kind, layer, rows[0], columns[0]], ui, "", "follow");
+  /** @param {MatrixState} matrix */
+  function showEquation({ kind, layer, rows, columns }) {
+    return selectCell([kind, layer, rows[0], columns[0]], ui, "", "follow");
   }
 
-  if (others.length === 0) return null;
+  if (omitted.length === 0) return null;
   /** @type {Options} */
-  const options = [
-    ["", "choose…"],
-    ...others.map(({ name, title }, n) => optionOf(n, title, name)),
-  ];
+  const options = omitted.map(({ name, title }, n) => [n, `${title}, ${name}`]);
+  options.unshift(["", "choose…"]);
   const choice =
-    others.length <= MOST_BUTTONS
-      ? others.map((m) => button(m.name, () => turnTo(m), { title: m.title }))
-      : select("Another equation", options, "", (n) => n && turnTo(others[Number(n)]));
+    omitted.length <= MAX_BUTTONS
+      ? omitted.map((matrix) =>
+          button(matrix.name, () => showEquation(matrix), { title: matrix.title }),
+        )
+      : select("Another equation", options, "", (n) => n && showEquation(omitted[Number(n)]));
   return h("span", { class: "bl-group bl-wrap" }, "Also", choice);
-}
-
-/** @type {(n: number, title: string, name: string) => Options[number]} */
-function optionOf(n, title, name) {
-  return [n, `${title}, ${name}`];
 }
 
 /** @type {(band: Band, numbers: Float64Array, fit: Fit, ui: Ui) => Content} */
@@ -191,18 +194,20 @@ function equation(items, numbers, fit, ui) {
   if (shown.length === 0) return null;
   const parts = items.map((item) => {
     if ("sign" in item) return operator(item);
-    const before = shown[shown.indexOf(item) - 1];
-    return shown.includes(item) && matrix(item, numbers, fit, hasSameRows(before, item), ui);
+    const previous = shown[shown.indexOf(item) - 1];
+    return (
+      shown.includes(item) && matrixFigure(item, numbers, fit, hasSameRows(previous, item), ui)
+    );
   });
-  const lit = shown.some((each) => each.lit);
+  const lit = shown.some((item) => item.lit);
   return h("div", { class: classes({ "bl-equation": true, lit }) }, parts);
 }
 
-// Then the second needs no labels of its own.
-/** @type {(before: MatrixState | undefined, m: MatrixState) => boolean} */
-function hasSameRows(before, m) {
-  if (!before || [before, m].some(({ turned, heat }) => turned || heat)) return false;
-  return String(before.row_labels) === String(m.row_labels);
+// A matrix with the same row labels as its left neighbour does not repeat them.
+/** @type {(previous: MatrixState | undefined, matrix: MatrixState) => boolean} */
+function hasSameRows(previous, matrix) {
+  if (!previous || [previous, matrix].some(({ turned, heat }) => turned || heat)) return false;
+  return String(previous.row_labels) === String(matrix.row_labels);
 }
 
 /** @param {SignState} item */
@@ -210,4 +215,4 @@ function operator({ sign, under, hint }) {
   return h("div", { class: "bl-sign", title: hint }, sign, under && h("small", {}, under));
 }
 
-export default widget({ view, local, start: watchRoom });
+export default widget({ view, local, start: watchSize });

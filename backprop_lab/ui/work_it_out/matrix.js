@@ -1,207 +1,222 @@
-// One matrix, and the choosing of its numbers. A small one is a table; a large one is a heat map.
+// Draws one matrix, and lets the user select its cells. A small matrix is a table, and a large one
+// is a heat map.
 
-import { choose, unansweredClick } from "../shared/cell_selection.js";
-import { heatMap } from "./heat_map.js";
+import { pendingSelection, selectCell } from "../shared/cell_selection.js";
 import { classes, h } from "../shared/html.js";
-import { table } from "./matrix_table.js";
+import { heatMap } from "./heat_map.js";
+import { matrixTable } from "./matrix_table.js";
 
 /** @import { Cell } from "../shared/cell_selection.js" */
-/** @import { Fit } from "./fit_matrices.js" */
 /** @import { Attributes, Content } from "../shared/html.js" */
+/** @import { Fit } from "./fit_matrices.js" */
 /** @import { Ui } from "./matrices.js" */
 
 /**
- * Its rows and columns are a Cell's, even if it is written turned.
+ * Rows and columns are numbered as in a Cell, even if the matrix is shown transposed.
  * @typedef {object} MatrixState
  * @property {string} kind
  * @property {number} layer
  * @property {string} name
  * @property {string} title
  * @property {string} shape
- * @property {number[]} rows those that are sent
+ * @property {number[]} rows the indices of the rows that Python sent
  * @property {number[]} columns
- * @property {string[] | null} row_labels null if its rows are the patterns
+ * @property {string[] | null} row_labels null if the rows are examples
  * @property {string[]} column_labels
- * @property {Place} size of the whole
- * @property {number} offset where its numbers begin
- * @property {boolean} turned
- * @property {boolean} heat
- * @property {boolean} narrow
- * @property {number} least_scale numbers are coloured against the largest, or against this
- * @property {boolean} veiled
- * @property {boolean} lit
- * @property {number} rank
+ * @property {Position} size the size of the whole matrix
+ * @property {number} offset the index of the matrix's first value in `numbers`
+ * @property {boolean} turned whether the matrix is shown transposed
+ * @property {boolean} heat whether the matrix is shown as a heat map
+ * @property {boolean} narrow whether every value is 0 or 1, so that narrow cells are enough
+ * @property {number} least_scale colours are scaled to the largest value, or to this if larger
+ * @property {boolean} veiled whether the values are hidden behind question marks
+ * @property {boolean} lit whether the matrix is highlighted
+ * @property {number} rank when space is short, the highest ranks are left out first
  */
 
-/** @typedef {[row: number, column: number]} Place on the screen, whereas a Cell is in the model */
+/** @typedef {[row: number, column: number]} Position a cell's row and column on the screen */
 
 /**
- * What a table or a heat map shows, as it is written.
+ * What a table or a heat map shows, after any transposing.
  * @typedef {object} Grid
  * @property {string[]} rows
  * @property {string[]} columns
- * @property {Place} size of the whole, which may be more than was sent
- * @property {(place: Place) => number} valueAt
- * @property {number} scale the size that has the fullest colour
+ * @property {Position} size the size of the whole matrix, which may be more than Python sent
+ * @property {(place: Position) => number} valueAt
+ * @property {number} scale the magnitude that gets the strongest colour
  * @property {boolean} veiled
  * @property {number | null} decimals
- * @property {Place | undefined} chosen
- * @property {Place[]} sources
- * @property {Place} heart what must be seen if only a part can be
- * @property {(place: Place) => Promise<void>} pick beyond the edge, it comes round to the start
+ * @property {Position | undefined} chosen
+ * @property {Position[]} sources
+ * @property {Position} anchor the position that must stay visible if only a part fits
+ * @property {(place: Position) => Promise<void>} pick selects a cell, wrapping round at the edge
  */
 
-/** @type {Record<string, Place | undefined>} */
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+/** @type {Record<string, Position | undefined>} */
+const ARROW_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** @type {(m: MatrixState, numbers: Float64Array, fit: Fit, bare: boolean, ui: Ui) => Content} */
-export function matrix(m, numbers, fit, bare, ui) {
-  const { veiled, lit, narrow } = m;
-  const grid = gridOf(m, numbers, ui);
+/** @type {(state: MatrixState, numbers: Float64Array, fit: Fit, hideRowLabels: boolean, ui: Ui) => Content} */
+export function matrixFigure(state, numbers, fit, hideRowLabels, ui) {
+  const { veiled, lit, narrow } = state;
+  const grid = gridOf(state, numbers, ui);
   /** @type {Attributes<HTMLElement>} */
-  const handles = {
+  const attributes = {
     tabindex: 0,
-    "aria-label": `${m.title}, ${m.name}, ${m.shape}`,
+    "aria-label": `${state.title}, ${state.name}, ${state.shape}`,
     "data-arrows": true,
-    onkeydown: (event) => onKey(event, m, ui),
-    ondblclick: () => editIfWeight(m, ui),
+    onkeydown: (event) => onKey(event, state, ui),
+    ondblclick: () => editIfWeight(state, ui),
   };
-  const details = h("span", {}, h("code", {}, m.name), h("small", {}, ` ${m.shape}`));
-  const patterns = !m.row_labels && !m.turned;
+  const details = h("span", {}, h("code", {}, state.name), h("small", {}, ` ${state.shape}`));
+  const rowsAreExamples = !state.row_labels && !state.turned;
   return h(
     "figure",
     {
-      class: classes({ "bl-matrix": true, veiled, lit, narrow, bare, patterns }),
-      "data-name": m.name,
+      class: classes({
+        "bl-matrix": true,
+        veiled,
+        lit,
+        narrow,
+        bare: hideRowLabels,
+        patterns: rowsAreExamples,
+      }),
+      "data-name": state.name,
     },
-    h("figcaption", { title: `${m.name}, ${m.shape}` }, h("b", {}, m.title), details),
-    m.heat ? heatMap(grid, handles) : table(grid, fit, handles),
+    h("figcaption", { title: `${state.name}, ${state.shape}` }, h("b", {}, state.title), details),
+    state.heat ? heatMap(grid, attributes) : matrixTable(grid, fit, attributes),
   );
 }
 
-/** @type {(m: MatrixState, numbers: Float64Array, ui: Ui) => Grid} */
-function gridOf(m, numbers, ui) {
+/** @type {(state: MatrixState, numbers: Float64Array, ui: Ui) => Grid} */
+function gridOf(state, numbers, ui) {
   const { page, decimals } = ui.state;
-  const values = numbers.subarray(m.offset, m.offset + m.rows.length * m.columns.length);
-  const [rows, columns] = labelsOf(m, ui);
-  const chosen = shownPlaces(m, ui.state.chosen)[0];
-  const sources = ui.state.sources.flatMap((cell) => shownPlaces(m, cell));
-  const heart = turnedIfNeeded(m, chosen ?? sources[0] ?? [0, 0]);
-  if (!m.row_labels) heart[0] = page.present - page.first; // so that all show the same patterns
+  const values = numbers.subarray(
+    state.offset,
+    state.offset + state.rows.length * state.columns.length,
+  );
+  const [rows, columns] = labelsOf(state, ui);
+  const chosen = shownPositions(state, ui.state.chosen)[0];
+  const sources = ui.state.sources.flatMap((cell) => shownPositions(state, cell));
+  const anchor = transposeIfNeeded(state, chosen ?? sources[0] ?? [0, 0]);
+  if (!state.row_labels) anchor[0] = page.present - page.first; // so that all show the same examples
 
-  /** @param {Place} place */
-  function valueAt(place) {
-    const [i, j] = turnedIfNeeded(m, place);
-    return values[i * m.columns.length + j];
+  /** @param {Position} position */
+  function valueAt(position) {
+    const [i, j] = transposeIfNeeded(state, position);
+    return values[i * state.columns.length + j];
   }
 
   return {
     rows,
     columns,
-    size: turnedIfNeeded(m, m.size),
+    size: transposeIfNeeded(state, state.size),
     valueAt,
-    scale: scaleOf(values, m.least_scale),
-    veiled: m.veiled,
+    scale: scaleOf(values, state.least_scale),
+    veiled: state.veiled,
     decimals,
     chosen,
     sources,
-    heart: turnedIfNeeded(m, heart),
-    pick: (place) => choosePlace(m, comeRound(m, place, ui), ui),
+    anchor: transposeIfNeeded(state, anchor),
+    pick: (position) => selectPosition(state, wrapAround(state, position, ui), ui),
   };
 }
 
-/** @type {(m: MatrixState, ui: Ui) => [rows: string[], columns: string[]]} */
-function labelsOf(m, ui) {
-  return turnedIfNeeded(m, [m.row_labels ?? ui.state.patterns, m.column_labels]);
+/** @type {(state: MatrixState, ui: Ui) => [rows: string[], columns: string[]]} */
+function labelsOf(state, ui) {
+  return transposeIfNeeded(state, [state.row_labels ?? ui.state.patterns, state.column_labels]);
 }
 
-/** @type {(values: Float64Array, least: number) => number} */
-function scaleOf(values, least) {
-  let largest = least;
+/** @type {(values: Float64Array, minScale: number) => number} */
+function scaleOf(values, minScale) {
+  let largest = minScale;
   for (const value of values) {
     if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
   }
   return largest || 1;
 }
 
-// From a Cell's order to the screen's, or back.
-/** @type {<T>(m: MatrixState, pair: [T, T]) => [T, T]} */
-function turnedIfNeeded(m, [first, second]) {
-  return m.turned ? [second, first] : [first, second];
+// Converts a pair from a Cell's order to the screen's order, or back.
+/** @type {<T>(state: MatrixState, pair: [T, T]) => [T, T]} */
+function transposeIfNeeded(state, [first, second]) {
+  return state.turned ? [second, first] : [first, second];
 }
 
-// It may be on another page. Null if it is not in this matrix.
-/** @type {(m: MatrixState, cell: Cell) => Place | null} */
-function placeOf(m, [kind, layer, row, column]) {
-  const i = m.row_labels ? m.rows.indexOf(row) : row - m.rows[0];
-  const j = m.columns.indexOf(column);
-  if (kind !== m.kind || layer !== m.layer || j < 0 || (i < 0 && m.row_labels)) return null;
-  return turnedIfNeeded(m, [i, j]);
+// Returns null if the cell is in another matrix. The position may be on another page of examples.
+/** @type {(state: MatrixState, cell: Cell) => Position | null} */
+function positionOf(state, [kind, layer, row, column]) {
+  const i = state.row_labels ? state.rows.indexOf(row) : row - state.rows[0];
+  const j = state.columns.indexOf(column);
+  if (kind !== state.kind || layer !== state.layer || j < 0 || (i < 0 && state.row_labels)) {
+    return null;
+  }
+  return transposeIfNeeded(state, [i, j]);
 }
 
-// On any page. Null beyond the matrix's edge.
-/** @type {(m: MatrixState, place: Place, ui: Ui) => Cell | null} */
-function cellAt(m, place, ui) {
-  const [i, j] = turnedIfNeeded(m, place);
-  const row = m.row_labels ? m.rows[i] : m.rows[0] + i;
-  const column = m.columns[j];
+// Returns null beyond the edge of the matrix. The cell may be on another page of examples.
+/** @type {(state: MatrixState, position: Position, ui: Ui) => Cell | null} */
+function cellAt(state, position, ui) {
+  const [i, j] = transposeIfNeeded(state, position);
+  const row = state.row_labels ? state.rows[i] : state.rows[0] + i;
+  const column = state.columns[j];
   if (row === undefined || column === undefined) return null;
-  if (!m.row_labels && (row < 0 || row >= ui.state.page.total)) return null;
-  return [m.kind, m.layer, row, column];
+  if (!state.row_labels && (row < 0 || row >= ui.state.page.total)) return null;
+  return [state.kind, state.layer, row, column];
 }
 
-/** @type {(m: MatrixState, place: Place, ui: Ui) => Place} */
-function comeRound(m, place, ui) {
-  if (cellAt(m, place, ui)) return place;
-  const [i, j] = turnedIfNeeded(m, place);
-  const firstRow = m.row_labels ? 0 : -m.rows[0];
-  return turnedIfNeeded(m, j < m.columns.length ? [firstRow, j] : [i, 0]);
+/** @type {(state: MatrixState, position: Position, ui: Ui) => Position} */
+function wrapAround(state, position, ui) {
+  if (cellAt(state, position, ui)) return position;
+  const [i, j] = transposeIfNeeded(state, position);
+  const firstRow = state.row_labels ? 0 : -state.rows[0];
+  return transposeIfNeeded(state, j < state.columns.length ? [firstRow, j] : [i, 0]);
 }
 
-/** @type {(m: MatrixState, cell: Cell | null) => Place[]} */
-function shownPlaces(m, cell) {
+/** @type {(state: MatrixState, cell: Cell | null) => Position[]} */
+function shownPositions(state, cell) {
   if (!cell) return [];
   const [kind, layer, row, column] = cell;
-  const rows = row < 0 ? m.rows : [row]; // a negative row stands for them all
+  const rows = row < 0 ? state.rows : [row]; // a negative row means every row
   return rows
-    .filter((each) => m.rows.includes(each))
-    .map((each) => placeOf(m, [kind, layer, each, column]))
-    .filter((place) => place !== null);
+    .filter((index) => state.rows.includes(index))
+    .map((index) => positionOf(state, [kind, layer, index, column]))
+    .filter((position) => position !== null);
 }
 
-/** @type {(m: MatrixState, place: Place, ui: Ui) => Promise<void>} */
-async function choosePlace(m, place, ui) {
-  const cell = cellAt(m, place, ui);
-  const [i, j] = turnedIfNeeded(m, place);
-  if (cell) await choose(cell, ui, `${m.row_labels?.[i]} → ${m.column_labels[j]}`);
+/** @type {(state: MatrixState, position: Position, ui: Ui) => Promise<void>} */
+async function selectPosition(state, position, ui) {
+  const cell = cellAt(state, position, ui);
+  const [i, j] = transposeIfNeeded(state, position);
+  if (cell) await selectCell(cell, ui, `${state.row_labels?.[i]} → ${state.column_labels[j]}`);
 }
 
-// The explanation has the box in which a weight is typed.
-/** @type {(m: MatrixState, ui: Ui) => void} */
-function editIfWeight(m, ui) {
-  if (m.kind === "weight") ui.bench?.dispatchEvent(new CustomEvent("bl-edit", { bubbles: true }));
+// weight_box.js listens for this event, and opens the box in which a weight is typed.
+/** @type {(state: MatrixState, ui: Ui) => void} */
+function editIfWeight(state, ui) {
+  if (state.kind === "weight") {
+    ui.workbench?.dispatchEvent(new CustomEvent("bl-edit", { bubbles: true }));
+  }
 }
 
-/** @type {(m: MatrixState, ui: Ui) => Place | null} */
-function chosenPlace(m, ui) {
-  const click = unansweredClick(ui);
+/** @type {(state: MatrixState, ui: Ui) => Position | null} */
+function selectedPosition(state, ui) {
+  const click = pendingSelection(ui);
   const cell = click ? click.cell : ui.state.chosen;
-  return cell && placeOf(m, cell);
+  return cell && positionOf(state, cell);
 }
 
-/** @type {(event: KeyboardEvent, m: MatrixState, ui: Ui) => void} */
-function onKey(event, m, ui) {
-  const move = ARROWS[event.key];
+/** @type {(event: KeyboardEvent, state: MatrixState, ui: Ui) => void} */
+function onKey(event, state, ui) {
+  const move = ARROW_MOVES[event.key];
   if (!move && event.key !== "Enter" && event.key !== "Escape") return;
   event.preventDefault();
-  const place = chosenPlace(m, ui);
+  const position = selectedPosition(state, ui);
   if (event.key === "Escape") {
-    choose(null, ui);
-  } else if (!place) {
-    choosePlace(m, [0, 0], ui);
+    selectCell(null, ui);
+  } else if (!position) {
+    selectPosition(state, [0, 0], ui);
   } else if (move) {
-    choosePlace(m, [place[0] + move[0], place[1] + move[1]], ui);
+    selectPosition(state, [position[0] + move[0], position[1] + move[1]], ui);
   } else {
-    editIfWeight(m, ui);
+    editIfWeight(state, ui);
   }
 }

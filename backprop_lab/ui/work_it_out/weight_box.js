@@ -1,9 +1,11 @@
-// Typing a weight, in the explanation. The edit is a draft that belongs to the page and names its
-// own cell, so it does not matter how far behind Python's answers are.
-// Enter keeps it and goes on to the next weight; leaving keeps it too. Escape and Close cancel it.
-// A text that is not a number stays in the box, with the reason, until it is corrected or cancelled.
+// The box in the explanation where the user types a weight. An edit is a draft that the page keeps
+// with its cell, so it does not matter how late Python's answers are.
+//
+// Enter commits the draft and moves to the next weight. Leaving the box also commits it, and Escape
+// or Close cancels it. Invalid text stays in the box, with the reason, until it is corrected or
+// cancelled.
 
-import { choose, sameCell, unansweredClick } from "../shared/cell_selection.js";
+import { pendingSelection, sameCell, selectCell } from "../shared/cell_selection.js";
 import { button, h } from "../shared/html.js";
 
 /** @import { Cell } from "../shared/cell_selection.js" */
@@ -15,7 +17,7 @@ import { button, h } from "../shared/html.js";
  * @property {number} layer
  * @property {number[]} rows
  * @property {number} columns
- * @property {boolean} turned
+ * @property {boolean} turned whether the matrix is shown transposed
  */
 
 /**
@@ -23,8 +25,8 @@ import { button, h } from "../shared/html.js";
  * @property {Cell} cell
  * @property {string} title
  * @property {string | null} text null until something is typed
- * @property {string} [fault] why the text was not taken
- * @property {HTMLElement | null} from where the focus goes back to
+ * @property {string} [fault] why the text was rejected
+ * @property {HTMLElement | null} returnFocusTo the element that gets the focus back after the edit
  */
 
 // An edit begins when a matrix asks for one, or when a number is typed anywhere in the workbench.
@@ -32,34 +34,32 @@ import { button, h } from "../shared/html.js";
 export function listenForEdits(ui) {
   /** @param {Event} event */
   function onEdit(event) {
-    const bench = /** @type {Element} */ (event.target);
-    if (bench.contains(ui.element)) beginEdit(null, ui);
+    const workbench = /** @type {Element} */ (event.target);
+    if (workbench.contains(ui.element)) beginEdit(null, ui);
   }
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {Element} */ (event.target);
-    if (!ui.bench?.contains(target) || target.closest("input, select, textarea, dialog")) return;
+    if (!ui.workbench?.contains(target) || target.closest("input, select, textarea, dialog")) {
+      return;
+    }
     if (event.ctrlKey || event.metaKey || event.altKey || !/^[-+−.,\d]$/.test(event.key)) return;
     if (beginEdit(event.key, ui)) event.preventDefault();
   }
 
-  document.addEventListener("bl-edit", onEdit);
-  window.addEventListener("keydown", onKey, true);
-  return () => {
-    document.removeEventListener("bl-edit", onEdit);
-    window.removeEventListener("keydown", onKey, true);
-  };
+  document.addEventListener("bl-edit", onEdit, { signal: ui.signal });
+  window.addEventListener("keydown", onKey, { capture: true, signal: ui.signal });
 }
 
-// False if no weight is chosen.
+// Returns false if the selected cell is not a weight.
 /** @type {(text: string | null, ui: Ui) => boolean} */
 function beginEdit(text, ui) {
-  const click = unansweredClick(ui);
+  const click = pendingSelection(ui);
   const chosen = click ? { cell: click.cell, title: `Weight ${click.name}` } : ui.state.found;
   if (chosen?.cell?.[0] !== "weight") return false;
-  const from = /** @type {HTMLElement | null} */ (document.activeElement);
-  ui.local.draft = { cell: chosen.cell, title: chosen.title, text, from };
+  const returnFocusTo = /** @type {HTMLElement | null} */ (document.activeElement);
+  ui.local.draft = { cell: chosen.cell, title: chosen.title, text, returnFocusTo };
   ui.redraw();
   const box = ui.element.querySelector("input");
   box?.focus();
@@ -67,32 +67,28 @@ function beginEdit(text, ui) {
   return true;
 }
 
-// Python would refuse these too, but by then the user may be typing the next weight.
+// Python also checks the text, but by the time it answers the user may be typing the next weight.
 /** @type {(text: string, ui: Ui) => string} */
-function faultIn(text, { state }) {
+function validationError(text, { state }) {
   const typed = text.trim();
   if (!new RegExp(`^(${state.number})$`).test(typed)) return "That is not a number.";
-  const value = Number(
-    typed
-      .replace(",", ".")
-      .replace(/[−\p{Pd}] ?/gu, "-")
-      .replace(" ", ""),
-  );
+  const withAsciiMinus = typed.replace(/[−\p{Pd}] ?/gu, "-");
+  const value = Number(withAsciiMinus.replace(",", ".").replace(" ", ""));
   return Math.abs(value) < state.largest ? "" : "That is too large for a weight.";
 }
 
-// True if the draft has to stay, with its fault on show.
+// Returns true if the draft is invalid, and records the reason so that it is shown.
 /** @param {Ui} ui */
-function refuseEdit(ui) {
+function rejectIfInvalid(ui) {
   const { draft } = ui.local;
   if (!draft || draft.text === null) return false;
-  draft.fault = faultIn(draft.text, ui);
+  draft.fault = validationError(draft.text, ui);
   return Boolean(draft.fault);
 }
 
 /** @param {Ui} ui */
-async function keepEdit(ui) {
-  if (refuseEdit(ui)) return;
+async function commitEdit(ui) {
+  if (rejectIfInvalid(ui)) return;
   const { draft } = ui.local;
   ui.local.draft = null;
   if (draft && draft.text !== null) await ui.ask("set_weight", draft.cell, draft.text);
@@ -103,12 +99,12 @@ function cancelEdit(ui) {
   ui.local.draft = null;
 }
 
-// Neither a visit to another window nor a move within the explanation is an end to the edit.
+// The edit continues if the focus moves to another window, or within the explanation.
 /** @type {(event: FocusEvent, ui: Ui) => Promise<void>} */
 export async function onFocusOut(event, ui) {
   const next = /** @type {Node | null} */ (event.relatedTarget);
   if (document.activeElement === event.target || ui.element.contains(next)) return;
-  await keepEdit(ui);
+  await commitEdit(ui);
 }
 
 /** @type {(event: KeyboardEvent, ui: Ui) => Promise<void>} */
@@ -116,21 +112,21 @@ async function onKeyInBox(event, ui) {
   if (event.key !== "Enter" && event.key !== "Escape") return;
   event.preventDefault();
   event.stopPropagation();
-  const from = ui.local.draft?.from ?? ui.bench;
+  const returnFocusTo = ui.local.draft?.returnFocusTo ?? ui.workbench;
   if (event.key === "Escape") cancelEdit(ui);
-  if (refuseEdit(ui)) return;
+  if (rejectIfInvalid(ui)) return;
   const next = ui.local.draft && weightAfter(ui.local.draft.cell, ui.state.weights);
-  const answers = [keepEdit(ui), next && choose(next, ui)];
-  from?.focus({ preventScroll: true });
+  const requests = [commitEdit(ui), next && selectCell(next, ui)];
+  returnFocusTo?.focus({ preventScroll: true });
   ui.redraw();
-  await Promise.all(answers);
+  await Promise.all(requests);
 }
 
-// In the order of reading: along each row as it is written, and then on to the next matrix.
+// Returns the next weight in reading order: along each row on the screen, then the next matrix.
 /** @type {(cell: Cell, blocks: WeightBlock[]) => Cell | undefined} */
 function weightAfter(cell, blocks) {
   const cells = blocks.flatMap(cellsOf);
-  return cells[cells.findIndex((each) => sameCell(each, cell)) + 1];
+  return cells[cells.findIndex((other) => sameCell(other, cell)) + 1];
 }
 
 /** @type {(block: WeightBlock) => Cell[]} */
@@ -148,7 +144,7 @@ function cellsOf({ layer, rows, columns, turned }) {
 /** @type {(found: Explained, ui: Ui) => Content} */
 export function weightBox({ cell, title, weight }, ui) {
   function draft() {
-    ui.local.draft ??= { cell, title, text: null, from: null };
+    ui.local.draft ??= { cell, title, text: null, returnFocusTo: null };
     return ui.local.draft;
   }
 
@@ -171,22 +167,23 @@ export function weightBox({ cell, title, weight }, ui) {
     },
     onkeydown: (event) => onKeyInBox(event, ui),
   });
-  const request = fault
+  const instruction = fault
     ? h("span", { class: "bl-warning", role: "alert" }, `${fault} Correct it, or press Escape `)
     : h("span", {}, "Type a new value and press Enter ");
-  return h("label", {}, request, box);
+  return h("label", {}, instruction, box);
 }
 
 /** @param {Ui} ui */
 export function closeButton(ui) {
   function close() {
     cancelEdit(ui);
-    ui.bench?.focus({ preventScroll: true });
-    return choose(null, ui);
+    ui.workbench?.focus({ preventScroll: true });
+    return selectCell(null, ui);
   }
 
   return button("Close", close, {
-    // Safari gives a clicked button no focus, so the box would seem to have been left.
+    // Safari does not focus a clicked button, so the click would count as leaving and commit the
+    // draft.
     onpointerdown: () => cancelEdit(ui),
   });
 }
