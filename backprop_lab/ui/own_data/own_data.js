@@ -67,10 +67,6 @@ export async function openSource(source, ui) {
 
 /** @type {(source: Source, ui: Ui) => Content} */
 export function ownDataDialog(source, ui) {
-  function close() {
-    ui.local.openDialog = null;
-  }
-
   const { upload } = ui.state;
   const fromFile = source === "upload" || source === "paste";
   const error = ui.local.ownData.error || (fromFile && upload.fault);
@@ -78,8 +74,9 @@ export function ownDataDialog(source, ui) {
     class: "bl-primary",
     disabled: fromFile && !upload.ready,
   });
-  const content = [editor(source, ui), errorMessage(error), h("div", {}, useButton)];
-  return dialog(SOURCES[source].title, close, h("div", { class: "bl-own" }, content));
+  const parts = [editor(source, ui), errorMessage(error), h("div", {}, useButton)];
+  const content = h("div", { class: "bl-own" }, parts);
+  return dialog(SOURCES[source].title, () => ui.setLocal({ openDialog: null }), content);
 }
 
 /** @type {(source: Source, ui: Ui) => Content} */

@@ -135,16 +135,13 @@ async function sendTables(files, ui) {
 export function tablePreview(state, python) {
   if (!state.has_file) return null;
   const { columns = [], questions = [], notes = [] } = state.preview ?? {};
+  const paragraphs = notes.map((note) => h("p", {}, note));
+  const attributes = { class: "bl-notes", tabindex: 0, role: "group", "aria-label": "Notes" };
   return [
     readerSettings(state, python),
     columns.length > 0 && previewTable(columns, python),
     questions.map((item) => questionRow(item, python)),
-    notes.length > 0 &&
-      h(
-        "div",
-        { class: "bl-notes", tabindex: 0, role: "group", "aria-label": "Notes" },
-        notes.map((note) => h("p", {}, note)),
-      ),
+    notes.length > 0 && h("div", attributes, paragraphs),
   ];
 }
 
@@ -167,7 +164,7 @@ function readerSettings({ preview: table, header, decimal }, python) {
   );
 }
 
-/** @type {(questionRow: TableQuestion, python: Requests) => Content} */
+/** @type {(question: TableQuestion, python: Requests) => Content} */
 function questionRow({ text, request, yes, is_open }, python) {
   const box = checkbox(yes, (checked) => python.askPatiently(...request, checked));
   const answer = h("span", {}, box, " Yes");

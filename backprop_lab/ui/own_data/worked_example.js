@@ -109,10 +109,6 @@ async function useExample(ui) {
 export function exampleDialog(ui) {
   const form = ui.local.exampleForm;
 
-  function close() {
-    ui.local.openDialog = null;
-  }
-
   /** @type {(state: FieldState, afterChange?: (ui: Ui) => Promise<void>) => Content} */
   function control(state, afterChange) {
     return field({ ...state, value: form.texts[state.name] }, (text) => {
@@ -138,7 +134,8 @@ export function exampleDialog(ui) {
       button("Start empty", () => openExample(ui, true)),
     ),
   ];
-  return dialog(EXAMPLE_CARD.title, close, h("div", { class: "bl-own bl-example" }, content));
+  const body = h("div", { class: "bl-own bl-example" }, content);
+  return dialog(EXAMPLE_CARD.title, () => ui.setLocal({ openDialog: null }), body);
 }
 
 // Describes a matrix of text boxes, in which the keys move as they do in a spreadsheet.
@@ -167,7 +164,6 @@ function cellInput(grid, r, c, ui) {
     "aria-label": `${grid.title}, ${grid.rows[r]}, ${grid.columns[c]}`,
     "aria-invalid": String(key === faultyKey),
     onfocus: (event) => event.currentTarget.select(),
-
     onkeydown: (event) => moveBetweenCells(event, grid.keys[r - 1]?.[c], grid.keys[r + 1]?.[c]),
     onpaste: (event) => {
       event.preventDefault();

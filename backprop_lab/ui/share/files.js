@@ -44,12 +44,9 @@ const local = {
 
 /** @type {(state: FilesState, ui: Ui) => Content} */
 function view(state, ui) {
-  function open() {
-    ui.local.open = true;
-  }
-
   return [
-    state.has_menu && button("Save & share", open, { "aria-haspopup": "dialog" }),
+    state.has_menu &&
+      button("Save & share", () => ui.setLocal({ open: true }), { "aria-haspopup": "dialog" }),
     ui.local.open && h("div", { class: "bl-narrow" }, saveAndShareDialog(ui)),
     hasUnsavedWork(ui) && unsavedWorkMarker(),
     restoreOffer(ui),
@@ -71,9 +68,7 @@ function saveAndShareDialog(ui) {
 
 /** @param {Ui} ui */
 function closeDialog(ui) {
-  ui.local.open = false;
-  ui.local.link = null;
-  ui.local.downloaded = "";
+  ui.setLocal({ open: false, link: null, downloaded: "" });
 }
 
 /** @type {(title: string, note: Content, buttons: Content) => Content} */
@@ -129,8 +124,7 @@ function allWorkSection(ui) {
 /** @type {(title: string, label: string, command: string, ui: Ui) => Content} */
 function linkSection(title, label, command, ui) {
   async function copy() {
-    ui.local.link = await copyLink([command], ui);
-    ui.local.command = command;
+    ui.setLocal({ link: await copyLink([command], ui), command });
   }
 
   const link = ui.local.command === command ? ui.local.link : null;

@@ -11,7 +11,7 @@ import { widget } from "./widget.js";
  * @typedef {object} Caption
  * @property {string} [title]
  * @property {Control} [switch] a drop-down that replaces the title
- * @property {Control} [arrows] the request that an arrow key sends, with the move in x and y appended
+ * @property {Control} [arrows] the request that an arrow key sends, with dx and dy appended
  * @property {string} [summary] a description of the picture for screen readers
  * @property {string} [warning]
  * @property {string} [note]

@@ -2,7 +2,7 @@
 // trip, and the user may press a key sooner. Until Python answers, the click is kept here as
 // pending.
 
-/** @import { Ui } from "./widget.js" */
+/** @typedef {import("./widget.js").Ui<unknown>} Ui */
 /** @typedef {[kind: string, layer: number, row: number, column: number]} Cell */
 /** @typedef {{ cell: Cell | null, name: string }} Click */
 
@@ -13,7 +13,7 @@ const pendingClicks = shared.backpropLabClicks; // one for each workbench
 
 // `name` describes a weight, as in "x1 → h2". The command "follow" selects the cell and also shows
 // the equation that computes it.
-/** @type {(cell: Cell | null, ui: Ui<unknown>, name?: string, command?: string) => Promise<void>} */
+/** @type {(cell: Cell | null, ui: Ui, name?: string, command?: string) => Promise<void>} */
 export async function selectCell(cell, ui, name = "", command = "select") {
   const workbench = ui.workbench ?? ui.element;
   const click = { cell, name };
@@ -22,7 +22,7 @@ export async function selectCell(cell, ui, name = "", command = "select") {
   if (pendingClicks.get(workbench) === click) pendingClicks.delete(workbench);
 }
 
-/** @param {Ui<unknown>} ui */
+/** @param {Ui} ui */
 export function pendingSelection(ui) {
   return pendingClicks.get(ui.workbench ?? ui.element);
 }

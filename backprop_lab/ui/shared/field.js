@@ -11,7 +11,7 @@ import { h, select } from "./html.js";
  * @property {string} hint
  * @property {string} value
  * @property {Options | null} options the choices of a drop-down, or null for a text box
- * @property {[name: string, on: boolean][]} [switches] a checkbox for each input, shown instead of a text box
+ * @property {[name: string, on: boolean][]} [switches] checkboxes that replace the text box
  */
 
 /** @type {(state: FieldState, onChange: (text: string) => unknown) => Content} */

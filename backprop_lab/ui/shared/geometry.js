@@ -2,8 +2,7 @@
 
 /** @import { On } from "./html.js" */
 /** @import { Ui } from "./widget.js" */
-/** @typedef {{ width: number, height: number, fontSize: number }} Size a widget's size, in pixels */
-
+/** @typedef {{ width: number, height: number, fontSize: number }} Size in pixels */
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {Point & { width: number, height: number }} Box x and y are its centre */
 
@@ -34,10 +33,9 @@ export function textWidth(characters, fontSize) {
 /** @type {(text: string, width: number, fontSize: number) => string} */
 export function truncateMiddle(text, width, fontSize) {
   const maxLength = Math.floor(width / textWidth(1, fontSize));
+  if (text.length <= maxLength) return text;
   const endLength = Math.ceil(maxLength / 3);
-  return text.length <= maxLength
-    ? text
-    : `${text.slice(0, maxLength - endLength - 1)}…${text.slice(-endLength)}`;
+  return `${text.slice(0, maxLength - endLength - 1)}…${text.slice(-endLength)}`;
 }
 
 /** @type {(one: Box, other: Box) => boolean} */

@@ -40,7 +40,6 @@
  * @typedef {Description | string | number | false | null | undefined} Item
  */
 /** @typedef {Item | { [index: number]: Content, length: number }} Content */
-
 /** @typedef {[value: string | number, text: string | number][]} Options */
 
 /**

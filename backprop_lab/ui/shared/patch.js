@@ -5,7 +5,7 @@
 
 /**
  * What is remembered about an element from one redraw to the next.
- * @typedef {object} ElementRecord
+ * @typedef {object} Rendered
  * @property {string} tag
  * @property {Description["attributes"]} attributes
  * @property {(event: Event) => void} listener
@@ -17,12 +17,12 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const SVG_TAGS = new Set(["svg", "g", "line", "circle", "rect", "text", "tspan", "path", "title"]);
 const NOT_ATTRIBUTES = new Set(["key", "after", "value", "checked"]);
 
-/** @type {WeakMap<Node, ElementRecord>} */
+/** @type {WeakMap<Node, Rendered>} */
 const records = new WeakMap();
 
 /** @type {(parent: Element, content: Content, redraw: () => void) => void} */
 export function patch(parent, content, redraw) {
-  const items = flatten(content, []);
+  const items = /** @type {Item[]} */ (/** @type {unknown[]} */ ([content]).flat(Infinity));
   items.forEach((item, index) => {
     const node = parent.childNodes[index];
     if (item === false || item == null) {
@@ -43,16 +43,6 @@ export function endTyping(element) {
   if (record) record.isTyping = false;
 }
 
-/** @type {(content: Content, items: Item[]) => Item[]} */
-function flatten(content, items) {
-  if (Array.isArray(content)) {
-    for (const child of content) flatten(child, items);
-  } else {
-    items.push(/** @type {Item} */ (content));
-  }
-  return items;
-}
-
 /** @type {(parent: Element, old: ChildNode | undefined, replacement: Node) => void} */
 function replaceOrAppend(parent, old, replacement) {
   if (old) {
@@ -71,7 +61,7 @@ function patchText(parent, node, text) {
   }
 }
 
-/** @type {(parent: Element, node: ChildNode, description: Description, redraw: () => void) => void} */
+/** @type {(parent: Element, node: ChildNode, wanted: Description, redraw: () => void) => void} */
 function patchElement(parent, node, { tag, attributes, children }, redraw) {
   let element = /** @type {Element} */ (node);
   let record = records.get(node);
@@ -96,9 +86,9 @@ function patchElement(parent, node, { tag, attributes, children }, redraw) {
   attributes.after?.(element);
 }
 
-/** @type {(element: Element, tag: string, redraw: () => void) => ElementRecord} */
+/** @type {(element: Element, tag: string, redraw: () => void) => Rendered} */
 function track(element, tag, redraw) {
-  /** @type {ElementRecord} */
+  /** @type {Rendered} */
   const record = { tag, attributes: {}, listener, isTyping: false, runningHandlers: 0 };
 
   /** @param {Event} event */
@@ -132,7 +122,7 @@ function onEnter(event) {
   box.form?.requestSubmit();
 }
 
-/** @type {(element: Element, record: ElementRecord, attributes: Description["attributes"]) => void} */
+/** @type {(element: Element, record: Rendered, attributes: Description["attributes"]) => void} */
 function setAttributes(element, record, attributes) {
   const previous = record.attributes;
   record.attributes = attributes;
@@ -149,7 +139,7 @@ function setAttributes(element, record, attributes) {
   }
 }
 
-/** @type {(control: HTMLInputElement, record: ElementRecord) => void} */
+/** @type {(control: HTMLInputElement, record: Rendered) => void} */
 function setValue(control, { tag, attributes }) {
   // An option without a value reports its text as its value, so its value is always set.
   if ("value" in attributes && (tag === "option" || control.value !== String(attributes.value))) {

@@ -61,8 +61,7 @@ export class Requests {
     this.#unanswered.get(id)?.(result ?? null);
   }
 
-  // Resolves to Python's result, which may be null, or to undefined if Python does not answer in
-  // time.
+  // Resolves to Python's result, which may be null, or to undefined after a timeout.
   /** @param {Request} request */
   ask(...request) {
     return this.#askWithin(TIMEOUT_SECONDS, request);

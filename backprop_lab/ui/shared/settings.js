@@ -31,12 +31,8 @@ const local = { open: false };
 
 /** @type {(state: MenuState, ui: Ui) => Content} */
 function view({ groups, offer }, ui) {
-  function toggle() {
-    ui.local.open = !ui.local.open;
-  }
-
   const { open } = ui.local;
-  const menuButton = button("More settings", toggle, {
+  const menuButton = button("More settings", () => ui.setLocal({ open: !open }), {
     class: "bl-menu",
     "aria-expanded": String(open),
   });
@@ -49,7 +45,7 @@ function view({ groups, offer }, ui) {
 /** @param {Ui} ui */
 function start(ui) {
   /** @param {Event} event */
-  function closeIfLeft(event) {
+  function closeIfDismissed(event) {
     const menu = ui.element.querySelector(".bl-fold");
     if (!menu || getComputedStyle(menu).position !== "absolute") return;
     const isOnStage = /** @type {Element} */ (event.target).closest(".bl-stage");
@@ -59,11 +55,11 @@ function start(ui) {
     ui.redraw();
   }
 
-  document.addEventListener("click", closeIfLeft, { signal: ui.signal });
-  document.addEventListener("keydown", closeIfLeft, { signal: ui.signal });
+  document.addEventListener("click", closeIfDismissed, { signal: ui.signal });
+  document.addEventListener("keydown", closeIfDismissed, { signal: ui.signal });
 }
 
-/** @type {(fieldGroup: Group, ui: Ui) => Content} */
+/** @type {(group: Group, ui: Ui) => Content} */
 function fieldGroup({ title, fields }, ui) {
   /** @param {FieldState} state */
   function control(state) {

@@ -4,8 +4,8 @@
 // takes the state that Python last sent, and describes what should be on the page. The widget sends
 // the user's actions to Python with `ui.ask`, and Python answers with a new state.
 //
-// web_widget.py joins a widget's modules into one script. It understands only `import { a, b } from
-// "./file.js"`, and `export` in front of a function, a class or a const.
+// web_widget.py joins a widget's modules into one script. It understands only named imports, and
+// `export` in front of a function, a class or a const.
 
 import { patch } from "./patch.js";
 import { Requests } from "./requests.js";
@@ -33,6 +33,11 @@ export class Ui extends Requests {
     this.local = local;
     this.redraw = redraw;
     this.signal = signal;
+  }
+
+  /** @param {Partial<Local>} changes */
+  setLocal(changes) {
+    Object.assign(/** @type {object} */ (this.local), changes);
   }
 
   /** @returns {State} */
@@ -65,8 +70,7 @@ export function widget({ view, local, start }) {
 
     function redraw() {
       if (!hasStarted) {
-        // A widget is created with an empty state, and a slow browser may show it before the state
-        // arrives.
+        // A slow browser may show the widget before its first state arrives.
         if (Object.keys(model.get("state")).length === 0) return;
         hasStarted = true;
         start?.(ui);

@@ -1,7 +1,6 @@
-// This widget drives training, by sending Python a "tick" request for each frame. Because the
-// browser asks, nothing runs once the page is closed or hidden, and a slow machine or network gets
-// fewer frames instead of a queue of them. The widget also shows a banner when Python stops
-// answering.
+// This widget drives training by sending Python a "tick" for each frame, and shows a banner if
+// Python stops answering. Because the browser asks, nothing runs once the page is closed or hidden,
+// and a slow machine or network gets fewer frames instead of a queue of them.
 
 import { inApp } from "../shared/host.js";
 import { h } from "../shared/html.js";
@@ -49,13 +48,12 @@ function runFrameLoop(ui) {
     isVisible = ui.workbench?.checkVisibility() ?? false;
     if (!isVisible) return;
     if (!wasVisible) ui.ask("come_into_sight");
-    meanFrameTime +=
-      (Math.min(now - lastFrameTime, MAX_FRAME_TIME) - meanFrameTime) / FRAMES_AVERAGED;
+    const frameTime = Math.min(now - lastFrameTime, MAX_FRAME_TIME);
+    meanFrameTime += (frameTime - meanFrameTime) / FRAMES_AVERAGED;
     lastFrameTime = now;
     // A second tick keeps Python busy while a frame is painted, and further ticks hide the latency.
-    const allowedInFlight = isQueueing
-      ? 1
-      : Math.min(2 + Math.floor(minLatency / tickInterval), MAX_TICKS_IN_FLIGHT);
+    const wantedInFlight = isQueueing ? 1 : 2 + Math.floor(minLatency / tickInterval);
+    const allowedInFlight = Math.min(wantedInFlight, MAX_TICKS_IN_FLIGHT);
     if (now < nextTickTime || ticksInFlight >= allowedInFlight || ui.local.isPythonSilent) return;
     nextTickTime = Math.max(nextTickTime + tickInterval, now + tickInterval / 2);
     tick();

@@ -1,6 +1,5 @@
-// Sharing the keyboard with JupyterLab. JupyterLab ignores its own shortcuts while the focused
-// element has a certain attribute, so the attribute is set only for the keys that the workbench
-// uses.
+// Sharing the keyboard with JupyterLab, which ignores its own shortcuts while the focused element
+// has a certain attribute. The attribute is set only for the keys that the workbench uses.
 
 import { inApp } from "../shared/host.js";
 
@@ -8,7 +7,7 @@ import { inApp } from "../shared/host.js";
 
 const SUPPRESS_SHORTCUTS = "data-lm-suppress-shortcuts";
 const WORKBENCH_KEYS = /^(Enter|Escape|Tab|Arrow\w+|Page\w+|Home|End|[-+−.,\d ])$/;
-const EDITING_KEYS = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i; // when pressed with Ctrl or ⌘
+const EDITING_KEYS = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i; // with Ctrl or ⌘
 
 /** @param {KeyboardEvent} event */
 function runsTheCell({ key, shiftKey, ctrlKey, metaKey, altKey }) {
@@ -24,7 +23,7 @@ function isWorkbenchKey(event, target) {
   return takesText || WORKBENCH_KEYS.test(key);
 }
 
-/** @type {(ui: Ui<unknown>) => void} */
+/** @param {Ui<unknown>} ui */
 export function shareKeys(ui) {
   /** @type {Element | null} */
   let suppressor = null;

@@ -22,7 +22,7 @@ import { widget } from "../shared/widget.js";
  * @typedef {object} PickerState
  * @property {boolean} has_brand whether the product's name is shown before the button
  * @property {string} title
- * @property {string | null} name the problem's name in the catalogue, or null for the user's own data
+ * @property {string | null} name the catalogue's name for the problem, or null for own data
  * @property {UploadState} upload
  */
 
@@ -63,13 +63,9 @@ async function openCatalogue(ui) {
 
 /** @param {Ui} ui */
 function catalogueDialog(ui) {
-  function close() {
-    ui.local.openDialog = null;
-  }
-
   /** @param {string} name */
   function openProblem(name) {
-    close();
+    ui.local.openDialog = null;
     return ui.ask("open_problem", name);
   }
 
@@ -81,12 +77,11 @@ function catalogueDialog(ui) {
 
   const sources = cardGrid([EXAMPLE_CARD, ...SOURCE_CARDS], null, openOwnData);
   const problems = cardGrid(ui.local.problems ?? [], ui.state.name, openProblem);
-  return dialog(
-    "Choose a problem",
-    close,
+  const content = [
     h("div", { class: "bl-ways" }, sources),
     h("div", { class: "bl-catalogue" }, problems),
-  );
+  ];
+  return dialog("Choose a problem", () => ui.setLocal({ openDialog: null }), content);
 }
 
 export default widget({ view, local });

@@ -41,13 +41,9 @@ const GUIDE = [
 
 /** @type {(state: ScenesState, ui: Ui) => Content} */
 function view(state, ui) {
-  function open() {
-    ui.local.open = true;
-  }
-
   return [
     onSite() && h("a", { href: LESSONS_URL, target: "_blank" }, "Lessons"),
-    button("Guide & scenes", open, { "aria-haspopup": "dialog" }),
+    button("Guide & scenes", () => ui.setLocal({ open: true }), { "aria-haspopup": "dialog" }),
     ui.local.open && guideDialog(state, ui),
   ];
 }

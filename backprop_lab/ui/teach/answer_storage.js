@@ -1,8 +1,8 @@
-// Each student's answers to a worksheet, stored under the student's name in the browser. Several
-// tabs may have the same worksheet open, so the storage is read again before every change, and a
-// keystroke changes only one answer.
+// What the browser stores for a worksheet: each student's answers, and which student is at this
+// tab. Several tabs may have the same worksheet open, so the answers are read again before every
+// change, and a keystroke changes only one answer.
 
-import { storageName } from "../shared/host.js";
+import { inApp, storageName, wasReloaded } from "../shared/host.js";
 import { readStored, writeStored } from "../shared/storage.js";
 
 /** @import { Attempt, Ui } from "./worksheet.js" */
@@ -11,6 +11,12 @@ import { readStored, writeStored } from "../shared/storage.js";
  * @typedef {object} Work
  * @property {string} numbersFor the name that seeded the paper's numbers, before any correction
  * @property {Record<string, string>} answers
+ */
+
+/**
+ * @typedef {object} Visitor
+ * @property {string} student
+ * @property {Work | null} found the work that was stored under the name when the student entered it
  */
 
 // This must match the way that Python tidies and casefolds a name.
@@ -44,7 +50,7 @@ export function loadWork(student, ui) {
     ui.local.unstored.get(key) ??
     readStored("localStorage", key) ??
     readStored("localStorage", legacyStorageKey(student, ui));
-  if (work && !work.answers) return { numbersFor: student, answers: work }; // version 0.1.0's format
+  if (work && !work.answers) return { numbersFor: student, answers: work }; // from version 0.1.0
   return work;
 }
 
@@ -88,6 +94,43 @@ export function saveAnswer({ student, paper }, question, text, ui) {
 /** @type {(attempt: Attempt, correctedName: string, ui: Ui) => void} */
 export function moveAnswers({ student, paper, found }, correctedName, ui) {
   saveWork(correctedName, { numbersFor: paper.student, answers: loadAnswers(student, ui) }, ui);
+  // If the browser refused the new copy, the old one is kept, so that a reload loses nothing.
   const holdsOnlyStoredCopy = isUnstored(correctedName, ui) && !isUnstored(student, ui);
   if (!holdsOnlyStoredCopy) saveWork(student, found, ui);
+}
+
+/** @param {Ui} ui */
+function visitorsKey({ state }) {
+  return `${storageName(state)}:visitors:${state.sheet_key}`;
+}
+
+// A notebook may show one worksheet twice, and its widgets keep their identity through a reload.
+// The app has only one worksheet, whose identity changes.
+/** @type {(ui: Ui) => string} */
+function widgetKey(ui) {
+  return inApp() ? "app" : ui.model.get("identity");
+}
+
+/** @type {(ui: Ui) => Record<string, Visitor | null>} */
+function visitorsByWidget(ui) {
+  return readStored("sessionStorage", visitorsKey(ui)) ?? {};
+}
+
+/** @type {(visitor: Visitor | null, ui: Ui) => void} */
+export function rememberVisitor(visitor, ui) {
+  const visitors = { ...visitorsByWidget(ui), [widgetKey(ui)]: visitor };
+  writeStored("sessionStorage", visitorsKey(ui), visitors);
+}
+
+// Only a reload brings a student back, because any other visitor may be someone else.
+/** @type {(ui: Ui) => Visitor | null} */
+export function returningVisitor(ui) {
+  const visitors = visitorsByWidget(ui);
+  const isKnown = widgetKey(ui) in visitors;
+  if (!isKnown || (inApp() && !wasReloaded())) rememberVisitor(null, ui);
+  if (!wasReloaded()) return null;
+  if (isKnown) return visitors[widgetKey(ui)];
+  // The notebook's cell was run again. The student is known only if the worksheet had one widget.
+  const earlier = Object.values(visitors);
+  return earlier.length === 1 ? earlier[0] : null;
 }

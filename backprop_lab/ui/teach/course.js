@@ -11,15 +11,15 @@ import {
   editCourse,
   enqueue,
   isCourseUnsaved,
+  restoreAndTrackPosition,
   sendCourseToPython,
   startSyncing,
   undo,
 } from "./course_storage.js";
-import { restoreAndTrackPosition } from "./lecture_position.js";
 
 /** @import { Link } from "../shared/clipboard.js" */
 /** @import { Content, Options } from "../shared/html.js" */
-/** @import { Whereabouts } from "./lecture_position.js" */
+/** @import { Whereabouts } from "./course_storage.js" */
 /** @typedef {import("../shared/widget.js").Ui<CourseState, typeof local>} Ui */
 
 /**
@@ -72,8 +72,7 @@ function view(state, ui) {
 /** @type {(state: CourseState, ui: Ui) => Content} */
 function courseDialog(state, ui) {
   function close() {
-    ui.local.open = false;
-    ui.local.link = null;
+    ui.setLocal({ open: false, link: null });
   }
 
   return dialog(

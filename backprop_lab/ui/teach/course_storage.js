@@ -1,11 +1,21 @@
 // The browser stores the teacher's course as the text of a course file, and sends it to Python.
 // Several tabs may have the course open, so each tab also sends Python what the other tabs store.
+// Each tab also stores its own position in the lecture.
 
-import { storageName } from "../shared/host.js";
+import { inApp, storageName, wasReloaded } from "../shared/host.js";
 import { readStored, writeStored } from "../shared/storage.js";
 
 /** @import { Request } from "../shared/requests.js" */
 /** @import { Ui } from "./course.js" */
+
+/**
+ * @typedef {object} Whereabouts
+ * @property {boolean} lecture
+ * @property {[course: string, place: number] | null} scene the lecture's current scene
+ * @property {number | null} phase
+ * @property {boolean} guessing
+ * @property {[mode: string, course: string, name: string] | null} worksheet
+ */
 
 /** @param {Ui} ui */
 function courseKey({ state }) {
@@ -81,4 +91,24 @@ export function undo(ui) {
     if (previous) storeCourse(previous.text, ui);
     await sendCourseToPython(ui);
   }, ui);
+}
+
+// Makes a reload return to the same scene or worksheet. A notebook does not need this, because its
+// kernel outlives the page. Call it only after the course has been sent to Python.
+/** @param {Ui} ui */
+export async function restoreAndTrackPosition(ui) {
+  if (!inApp()) return;
+  const key = `${storageName(ui.state)}:place:${location.search}`;
+  /** @type {Whereabouts | null} */
+  const position = wasReloaded() ? readStored("sessionStorage", key) : null;
+  if (position && (position.lecture || position.worksheet)) {
+    await ui.askPatiently("resume", position);
+  }
+
+  function savePosition() {
+    if (ui.state.place) writeStored("sessionStorage", key, ui.state.place);
+  }
+
+  savePosition();
+  ui.model.on("change:state", savePosition);
 }

@@ -10,8 +10,7 @@ import { formatAnswerCount, nameChanged } from "./student_name.js";
 /** @type {(attempt: Attempt, ui: Ui) => void} */
 export function handIn(attempt, ui) {
   if (nameChanged(attempt, ui)) {
-    ui.local.nameQuestion = "same person?";
-    ui.local.focusQuestion = true;
+    ui.setLocal({ nameQuestion: "same person?", focusQuestion: true });
     return;
   }
   const { student, paper } = attempt;

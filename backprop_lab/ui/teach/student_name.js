@@ -2,11 +2,17 @@
 // shared computer.
 
 import { button, controlRow, h, textInput } from "../shared/html.js";
-import { countAnswers, loadWork, moveAnswers, sameName, saveWork } from "./answer_storage.js";
-import { rememberVisitor } from "./current_student.js";
+import {
+  countAnswers,
+  loadWork,
+  moveAnswers,
+  rememberVisitor,
+  sameName,
+  saveWork,
+} from "./answer_storage.js";
 
 /** @import { Content } from "../shared/html.js" */
-/** @import { Visitor } from "./current_student.js" */
+/** @import { Visitor } from "./answer_storage.js" */
 /** @import { Attempt, PaperState, Ui } from "./worksheet.js" */
 
 const MAX_NAME_LENGTH = 80;
@@ -22,17 +28,13 @@ export async function beginAttempt(name, previous, ui) {
   if (!paper) return;
   const student = wasCorrected ? name.trim() : paper.student;
   const found = previous && sameName(previous.student, name) ? previous.found : work;
-  setAttempt(
-    { student, found, paper, marks: {}, solution: null, report: "", isConfirmingClear: false },
-    ui,
-  );
+  const unmarked = { marks: {}, solution: null, report: "", isConfirmingClear: false };
+  setAttempt({ student, found, paper, ...unmarked }, ui);
 }
 
 /** @type {(attempt: Attempt, ui: Ui) => void} */
 function setAttempt(attempt, ui) {
-  ui.local.attempt = attempt;
-  ui.local.typedName = attempt.student;
-  ui.local.nameQuestion = null;
+  ui.setLocal({ attempt, typedName: attempt.student, nameQuestion: null });
   rememberVisitor({ student: attempt.student, found: attempt.found }, ui);
 }
 
@@ -98,8 +100,7 @@ function defaultButton(label, onclick, ui) {
 function samePersonQuestion(attempt, name, ui) {
   function confirmSamePerson() {
     if (countAnswers(name, ui) > 0) {
-      ui.local.nameQuestion = "which answers?";
-      ui.local.focusQuestion = true;
+      ui.setLocal({ nameQuestion: "which answers?", focusQuestion: true });
     } else {
       correctName(attempt, name, ui);
     }
@@ -159,8 +160,7 @@ export function clearAnswersControls(attempt, ui) {
   function clear() {
     saveWork(attempt.student, null, ui);
     rememberVisitor(null, ui);
-    ui.local.attempt = null;
-    ui.local.typedName = "";
+    ui.setLocal({ attempt: null, typedName: "" });
   }
 
   if (!attempt.isConfirmingClear) {

@@ -4,8 +4,14 @@
 import { button, controlRow, errorMessage, h, textInput, withSubscripts } from "../shared/html.js";
 import { endTyping } from "../shared/patch.js";
 import { widget } from "../shared/widget.js";
-import { isUnstored, loadAnswers, loadWork, sameName, saveAnswer } from "./answer_storage.js";
-import { returningVisitor } from "./current_student.js";
+import {
+  isUnstored,
+  loadAnswers,
+  loadWork,
+  returningVisitor,
+  sameName,
+  saveAnswer,
+} from "./answer_storage.js";
 import { handIn, isUnreadable } from "./hand_in.js";
 import { beginAttempt, clearAnswersControls, nameForm } from "./student_name.js";
 
@@ -205,14 +211,6 @@ function questionRow({ key, label }, answer, attempt, ui) {
     if (ui.state.mode === "practice") keepKernelAlive(ui);
   }
 
-  function onfocus() {
-    ui.local.focusedKey = key;
-  }
-
-  function onblur() {
-    ui.local.focusedKey = "";
-  }
-
   // A partly typed number is often unreadable, so the box with the focus is not flagged.
   const isInvalid = ui.local.focusedKey !== key && isUnreadable(answer, ui);
   /** @type {MarkState | undefined} */
@@ -222,9 +220,8 @@ function questionRow({ key, label }, answer, attempt, ui) {
     maxlength: MAX_ANSWER_LENGTH,
     "aria-label": label,
     "aria-invalid": isInvalid && "true",
-
-    onfocus,
-    onblur,
+    onfocus: () => ui.setLocal({ focusedKey: key }),
+    onblur: () => ui.setLocal({ focusedKey: "" }),
     // A partly typed box in this tab must still show what another tab writes to it.
     after: endTyping,
   });

@@ -90,13 +90,8 @@ function inputBoxes({ inputs, texts }, ui) {
     const control = options.length
       ? select(name, options, texts[k], send)
       : textInput(texts[k], send, { "aria-label": name });
-    return h(
-      "label",
-      { key: name },
-      h("span", { title: name }, name),
-      control,
-      h("small", {}, hint),
-    );
+    const parts = [h("span", { title: name }, name), control, h("small", {}, hint)];
+    return h("label", { key: name }, parts);
   });
   return h("div", { class: "bl-inputs" }, labels);
 }

@@ -72,16 +72,13 @@ function view(state, ui) {
   if (!state.layers || !size || size.height < 3 * size.fontSize) return [];
   const { columns, note } = layOutNetwork(state.layers, size);
   const drawing = drawingOf(state, columns, size.fontSize);
+  const noteY = size.height - LABEL_OFFSET * size.fontSize;
   const picture = h(
     "svg",
     { role: "img", "aria-label": state.summary },
     columns.slice(1).map((_, k) => weightLinks(k, drawing, ui)),
     columns.map(({ centres }, k) => centres.map((_, i) => unit(k, i, drawing, ui))),
-    h(
-      "text",
-      { x: size.width / 2, y: size.height - LABEL_OFFSET * size.fontSize, class: "quiet" },
-      note,
-    ),
+    h("text", { x: size.width / 2, y: noteY, class: "quiet" }, note),
   );
   return [picture, unitTiles(state, columns)];
 }
@@ -101,13 +98,12 @@ function drawingOf({ layers, values, weights }, columns, fontSize) {
   const weightCounts = layers.slice(1).map((layer, k) => {
     return layer.has_links ? (layers[k].size + 1) * layer.size : 0;
   });
+  const matrices = splitByLengths(allWeights, weightCounts);
   const unitCounts = layers.map(({ names }) => names.length);
   return {
     columns,
     values: splitByLengths(new Float64Array(copyBytes(values)), unitCounts),
-    weights: splitByLengths(allWeights, weightCounts).map((matrix) =>
-      matrix.length ? matrix : null,
-    ),
+    weights: matrices.map((matrix) => (matrix.length ? matrix : null)),
     maxWeight: Math.max(MIN_WEIGHT_SCALE, ...allWeights.map(Math.abs)),
     fontSize,
     taken: columns.flatMap((column) => boxesCoveredBy(column, fontSize)),

@@ -48,23 +48,20 @@ const MAX_CIRCLE = 4.6;
 /** @type {(layers: LayerState[], size: Size) => { columns: Column[], note: string }} */
 export function layOutNetwork(layers, size) {
   const { width, fontSize } = size;
+  const fullHeight = size.height - 2 * PADDING;
+  const heightAboveNote = fullHeight - NOTE_HEIGHT * fontSize;
   const isTruncated = layers.some(
-    (layer) => unitsThatFit(layer, size.height, fontSize) < unitsToDraw(layer),
+    (layer) => unitsThatFit(layer, heightAboveNote, fontSize) < unitsToDraw(layer),
   );
-  const height = size.height - (isTruncated ? NOTE_HEIGHT * fontSize : 0) - 2 * PADDING;
-  const innerWidth = layers.reduce(
-    (left, { own_names }) => left - labelsWidth(own_names, fontSize),
-    width,
-  );
-  const shapes = layers.map((layer) =>
-    shapeOf(layer, layers, { width: innerWidth, height, fontSize }),
-  );
+  const height = isTruncated ? heightAboveNote : fullHeight;
+  const namesWidth = sum(layers.map(({ own_names }) => labelsWidth(own_names, fontSize)));
+  const inner = { width: width - namesWidth, height, fontSize };
+  const shapes = layers.map((layer) => shapeOf(layer, layers, inner));
 
-  const [left, right] = [shapes[0], shapes[layers.length - 1]].map((end) =>
-    marginWidth(end, fontSize),
-  );
+  const left = marginWidth(shapes[0], fontSize);
+  const right = marginWidth(shapes[layers.length - 1], fontSize);
   const widths = shapes.map(({ count, rows, side }) => foldedWidth(Math.ceil(count / rows), side));
-  const gap = (width - left - right - widths.reduce((a, b) => a + b)) / (layers.length - 1);
+  const gap = (width - left - right - sum(widths)) / (layers.length - 1);
   let x = left;
   const columns = shapes.map((shape, k) => {
     const centres = centresOf(shape, x, PADDING + height / 2, fontSize);
@@ -74,10 +71,13 @@ export function layOutNetwork(layers, size) {
   const truncations = layers.flatMap((layer, k) =>
     shapes[k].count < unitsToDraw(layer) ? [`${shapes[k].count} of ${layer.size}`] : [],
   );
-  return {
-    columns,
-    note: isTruncated ? `Units drawn: ${[...new Set(truncations)].join(", ")}` : "",
-  };
+  const note = isTruncated ? `Units drawn: ${[...new Set(truncations)].join(", ")}` : "";
+  return { columns, note };
+}
+
+/** @param {number[]} values */
+function sum(values) {
+  return values.reduce((a, b) => a + b);
 }
 
 /** @param {LayerState} layer */
@@ -89,10 +89,7 @@ function unitsToDraw({ is_image, size }) {
 /** @type {(layer: LayerState, height: number, fontSize: number) => number} */
 function unitsThatFit({ names, own_names }, height, fontSize) {
   const minPitch = own_names.length ? LABEL_HEIGHT * fontSize : MIN_PITCH * fontSize;
-  return Math.min(
-    names.length,
-    Math.floor((height - NOTE_HEIGHT * fontSize - 2 * PADDING) / minPitch),
-  );
+  return Math.min(names.length, Math.floor(height / minPitch));
 }
 
 /** @type {(columns: number, side: number) => number} */
@@ -108,17 +105,15 @@ function columnCount({ tile, names }) {
 
 /** @type {(layer: LayerState, layers: LayerState[], size: Size) => Shape} */
 function shapeOf(layer, layers, { width, height, fontSize }) {
-  const count = unitsThatFit(layer, height + NOTE_HEIGHT * fontSize + 2 * PADDING, fontSize);
+  const count = unitsThatFit(layer, height, fontSize);
   const rows = Math.ceil(count / columnCount(layer));
   const isFolded = rows < count;
   const lineHeight = LINE_HEIGHT * fontSize;
   const pitch = Math.min(height / rows, MAX_PITCH * fontSize);
-  const columnWidth = width / layers.map(columnCount).reduce((a, b) => a + b);
+  const columnWidth = width / sum(layers.map(columnCount));
   // A unit takes only part of its column's width, which leaves space for the links.
-  const maxSide = Math.min(
-    isFolded ? 0.7 * columnWidth : 0.48 * columnWidth,
-    Math.max(68, height / 4.5),
-  );
+  const maxWidth = (isFolded ? 0.7 : 0.48) * columnWidth;
+  const maxSide = Math.min(maxWidth, Math.max(68, height / 4.5));
   const isWide = columnWidth > textWidth(VALUE_LABEL_LENGTH + 1, fontSize);
 
   const mayHaveBias = layer.has_biases && !isFolded && isWide;
@@ -154,9 +149,8 @@ function shapeOf(layer, layers, { width, height, fontSize }) {
 
 /** @type {(labels: string[], fontSize: number) => number} */
 function labelsWidth(labels, fontSize) {
-  return labels.length
-    ? textWidth(Math.max(...labels.map((text) => text.length)), fontSize) + 10
-    : 0;
+  if (labels.length === 0) return 0;
+  return textWidth(Math.max(...labels.map((text) => text.length)), fontSize) + 10;
 }
 
 /** @type {(end: Shape, fontSize: number) => number} */

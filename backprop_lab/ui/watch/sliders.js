@@ -33,10 +33,6 @@ function view(state, ui) {
 
 /** @type {(slider: SliderState, ui: Ui) => Content} */
 function slider({ name, label, hint, stops, at, text }, ui) {
-  function endDrag() {
-    ui.local.isDragging = false;
-  }
-
   /** @param {number} stop */
   function slideTo(stop) {
     const { isDragging } = ui.local;
@@ -51,12 +47,10 @@ function slider({ name, label, hint, stops, at, text }, ui) {
     value: at,
     "aria-label": label,
     "aria-valuetext": text,
-    onpointerdown: endDrag,
-    onkeydown: (event) => {
-      ui.local.isDragging = event.repeat;
-    },
+    onpointerdown: () => ui.setLocal({ isDragging: false }),
+    onkeydown: (event) => ui.setLocal({ isDragging: event.repeat }),
     oninput: (event) => slideTo(event.currentTarget.valueAsNumber),
-    onchange: endDrag,
+    onchange: () => ui.setLocal({ isDragging: false }),
   });
   const box = h("input", {
     type: "text",

@@ -26,7 +26,7 @@ import { contour } from "./contour.js";
 /**
  * @typedef {object} SurfaceState
  * @property {Backdrop} backdrop the parts of the picture that depend only on the data
- * @property {DataView} answers the index of the predicted colour at each grid point, lowest row first
+ * @property {DataView} answers the predicted colour's index at each grid point, lowest row first
  * @property {DataView} leads the margin of each prediction over the runner-up, from 0 to 1
  * @property {string[]} line_names the names of the first hidden layer's units
  * @property {DataView} net_inputs a grid for each of those units, whose line is where it is 0
@@ -102,7 +102,7 @@ function onClick(event, ui) {
   return ui.ask(...ui.state.click, x, y);
 }
 
-/** @type {(place: [x: number, y: number], square: Square) => Content} */
+/** @type {(input: [x: number, y: number], square: Square) => Content} */
 function triedMarker([inputX, inputY], square) {
   if (Math.min(inputX, inputY) < 0 || Math.max(inputX, inputY) > 1) return null;
   const { x, y } = toPixels({ x: inputX, y: inputY }, square);
@@ -113,8 +113,8 @@ function triedMarker([inputX, inputY], square) {
 
 /** @type {(size: Size, backdrop: Backdrop) => Square} */
 function fitSquare({ width, height, fontSize }, { axes: [, yAxis] }) {
-  const left =
-    1.5 * fontSize + textWidth(Math.max(...yAxis.ticks.map(([, text]) => text.length)), fontSize);
+  const longestTick = Math.max(...yAxis.ticks.map(([, text]) => text.length));
+  const left = 1.5 * fontSize + textWidth(longestTick, fontSize);
   const side = Math.max(0, Math.floor(Math.min(width - left - 4, height - 2.6 * fontSize)));
   return { left: Math.round(left) + 4, side, fontSize };
 }
@@ -190,10 +190,8 @@ function dotBoxes({ dots: groups, dot_size: size }, square) {
 // Returns the boxes where a line's name could go, best first and clear of the square's edges.
 /** @type {(segments: Segment[], name: string, square: Square) => Box[]} */
 function labelCandidates(segments, name, square) {
-  const [width, height] = [
-    textWidth(name.length + 0.5, square.fontSize),
-    LABEL_HEIGHT * square.fontSize,
-  ];
+  const width = textWidth(name.length + 0.5, square.fontSize);
+  const height = LABEL_HEIGHT * square.fontSize;
   const fractions = segments.length === 1 ? LABEL_POSITIONS : [0.5];
   return segments
     .flatMap(([a, b]) => fractions.map((fraction) => toPixels(interpolate(a, b, fraction), square)))
@@ -223,6 +221,7 @@ function axes({ axes: [xAxis, yAxis] }, { left, side, fontSize }) {
     return Math.min(at, 1 - at) * side > clearance;
   }
 
+  const belowTicks = { x: side / 2, y: side + 1.95 * fontSize };
   const rotated = `translate(${0.7 * fontSize - left} ${side / 2}) rotate(-90)`;
   return [
     xAxis.ticks
@@ -231,11 +230,7 @@ function axes({ axes: [xAxis, yAxis] }, { left, side, fontSize }) {
     yAxis.ticks
       .filter((tick) => isClearOfTheEnds(tick, 0.6 * fontSize))
       .map(([at, text]) => h("text", { x: -5, y: (1 - at) * side, class: "end" }, text)),
-    h(
-      "text",
-      { x: side / 2, y: side + 1.95 * fontSize },
-      truncateMiddle(xAxis.name, side, fontSize),
-    ),
+    h("text", belowTicks, truncateMiddle(xAxis.name, side, fontSize)),
     h("text", { transform: rotated }, truncateMiddle(yAxis.name, side, fontSize)),
   ];
 }

@@ -10,7 +10,10 @@ import { formatCompact, formatNumber } from "../shared/number_format.js";
 /** @import { Content } from "../shared/html.js" */
 /** @import { Drawing, Ui } from "./network.js" */
 /** @import { Column } from "./network_layout.js" */
-/** @typedef {{ i: number, j: number, from: Point, to: Point, weight: number }} Link */
+
+/**
+ * @typedef {{ i: number, j: number, name: string, from: Point, to: Point, weight: number }} Link
+ */
 
 const MAX_LABELS = 9; // with more links than this between two layers, none is labelled
 const LABEL_POSITIONS = [0.5, 0.7, 0.3, 0.8, 0.2, 0.6, 0.4]; // fractions of a link, best first
@@ -30,38 +33,35 @@ export function weightLinks(k, drawing, ui) {
   if (!weights || before.isFolded || after.isFolded || ui.state.layers[k].is_image) {
     return band(before, after);
   }
-  const { size } = ui.state.layers[k + 1];
-  const allLinks = before.centres.flatMap((start, i) =>
+  const [source, target] = ui.state.layers.slice(k);
+  const links = before.centres.flatMap((start, i) =>
     after.centres.map((end, j) => ({
       i,
       j,
+      name: `${source.names[i]} → ${target.names[j]}`,
       from: { x: start.x + before.side / 2, y: start.y },
       to: { x: end.x - after.side / 2, y: end.y },
-      weight: weights[i * size + j],
+      weight: weights[i * target.size + j],
     })),
   );
   const maxThickness = Math.min(6, 1.5 + Math.min(before.side, after.side) / 12);
-  const boxes = allLinks.length <= MAX_LABELS ? labelBoxes(allLinks, drawing) : [];
-  return h(
-    "g",
-    {},
-    allLinks.map((link) =>
-      linkLine(link, k, (maxThickness * Math.abs(link.weight)) / drawing.maxWeight, ui),
-    ),
-    boxes.map((box, n) => linkLabel(allLinks[n], k, box, ui)),
-  );
+  const boxes = links.length <= MAX_LABELS ? labelBoxes(links, drawing) : [];
+  const scale = maxThickness / drawing.maxWeight;
+  const lines = links.map((link) => linkLine(link, k, scale * Math.abs(link.weight), ui));
+  const labels = boxes.map((box, n) => linkLabel(links[n], k, box, ui));
+  return h("g", {}, lines, labels);
 }
 
 // Returns a box for every link's label, or no boxes if any label does not fit.
-/** @type {(allLinks: Link[], drawing: Drawing) => Box[]} */
-function labelBoxes(allLinks, { fontSize, taken }) {
+/** @type {(links: Link[], drawing: Drawing) => Box[]} */
+function labelBoxes(links, { fontSize, taken }) {
   const [width, height] = [textWidth(LABEL_LENGTH, fontSize), LABEL_HEIGHT * fontSize];
   const occupied = [...taken];
-  const boxes = allLinks.map((link) => {
+  const boxes = links.map((link) => {
     const points = LABEL_POSITIONS.map((fraction) => interpolate(link.from, link.to, fraction));
     // Points far from other links come first, because a label at a crossing is ambiguous.
     points.sort(
-      (a, b) => clearance(b, link, allLinks, fontSize) - clearance(a, link, allLinks, fontSize),
+      (a, b) => clearance(b, link, links, fontSize) - clearance(a, link, links, fontSize),
     );
     const candidates = points.map((point) => ({ ...point, width, height }));
     return claimFreeBox(candidates, occupied);
@@ -70,33 +70,30 @@ function labelBoxes(allLinks, { fontSize, taken }) {
 }
 
 // Returns the vertical distance from a point to the nearest other link, up to `limit`.
-/** @type {(point: Point, own: Link, allLinks: Link[], limit: number) => number} */
-function clearance({ x, y }, own, allLinks, limit) {
-  const gaps = allLinks
+/** @type {(point: Point, own: Link, links: Link[], limit: number) => number} */
+function clearance({ x, y }, own, links, limit) {
+  const gaps = links
     .filter((link) => link !== own)
     .map(({ from, to }) => Math.abs(interpolate(from, to, (x - from.x) / (to.x - from.x)).y - y));
   return Math.min(limit, ...gaps);
 }
 
 /** @type {(link: Link, k: number, ui: Ui) => Record<string, unknown>} */
-function linkAttributes({ i, j }, k, ui) {
+function linkAttributes({ i, j, name }, k, ui) {
   const { layers, lit } = ui.state;
   const isHighlighted = isLit(lit, k, i, j);
-  const name = `${layers[k].names[i]} → ${layers[k + 1].names[j]}`;
+
+  const idle = lit ? !isHighlighted : layers[k].off.includes(i);
   return {
-    class: classes({
-      "bl-link": true,
-      lit: isHighlighted,
-      idle: lit ? !isHighlighted : layers[k].off.includes(i),
-    }),
+    class: classes({ "bl-link": true, lit: isHighlighted, idle }),
     onclick: () => selectCell(["weight", k, i, j], ui, name),
   };
 }
 
 /** @type {(link: Link, k: number, thickness: number, ui: Ui) => Content} */
 function linkLine(link, k, thickness, ui) {
-  const { i, j, from, to, weight } = link;
-  const { layers, lit } = ui.state;
+  const { i, j, name, from, to, weight } = link;
+  const { lit } = ui.state;
   const flow = isLit(lit, k, i, j) ? lit?.flow : "";
   const ends = { x1: from.x, y1: from.y, x2: to.x, y2: to.y };
   return h(
@@ -108,7 +105,7 @@ function linkLine(link, k, thickness, ui) {
       class: `${weight < 0 ? "negative" : "positive"} ${flow}`,
       "stroke-width": (MIN_THICKNESS + thickness).toFixed(1),
     }),
-    h("title", {}, `${layers[k].names[i]} → ${layers[k + 1].names[j]}: ${formatNumber(weight)}`),
+    h("title", {}, `${name}: ${formatNumber(weight)}`),
   );
 }
 

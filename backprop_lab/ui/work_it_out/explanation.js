@@ -15,9 +15,9 @@ import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box
 /**
  * @typedef {object} ExplanationState
  * @property {Explained | null} found
- * @property {boolean} is_chosen false if the number is only a suggestion, and the user has not selected it
+ * @property {boolean} is_chosen false if the number is only a suggestion, and is not selected
  * @property {Control[]} buttons
- * @property {WeightBlock[]} weights the weight matrices as they are shown, so that Enter can go to the next weight
+ * @property {WeightBlock[]} weights the weight matrices, so that Enter can find the next weight
  * @property {boolean} live whether a screen reader should announce changes
  * @property {string} number a regular expression that matches a readable weight
  * @property {number} largest the limit on a typed weight's magnitude
@@ -39,7 +39,7 @@ import { closeButton, listenForEdits, onFocusOut, weightBox } from "./weight_box
  * @typedef {object} TermState
  * @property {string} label
  * @property {string} value
- * @property {[text: string, from: Cell | null][]} parts each piece of text, with the cell that it comes from
+ * @property {[text: string, from: Cell | null][]} parts each text, with its source cell
  */
 
 const LONG_SUM_LENGTH = 70; // characters

@@ -10,7 +10,7 @@
  */
 
 const FULL_SIZE = { zoom: 1, rank: 3, rows: 17, columns: 17 };
-const PREFERRED_MIN_ROWS = 4; // the row layout drops rows down to this before it reduces anything else
+const PREFERRED_MIN_ROWS = 4; // the row layout first drops rows, down to this many
 
 // For each layout, these changes are applied in order until nothing overflows.
 /** @type {Record<string, Partial<Fit>[]>} */

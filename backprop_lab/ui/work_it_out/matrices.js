@@ -84,15 +84,12 @@ function sheet(fit, ui) {
     `--decimals:${Math.max(4, decimals ?? 0)}`,
     `--label:${page.longest_label}`,
   ];
-  const extras = [
-    pager(fit, ui),
-    layout === "one" && omittedEquations(bands[0].equations, fit, ui),
-  ];
+  const omitted = layout === "one" && omittedEquations(bands[0].equations, fit, ui);
   return h(
     "div",
     { class: `bl-sheet-${layout}`, style: style.join(";"), after: () => revealSelection(ui) },
     bands.map((item) => band(item, numbers, fit, ui)),
-    layout !== "row" && h("div", { class: "bl-pager" }, extras),
+    layout !== "row" && h("div", { class: "bl-pager" }, pager(fit, ui), omitted),
   );
 }
 
@@ -126,12 +123,9 @@ function pager(fit, ui) {
   const shown = matricesIn(bands.flatMap(({ equations }) => equations.flat()));
   const matrix = shown.find(({ row_labels, rank }) => !row_labels && rank <= fit.rank);
   if (!matrix) return null;
-  const pageSize = matrix.turned ? fit.columns : fit.rows;
-  const indices = pageContaining(
-    page.last - page.first,
-    matrix.heat ? Infinity : pageSize,
-    page.present - page.first,
-  );
+  const maxShown = matrix.turned ? fit.columns : fit.rows;
+  const pageSize = matrix.heat ? Infinity : maxShown;
+  const indices = pageContaining(page.last - page.first, pageSize, page.present - page.first);
   const first = page.first + indices[0];
   const last = first + indices.length;
   const { total } = page;
@@ -160,7 +154,7 @@ function omittedEquations(equations, fit, ui) {
   const omitted = results.filter(({ rank }) => rank > fit.rank);
 
   /** @param {MatrixState} matrix */
-  function showEquation({ kind, layer, rows, columns }) {
+  function show({ kind, layer, rows, columns }) {
     return selectCell([kind, layer, rows[0], columns[0]], ui, "", "follow");
   }
 
@@ -168,12 +162,11 @@ function omittedEquations(equations, fit, ui) {
   /** @type {Options} */
   const options = omitted.map(({ name, title }, n) => [n, `${title}, ${name}`]);
   options.unshift(["", "choose…"]);
-  const choice =
-    omitted.length <= MAX_BUTTONS
-      ? omitted.map((matrix) =>
-          button(matrix.name, () => showEquation(matrix), { title: matrix.title }),
-        )
-      : select("Another equation", options, "", (n) => n && showEquation(omitted[Number(n)]));
+  const menu = select("Another equation", options, "", (n) => n && show(omitted[Number(n)]));
+  const buttons = omitted.map((matrix) =>
+    button(matrix.name, () => show(matrix), { title: matrix.title }),
+  );
+  const choice = omitted.length <= MAX_BUTTONS ? buttons : menu;
   return h("span", { class: "bl-group bl-wrap" }, "Also", choice);
 }
 
@@ -194,10 +187,9 @@ function equation(items, numbers, fit, ui) {
   if (shown.length === 0) return null;
   const parts = items.map((item) => {
     if ("sign" in item) return operator(item);
+    if (!shown.includes(item)) return null;
     const previous = shown[shown.indexOf(item) - 1];
-    return (
-      shown.includes(item) && matrixFigure(item, numbers, fit, hasSameRows(previous, item), ui)
-    );
+    return matrixFigure(item, numbers, fit, hasSameRows(previous, item), ui);
   });
   const lit = shown.some((item) => item.lit);
   return h("div", { class: classes({ "bl-equation": true, lit }) }, parts);

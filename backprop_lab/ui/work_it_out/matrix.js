@@ -42,21 +42,24 @@ import { matrixTable } from "./matrix_table.js";
  * @property {string[]} rows
  * @property {string[]} columns
  * @property {Position} size the size of the whole matrix, which may be more than Python sent
- * @property {(place: Position) => number} valueAt
+ * @property {(position: Position) => number} valueAt
  * @property {number} scale the magnitude that gets the strongest colour
  * @property {boolean} veiled
  * @property {number | null} decimals
  * @property {Position | undefined} chosen
  * @property {Position[]} sources
  * @property {Position} anchor the position that must stay visible if only a part fits
- * @property {(place: Position) => Promise<void>} pick selects a cell, wrapping round at the edge
+ * @property {(position: Position) => Promise<void>} pick selects a cell, wrapping round at the edge
  */
 
 /** @type {Record<string, Position | undefined>} */
 const ARROW_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-/** @type {(state: MatrixState, numbers: Float64Array, fit: Fit, hideRowLabels: boolean, ui: Ui) => Content} */
-export function matrixFigure(state, numbers, fit, hideRowLabels, ui) {
+// A bare matrix hides its row labels.
+/**
+ * @type {(state: MatrixState, numbers: Float64Array, fit: Fit, bare: boolean, ui: Ui) => Content}
+ */
+export function matrixFigure(state, numbers, fit, bare, ui) {
   const { veiled, lit, narrow } = state;
   const grid = gridOf(state, numbers, ui);
   /** @type {Attributes<HTMLElement>} */
@@ -68,20 +71,11 @@ export function matrixFigure(state, numbers, fit, hideRowLabels, ui) {
     ondblclick: () => editIfWeight(state, ui),
   };
   const details = h("span", {}, h("code", {}, state.name), h("small", {}, ` ${state.shape}`));
-  const rowsAreExamples = !state.row_labels && !state.turned;
+  const patterns = !state.row_labels && !state.turned; // the rows on the screen are examples
+  const className = classes({ "bl-matrix": true, veiled, lit, narrow, bare, patterns });
   return h(
     "figure",
-    {
-      class: classes({
-        "bl-matrix": true,
-        veiled,
-        lit,
-        narrow,
-        bare: hideRowLabels,
-        patterns: rowsAreExamples,
-      }),
-      "data-name": state.name,
-    },
+    { class: className, "data-name": state.name },
     h("figcaption", { title: `${state.name}, ${state.shape}` }, h("b", {}, state.title), details),
     state.heat ? heatMap(grid, attributes) : matrixTable(grid, fit, attributes),
   );
@@ -90,15 +84,14 @@ export function matrixFigure(state, numbers, fit, hideRowLabels, ui) {
 /** @type {(state: MatrixState, numbers: Float64Array, ui: Ui) => Grid} */
 function gridOf(state, numbers, ui) {
   const { page, decimals } = ui.state;
-  const values = numbers.subarray(
-    state.offset,
-    state.offset + state.rows.length * state.columns.length,
-  );
+  const count = state.rows.length * state.columns.length;
+  const values = numbers.subarray(state.offset, state.offset + count);
   const [rows, columns] = labelsOf(state, ui);
   const chosen = shownPositions(state, ui.state.chosen)[0];
   const sources = ui.state.sources.flatMap((cell) => shownPositions(state, cell));
   const anchor = transposeIfNeeded(state, chosen ?? sources[0] ?? [0, 0]);
-  if (!state.row_labels) anchor[0] = page.present - page.first; // so that all show the same examples
+  // Every matrix whose rows are examples shows the page with the current example.
+  if (!state.row_labels) anchor[0] = page.present - page.first;
 
   /** @param {Position} position */
   function valueAt(position) {
@@ -146,9 +139,8 @@ function transposeIfNeeded(state, [first, second]) {
 function positionOf(state, [kind, layer, row, column]) {
   const i = state.row_labels ? state.rows.indexOf(row) : row - state.rows[0];
   const j = state.columns.indexOf(column);
-  if (kind !== state.kind || layer !== state.layer || j < 0 || (i < 0 && state.row_labels)) {
-    return null;
-  }
+  if (kind !== state.kind || layer !== state.layer) return null;
+  if (j < 0 || (i < 0 && state.row_labels)) return null;
   return transposeIfNeeded(state, [i, j]);
 }
 

@@ -41,9 +41,8 @@ export function listenForEdits(ui) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {Element} */ (event.target);
-    if (!ui.workbench?.contains(target) || target.closest("input, select, textarea, dialog")) {
-      return;
-    }
+    if (!ui.workbench?.contains(target)) return;
+    if (target.closest("input, select, textarea, dialog")) return;
     if (event.ctrlKey || event.metaKey || event.altKey || !/^[-+−.,\d]$/.test(event.key)) return;
     if (beginEdit(event.key, ui)) event.preventDefault();
   }
@@ -94,11 +93,6 @@ async function commitEdit(ui) {
   if (draft && draft.text !== null) await ui.ask("set_weight", draft.cell, draft.text);
 }
 
-/** @param {Ui} ui */
-function cancelEdit(ui) {
-  ui.local.draft = null;
-}
-
 // The edit continues if the focus moves to another window, or within the explanation.
 /** @type {(event: FocusEvent, ui: Ui) => Promise<void>} */
 export async function onFocusOut(event, ui) {
@@ -113,7 +107,7 @@ async function onKeyInBox(event, ui) {
   event.preventDefault();
   event.stopPropagation();
   const returnFocusTo = ui.local.draft?.returnFocusTo ?? ui.workbench;
-  if (event.key === "Escape") cancelEdit(ui);
+  if (event.key === "Escape") ui.local.draft = null;
   if (rejectIfInvalid(ui)) return;
   const next = ui.local.draft && weightAfter(ui.local.draft.cell, ui.state.weights);
   const requests = [commitEdit(ui), next && selectCell(next, ui)];
@@ -141,7 +135,7 @@ function cellsOf({ layer, rows, columns, turned }) {
   return rows.flatMap((i) => units.map((j) => cell(i, j)));
 }
 
-/** @type {(found: Explained, ui: Ui) => Content} */
+/** @type {(explained: Explained, ui: Ui) => Content} */
 export function weightBox({ cell, title, weight }, ui) {
   function draft() {
     ui.local.draft ??= { cell, title, text: null, returnFocusTo: null };
@@ -176,14 +170,13 @@ export function weightBox({ cell, title, weight }, ui) {
 /** @param {Ui} ui */
 export function closeButton(ui) {
   function close() {
-    cancelEdit(ui);
+    ui.local.draft = null;
     ui.workbench?.focus({ preventScroll: true });
     return selectCell(null, ui);
   }
 
   return button("Close", close, {
-    // Safari does not focus a clicked button, so the click would count as leaving and commit the
-    // draft.
-    onpointerdown: () => cancelEdit(ui),
+    // Safari does not focus a clicked button, so leaving the box would commit the draft.
+    onpointerdown: () => ui.setLocal({ draft: null }),
   });
 }
