@@ -1,4 +1,7 @@
-"""`Lab`: an experiment, as it is used from Python."""
+"""The class Lab, through which a notebook or a script uses an experiment.
+
+Most methods take a lock and call the Experiment, in experiment/experiment.py, that does the work.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,15 +41,15 @@ if TYPE_CHECKING:
 class Lab(Declarations, HasTraits):
     """`Lab("xor", hidden=2, eta=1.0, alpha=0.8, seed=0, goal=0.01)`, or `Lab(Dataset(...))`.
 
-    Each setting is a keyword and an attribute. Those left out are those that suit the problem;
-    docs/api.md lists them all. In a notebook, a Lab displays as the workbench.
+    Each setting is a keyword and an attribute, and docs/api.md lists them all. A setting that is
+    left out gets a value that suits the problem. In a notebook, a Lab displays as the workbench.
     """
 
     def __init__(self, dataset: Source = "xor", **settings: Unpack[LabKeywords]) -> None:
         self._experiment = Experiment(plan_for(dataset, settings))
-        self._lock = RLock()  # a workbench's requests may come on another thread
+        self._lock = RLock()  # A workbench's requests may come on another thread.
         self._workbench: Workbench | None = None
-        self._announced = self.settings
+        self._announced_settings = self.settings
         self._experiment.listeners.append(self._announce_settings)
         super().__init__()
 
@@ -101,7 +104,7 @@ class Lab(Declarations, HasTraits):
 
     @property
     def scores(self) -> Scores:
-        """On the training patterns and the held-out ones, beside always guessing."""
+        """The scores on the test set and the training set, beside those of a constant guess."""
         return scores_of(self.network, self.data)
 
     @property
@@ -110,33 +113,33 @@ class Lab(Declarations, HasTraits):
 
     @property
     def ghosts(self) -> list[Timeline]:
-        """Runs that were left behind, oldest first."""
+        """The earlier runs that are still on the chart, oldest first."""
         return list(self.snapshot.comparisons.ghosts)
 
     @property
     def variables(self) -> dict[str, object]:
-        """Every matrix as the notation has it, and all else that an explanation's code needs."""
+        """The variables that an explanation's code needs, named as in the chosen notation."""
         return quantities.variables(self.snapshot.working)
 
     def explain(self, matrix: str, row: int | str = 0, column: int | str = 0) -> Explanation:
-        """Where a number came from: `explain("dw1", 0, 1)` or `explain("dw1", "x1", "h2")`."""
+        """Explain one number: `explain("dw1", 0, 1)` or `explain("dw1", "x1", "h2")`."""
         working = self.snapshot.working
         return working.explain(quantities.find(working, matrix, row, column))
 
     # Setting up
 
     def configure(self, **settings: Unpack[LabKeywords]) -> None:
-        """η and α act from the next update. Most other settings start the run again."""
+        """Change settings. η and α act from the next update, and most others restart the run."""
         with self._lock:
             self._experiment.configure(settings)
 
     def open(self, dataset: Source, **settings: Unpack[LabKeywords]) -> None:
-        """Turn to another problem, under the settings that suit it."""
+        """Switch to another problem, with the settings that suit it."""
         with self._lock:
             self._experiment.open(dataset, settings)
 
     def reset(self) -> None:
-        """Back to the same starting weights, under the present settings."""
+        """Go back to the same initial weights, under the present settings."""
         with self._lock:
             self._experiment.reset()
 
@@ -145,7 +148,7 @@ class Lab(Declarations, HasTraits):
             self._experiment.new_weights()
 
     def set_weight(self, matrix: str, row: int | str, column: int | str, value: float) -> None:
-        """`set_weight("w1", "x1", "h2", 0.4)`. Before the first update, this sets the start."""
+        """`set_weight("w1", "x1", "h2", 0.4)`. Before training, it sets an initial weight."""
         with self._lock:
             cell = quantities.find(self.snapshot.working, matrix, row, column)
             self._experiment.set_weight(cell, value)
@@ -165,12 +168,12 @@ class Lab(Declarations, HasTraits):
     # Moving in time
 
     def advance(self, epochs: int = 1) -> None:
-        """Train for so many epochs, or until the goal is met. Call it again to go on past that."""
+        """Train for this many epochs, or until the goal is met. Call it again to go further."""
         with self._lock:
             self._experiment.advance(epochs)
 
     def seek(self, epoch: int) -> None:
-        """Look at the run as it was after so many epochs. Nothing is lost."""
+        """Look at the run as it was after this many epochs. Nothing is lost."""
         with self._lock:
             self._experiment.seek(epoch)
 
@@ -245,11 +248,11 @@ class Lab(Declarations, HasTraits):
         return lab
 
     def link(self, page: str | None = None) -> str:
-        """An address that opens the app at this run's start, with its first η and α."""
+        """Return an address that opens the app at this run's start, with its first η and α."""
         return address(links.scene_query(scene_at_start(self.snapshot.plan)), page)
 
     def export(self, kind: str, path: str | Path | None = None) -> str:
-        """The text of a "numpy" or "matlab" script, or of the "curve" or "weights" as CSV."""
+        """Return a "numpy" or "matlab" script, or the "curve" or the "weights" as CSV."""
         text = export_of(kind).text(self.snapshot)
         if path:
             write_whole(path, text)
@@ -264,19 +267,17 @@ class Lab(Declarations, HasTraits):
         by: str | None = None,
         lecture: bool = False,
     ) -> Workbench:
-        """A view with only these panels and controls. `by` is how far Step goes.
+        """Return a view with only these panels and controls. `by` is how far Step goes.
 
-        By default that is a phase in the whole workbench, and an epoch with chosen panels.
+        By default, Step goes by a phase in the whole workbench, and by an epoch in chosen panels.
         """
-        from .ui.shell.workbench import (
-            Workbench,
-            new_viewer,  # the widgets are slow to load
-        )
+        # The widgets are imported only when they are needed, since they are slow to load.
+        from .ui.shell.workbench import Workbench, new_viewer
 
         return Workbench(new_viewer(self._experiment, panels, controls, by, lecture), self._lock)
 
     def _own_view(self) -> Workbench:
-        if self._workbench is None or self._workbench.comm is None:  # none yet, or it was closed
+        if self._workbench is None or self._workbench.comm is None:  # A closed widget has no comm.
             self._workbench = self.show()
         return self._workbench
 
@@ -284,7 +285,7 @@ class Lab(Declarations, HasTraits):
         self._own_view()._ipython_display_()
 
     def _repr_mimebundle_(self, **keywords: object) -> object:
-        """For tools that take an object's picture, rather than letting it display itself."""
+        """Some tools ask an object for its picture, rather than letting it display itself."""
         return self._own_view()._repr_mimebundle_(**keywords)  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
@@ -300,13 +301,13 @@ class Lab(Declarations, HasTraits):
             self._experiment.configure({name: value})
 
     def _announce_settings(self) -> None:
-        old, new = self._announced, self.settings
-        self._announced = new
+        old, new = self._announced_settings, self.settings
+        self._announced_settings = new
         for name in new.differences(old):
             before, after = old.values[name], new.values[name]
             self.notify_change(Bunch(type="change", owner=self, name=name, old=before, new=after))
 
-    if not TYPE_CHECKING:  # mypy would take this for leave to assign to any name at all
+    if not TYPE_CHECKING:  # If mypy saw this method, it would allow assignment to any name.
 
         def __setattr__(self, name: str, value: object) -> None:
             """Python would make `lab.learning_rate = 0.1` a new attribute, to no effect."""

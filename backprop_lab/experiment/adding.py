@@ -1,4 +1,4 @@
-"""Points that the user adds to a problem's own."""
+"""Adding an example to a problem's data, and removing it again, when the user clicks the plane."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix
 from .plan import Plan, whole
 
-WITH_POINTS = " + points"
+NAME_SUFFIX = " + points"
 
 
 def targets_on_offer(data: Dataset) -> list[Matrix]:
-    """One for each class; or for a lone amount, its least and its greatest."""
+    """Return the targets that a new point can have: one for each class, or the two extremes."""
     labels, targets = data.labels, data.targets[data.own_rows]
     if targets.shape[1] == 1 and labels is None:
         return [targets.min(axis=0), targets.max(axis=0)]
@@ -19,14 +19,14 @@ def targets_on_offer(data: Dataset) -> list[Matrix]:
         return []
     if targets.shape[1] == 1:
         return [np.zeros(1), np.ones(1)]
-    # Moon's classes are 0.8 and 0.2, and not 1 and 0.
+    # The data's own values are used, since Moon marks classes with 0.8 and 0.2, not 1 and 0.
     return list(np.where(np.eye(targets.shape[1]), targets.max(), targets.min()))
 
 
 def with_point(plan: Plan, pattern: Matrix, target: Matrix) -> Dataset:
     data = whole(plan.source, plan.settings).with_pattern(pattern, target)
     if isinstance(plan.source, str):
-        data.name += WITH_POINTS
+        data.name += NAME_SUFFIX
         data.settings = {**PROBLEMS[plan.source].settings, "noise": 0.0}
     return data
 

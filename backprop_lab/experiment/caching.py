@@ -1,4 +1,4 @@
-"""Working something out once for each dataset or snapshot, rather than for each panel or frame."""
+"""A cache that computes a result once for each dataset or snapshot, and not for every frame."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 def cached_per_object[Subject, Result](
     function: Callable[[Subject], Result],
 ) -> Callable[[Subject], Result]:
-    """For as long as its subject lives. The result must not refer to the subject."""
+    """Keep each result while its subject lives. A result must not refer to its subject."""
     results: WeakKeyDictionary[Subject, Result] = WeakKeyDictionary()
 
     @wraps(function)
-    def recall(subject: Subject) -> Result:
+    def cached(subject: Subject) -> Result:
         if subject not in results:
             results[subject] = function(subject)
         return results[subject]
 
-    return recall
+    return cached

@@ -1,6 +1,7 @@
-"""Filling in the settings that the user has left out, so that they suit the data.
+"""Choosing the settings that the user has left out, so that they suit the data.
 
-Learning rates that fit an optimiser and a reduction.
+A problem's "usual" settings are those that it opens with. The goal and the learning rate depend on
+other settings, so this file also converts them when the data or the optimiser change.
 """
 
 from collections.abc import Mapping
@@ -13,10 +14,10 @@ from ..data.suggested_settings import carried_goal, plain
 from ..engine.conventions import Conventions
 from ..engine.dataset import Dataset
 from ..engine.optimizers import OPTIMIZERS
-from .plan import Plan, Source, prepared
+from .plan import Plan, Source, prepared_data
 from .settings.declarations import PREPARATION, SETTINGS, Settings
 
-# Those that other targets or inputs can make impossible.
+# A change to the inputs or the targets can make the values of these settings impossible.
 TIED_TO_THE_DATA = {"weights", "extras", "inputs_off", "output", "loss", "scale_targets", "rule"}
 
 
@@ -34,34 +35,35 @@ def usual_settings(source: Source) -> Settings:
 
 
 def settings_for(source: Source, given: Mapping[str, object]) -> Settings:
-    """The given settings. Those left out suit the data as the given ones split and scale them."""
+    """Fill in the settings that are not given, to suit the data once those are split and scaled."""
     usual = usual_settings(source)
     asked = usual.updated(given)
     if not asked.differences(usual) & PREPARATION:
         return asked
-    data = prepared(source, asked)
+    data = prepared_data(source, asked)
     if isinstance(source, Dataset) and not source.settings:
         return usual.updated(plain(data)).updated(given)
-    goal = carried_goal(usual.goal, prepared(source, usual), data)
+    goal = carried_goal(usual.goal, prepared_data(source, usual), data)
     return usual.changed(goal=goal).updated(given)
 
 
 def usual_goal(source: Source, settings: Settings) -> float | None:
-    """The problem's own, for the data as these settings prepare them."""
+    """Return the problem's usual goal, for the data as these settings split and scale them."""
     return settings_for(source, settings.only(PREPARATION)).goal
 
 
 def adjusted(source: Source, settings: Settings, changes: Mapping[str, object]) -> Settings:
-    """With these changes, and a goal that means what it did."""
+    """Apply the changes. If they resize or rescale the data, convert the goal to match."""
     new = settings.updated(changes)
-    if "extras" in changes and "inputs_off" not in changes:  # an input that has gone is not off
-        remaining = prepared(source, new.changed(inputs_off=None)).all_input_names
+    if "extras" in changes and "inputs_off" not in changes:
+        # An extra input that has been removed can no longer be switched off.
+        remaining = prepared_data(source, new.changed(inputs_off=None)).all_input_names
         new = new.changed(inputs_off=[name for name in new.inputs_off if name in remaining])
     if "goal" in changes or not new.differences(settings) & PREPARATION:
         return new
     if settings.goal == usual_goal(source, settings):
         return new.changed(goal=usual_goal(source, new))
-    before, after = prepared(source, settings), prepared(source, new)
+    before, after = prepared_data(source, settings), prepared_data(source, new)
     return new.changed(goal=carried_goal(settings.goal, before, after))
 
 
@@ -69,12 +71,12 @@ class Compromise(NamedTuple):
     """Corrected data ruled out some of the settings. A further correction may allow them again."""
 
     source: Source
-    settings: Settings  # those that were wanted
+    wanted: Settings
     used: Plan
 
     def wanted_settings(self, present: Settings) -> Settings:
-        """With whatever the user has changed since."""
-        return self.settings.updated(present.only(present.differences(self.used.settings)))
+        """Return the settings that were wanted, with whatever the user has changed since."""
+        return self.wanted.updated(present.only(present.differences(self.used.settings)))
 
 
 def is_correction(old: Dataset, new: Dataset) -> bool:
@@ -88,42 +90,45 @@ def is_correction(old: Dataset, new: Dataset) -> bool:
 
 
 def revised(source: Source, settings: Settings, data: Dataset) -> Plan:
-    """The same experiment on corrected data, with as many of its settings as can still work."""
+    """Plan the same experiment on corrected data, keeping as many settings as still work."""
     usual = usual_settings(data)
-    every = SETTINGS.keys() - {"noise"}
-    chosen = settings.differences(usual_settings(source)) & every
-    for kept in (every, chosen, chosen - {"weights"}, chosen - TIED_TO_THE_DATA):
+    everything = SETTINGS.keys() - {"noise"}
+    chosen = settings.differences(usual_settings(source)) & everything
+    # Each attempt keeps fewer of the old settings than the one before.
+    for kept in (everything, chosen, chosen - {"weights"}, chosen - TIED_TO_THE_DATA):
         try:
             plan = Plan.of(data, usual.updated(settings.only(kept)))
         except ValueError:
             continue
         if "goal" not in kept:
             return plan
-        goal = carried_goal(settings.goal, prepared(source, settings), plan.data)
+        goal = carried_goal(settings.goal, prepared_data(source, settings), plan.data)
         return plan.with_limits_of(plan.settings.changed(goal=goal))
     return Plan.of(data, usual)
 
 
-def fitting_eta(plan: Plan, was: Settings) -> float:
-    """The η that does for this plan what `was.eta` did under its optimiser and reduction."""
+def fitting_eta(plan: Plan, original: Settings) -> float:
+    """Convert the η of the `original` settings to this plan's optimiser and reduction."""
     optimizer = plan.method.optimizer
     if optimizer.usual_etas:
-        if was.optimizer == optimizer.name:
-            return was.eta
+        if original.optimizer == optimizer.name:
+            return original.eta
         for_whole_set, for_batches = optimizer.usual_etas
         return for_whole_set if plan.schedule.per_epoch == 1 else for_batches
 
-    if OPTIMIZERS[was.optimizer].is_adaptive:  # its η says nothing of ours
-        was = usual_settings(plan.source)
-    if OPTIMIZERS[was.optimizer].is_adaptive:
-        was = Settings().updated(plain(plan.data))
-    if Conventions(was.reduction).takes_mean == plan.method.conventions.takes_mean:
-        return was.eta
-    n = min(len(plan.data), plan.settings.batch_size or len(plan.data))
-    eta = was.eta * n if plan.method.conventions.takes_mean else was.eta / n
+    if OPTIMIZERS[original.optimizer].is_adaptive:  # An adaptive optimiser's η cannot be converted.
+        original = usual_settings(plan.source)
+    if OPTIMIZERS[original.optimizer].is_adaptive:
+        original = Settings().updated(plain(plan.data))
+    if Conventions(original.reduction).takes_mean == plan.method.conventions.takes_mean:
+        return original.eta
+    if plan.method.conventions.takes_mean:
+        eta = original.eta * plan.batch_size
+    else:
+        eta = original.eta / plan.batch_size
     return float(f"{eta:.3g}")
 
 
 def usual_eta(plan: Plan) -> float:
-    """The problem's own, as it should be under this plan's optimiser and reduction."""
+    """Return the problem's usual η, converted to this plan's optimiser and reduction."""
     return fitting_eta(plan, usual_settings(plan.source))

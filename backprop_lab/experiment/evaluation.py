@@ -1,6 +1,7 @@
-"""How good a network is, said so that it can be trusted: on which patterns, and against what.
+"""How far a network's predictions can be trusted.
 
-When a network's output for a new input deserves a warning.
+`scores_of` scores a network on the test set and the training set, beside the baseline of always
+making the same guess. `far_out_of_range` finds new inputs that are unlike the training examples.
 """
 
 from dataclasses import dataclass, field
@@ -17,26 +18,29 @@ from .caching import cached_per_object
 from .snapshot import Snapshot
 
 TRAINING, HELD_OUT, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
-MOST_TARGETS = 3  # that are written out
-RARE = 0.25  # a class is rare if it has less than this times an equal share of the examples
+MOST_LISTED = 3  # A report names at most this many targets or rare classes.
+RARE_SHARE = 0.25  # A class is rare if it is smaller than this share of the average class.
+RANGE_MARGIN = 0.25  # An input may go beyond its training range by this share of that range.
 
 
 class Score(NamedTuple):
-    """For classes, the share that is right. For amounts, each target's mean absolute error."""
+    """The accuracy on one part of the data or, in regression, each target's mean absolute error."""
 
-    part: str
-    patterns: int
+    part: str  # the name of the part, such as "Training"
+    patterns: int  # the number of examples in the part
     network: list[float]
-    guessing: list[float]  # always the commonest class in training, or the average amount
+    guessing: list[float]  # the score of always giving the commonest class, or the mean target
 
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    parts: list[Score]  # the headline comes first
-    amounts: list[Field] | None  # None for classes
-    guess: str  # in words
+    """A network's scores on each part of the data, and the sentences that report them."""
+
+    parts: list[Score]  # The most trustworthy part comes first.
+    amounts: list[Field] | None  # the targets in regression, or None in classification
+    guess: str  # a description of the baseline's constant guess
     note: str
-    # For each part and each rare class: how many of its examples were found, and of how many.
+    # recall[part][rare class] is the number of examples classified correctly, and the total.
     recall: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
     @property
@@ -50,12 +54,14 @@ class Scores:
         if len(texts) == 1:
             return texts[0]
         named = [f"{field.name[:20]} {text}" for field, text in zip(self.amounts, texts)]
-        return ", ".join(named[:MOST_TARGETS] + ["…"] * (len(named) > MOST_TARGETS))
+        if len(named) > MOST_LISTED:
+            named[MOST_LISTED:] = ["…"]
+        return ", ".join(named)
 
     def line(self, score: Score) -> str:
-        ours, patterns = self.written(score.network), count(score.patterns, "pattern")
+        result, examples = self.written(score.network), count(score.patterns, "pattern")
         return (
-            f"{score.part} {self.measure}: {ours} {'over' if self.amounts else 'of'} {patterns}. "
+            f"{score.part} {self.measure}: {result} {'over' if self.amounts else 'of'} {examples}. "
             f"Always guessing {self.guess} gives {self.written(score.guessing)}."
             f" {self.recall_in_words(score)}"
         ).rstrip()
@@ -74,7 +80,7 @@ class Scores:
 
 @cached_per_object
 def unseen_part(data: Dataset) -> Dataset | None:
-    """The held-out patterns that have no copy in training. Only they test more than memory."""
+    """Return the test examples that have no copy in the training set, and so are a fair test."""
     if data.test is None:
         return None
     # Adding 0.0 turns −0.0 into 0.0.
@@ -88,6 +94,7 @@ def held_out_copies(data: Dataset) -> int:
 
 
 def headline_part(data: Dataset) -> tuple[str, Dataset]:
+    """Return the name and the examples of the part that gives the most trustworthy score."""
     unseen = unseen_part(data)
     return (HELD_OUT, unseen) if unseen else (TRAINING, data)
 
@@ -103,16 +110,15 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
             parts[WITH_COPIES] = data.test
     if headline_only:
         parts = dict([headline_part(data)])
-    labels = data.labels
+    labels, scores = data.labels, []
     if labels is None:
         average = data.targets.mean(axis=0)
-        scores = [
-            Score(name, len(part), _errors(network.predict(part), part), _errors(average, part))
-            for name, part in parts.items()
-        ]
+        for name, part in parts.items():
+            errors = _mean_errors(network.predict(part), part)
+            scores.append(Score(name, len(part), errors, _mean_errors(average, part)))
         return Scores(scores, data.encoding.outputs, "the average", note)
     commonest = int(np.bincount(labels).argmax())
-    scores, recall = [], {}
+    recall = {}
     for name, part in parts.items():
         truth = np.asarray(part.labels)
         right, guessed = network.classify(part) == truth, truth == commonest
@@ -126,17 +132,17 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
 
 
 def rare_classes(data: Dataset) -> list[int]:
-    """The rarest come first. Accuracy says little of these, since guessing gets the rest right."""
+    """List the rare classes, rarest first. A network can ignore them and still be accurate."""
     if data.labels is None:
         return []
     sizes = np.bincount(data.labels, minlength=len(data.encoding.class_names))
     rarest_first: list[int] = np.argsort(sizes, kind="stable").tolist()
-    return [k for k in rarest_first if 0 < sizes[k] < RARE * sizes.mean()][:MOST_TARGETS]
+    return [k for k in rarest_first if 0 < sizes[k] < RARE_SHARE * sizes.mean()][:MOST_LISTED]
 
 
 @np.errstate(all="ignore")
 def never_predicted(network: Network, data: Dataset) -> str:
-    """A sentence on a rare class that the network gives for no training example, if any."""
+    """Describe a rare class that is predicted for no training example, or return empty text."""
     for k in rare_classes(data):
         if k not in network.classify(data):
             name, size = data.encoding.class_names[k][:30], int(np.sum(data.labels == k))
@@ -147,30 +153,30 @@ def never_predicted(network: Network, data: Dataset) -> str:
     return ""
 
 
-def _errors(answers: Matrix, part: Dataset) -> list[float]:
-    errors: list[float] = np.abs(answers - part.targets).mean(axis=0).tolist()
+def _mean_errors(outputs: Matrix, part: Dataset) -> list[float]:
+    errors: list[float] = np.abs(outputs - part.targets).mean(axis=0).tolist()
     return errors
 
 
-def _note_on_copies(copies: int, held_out: int) -> str:
-    if copies == held_out:
+def _note_on_copies(copies: int, test_size: int) -> str:
+    if copies == test_size:
         return "Every held-out pattern has a copy in training, so none of them is a fair test."
     if copies:
         return f"The held-out score leaves out {count(copies, 'pattern')} with a copy in training."
     return ""
 
 
-MARGIN = 0.25  # how far beyond its range in training an input may go, as a share of that range
+# Warnings about a prediction for a new input
 
 
-def is_untrained(now: Snapshot) -> bool:
-    """Typed weights may be those of a trained network."""
-    return not now.state.updates and not now.settings.weights
+def is_untrained(snapshot: Snapshot) -> bool:
+    """A network with typed weights counts as trained, since they may come from a trained one."""
+    return not snapshot.state.updates and not snapshot.settings.weights
 
 
 @cached_per_object
 def training_ranges(data: Dataset) -> list[tuple[float, float] | None]:
-    """The least and greatest value of each input column; None for a column of categories."""
+    """Return each input column's least and greatest value, or None for a categorical column."""
     fields = data.encoding.inputs
     return [
         None if field.categories else (float(block.min()), float(block.max()))
@@ -185,12 +191,12 @@ def range_in_words(ends: tuple[float, float], field: Field) -> str:
 
 
 def far_out_of_range(patterns: Matrix, data: Dataset) -> Flags:
-    """Rows × input columns. Far from its data a network sounds as sure as ever, with no reason."""
+    """Flag each input of each row that is far from the training data, where outputs are guesses."""
     fields = data.encoding.inputs
     is_far = np.zeros((len(patterns), len(fields)), dtype=bool)
     for k, (block, ends) in enumerate(zip(blocks(fields, patterns), training_ranges(data))):
         if ends:
             low, high = ends
-            margin = MARGIN * (high - low)
+            margin = RANGE_MARGIN * (high - low)
             is_far[:, k] = (block[:, 0] < low - margin) | (block[:, 0] > high + margin)
     return is_far

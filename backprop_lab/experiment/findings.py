@@ -1,4 +1,7 @@
-"""What is said of a run that is failing. The package `examining` finds it out."""
+"""The result of examining a run: a Diagnosis, and the Finding that says how long it stays true.
+
+The package `diagnosis` makes these records. They are defined here because a Snapshot holds them.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -6,31 +9,33 @@ from typing import NamedTuple
 from ..engine.keywords import LabKeywords
 from ..engine.stopping import Outcome
 
-EXAMINING = "examining"  # the name of the job
-AT_ITS_BEST = "as-good-as-it-gets"
+EXAMINING = "examining"  # This is the name of the job that examines a run.
+AT_ITS_BEST = "as-good-as-it-gets"  # This is the name of the one diagnosis that is not a fault.
 
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """Why a run is failing, and what `lab.remedy()` will do about it."""
+
     name: str
     headline: str
     message: str
-    remedy: str = ""  # what `lab.remedy()` will do: change settings and start again, or look back
-    changes: LabKeywords = field(default_factory=LabKeywords)
-    back_to: int | None = None  # an epoch
-    undo_from: int | None = None  # the changes made after so many updates are taken back
+    remedy: str = ""  # the label of the remedy's button, or empty if there is no remedy
+    changes: LabKeywords = field(default_factory=LabKeywords)  # the settings to start again with
+    back_to: int | None = None  # the epoch to go back to, instead of starting again
+    undo_from: int | None = None  # the update from which the user's changes are to be undone
 
 
 class Moment(NamedTuple):
-    """A point of one run."""
+    """A summary of one point of one run."""
 
-    run: tuple[object, ...]  # its Timeline's number, its changes so far, and its goal
+    run: tuple[object, ...]  # the timeline's number, the changes made so far, and the goal
     epoch: int
-    sse: float  # lately
+    recent_sse: float
     outcome: Outcome | None
 
-    def goes_on_from(self, earlier: Moment) -> bool:
-        """Is it the same run, later, and neither solved nor blown up since?"""
+    def continues(self, earlier: Moment) -> bool:
+        """Whether this is later in the same run, which has not been solved or diverged since."""
         has_ended = self.outcome in (Outcome.SOLVED, Outcome.DIVERGED)
         if has_ended and self.outcome is not earlier.outcome:
             return False
@@ -38,15 +43,18 @@ class Moment(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """The result of examining a run, which is kept for as long as it stays true."""
+    """What an examination found at one moment. A healthy run has no diagnosis."""
 
     moment: Moment
     diagnosis: Diagnosis | None
+    healthy_until: int  # If there is no diagnosis, the finding holds until this epoch.
 
-    def holds_at(self, now: Moment) -> bool:
-        then = self.moment
-        if not now.goes_on_from(then):
+    def holds_at(self, later: Moment) -> bool:
+        """A diagnosis holds until the SSE has halved."""
+        examined = self.moment
+        if not later.continues(examined):
             return False
-        if self.diagnosis is None:  # a run that was well is looked at again in due course
-            return now.epoch <= 2 * then.epoch and now.outcome is then.outcome
-        return not now.sse < then.sse / 2
+        if self.diagnosis is None:
+            return later.epoch <= self.healthy_until and later.outcome is examined.outcome
+        has_halved = later.recent_sse < examined.recent_sse / 2
+        return not has_halved

@@ -1,6 +1,6 @@
-"""Measuring a network for its pictures. Long measurements yield often, so that they can rest.
+"""The measurements that the charts need and training does not record, such as the error surface.
 
-Following chosen numbers of the working through a run.
+A slow measurement is a generator. It yields often, so that its work can be spread over many frames.
 """
 
 from collections.abc import Generator, Iterator, Sequence
@@ -26,34 +26,38 @@ from ..explain.worked_update import WorkedUpdate
 from .plan import Plan
 from .timeline import Timeline
 
-SIDES = (5, 9, 17, 33)  # of an error slice; each grid holds the points of the one before
-ONE_FRAME = 150_000_000  # multiplications
+GRID_SIDES = (5, 9, 17, 33)  # Each grid of an ErrorSlice includes the points of the grid before.
+MULTIPLICATIONS_PER_FRAME = 150_000_000
+ACTIVATION_COST = 100  # An activation function takes about as long as this many multiplications.
+MOST_TRACES = 10
 
 
 @lru_cache(maxsize=16)
 def sample(n: int, most: int) -> Indices:
-    """Always the same few of n rows, so that a picture costs no more however many there are."""
+    """Choose at most `most` of n rows. They are always the same, so a chart does not flicker."""
     return np.sort(np.random.default_rng(0).permutation(n)[:most])
 
 
 def trail(run: Timeline, end: State, most: int) -> list[State]:
-    """States along a run, up to `end`. The stride is a power of 2, so they stay put as it grows."""
+    """Return about `most` evenly spaced states of a run, up to `end`."""
     kept = run.checkpoints[: end.updates // run.gap + 1]
+    # The stride is a power of 2, so that a growing run keeps the states that were measured before.
     stride = 2 ** (len(kept) // most).bit_length()
     return [*kept[::stride], end]
 
 
-def blocks(schedule: Schedule, size: int) -> Iterator[Batch]:
-    """The whole training set, a little at a time."""
+def training_blocks(schedule: Schedule, size: int) -> Iterator[Batch]:
+    """Yield the whole training set in order, `size` examples at a time."""
     for start in range(0, len(schedule.inputs), size):
         rows = np.arange(start, min(start + size, len(schedule.inputs)))
         yield Batch(schedule.inputs[rows], schedule.targets[rows], rows)
 
 
 class ErrorSlice:
-    """The SSE over every pattern, as two weights move from −reach to reach and the rest stay put.
+    """The training SSE, as two weights vary from −reach to reach and the others stay fixed.
 
-    A large problem gets a coarse grid first. `heights` (up × across) is the finest that is whole.
+    Iterating over `work` measures finer and finer grids. `heights` is the finest complete grid,
+    with a column for each value of the first weight and a row for each value of the second.
     """
 
     def __init__(
@@ -65,14 +69,14 @@ class ErrorSlice:
 
     @property
     def finished(self) -> bool:
-        return len(self.heights) == SIDES[-1]
+        return len(self.heights) == GRID_SIDES[-1]
 
     def _refine(self) -> Iterator[None]:
         sizes = self.plan.start.sizes
-        # A unit's curve costs about as much as a hundred multiplications.
-        cost_of_a_point = len(self.plan.data) * (count_weights(sizes) + 100 * sum(sizes[1:]))
-        quick = [side for side in SIDES if side**2 * cost_of_a_point <= ONE_FRAME]
-        for side in SIDES[max(0, len(quick) - 1) :]:
+        point_cost = len(self.plan.data) * (count_weights(sizes) + ACTIVATION_COST * sum(sizes[1:]))
+        quick = [side for side in GRID_SIDES if side**2 * point_cost <= MULTIPLICATIONS_PER_FRAME]
+        # The first grid is the finest one that can be measured within a frame.
+        for side in GRID_SIDES[max(0, len(quick) - 1) :]:
             heights = np.full((side, side), np.nan)
             if len(self.heights):
                 heights[::2, ::2] = self.heights
@@ -83,11 +87,12 @@ class ErrorSlice:
             self.heights = heights
 
     def _measure(self, across: Matrix, up: float) -> Generator[None, None, Matrix]:
+        """Measure one row of the grid, as a stack with one network for each point."""
         stack = [np.repeat(w[None], len(across), axis=0) for w in self.state.weights]
         for (layer, i, j), values in zip(self.chosen, (across, np.full_like(across, up))):
             stack[layer][:, i, j] = values
         total = np.zeros(len(across))
-        for block in blocks(self.plan.schedule, 256):
+        for block in training_blocks(self.plan.schedule, 256):
             yield
             with np.errstate(all="ignore"):
                 total += sse_of(stack, block.patterns, block.targets, self.plan.method)
@@ -95,12 +100,12 @@ class ErrorSlice:
 
 
 def gradient_sizes(run: Timeline, state: State) -> Generator[None, None, list[float]]:
-    """The root mean square of each layer's gradient, over every pattern and with no penalty."""
+    """Return the root mean square of each layer's gradient on all examples, with no penalty."""
     plan, conventions = run.plan, run.plan.method.conventions
     method = replace(plan.method, conventions=Conventions(biases=conventions.biases))
     divisor = len(plan.data) if conventions.takes_mean else 1
     totals = [np.zeros_like(w) for w in state.weights]
-    for block in blocks(plan.schedule, 1024):
+    for block in training_blocks(plan.schedule, 1024):
         yield
         with np.errstate(all="ignore"):
             step = backpropagate(state.weights, state.memories, block, method)
@@ -111,34 +116,32 @@ def gradient_sizes(run: Timeline, state: State) -> Generator[None, None, list[fl
 
 class Accuracies(NamedTuple):
     training: float
-    held_out: float  # 0 if there is no such set
+    held_out: float  # the accuracy on the test set, or 0 if there is no test set
 
 
 def accuracies(run: Timeline, state: State) -> Generator[None, None, Accuracies]:
     yield
     plan = run.plan
     network, test = plan.start.with_weights(state.weights), plan.data.test
-    has_classes = test is not None and test.labels is not None
-    return Accuracies(
-        network.accuracy(plan.data), network.accuracy(test) if test and has_classes else 0.0
-    )
+    test_accuracy = network.accuracy(test) if test and test.labels is not None else 0.0
+    return Accuracies(network.accuracy(plan.data), test_accuracy)
 
 
 def confusion(network: Network, data: Dataset) -> Indices:
-    """Counts with a row for each true class and a column for each answer."""
+    """Return the confusion matrix, whose rows are true classes and columns are predictions."""
     n = max(2, data.targets.shape[1])
     pairs = np.asarray(data.labels) * n + network.classify(data.patterns)
     return np.bincount(pairs, minlength=n * n).reshape(n, n)
 
 
-MOST_TRACES = 10
+# Following chosen numbers through a run
 
 
 class Trace(NamedTuple):
-    """Batches come and go, so a pattern is known by its place in the training set."""
+    """One number of the update, such as a weight or an activation, that is plotted over time."""
 
-    cell: Cell  # for one pattern's number, its row is 0
-    pattern: int | None
+    cell: Cell  # If the number belongs to one example, the cell's row is 0.
+    pattern: int | None  # that example's row in the training set, since the batches change
 
     @classmethod
     def of(cls, cell: Cell, working: WorkedUpdate) -> Trace:
@@ -152,7 +155,7 @@ class Trace(NamedTuple):
 
 @np.errstate(all="ignore")
 def working_for(run: Timeline, state: State, pattern: int | None) -> WorkedUpdate:
-    """That of the next update; or of an update on one pattern alone."""
+    """Work out the next update or, if `pattern` is given, an update on that example alone."""
     plan = run.plan
     if pattern is None:
         step = run.step_from(state)
@@ -173,10 +176,10 @@ def values_at(
 
 
 def alongside(trace: Trace, working: WorkedUpdate) -> list[Trace]:
-    """Those that belong with it: all of a unit's weights, or all of a layer for one pattern."""
+    """Return traces for all the weights of the same unit, or all the units of the same layer."""
     cell = trace.cell
     if trace.pattern is None:
         cells = [cell._replace(row=i) for i in range(working.sizes[cell.layer] + 1)]
     else:
         cells = [cell._replace(column=j) for j in range(max(working.sizes) + 1)]
-    return [Trace(each, trace.pattern) for each in cells if working.holds(each)]
+    return [Trace(other, trace.pattern) for other in cells if working.holds(other)]

@@ -1,4 +1,4 @@
-"""What the status and the curve measure a run by: its loss, its SSE or its accuracy."""
+"""The metrics that the status line and the curve can show: the loss, the SSE or the accuracy."""
 
 from typing import NamedTuple
 
@@ -6,18 +6,19 @@ from ..engine.losses import SSE
 from ..engine.matrices import Layers
 from ..engine.scores import EvaluationSet, epoch_loss_at, score
 from .plan import Plan
-from .settings.declarations import ACCURACY, LOSS, SQUARES
+from .settings.declarations import ACCURACY, LOSS, SQUARED_ERROR
 
 
 class Metric(NamedTuple):
-    measure: str  # a value of that setting, but never auto
+    measure: str  # the value of the setting `measure` that chooses this metric
     title: str
 
 
-BY_SSE, BY_ACCURACY = Metric(SQUARES, "SSE"), Metric(ACCURACY, "Accuracy")
+BY_SSE, BY_ACCURACY = Metric(SQUARED_ERROR, "SSE"), Metric(ACCURACY, "Accuracy")
 
 
 def by_loss(plan: Plan) -> Metric:
+    """Return the metric for the loss that this plan minimises."""
     title = plan.method.loss_title
     if title == BY_SSE.title:
         return BY_SSE
@@ -25,32 +26,29 @@ def by_loss(plan: Plan) -> Metric:
 
 
 def on_offer(plan: Plan) -> list[Metric]:
-    offered = list(dict.fromkeys([by_loss(plan), BY_SSE]))
+    metrics = list(dict.fromkeys([by_loss(plan), BY_SSE]))
     if plan.data.labels is not None:
-        offered.append(BY_ACCURACY)
-    return offered
+        metrics.append(BY_ACCURACY)
+    return metrics
 
 
 def metric_for(plan: Plan) -> Metric:
-    """Unless the user has chosen, the loss in use; but Raizada's is shown as he did, unhalved."""
-    for yardstick in on_offer(plan):
-        if yardstick.measure == plan.settings.measure:
-            return yardstick
-    if plan.method.loss_title == SSE.title:
+    """Return the metric that the user chose, or else the loss."""
+    for metric in on_offer(plan):
+        if metric.measure == plan.settings.measure:
+            return metric
+    if plan.method.loss_title == SSE.title:  # Raizada minimises half the SSE, but prints the SSE.
         return BY_SSE
     return by_loss(plan)
 
 
-def reading(yardstick: Metric, plan: Plan, weights: Layers) -> float:
-    """For these very weights, over the whole training set."""
+def reading(metric: Metric, plan: Plan, weights: Layers) -> float:
+    """Measure these weights on the whole training set."""
     schedule, method = plan.schedule, plan.method
-    if yardstick.measure == ACCURACY:
-        exam = EvaluationSet(schedule.inputs, schedule.targets, plan.data.labels)
-        return score(weights, exam, method).accuracy
-    wants_loss = yardstick.measure == LOSS
-    found = score(
-        weights, EvaluationSet(schedule.inputs, schedule.targets, wants_loss=wants_loss), method
-    )
-    if wants_loss:
-        return epoch_loss_at(weights, found.loss, schedule, method)
-    return found.sse
+    examples = EvaluationSet(schedule.inputs, schedule.targets)
+    if metric.measure == ACCURACY:
+        return score(weights, examples._replace(labels=plan.data.labels), method).accuracy
+    if metric.measure == LOSS:
+        total = score(weights, examples._replace(wants_loss=True), method).loss
+        return epoch_loss_at(weights, total, schedule, method)
+    return score(weights, examples, method).sse

@@ -1,4 +1,4 @@
-"""From a problem and its settings to everything that a run starts with."""
+"""The Plan of a run: the data, initial network and training method that its settings give."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,13 +16,13 @@ from ..engine.training_setup import prepare
 from .settings.declarations import Settings, with_effect
 from .settings.setting import Effect
 
-Source = str | Dataset  # a name from the catalogue, or the user's own data
+Source = str | Dataset  # A problem is a name from the catalogue, or the user's own data.
 MOST_WEIGHTS = 20_000
-MOST_NUMBERS = 5_000_000  # in the activations of one batch
+MOST_ACTIVATIONS = 5_000_000  # This limits the memory that one batch needs.
 
 
 def checked_source(source: object) -> Source:
-    """Own data are copied, so that nothing done to them later can reach the run."""
+    """The user's own data are copied, so that nothing done to them later can reach the run."""
     if isinstance(source, Dataset):
         return source.copy()
     return problem_name(source)
@@ -36,16 +36,18 @@ def same_source(one: Source, other: Source) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """Everything that a run starts with. Make one with `Plan.of`."""
+
     source: Source
     settings: Settings
-    data: Dataset  # split and scaled
-    start: Network
+    data: Dataset  # the data after splitting and scaling
+    start: Network  # the network with its initial weights
     schedule: Schedule
     method: Method
 
     @classmethod
     def of(cls, source: Source, settings: Settings) -> Plan:
-        data = prepared(source, settings)
+        data = prepared_data(source, settings)
         inputs = len(data.all_input_names)
         sizes = [inputs, *settings.layers, data.targets.shape[1]]
         if count_weights(sizes) > MOST_WEIGHTS:
@@ -53,34 +55,39 @@ class Plan:
                 f"That network has {count_weights(sizes):,} weights, and the workbench takes "
                 f"{MOST_WEIGHTS:,}. Use fewer hidden units or fewer inputs."
             )
-        if min(len(data), settings.batch_size or len(data)) * sum(sizes) > MOST_NUMBERS:
+        if min(len(data), settings.batch_size or len(data)) * sum(sizes) > MOST_ACTIVATIONS:
             raise ValueError("That is too much for one update. Use a smaller batch size.")
         weights = starting_weights(sizes, settings)
         network = Network(weights, activation=settings.activation, output=settings.output)
         start, schedule, method = prepare(network, data, **run_keywords(settings))
         return cls(source, settings, data, start, schedule, method)
 
+    @property
+    def batch_size(self) -> int:
+        """The number of examples in a full batch."""
+        return min(len(self.data), self.settings.batch_size or len(self.data))
+
     def with_limits_of(self, settings: Settings) -> Plan:
-        """With all of their values that change no number of the run, such as the goal."""
+        """Take over every setting that changes no number of the run, such as the goal."""
         return self.updated(settings.only(with_effect(Effect.LIMIT, Effect.DISPLAY)))
 
     def updated(self, changes: Mapping[str, object]) -> Plan:
-        """Only for settings that change no number of the run."""
+        """Change settings that change no number of the run. Any other change needs `Plan.of`."""
         return replace(self, settings=self.settings.updated(changes))
 
 
 def starting_weights(sizes: list[int], settings: Settings) -> Layers:
-    """With their biases, even if the run is to have none."""
+    """Return the initial weights. They include biases, even if the run is to have none."""
     return settings.weights or random_weights(sizes, settings.seed, settings.weight_range)
 
 
 def run_keywords(settings: Settings) -> RunKeywords:
-    """Those of the settings that `train` takes under the same names."""
+    """Return the settings that `train` takes under the same names."""
     return cast(RunKeywords, settings.only(RunKeywords.__annotations__))
 
 
 def whole(source: Source, settings: Settings) -> Dataset:
-    """The data before the settings split or scale them."""
+    """Return the data as they are before the settings split or scale them."""
     if isinstance(source, str):
         return whole_dataset(source, settings.noise, settings.data_seed)
     if settings.noise:
@@ -88,7 +95,7 @@ def whole(source: Source, settings: Settings) -> Dataset:
     return source.unscaled()
 
 
-def prepared(source: Source, settings: Settings) -> Dataset:
+def prepared_data(source: Source, settings: Settings) -> Dataset:
     data = whole(source, settings)
     if data.test is None or settings.held_out:
         data = data.split(settings.held_out, seed=settings.data_seed)

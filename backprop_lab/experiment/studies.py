@@ -1,6 +1,7 @@
-"""Long work, done a little in each frame, and how far it has got.
+"""Studies, which repeat the present experiment many times with one or two things varied.
 
-Studies: the present experiment run many times over, with one or two things varied.
+SeedStudy varies the initial weights at random, RateMap varies η and α, and StartMap varies two
+initial weights. A study runs as a Job, which is any long work that is done a little in each frame.
 """
 
 import math
@@ -23,14 +24,23 @@ from .plan import Plan
 from .settings.declarations import MOST_SEED, Settings, with_effect
 from .settings.setting import Effect
 
-Job = Iterator[float]  # it yields, very often, the share that is done
-OPENING = "opening"  # the name of the job that opens a file or a scene
+Job = Iterator[float]  # A job yields very often, and gives the share of its work that is done.
+Range = tuple[float, float]
+Point = tuple[float, float]  # A point of a map has its horizontal position first.
+
+OPENING = "opening"  # This job opens a file or a scene.
+COMPARING = "comparing"  # This job repeats a SeedStudy with other sizes of hidden layer.
+SEEDS = 100
+COMPARED_SIZES = (1, 2, 3, 4, 6, 8)
+MOST_STUDY_EPOCHS = 100_000
 LONGEST_FRAME_SECONDS = 0.5  # A longer gap between two frames means that the page was hidden.
 
 
 class JobState(NamedTuple):
+    """How far a job has got."""
+
     done: float = 0.0
-    seconds: float = 0.0  # so far, with the drawing between its turns
+    seconds: float = 0.0  # the time so far, including the drawing between the job's turns
     last_turn_ended: float | None = None
 
     def after_a_turn(self, done: float, began: float, ended: float) -> JobState:
@@ -41,46 +51,40 @@ class JobState(NamedTuple):
 
     @property
     def seconds_left(self) -> float | None:
-        """None until there is enough to go by."""
+        """An estimate of the remaining time, or None if it is too early to tell."""
         if self.seconds < 0.5 or not 0 < self.done < 1:
             return None
         return self.seconds * (1 - self.done) / self.done
 
 
-STARTS = 100
-COMPARING = "comparing"  # the job that tries the starts with other sizes of layer
-LONGEST_STUDY = 100_000  # epochs
-Range = tuple[float, float]
-Point = tuple[float, float]  # across, and up
-
-
 @dataclass(frozen=True)
 class StudyOptions:
     max_epochs: int | None = None
-    compare: bool = True  # for the starts: try other sizes of hidden layer too
-    tries: int = 1  # for the η–α map: starts in each cell
-    chosen: tuple[WeightPosition, WeightPosition] = (
-        WeightPosition(0, 0, 0),
-        WeightPosition(0, 1, 0),
-    )  # for the map of starts
-    reach: float = 10.0  # how far either of those moves
+    compare: bool = True  # A SeedStudy then tries other sizes of hidden layer too.
+    tries: int = 1  # A RateMap tries this many seeds in each cell.
+    # A StartMap moves each of the two `chosen` weights by up to `reach` in either direction.
+    chosen: tuple[WeightPosition, WeightPosition] = WeightPosition(0, 0, 0), WeightPosition(0, 1, 0)
+    reach: float = 10.0
 
 
-def short_limit(plan: Plan) -> int:
-    """For studies of so many runs that the experiment's own epoch limit would take too long."""
+def short_epoch_limit(plan: Plan) -> int:
+    """Some studies have so many runs that the experiment's own epoch limit would take too long."""
     return min(plan.settings.max_epochs, 2000 if plan.schedule.per_epoch == 1 else 500)
 
 
 def centres(ends: Range, n: int) -> Matrix:
-    """Of n equal parts of a range."""
+    """Divide a range into n equal parts, and return their centres."""
     low, high = ends
     return low + (np.arange(n) + 0.5) * (high - low) / n
 
 
 class Study:
-    """Run k has `eta[k]`, `alpha[k]` and `seed[k]`; `results` says how it ended."""
+    """Many runs, of which run k has `eta[k]`, `alpha[k]` and `seed[k]`.
 
-    varies: tuple[str, ...] = ()
+    Iterating over `work()` trains the runs, and fills in `results` as each of them ends.
+    """
+
+    varies: tuple[str, ...] = ()  # the names of the settings that differ between the runs
 
     def __init__(self, plan: Plan, n: int, max_epochs: int, curve_points: int = 0) -> None:
         settings = plan.settings
@@ -88,17 +92,17 @@ class Study:
             raise ValueError("Many runs at once need the built-in rule, not one of your own.")
         self.plan = plan
         self.goal = settings.goal
-        if self.goal is None:  # a study needs one
+        if self.goal is None:  # Without a goal, no run could count as solved.
             self.goal = usual_goal(plan.source, settings) or 0.0
-        max_epochs = validation.whole(max_epochs, "max_epochs", 1, LONGEST_STUDY)
-        # Close together at first, where most runs end.
+        max_epochs = validation.whole(max_epochs, "max_epochs", 1, MOST_STUDY_EPOCHS)
+        # The curves' points are close together in the early epochs, where most runs end.
         watched = sorted({round(epoch) for epoch in np.geomspace(1, max_epochs, curve_points)})
         self.results = Results(n, Stops(self.goal, max_epochs), watched)
         self.eta, self.alpha = np.full(n, settings.eta), np.full(n, settings.alpha)
         self.seed: Integers = np.full(n, settings.seed, dtype=np.int64)
 
-    def starts(self, runs: Indices) -> Layers:
-        """The experiment's own start for its own seed; for other seeds, theirs."""
+    def initial_weights(self, runs: Indices) -> Layers:
+        """Stack the runs' weights. A run with the experiment's seed gets its initial weights."""
         settings, own = self.plan.settings, self.plan.start
         stack = stacked_starts(own.sizes, self.seed[runs], settings.weight_range)
         for stacked, w in zip(stack, own.weights):
@@ -106,6 +110,7 @@ class Study:
         return stack
 
     def passes(self) -> list[Indices]:
+        """Divide the runs into groups, in the order in which they are to be trained."""
         return [np.arange(len(self.seed))]
 
     def stacks(self) -> Iterator[Stack]:
@@ -113,23 +118,23 @@ class Study:
         size = stack_size(self.plan.start.sizes, schedule)
         for runs in self.passes():
             for part in np.array_split(runs, math.ceil(len(runs) / size)):
-                rates = self.eta[part], self.alpha[part]
-                yield new_stack(part, self.starts(part), *rates, self.seed[part], schedule, method)
+                weights, eta, alpha = self.initial_weights(part), self.eta[part], self.alpha[part]
+                yield new_stack(part, weights, eta, alpha, self.seed[part], schedule, method)
 
     def work(self) -> Iterator[float]:
-        """Yields the share done, very often. Runs that end early make it an underestimate."""
+        """Train the runs. The share done is an underestimate, since some runs end early."""
         plan = self.plan
         return SharedTraining(self.stacks(), plan.schedule, plan.method, self.results).work()
 
     def plan_of(self, run: int) -> Plan:
-        """That run, ready for the workbench."""
+        """Return the plan that repeats one run of the study in the workbench."""
         settings = self.plan.settings.changed(
             eta=self.eta[run], alpha=self.alpha[run], seed=self.seed[run]
         )
         return Plan.of(self.plan.source, settings)
 
     def is_stale(self, settings: Settings) -> bool:
-        """Has the experiment moved on, in something that this study holds fixed?"""
+        """Whether these settings differ from the study's in anything that it holds fixed."""
         harmless = {*self.varies, "speed", *with_effect(Effect.DISPLAY)}
         return bool(settings.differences(self.plan.settings) - harmless)
 
@@ -146,15 +151,15 @@ class Study:
         return self.unfinished == 0
 
     def share_solved(self) -> tuple[float, float, float]:
-        """The share, and the ends of its 95% interval."""
-        if not self.finished:  # the runs that end first are no fair sample of the rest
+        """Return the share of the runs that were solved, and its 95% confidence interval."""
+        if not self.finished:  # The runs that end first are not a fair sample of all the runs.
             raise ValueError(f"The study is not finished: {self}.")
         share = float(self.solved.mean())
         return share, *wilsons_interval(share, len(self.seed))
 
     @property
     def test(self) -> str:
-        """What counts as solved here."""
+        """A description of what counts as solved in this study."""
         return f"SSE {self.goal:g} within {count(self.results.max_epochs, 'epoch')}"
 
     def __repr__(self) -> str:
@@ -169,7 +174,8 @@ class Study:
 
 
 def wilsons_interval(share: float, n: int) -> Range:
-    z = 1.96
+    """Return the 95% Wilson score interval for a share of n independent runs."""
+    z = 1.96  # 95% of a normal distribution is within this many standard deviations of its mean.
     middle = share + z**2 / (2 * n)
     half = z * math.sqrt(share * (1 - share) / n + z**2 / (4 * n**2))
     scale = 1 + z**2 / n
@@ -177,18 +183,18 @@ def wilsons_interval(share: float, n: int) -> Range:
 
 
 class Starts(Study):
-    """Seeds 0 to 99, each for as long as the experiment itself may run.
+    """One run from each of the seeds 0 to 99, with the experiment's own epoch limit.
 
-    `by_hidden` then has the same seeds with other sizes of first hidden layer.
+    `by_hidden` holds a study of the same seeds for each size of the first hidden layer.
     """
 
     varies = ("seed", "weights")
 
     def __init__(self, plan: Plan, options: StudyOptions) -> None:
         settings = plan.settings.changed(weights=None)
-        max_epochs = options.max_epochs or min(settings.max_epochs, LONGEST_STUDY)
-        super().__init__(Plan.of(plan.source, settings), STARTS, max_epochs, curve_points=250)
-        self.seed = np.arange(STARTS, dtype=np.int64)
+        max_epochs = options.max_epochs or min(settings.max_epochs, MOST_STUDY_EPOCHS)
+        super().__init__(Plan.of(plan.source, settings), SEEDS, max_epochs, curve_points=250)
+        self.seed = np.arange(SEEDS, dtype=np.int64)
         self.own_size = settings.layers[0] if settings.layers else 0
         self.sizes = [self.own_size]
         self._compares = options.compare
@@ -196,13 +202,13 @@ class Starts(Study):
 
     @property
     def comparison_limit(self) -> int:
-        """Too small a layer never solves, so the other sizes get only the epochs that ours took."""
+        """The epoch limit for the other sizes. It is short, as a small layer may never succeed."""
         slowest = int(self.results.epochs[self.solved].max(initial=0))
         rounded_up = math.ceil(slowest / 500) * 500
-        return min(self.results.max_epochs, max(short_limit(self.plan), rounded_up))
+        return min(self.results.max_epochs, max(short_epoch_limit(self.plan), rounded_up))
 
     def curves(self) -> tuple[Matrix, Matrix]:
-        """Epochs and SSE, a row for each start. A curve that has ended stays at its last point."""
+        """Return the epochs and SSEs, with a row for each run. A run's last point is repeated."""
         results = self.results
         known = np.isfinite(results.curves)
         last_known = np.maximum.accumulate(np.where(known, np.arange(known.shape[1]), 0), axis=1)
@@ -220,9 +226,9 @@ class Starts(Study):
             yield from self.comparing()
 
     def comparing(self) -> Iterator[float]:
-        """Tries those of the other sizes that have not been finished yet."""
+        """Repeat the study for each of the other sizes that has not been finished yet."""
         settings = self.plan.settings
-        self.sizes = sorted({1, 2, 3, 4, 6, 8, self.own_size})
+        self.sizes = sorted({*COMPARED_SIZES, self.own_size})
         finished = [size for size, study in self.by_hidden.items() if study.finished]
         waiting = [size for size in self.sizes if size not in (*finished, self.own_size)]
         for k, size in enumerate(waiting):
@@ -233,11 +239,15 @@ class Starts(Study):
 
 
 class Map(Study, ABC):
-    """A square of cells, each with `tries` runs. It is filled coarsely first, then finely."""
+    """A square grid of cells, each with `tries` runs.
 
-    ends: tuple[Range, Range]  # across, and up
+    The grid is filled in several passes, from coarse to fine. A pass trains every stride-th cell.
+    """
+
+    ends: tuple[Range, Range]  # the ranges of the horizontal and the vertical axis
 
     def __init__(self, plan: Plan, max_epochs: int | None, tries: int = 1) -> None:
+        # The more a cell costs to train, the fewer cells the grid has.
         cost = count_weights(plan.start.sizes) * len(plan.data) * tries
         if cost <= 300:
             self.side, self.strides = 64, [8, 2, 1]
@@ -246,7 +256,7 @@ class Map(Study, ABC):
         else:
             self.side, self.strides = 16, [2, 1]
         self.tries = tries
-        super().__init__(plan, self.side**2 * tries, max_epochs or short_limit(plan))
+        super().__init__(plan, self.side**2 * tries, max_epochs or short_epoch_limit(plan))
         self.row, self.column, tried = np.indices((self.side, self.side, tries)).reshape(3, -1)
         self.seed = (self.seed + tried) % (MOST_SEED + 1)
 
@@ -259,12 +269,12 @@ class Map(Study, ABC):
         return passes
 
     def shown(self) -> Indices:
-        """For each cell, the run that it stands for, or −1 while there is none.
+        """Return the run that each cell shows, or −1 where there is none yet.
 
-        Of several tries that is the middle one. An unfinished cell borrows from a coarser pass.
+        A cell shows the median of its tries. An unfinished cell borrows from a coarser pass.
         """
         results, by_cell = self.results, (-1, self.tries)
-        # Solved runs by their epochs, then the unsolved, then those that diverged.
+        # Solved runs are ranked by their epochs. Unsolved runs follow, and diverged runs come last.
         rank = np.where(self.solved, results.epochs, results.max_epochs + 1)
         rank[results.ended(Outcome.DIVERGED)] += 1
         middle = np.argsort(rank.reshape(by_cell), kind="stable")[:, self.tries // 2]
@@ -280,10 +290,10 @@ class Map(Study, ABC):
 
     @abstractmethod
     def point_of(self, plan: Plan) -> Point:
-        """Where a run with this plan lies on the axes."""
+        """Return the position on the axes of a run with this plan."""
 
     def cell_at(self, point: Point) -> tuple[int, int]:
-        """The nearest column and row."""
+        """Return the column and the row that are nearest to the point."""
         column, row = (
             int(np.clip((value - low) / (high - low) * self.side, 0, self.side - 1))
             for value, (low, high) in zip(point, self.ends)
@@ -291,11 +301,11 @@ class Map(Study, ABC):
         return column, row
 
     def run_at(self, across: float, up: float) -> int | None:
-        """The run that is shown at a point of the axes."""
+        """Return the run that is shown at a point of the axes."""
         return self._run_in(*self.cell_at((across, up)))
 
     def run_beside(self, plan: Plan, across: int, up: int) -> int | None:
-        """The run that is shown so many cells from this one."""
+        """Return the run that is shown this many cells away from the plan's own cell."""
         column, row = self.cell_at(self.point_of(plan))
         return self._run_in(*np.clip([column + across, row + up], 0, self.side - 1))
 
@@ -305,7 +315,7 @@ class Map(Study, ABC):
 
 
 class RateMap(Map):
-    """The logarithm of the learning rate across, and momentum up."""
+    """A map whose horizontal axis is log₁₀ of the learning rate, and vertical axis the momentum."""
 
     varies = ("eta", "alpha")
 
@@ -314,13 +324,13 @@ class RateMap(Map):
         super().__init__(plan, options.max_epochs, tries)
         middle = math.log10(usual_eta(plan))
         self.ends = (middle - 1.5, middle + 1.5), (0.0, 1.0)
-        # Rounded, so that what the sliders then show is exactly what was run.
+        # The values are rounded, so that the sliders can show exactly what was run.
         etas = np.array([float(f"{10**power:.3g}") for power in centres(self.ends[0], self.side)])
         alphas = centres(self.ends[1], self.side).round(3)
         self.eta, self.alpha = etas[self.column], alphas[self.row]
 
     def is_stale(self, settings: Settings) -> bool:
-        """Each of the starts that were tried belongs to the map, and not only the first."""
+        """The map stays valid for every seed that it tried, and not only for the first."""
         own = self.plan.settings
         if settings.seed != own.seed and settings.seed in self.seed and not settings.weights:
             settings = Settings({**settings.values, **own.only(("seed", "weights"))})
@@ -331,7 +341,7 @@ class RateMap(Map):
 
 
 class StartMap(Map):
-    """Two starting weights, each moved either way from where it is (Kolen and Pollack, 1990)."""
+    """A map whose axes are the initial values of two weights (Kolen and Pollack, 1990)."""
 
     varies = ("weights",)
 
@@ -347,26 +357,26 @@ class StartMap(Map):
         across, up = (place.within(start.weights) for place in self.chosen)
         return across, up
 
-    def starts(self, runs: Indices) -> Layers:
-        stack = super().starts(runs)
+    def initial_weights(self, runs: Indices) -> Layers:
+        stack = super().initial_weights(runs)
         for (k, i, j), ends, cells in zip(self.chosen, self.ends, (self.column, self.row)):
             stack[k][:, i, j] = centres(ends, self.side)[cells[runs]]
         return stack
 
     def is_stale(self, settings: Settings) -> bool:
-        """Of the starting weights, only the two on the axes may have moved."""
+        """The map stays valid if only the two weights on its axes have changed."""
         if super().is_stale(settings):
             return True
         if "weights" not in settings.differences(self.plan.settings):
             return False
         start = settings.weights or Plan.of(self.plan.source, settings).start.weights
-        moved = [theirs != ours for theirs, ours in zip(start, self.plan.start.weights)]
+        moved = [new != old for new, old in zip(start, self.plan.start.weights)]
         for k, i, j in self.chosen:
             moved[k][i, j] = False
         return any(layer.any() for layer in moved)
 
     def plan_of(self, run: int) -> Plan:
-        start = [stacked[0] for stacked in self.starts(np.array([run]))]
+        start = [stacked[0] for stacked in self.initial_weights(np.array([run]))]
         return Plan.of(self.plan.source, self.plan.settings.changed(weights=start))
 
 

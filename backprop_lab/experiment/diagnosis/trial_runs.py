@@ -1,9 +1,10 @@
-"""A trial: a few runs of one plan, judged by their networks at the ends of epochs.
+"""The short training runs with which a diagnosis tests a possible cause.
 
-Its length is counted in updates, so that every machine reaches the same diagnosis.
+A trial is a few runs of one plan, from different seeds. Its length is counted in updates and not in
+seconds, so that every computer reaches the same diagnosis.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -19,52 +20,33 @@ from ..evaluation import headline_part, unseen_part
 from ..plan import Plan, starting_weights
 from ..settings.declarations import MOST_SEED
 
-FEWEST_UPDATES, MOST_UPDATES = 3000, 70_000  # in one trial
+FEWEST_UPDATES, MOST_UPDATES = 3000, 70_000  # These limit the length of one trial.
 FEWEST_EPOCHS = 5
-# Sizes, as the weights times the examples that they meet: in one update, and in a whole trial.
-SMALL_UPDATE, LARGEST_TRIAL = 2000, 1.5e9
-MOST_MEASURED = 2000  # examples
-MOSTLY = 0.7  # of a trial's runs
+TIMES_USUAL_LENGTH = 3  # A trial is this many times as long as its problem usually needs.
+# A cost is a number of weights multiplied by the number of examples that pass through them.
+CHEAP_UPDATE_COST, LARGEST_TRIAL_COST = 2000, 1.5e9
+MOST_MEASURED_EXAMPLES = 2000
+MOST_RUNS_SOLVED = 0.7  # A trial ends once its first run, and over this share of all, are solved.
 
+_trial_lengths: dict[str, int] = {}  # This caches the result of `trial_length` for each problem.
 
-def update_size(plan: Plan) -> int:
-    batch = min(len(plan.data), plan.settings.batch_size or len(plan.data))
-    return batch * count_weights(plan.start.sizes)
-
-
-def runs_for(plan: Plan) -> int:
-    if plan.settings.weights:  # every seed would give the same start
-        return 1
-    return 8 if update_size(plan) <= SMALL_UPDATE else 4
-
-
-def epochs_within(plan: Plan, updates: int) -> int:
-    affordable = LARGEST_TRIAL / (runs_for(plan) * update_size(plan))
-    return int(min(updates, affordable) // plan.schedule.per_epoch)
-
-
-@np.errstate(all="ignore")
-def errors_of(plan: Plan, weights: Layers) -> Matrix:
-    """On the test set if there is one, as a share of a blind guess's error."""
-    _, part = headline_part(plan.data)
-    inputs, targets = (each[:: 1 + len(part) // MOST_MEASURED] for each in plan.start.as_seen(part))
-    guessing = np.sum((targets - plan.schedule.targets.mean(axis=0)) ** 2) or 1.0
-    errors: Matrix = np.atleast_1d(sse_of(weights, inputs, targets, plan.method)) / guessing
-    errors[np.isnan(errors)] = np.inf
-    return errors
+type Work[Result] = Generator[float, None, Result]  # It yields the share that is done.
 
 
 class TrialRuns:
+    """The runs of one trial. The results are complete once `train` has been run to its end."""
+
     def __init__(self, plan: Plan, progress: Iterator[Progress], runs: int) -> None:
         self.plan, self._progress = plan, progress
-        self.solved_at = np.zeros(runs, dtype=np.int64)  # the epoch, or 0
-        self.errors = np.full(runs, np.inf)
-        self.epochs, self.last_error = 0, np.inf  # the latter is the first run's, at its end
+        self.epochs = 0
+        self.solved_at = np.zeros(runs, dtype=np.int64)  # each run's last epoch, or 0 if unsolved
+        self.errors = np.full(runs, np.inf)  # each run's relative error
+        self.final_error = np.inf  # the first run's relative error at its last epoch
 
     @classmethod
     def from_the_start(cls, plan: Plan, goal: float | None, epochs: int) -> TrialRuns:
         """The first run has the plan's own seed, and the others have the seeds after it."""
-        settings, runs = plan.settings, runs_for(plan)
+        settings, runs = plan.settings, runs_per_trial(plan)
         seeds = (settings.seed + np.arange(runs, dtype=np.int64)) % (MOST_SEED + 1)
         starts = [starting_weights(plan.start.sizes, settings.changed(seed=int(s))) for s in seeds]
         weights = [np.stack(layer) for layer in zip(*starts)]
@@ -73,67 +55,94 @@ class TrialRuns:
         return cls(plan, reports(stack, plan.schedule, plan.method, Stops(goal, epochs)), runs)
 
     @classmethod
-    def going_on(
-        cls, plan: Plan, state: State, rates: tuple[float, float], stops: Stops
+    def continuing(
+        cls, plan: Plan, state: State, eta: float, alpha: float, stops: Stops
     ) -> TrialRuns:
-        """One run, continued from a state with no further changes."""
-        method = replace(plan.method, eta=rates[0], alpha=rates[1])
+        """Make a trial of one run, which continues from `state` with no further changes."""
+        method = replace(plan.method, eta=eta, alpha=alpha)
         return cls(plan, quietly(train_from(state, plan.schedule, method, stops)), 1)
 
-    def train(self) -> Iterator[None]:
-        """With a test set, a run is judged where it could best have been stopped.
+    @property
+    def median_error(self) -> float:
+        return float(np.median(self.errors))
 
-        That is the best of three measurements in a row, taking the worst of the three, so that one
-        lucky epoch does not count. With no test set, it is judged where it ends.
+    def train(self) -> Iterator[None]:
+        """Train the runs, yield after each update, and measure the errors ever less often.
+
+        With no test set, a run is judged where it ends. With a test set, it is judged where it
+        could best have been stopped. Each such point counts as the worst of three measurements in
+        a row, so that one lucky epoch decides nothing.
         """
-        going, gap, due = np.ones(len(self.errors), dtype=bool), 1.0, 1
+        has_test_set = unseen_part(self.plan.data) is not None
+        active = np.ones(len(self.errors), dtype=bool)
+        epochs_trained, next_measurement, interval = 0, 1, 1.0
         recent: list[Matrix] = []
-        has_test_set, trained = unseen_part(self.plan.data) is not None, 0
         for progress in self._progress:
             yield
             if progress.epoch_sse is not None:
-                self.epochs, trained = progress.step.epoch, trained + 1
-            if trained < due and not progress.outcomes:
+                self.epochs, epochs_trained = progress.step.epoch, epochs_trained + 1
+            if epochs_trained < next_measurement and not progress.outcomes:
                 continue
-            errors = errors_of(self.plan, progress.state.weights)
-            self.last_error = float(errors[0])
-            recent, gap = [*recent[-2:], errors], 1.1 * gap
-            due = trained + int(gap)
+            errors = relative_errors(self.plan, progress.state.weights)
+            self.final_error = float(errors[0])
+            recent, interval = [*recent[-2:], errors], 1.1 * interval
+            next_measurement = epochs_trained + int(interval)
             if has_test_set and len(recent) == 3:
-                self.errors[going] = np.minimum(self.errors, np.max(recent, axis=0))[going]
+                self.errors[active] = np.minimum(self.errors, np.max(recent, axis=0))[active]
             else:
-                self.errors[going] = errors[going]
+                self.errors[active] = errors[active]
             for run, outcome in progress.outcomes.items():
-                going[run] = False
+                active[run] = False
                 if outcome is Outcome.SOLVED:
                     self.solved_at[run], self.errors[run] = self.epochs, errors[run]
                 elif outcome is Outcome.DIVERGED:
                     self.errors[run] = np.inf
-            if not going.any() or (self.solved_at[0] and np.mean(self.solved_at > 0) > MOSTLY):
+            is_settled = self.solved_at[0] and np.mean(self.solved_at > 0) > MOST_RUNS_SOLVED
+            if is_settled or not active.any():
                 return
 
-    @property
-    def error(self) -> float:
-        return float(np.median(self.errors))
+
+@np.errstate(all="ignore")
+def relative_errors(plan: Plan, weights: Layers) -> Matrix:
+    """Return each network's SSE divided by a blind guess's, on the test set if there is one."""
+    _, examples = headline_part(plan.data)
+    inputs, targets = plan.start.as_seen(examples)
+    stride = 1 + len(examples) // MOST_MEASURED_EXAMPLES
+    inputs, targets = inputs[::stride], targets[::stride]
+    guessing_sse = np.sum((targets - plan.schedule.targets.mean(axis=0)) ** 2) or 1.0
+    errors: Matrix = np.atleast_1d(sse_of(weights, inputs, targets, plan.method)) / guessing_sse
+    errors[np.isnan(errors)] = np.inf
+    return errors
 
 
-_usual_updates: dict[str, int] = {}
-
-
-def learn_usual_length(problem: str) -> Iterator[None]:
-    """Measure, once, how many updates a problem of the catalogue takes under its own settings."""
-    if problem not in _usual_updates:
+def trial_length(problem: str) -> Work[int]:
+    """Return the updates that a trial gets, after training a catalogue problem to see its needs."""
+    if problem not in _trial_lengths:
         plan = Plan.of(problem, usual_settings(problem))
-        trial = TrialRuns.from_the_start(
-            plan, plan.settings.goal, epochs_within(plan, MOST_UPDATES)
-        )
+        epochs = affordable_epochs(plan, MOST_UPDATES)
+        trial = TrialRuns.from_the_start(plan, plan.settings.goal, epochs)
+        updates_per_usual_epoch = TIMES_USUAL_LENGTH * plan.schedule.per_epoch
         for _ in trial.train():
-            yield
-            if np.mean(trial.solved_at > 0) >= 0.5:
+            yield 0.0
+            half_are_solved = 2 * np.count_nonzero(trial.solved_at) >= len(trial.solved_at)
+            if half_are_solved or trial.epochs * updates_per_usual_epoch >= MOST_UPDATES:
                 break
-        _usual_updates[problem] = trial.epochs * plan.schedule.per_epoch
+        updates = trial.epochs * updates_per_usual_epoch
+        _trial_lengths[problem] = min(max(updates, FEWEST_UPDATES), MOST_UPDATES)
+    return _trial_lengths[problem]
 
 
-def usual_updates(plan: Plan) -> int:
-    """0 for the user's own data, of which nothing is known."""
-    return _usual_updates[plan.source] if isinstance(plan.source, str) else 0
+def affordable_epochs(plan: Plan, updates: int) -> int:
+    """Return the epochs in this many updates, or fewer epochs if those would cost too much."""
+    affordable_updates = LARGEST_TRIAL_COST / (runs_per_trial(plan) * update_cost(plan))
+    return int(min(updates, affordable_updates) // plan.schedule.per_epoch)
+
+
+def runs_per_trial(plan: Plan) -> int:
+    if plan.settings.weights:  # Every seed would give these same initial weights.
+        return 1
+    return 8 if update_cost(plan) <= CHEAP_UPDATE_COST else 4
+
+
+def update_cost(plan: Plan) -> int:
+    return plan.batch_size * count_weights(plan.start.sizes)

@@ -1,7 +1,7 @@
 """Everything that can be set on an experiment, each declared once.
 
 The menu, the sliders, links, files, the legend, the terminal and `Lab`'s attributes all follow
-from these declarations.
+from the class Declarations. The class Settings, at the end, holds one value for each setting.
 """
 
 import json
@@ -39,11 +39,20 @@ from .setting import Effect, HasSettings, Setting
 MOST_LAYERS, MOST_UNITS = 8, 128
 MOST_EPOCHS = 2_000_000
 MOST_SEED = 2**32 - 1
-Hidden = int | tuple[int, ...]  # one layer is a plain number, so that it can be tied to a slider
+# These are the headings in the settings menu.
+NETWORK, LEARNING, STOPPING, DATA, DISPLAY = "Network", "Learning", "Stopping", "Data", "Display"
+# These are the values of the setting `measure`.
+AUTO, LOSS, SQUARED_ERROR, ACCURACY = "auto", "loss", "sse", "accuracy"
+YES_OR_NO = {"false": "no", "true": "yes"}
+# The slider for η has eight stops in each power of ten, from 0.0001 to 20.
+ETA_STOPS = [float(f"{m}e{e}") for e in range(-4, 2) for m in (1, 1.2, 1.5, 2, 3, 4, 5, 7)][:-4]
+
+Hidden = int | tuple[int, ...]  # One layer is a plain number, so that it can be tied to a slider.
 Speed = float | Literal["max"]
 
 
 def or_none[Value](check: Callable[[object], Value]) -> Callable[[object], Value | None]:
+    """Return a check that also accepts None."""
     return lambda value: None if value is None else check(value)
 
 
@@ -65,7 +74,7 @@ def layers_of(hidden: Hidden) -> tuple[int, ...]:
     return (hidden,) if hidden else ()
 
 
-def checked_limit(value: object) -> int:
+def checked_max_epochs(value: object) -> int:
     return MOST_EPOCHS if value is None else validation.whole(value, "max_epochs", 1, MOST_EPOCHS)
 
 
@@ -80,8 +89,8 @@ def checked_extras(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(validation.choice(extra, "extra input", EXTRAS) for extra in given))
 
 
-def checked_names(value: object) -> tuple[str, ...]:
-    """Whether the data have such inputs is known only when a Plan is made."""
+def checked_inputs_off(value: object) -> tuple[str, ...]:
+    """Check only that these are names. Making a Plan checks that the data have such inputs."""
     if value is None:
         return ()
     given = value if isinstance(value, tuple | list) else [value]
@@ -100,24 +109,19 @@ def write_weights(weights: Layers | None) -> str:
     return json.dumps([w.tolist() for w in weights], separators=(",", ":"))
 
 
-def as_they_are(names: Collection[str]) -> dict[str, str]:
+def labels_for(names: Collection[str]) -> dict[str, str]:
+    """Label each choice of a drop-down list with its own name."""
     return {name: name.replace(",", ", ").replace("_", " ") for name in names}
 
 
-def range_in_words(reach: Range) -> str:
-    if isinstance(reach, str):
-        return reach.capitalize()
-    return f"{reach[0]:g} to {reach[1]:g}"
-
-
-NETWORK, LEARNING, STOPPING, DATA, DISPLAY = "Network", "Learning", "Stopping", "Data", "Display"
-AUTO, LOSS, SQUARES, ACCURACY = "auto", "loss", "sse", "accuracy"
-YES_OR_NO = {"false": "no", "true": "yes"}
-ETAS = [float(f"{m}e{e}") for e in range(-4, 2) for m in (1, 1.2, 1.5, 2, 3, 4, 5, 7)][:-4]
+def range_in_words(weight_range: Range) -> str:
+    if isinstance(weight_range, str):
+        return weight_range.capitalize()
+    return f"{weight_range[0]:g} to {weight_range[1]:g}"
 
 
 class Declarations(HasSettings):
-    """The defaults are Raizada's. The menu has them in this order."""
+    """The settings, in the order of the menu. The defaults are those of Raizada's XOR program."""
 
     eta = Setting[float, float](
         1.0,
@@ -125,7 +129,7 @@ class Declarations(HasSettings):
         words=lambda eta: f"η {eta:g}",
         label="Learning rate η",
         hint="How long each step is",
-        slider=ETAS,
+        slider=ETA_STOPS,
         effect=Effect.NEXT_UPDATE,
     )
     alpha = Setting[float, float](
@@ -154,7 +158,7 @@ class Declarations(HasSettings):
         group=NETWORK,
         label="Hidden activation",
         hint="The hidden units' curve",
-        choices=as_they_are(HIDDEN_ACTIVATIONS),
+        choices=labels_for(HIDDEN_ACTIVATIONS),
     )
     output = Setting[str, str](
         SIGMOID.name,
@@ -162,23 +166,23 @@ class Declarations(HasSettings):
         group=NETWORK,
         label="Output activation",
         hint="It must reach the targets",
-        choices=as_they_are(ACTIVATIONS),
+        choices=labels_for(ACTIVATIONS),
     )
     biases = Setting[str, str](
         DEFAULT_CONVENTIONS.biases,
         partial(validation.choice, name="kind of biases", choices=BIASES),
-        read=lambda text: text.strip().lower(),  # here "none" is a word like any other
+        read=lambda text: text.strip().lower(),  # Here "none" is a choice, and not Python's None.
         group=NETWORK,
         label="Biases",
         hint="Mazur leaves his fixed",
-        choices=as_they_are(BIASES),
+        choices=labels_for(BIASES),
     )
     weight_range = Setting[Range, WeightRange](
         (-0.5, 0.5),
         checked_range,
         read=read_range,
         write=write_range,
-        words=lambda reach: f"start {range_in_words(reach)}",
+        words=lambda weight_range: f"start {range_in_words(weight_range)}",
         group=NETWORK,
         label="Weight range",
         hint="0.5 for ±0.5; or xavier, he",
@@ -218,7 +222,7 @@ class Declarations(HasSettings):
         group=LEARNING,
         label="Sum or mean",
         hint="Over a batch's patterns",
-        choices=as_they_are(REDUCTIONS),
+        choices=labels_for(REDUCTIONS),
     )
     optimizer = Setting[str, str](
         MOMENTUM.name,
@@ -274,7 +278,7 @@ class Declarations(HasSettings):
     )
     max_epochs = Setting[int, int | None](
         10_000,
-        checked_limit,
+        checked_max_epochs,
         read=read_count,
         group=STOPPING,
         label="Epoch limit",
@@ -324,13 +328,13 @@ class Declarations(HasSettings):
         group=DATA,
         label="Extra inputs",
         hint="Worked out from x1 and x2",
-        choices=as_they_are(["none", *EXTRAS, "squares,product", ",".join(EXTRAS)]),
+        choices=labels_for(["none", *EXTRAS, "squares,product", ",".join(EXTRAS)]),
         draws_weights=True,
         prepares_data=True,
     )
     inputs_off = Setting[tuple[str, ...], str | Sequence[str] | None](
         (),
-        checked_names,
+        checked_inputs_off,
         read=read_names,
         write=write_names,
         words=lambda names: f"without {', '.join(names)}" if names else "all inputs",
@@ -373,16 +377,16 @@ class Declarations(HasSettings):
         effect=Effect.DISPLAY,
         in_terminal=False,
     )
-    measure = Setting[str, str](  # for the status and the curve
+    measure = Setting[str, str](  # the metric that the status line and the curve show
         AUTO,
-        partial(validation.choice, name="measure", choices=(AUTO, LOSS, SQUARES, ACCURACY)),
+        partial(validation.choice, name="measure", choices=(AUTO, LOSS, SQUARED_ERROR, ACCURACY)),
         effect=Effect.DISPLAY,
         in_terminal=False,
     )
-    speed = Setting[Speed, Speed](  # epochs a second
+    speed = Setting[Speed, Speed](  # the number of epochs in a second
         50, checked_speed, effect=Effect.LIMIT, in_terminal=False
     )
-    weights = Setting[Layers | None, Sequence[ArrayLike] | None](  # in place of a random start
+    weights = Setting[Layers | None, Sequence[ArrayLike] | None](  # typed initial weights
         None,
         or_none(validation.layers),
         read=read_weights,
@@ -406,6 +410,7 @@ PREPARATION = {name for name, setting in SETTINGS.items() if setting.prepares_da
 
 
 def with_effect(*effects: Effect) -> set[str]:
+    """Return the names of the settings that have one of these effects."""
     return {name for name, setting in SETTINGS.items() if setting.effect in effects}
 
 
@@ -434,7 +439,7 @@ class Settings(Declarations):
         return self.updated(changes)
 
     def updated(self, changes: Mapping[str, object]) -> Settings:
-        """As `changed`, for names that come from a user."""
+        """Return a copy with these changes, after checking their names and their values."""
         validation.names(changes, "setting", SETTINGS)
         checked = {name: SETTINGS[name].check(value) for name, value in changes.items()}
         new = Settings({**self.values, **checked})
@@ -451,15 +456,14 @@ class Settings(Declarations):
         return {name: value for name, value in self.values.items() if name in names}
 
     def differences(self, other: Settings) -> set[str]:
-        """The names of the settings in which the two differ."""
+        """Return the names of the settings whose values differ."""
         names = {
             name
             for name in SETTINGS
             if name != "weights" and self.values[name] != other.values[name]
         }
-        if self.weights is not other.weights and not are_equal(
-            self.weights or (), other.weights or ()
-        ):
+        weights, other_weights = self.weights or (), other.weights or ()
+        if weights is not other_weights and not are_equal(weights, other_weights):
             names.add("weights")
         return names
 

@@ -1,4 +1,4 @@
-"""Values as people type them, in a box, on a command line or in an address."""
+"""Reading and writing values as people type them, in a box, on a command line or in a link."""
 
 import csv
 import io
@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from ...engine.initialization import Range
 
 WORDS = {"none": None, "all": None, "true": True, "yes": True, "false": False, "no": False}
-DASHES = "−–—‐‑‒"  # word processors and phones put these for a minus sign
+DASHES = "−–—‐‑‒"  # Word processors and phones type these for a minus sign.
 # Each digit can be matched in only one way, so a long text takes no backtracking.
 NUMBER = re.compile(rf"[-+{DASHES}]? ?(\d+([.,]\d*)?|[.,]\d+)([eE][-+{DASHES}]?\d+)?")
 BETWEEN_ITEMS = r"\s+to\s+|[,;\s]+"
 
 
 def read_number(text: str) -> float:
-    """With a decimal point or a decimal comma, and any kind of minus sign."""
+    """Accept a decimal point or a decimal comma, and any kind of minus sign."""
     if NUMBER.fullmatch(text.strip()):
         number = float(re.sub(f"[{DASHES}]", "-", text).replace(" ", "").replace(",", "."))
         if math.isfinite(number):
@@ -25,7 +25,7 @@ def read_number(text: str) -> float:
 
 
 def read_value(text: str) -> object:
-    """A number, or what a word stands for. Whether that suits a setting is for its check to say."""
+    """Read a number or a word. The setting's own check then decides whether the value is valid."""
     word = text.strip().lower()
     try:
         number = read_number(word)
@@ -37,27 +37,25 @@ def read_value(text: str) -> object:
 
 
 def read_count(text: str) -> object:
-    """In a whole number, a comma can only part the thousands."""
+    """Read a whole number, in which a comma can only be a thousands separator."""
     if re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip()):
         text = text.replace(",", "")
     return read_value(text)
 
 
 def read_list(text: str, between: str = BETWEEN_ITEMS) -> object:
-    """A list of one is given as its only item."""
+    """Read a list of values. A list of one value is returned as that value."""
     values = [read_value(part) for part in re.split(between, text.lower().strip().strip("()[] ,"))]
     return values[0] if len(values) == 1 else values
 
 
 def read_names(text: str) -> object:
-    """Of columns, which may hold spaces and capitals; or commas, within quotation marks."""
+    """Read column names, separated by commas. A name that has a comma needs quotation marks."""
     if text.strip().lower() == "none":
         return None
-    return [
-        name.strip()
-        for name in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
-        if name.strip()
-    ]
+    line = " ".join(text.splitlines())
+    names = next(csv.reader([line], skipinitialspace=True), [])
+    return [name.strip() for name in names if name.strip()]
 
 
 def write_names(names: Sequence[str]) -> str:
@@ -67,28 +65,30 @@ def write_names(names: Sequence[str]) -> str:
 
 
 def read_layers(text: str) -> object:
+    """Read the sizes of the hidden layers, such as "4,2" or "4-2"."""
     sizes = read_list(text, BETWEEN_ITEMS + r"|(?<=\d)-")
     return 0 if sizes is None else sizes
 
 
 def read_range(text: str) -> object:
     text = text.strip()
+    # "0,5" could mean 0.5, or the range from 0 to 5.
     if re.fullmatch(r"0,\d+", text) and text != "0,1":
         raise ValueError(f"Write the weight range {text} as 0.{text[2:]}, or as 0 to {text[2:]}.")
     return read_list(text)
 
 
 def write_value(value: object) -> str:
-    """Reading the text gives exactly the value back."""
+    """Write a value so that reading the text gives exactly the same value back."""
     if isinstance(value, tuple):
         return ",".join(map(write_value, value)) or "none"
     return str(value).lower().removesuffix(".0")
 
 
-def write_range(reach: Range) -> str:
-    if isinstance(reach, str):
-        return reach
-    low, high = reach
+def write_range(weight_range: Range) -> str:
+    if isinstance(weight_range, str):
+        return weight_range
+    low, high = weight_range
     if low == -high:
         return write_value(high)
     return f"{write_value(low)} to {write_value(high)}"

@@ -1,4 +1,4 @@
-"""What a setting is. The settings themselves are declared in settings.py."""
+"""The class Setting, which describes one setting. declarations.py lists all the settings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
@@ -10,16 +10,16 @@ from .parsing import read_value, write_value
 
 
 class Effect(Enum):
-    """What becomes of a run in progress when a setting is changed."""
+    """What happens to a run in progress when a setting is changed."""
 
     RESTART = auto()
     NEXT_UPDATE = auto()
-    LIMIT = auto()  # it changes no number of the run, only how far or how fast it goes
-    DISPLAY = auto()  # nor even that; once chosen, it follows the user from problem to problem
+    LIMIT = auto()  # The run's numbers stay the same, but it goes further or faster.
+    DISPLAY = auto()  # Only the display changes. The choice is carried over to other problems.
 
 
 class HasSettings:
-    """Where a Setting gets and puts its value."""
+    """An object that stores the values that its Setting attributes read and assign."""
 
     def _value_of(self, name: str) -> object:
         raise NotImplementedError
@@ -29,9 +29,10 @@ class HasSettings:
 
 
 class Setting[Value, Given](TraitType[Value, Given]):
-    """All that is known of one setting. `Given` is what may be assigned; `Value` is what is kept.
+    """One setting: its default, its check, its text form and its place on the screen.
 
-    It is a trait, so that on a Lab it can be observed, or linked to a widget.
+    `Given` is the type that may be assigned, and `check` converts that to the type `Value`.
+    A setting is a trait, so that on a Lab it can be observed, or linked to a widget.
     """
 
     name: str
@@ -56,15 +57,15 @@ class Setting[Value, Given](TraitType[Value, Given]):
     ) -> None:
         super().__init__()
         self.initial, self.check = default, check
-        self.read, self.write = read, write  # from and to the text of a box, a link or a command
+        self.read, self.write = read, write  # These convert from and to the text that people type.
         self._words = words
-        self.group = group  # its heading in the menu of settings, if it is there
+        self.group = group  # the heading in the settings menu, or empty if it is not in the menu
         self.label, self.hint = label, hint
-        self.choices = choices  # for a drop-down: each value's text, and what is shown for it
-        self.slider = slider  # its stops
+        self.choices = choices  # A drop-down list maps each value's text to a label.
+        self.slider = slider  # the values at which the setting's slider can stop
         self.effect = effect
-        self.draws_weights = draws_weights  # a new value asks for other starting weights
-        self.prepares_data = prepares_data  # it splits or scales the patterns, or adds to them
+        self.draws_weights = draws_weights  # A new value replaces any typed initial weights.
+        self.prepares_data = prepares_data  # The setting splits, scales or extends the data.
         self.in_terminal = in_terminal
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -77,7 +78,7 @@ class Setting[Value, Given](TraitType[Value, Given]):
         cast(HasSettings, obj)._assign(self.name, value)
 
     def in_words(self, value: Value) -> str:
-        """For a legend."""
+        """Describe the value briefly, for the legend of a chart."""
         if self._words:
             return self._words(value)
         name = self.name.replace("_", " ")
