@@ -52,7 +52,7 @@ def usual_goal(source: Source, settings: Settings) -> float | None:
     return settings_for(source, settings.only(PREPARATION)).goal
 
 
-def adjusted(source: Source, settings: Settings, changes: Mapping[str, object]) -> Settings:
+def apply_changes(source: Source, settings: Settings, changes: Mapping[str, object]) -> Settings:
     """Apply the changes. If they resize or rescale the data, convert the goal to match."""
     new = settings.updated(changes)
     if "extras" in changes and "inputs_off" not in changes:
@@ -89,7 +89,7 @@ def is_correction(old: Dataset, new: Dataset) -> bool:
     return 2 * len(old_rows & new_rows) >= max(len(old_rows), len(new_rows))
 
 
-def revised(source: Source, settings: Settings, data: Dataset) -> Plan:
+def plan_for_corrected_data(source: Source, settings: Settings, data: Dataset) -> Plan:
     """Plan the same experiment on corrected data, keeping as many settings as still work."""
     usual = usual_settings(data)
     everything = SETTINGS.keys() - {"noise"}
@@ -107,7 +107,7 @@ def revised(source: Source, settings: Settings, data: Dataset) -> Plan:
     return Plan.of(data, usual)
 
 
-def fitting_eta(plan: Plan, original: Settings) -> float:
+def equivalent_eta(plan: Plan, original: Settings) -> float:
     """Convert the η of the `original` settings to this plan's optimiser and reduction."""
     optimizer = plan.method.optimizer
     if optimizer.usual_etas:
@@ -131,4 +131,4 @@ def fitting_eta(plan: Plan, original: Settings) -> float:
 
 def usual_eta(plan: Plan) -> float:
     """Return the problem's usual η, converted to this plan's optimiser and reduction."""
-    return fitting_eta(plan, usual_settings(plan.source))
+    return equivalent_eta(plan, usual_settings(plan.source))

@@ -141,7 +141,7 @@ def rare_classes(data: Dataset) -> list[int]:
 
 
 @np.errstate(all="ignore")
-def never_predicted(network: Network, data: Dataset) -> str:
+def describe_ignored_class(network: Network, data: Dataset) -> str:
     """Describe a rare class that is predicted for no training example, or return empty text."""
     for k in rare_classes(data):
         if k not in network.classify(data):

@@ -18,10 +18,16 @@ from ..explain.equations import FIRST_EQUATION, Board, EquationPlace
 from ..explain.explanation import Cell
 from ..explain.forward_pass import WEIGHT
 from .course import Scene
-from .default_settings import Compromise, adjusted, revised, settings_for, usual_settings
+from .default_settings import (
+    Compromise,
+    apply_changes,
+    plan_for_corrected_data,
+    settings_for,
+    usual_settings,
+)
 from .diagnosis.diagnose import Examiner, known_diagnosis
 from .findings import EXAMINING, Diagnosis, Finding
-from .plan import Plan, Source, checked_source, same_source, starting_weights
+from .plan import Plan, Source, checked_source, initial_weights_for, same_source
 from .run_comparison import Comparisons
 from .settings.declarations import MOST_EPOCHS, MOST_SEED, with_effect
 from .settings.setting import Effect
@@ -124,7 +130,7 @@ class Experiment:
         compromise = self._compromise
         if compromise and same_source(compromise.used.source, source):
             source, settings = compromise.source, compromise.wanted_settings(settings)
-        plan = revised(source, settings, data.copy())
+        plan = plan_for_corrected_data(source, settings, data.copy())
         dropped = plan.settings.differences(settings) - {"goal"}
         self._compromise = Compromise(source, settings, plan) if dropped else None
         self.pause()
@@ -144,7 +150,7 @@ class Experiment:
     def configure(self, changes: Mapping[str, object], *, in_mid_drag: bool = False) -> None:
         """Change settings. η and α act from the next update, and most others restart the run."""
         before = self.snapshot
-        settings = adjusted(before.plan.source, before.settings, changes)
+        settings = apply_changes(before.plan.source, before.settings, changes)
         changed = settings.differences(before.settings)
         rates_changed = changed & with_effect(Effect.NEXT_UPDATE)
         if changed & with_effect(Effect.RESTART) or (rates_changed and before.state.updates == 0):
@@ -194,7 +200,7 @@ class Experiment:
             # The edited run will keep this run's number, so the unedited run needs a new one.
             run_before = run_before.up_to(before.state)
         if before.state.updates == 0:
-            initial_weights = starting_weights(before.network.sizes, before.settings)
+            initial_weights = initial_weights_for(before.network.sizes, before.settings)
             self.configure({"weights": edited(initial_weights, [edit])})
         else:
             self._change(Change(before.settings.eta, before.settings.alpha, (edit,)))
@@ -225,7 +231,7 @@ class Experiment:
             self.seek(back_to)
         else:
             source = run.plan.source
-            self._start(Plan.of(source, adjusted(source, self.snapshot.settings, changes)))
+            self._start(Plan.of(source, apply_changes(source, self.snapshot.settings, changes)))
             self.play()
 
     def _start(self, plan: Plan, *, leave_ghost: bool = True) -> None:

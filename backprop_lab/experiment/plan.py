@@ -57,7 +57,7 @@ class Plan:
             )
         if min(len(data), settings.batch_size or len(data)) * sum(sizes) > MOST_ACTIVATIONS:
             raise ValueError("That is too much for one update. Use a smaller batch size.")
-        weights = starting_weights(sizes, settings)
+        weights = initial_weights_for(sizes, settings)
         network = Network(weights, activation=settings.activation, output=settings.output)
         start, schedule, method = prepare(network, data, **run_keywords(settings))
         return cls(source, settings, data, start, schedule, method)
@@ -76,7 +76,7 @@ class Plan:
         return replace(self, settings=self.settings.updated(changes))
 
 
-def starting_weights(sizes: list[int], settings: Settings) -> Layers:
+def initial_weights_for(sizes: list[int], settings: Settings) -> Layers:
     """Return the initial weights. They include biases, even if the run is to have none."""
     return settings.weights or random_weights(sizes, settings.seed, settings.weight_range)
 

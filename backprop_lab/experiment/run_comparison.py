@@ -38,11 +38,12 @@ class Comparisons:
 
     def with_pins_of_scene(self, runs: list[Timeline]) -> Comparisons:
         """Replace the last scene's pins. The user's own pins stay, as ghosts if room is short."""
-        own = [pin for pin in self.pins if pin not in self.from_scene]
-        others = [pin for pin in own if not any(are_same_run(pin, run) for run in runs)]
-        pins = [next((pin for pin in own if are_same_run(pin, run)), run) for run in runs]
+        user_pins = [pin for pin in self.pins if pin not in self.from_scene]
+        others = [pin for pin in user_pins if not any(are_same_run(pin, run) for run in runs)]
+        # A run that the user has pinned already is not pinned a second time.
+        pins = [next((pin for pin in user_pins if are_same_run(pin, run)), run) for run in runs]
         room = MOST_PINS - len(pins)
-        new = tuple(pin for pin in pins if pin not in own)
+        new = tuple(pin for pin in pins if pin not in user_pins)
         kept = replace(self, pins=tuple(dict.fromkeys([*pins, *others[:room]])), from_scene=new)
         for pin in others[room:]:
             kept = kept.with_ghost(pin)

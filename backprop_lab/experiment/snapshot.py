@@ -31,7 +31,7 @@ from ..explain.explanation import Cell, Explanation
 from ..explain.notation import NOTATIONS
 from ..explain.quantities import work_out
 from ..explain.worked_update import Quantity, WorkedUpdate
-from .default_settings import fitting_eta
+from .default_settings import equivalent_eta
 from .findings import Finding, Moment
 from .metrics import Metric, metric_for, reading
 from .plan import Plan
@@ -130,7 +130,7 @@ class Snapshot:
         """A learning rate that suits a newly chosen optimiser or reduction, if it needs another."""
         if self.eta_chosen_under is None:
             return None
-        eta = fitting_eta(self.plan, self.eta_chosen_under)
+        eta = equivalent_eta(self.plan, self.eta_chosen_under)
         return None if eta == self.settings.eta else eta
 
     @cached_property

@@ -1,3 +1,5 @@
+"""A failing run gets its true cause and a working remedy, and a healthy run is left alone."""
+
 import numpy as np
 import pytest
 from viewing import inside, run_frames, said, sent
@@ -5,6 +7,7 @@ from viewing import inside, run_frames, said, sent
 import backprop_lab as bl
 from backprop_lab.cli.main import main
 from backprop_lab.data.problems.catalogue import PROBLEMS
+from backprop_lab.experiment.diagnosis import trial_runs
 from backprop_lab.experiment.run_comparison import legend
 from backprop_lab.formats.course_file import our_scenes
 from backprop_lab.ui.shell.message_bar import narrate
@@ -13,9 +16,21 @@ FAILING = [name for name, scene in our_scenes().items() if scene.group == "Ways 
 AREAS = np.arange(300, 2401, 300.0)
 
 
-def watched(lab, most=5000):
-    """The first diagnosis that someone watching would meet."""
-    while lab.epoch < most:
+@pytest.fixture
+def short_trials(monkeypatch):
+    """Shorten the trials, for tests that try many remedies on a problem that settles quickly."""
+
+    def shorten(updates):
+        monkeypatch.setattr(trial_runs, "FEWEST_UPDATES", updates)
+        monkeypatch.setattr(trial_runs, "MOST_UPDATES", updates)
+        monkeypatch.setattr(trial_runs, "_trial_lengths", {})
+
+    return shorten
+
+
+def first_diagnosis(lab, max_epochs=5000):
+    """Return the first diagnosis that someone watching the run would see."""
+    while lab.epoch < max_epochs:
         lab.advance(max(10, lab.epoch // 4))
         if lab.diagnosis or lab.outcome:
             break
@@ -23,6 +38,7 @@ def watched(lab, most=5000):
 
 
 def is_cured(lab):
+    """Apply the remedy, and train."""
     lab.remedy()
     lab.advance(lab.max_epochs)
     return lab.outcome == "solved" and lab.diagnosis is None
@@ -32,14 +48,14 @@ def is_cured(lab):
 @pytest.mark.parametrize("name", [name for name in FAILING if name != "overfitting"])
 def test_each_scene_fails_its_own_way_and_the_remedy_reaches_the_goal(name, seed):
     lab = bl.Lab(**{"seed": seed, **bl.scene(name)})
-    diagnosis = watched(lab)
+    diagnosis = first_diagnosis(lab)
     assert diagnosis.name == name and "solved it" in diagnosis.message
     assert is_cured(lab)
 
 
 def test_overfitting_is_named_first_and_its_remedy_says_why_it_went_back():
     lab = bl.Lab(**bl.scene("overfitting"))
-    assert watched(lab).name == "overfitting"
+    assert first_diagnosis(lab).name == "overfitting"
     view, best = lab.show(), lab.test_sse.argmin() + 1
     lab.remedy()
     run_frames(view)
@@ -85,9 +101,10 @@ def test_overfitting_is_named_first_and_its_remedy_says_why_it_went_back():
         ),
     ],
 )
-def test_the_cause_named_is_the_one_whose_cure_works(data, settings, name, changed):
+def test_the_cause_named_is_the_one_whose_cure_works(data, settings, name, changed, short_trials):
+    short_trials(1000)
     lab = bl.Lab(data, **settings)
-    diagnosis, alpha = watched(lab), lab.alpha
+    diagnosis, alpha = first_diagnosis(lab), lab.alpha
     assert diagnosis.name == name and changed <= diagnosis.changes.keys()
     assert is_cured(lab)
     assert name != "diverged" or lab.alpha <= alpha
@@ -109,21 +126,23 @@ def noisy_classes():
         (noisy_classes(), {"hidden": 2, "eta": 0.02}),
     ],
 )
-def test_noisy_data_at_their_best_are_not_called_a_failure(data, settings):
-    diagnosis = watched(bl.Lab(data, **settings))
+def test_noisy_data_at_their_best_are_not_called_a_failure(data, settings, short_trials):
+    short_trials(500)
+    diagnosis = first_diagnosis(bl.Lab(data, **settings))
     assert diagnosis.name == "as-good-as-it-gets" and not diagnosis.remedy
 
 
 def test_a_large_problem_gets_a_remedy_that_is_called_untried():
     lab = bl.Lab("digits", hidden=128, batch_size=1, weight_range=(0.5, 0.5), eta=1e-6)
-    lab.advance(30)
+    lab.max_epochs = 10
+    lab.advance(10)
     assert lab.diagnosis.name == "symmetry" and "untried" in lab.diagnosis.message
 
 
 def test_a_diagnosis_stays_until_it_is_dismissed_and_its_button_does_what_it_says():
     lab = bl.Lab(**bl.scene("symmetry"))
     view = lab.show()
-    watched(lab)
+    first_diagnosis(lab)
     run_frames(view)
     first = said(view)
     assert first["title"] == "Hidden units are identical"
@@ -138,7 +157,7 @@ def test_a_diagnosis_stays_until_it_is_dismissed_and_its_button_does_what_it_say
     assert lab.outcome == "solved"
 
 
-def test_it_does_not_cry_wolf_on_xor_and_misses_no_stuck_run():
+def test_xor_raises_no_false_alarm_and_no_stuck_run_is_missed():
     stuck = 0
     for seed in range(100):
         lab, alarms = bl.Lab(seed=seed), []
@@ -172,7 +191,7 @@ def test_huge_inputs_are_named_even_while_the_error_crawls_down(seed):
     assert lab.diagnosis.name == "unscaled-inputs" and is_cured(lab)
 
 
-def a_spell_at_five(lab):
+def raise_eta_briefly(lab):
     lab.eta = 5
     lab.advance(5)
     lab.eta = 0.05
@@ -182,7 +201,7 @@ def a_spell_at_five(lab):
     ("problem", "epoch", "change", "name"),
     [
         ("circle", 3, lambda lab: lab.set_weight("w2", 4, 0, 50), "edit"),
-        ("circle", 3, a_spell_at_five, "rate-change"),
+        ("circle", 3, raise_eta_briefly, "rate-change"),
         ("xor", 504, lambda lab: lab.set_weight("w2", 0, 0, 7), "edit"),
     ],
 )
@@ -191,7 +210,7 @@ def test_a_change_in_mid_run_is_named_and_can_be_taken_back(problem, epoch, chan
     untouched.advance(epoch)
     lab.advance(epoch)
     change(lab)
-    diagnosis = watched(lab)
+    diagnosis = first_diagnosis(lab)
     assert (diagnosis.name, diagnosis.back_to) == (name, epoch)
     assert name == "edit" or "η 5" in diagnosis.message
     lab.remedy()
@@ -203,18 +222,18 @@ def test_a_harmless_change_is_not_blamed_for_a_bad_start():
     lab = bl.Lab(**bl.scene("symmetry"))
     lab.advance(5)
     lab.eta = 1.2
-    assert watched(lab).name == "symmetry"
+    assert first_diagnosis(lab).name == "symmetry"
 
 
 def test_the_legend_shows_a_spell_at_another_rate():
     lab = bl.Lab("circle")
     lab.advance(3)
     lab.pin()
-    a_spell_at_five(lab)
+    raise_eta_briefly(lab)
     assert legend([*lab.pins, lab.snapshot.timeline])[1] == "η 0.05 → 5 at 3 → 0.05 at 8"
 
 
-def suggested(patterns, targets, **changes):
+def lab_as_suggested(patterns, targets, **changes):
     data = bl.Dataset(patterns, targets)
     return bl.Lab(data, **bl.suggest(data) | changes)
 
@@ -228,42 +247,48 @@ def suggested(patterns, targets, **changes):
         ({}, "as-good-as-it-gets"),
     ],
 )
-def test_on_noisy_data_the_wrong_setting_is_named_and_no_other(wrong, name):
+def test_on_noisy_data_the_wrong_setting_is_named_and_no_other(wrong, name, short_trials):
+    short_trials(500)
     rng = np.random.default_rng(0)
     x = rng.normal(size=(200, 2))
-    diagnosis = watched(suggested(x, x[:, 0] - x[:, 1] + rng.logistic(size=200) > 0, **wrong))
+    diagnosis = first_diagnosis(
+        lab_as_suggested(x, x[:, 0] - x[:, 1] + rng.logistic(size=200) > 0, **wrong)
+    )
     assert diagnosis.name == name and diagnosis.changes.keys() == wrong.keys()
     assert "noise" not in diagnosis.message
 
 
-def test_a_network_no_better_than_guessing_is_not_as_good_as_it_gets():
+def test_a_network_no_better_than_guessing_is_not_as_good_as_it_gets(short_trials):
+    short_trials(500)
     rng = np.random.default_rng(0)
-    diagnosis = watched(suggested(rng.normal(size=(400, 2)), rng.random(400) > 0.5))
+    diagnosis = first_diagnosis(lab_as_suggested(rng.normal(size=(400, 2)), rng.random(400) > 0.5))
     assert diagnosis.name == "stuck" and "None of the" in diagnosis.message and not diagnosis.remedy
 
 
-def test_sorted_rows_need_only_shuffling():
+def test_sorted_rows_need_only_shuffling(short_trials):
+    short_trials(1500)
     labels = np.arange(400) >= 200
     x = np.random.default_rng(0).normal(size=(400, 2)) + labels[:, None]
-    diagnosis = watched(suggested(x, labels, batch_size=1, shuffle=False))
+    diagnosis = first_diagnosis(lab_as_suggested(x, labels, batch_size=1, shuffle=False))
     assert (diagnosis.name, diagnosis.changes) == ("example-order", {"shuffle": True})
 
 
-def test_linear_hidden_units_are_told_to_be_non_linear():
-    diagnosis = watched(bl.Lab("wave", hidden=10, activation="linear"))
-    assert "non-linear" in diagnosis.headline and diagnosis.changes.keys() - {"seed"} == {
-        "activation"
-    }
+def test_linear_hidden_units_are_told_to_be_non_linear(short_trials):
+    short_trials(2000)
+    diagnosis = first_diagnosis(bl.Lab("wave", hidden=10, activation="linear"))
+    assert "non-linear" in diagnosis.headline
+    assert diagnosis.changes.keys() - {"seed"} == {"activation"}
 
 
 def test_three_rows_of_xor_cannot_tell_it_the_fourth():
     lab = bl.Lab(held_out=0.25)
-    diagnosis = watched(lab)
+    diagnosis = first_diagnosis(lab)
     assert diagnosis.name == "too-few-examples" and "3 rows" in diagnosis.message
     assert is_cured(lab)
 
 
-def test_a_rare_class_that_is_never_predicted_is_named_in_the_terminal_too(tmp_path, capsys):
+def test_a_rare_class_never_predicted_is_named_in_the_terminal(tmp_path, capsys, short_trials):
+    short_trials(500)
     rng = np.random.default_rng(0)
     rows = np.column_stack([rng.normal(size=(1200, 3)), np.arange(1200) % 100 == 0])
     np.savetxt(tmp_path / "t.csv", rows, "%.3g", ",", header="a,b,c,ill", comments="")
@@ -276,6 +301,22 @@ def test_a_run_that_only_needs_more_epochs_is_told_so():
     lab = bl.Lab(max_epochs=100)
     lab.advance(100)
     assert lab.diagnosis.name == "stopped-too-soon" and is_cured(lab)
+
+
+@pytest.mark.parametrize(("max_epochs", "raised_to"), [(50, 10_000), (50_000, None)])
+def test_a_remedy_may_raise_the_epoch_limit_but_never_lowers_it(max_epochs, raised_to):
+    lab = bl.Lab(**bl.scene("symmetry") | {"max_epochs": max_epochs})
+    assert first_diagnosis(lab).changes.get("max_epochs") == raised_to
+
+
+def test_a_run_that_a_trial_saw_reach_its_goal_is_not_examined_again_on_the_way():
+    lab = bl.Lab(eta=0.2)
+    lab.advance(1010)
+    assert lab.diagnosis is None and lab.snapshot.is_examined
+    lab.advance(1020)
+    assert lab.outcome is None and lab.snapshot.is_examined
+    lab.advance(lab.max_epochs)
+    assert lab.outcome == "solved" and lab.epoch == lab.snapshot.finding.healthy_until
 
 
 def test_the_narration_starts_afresh_after_an_edit():
@@ -306,7 +347,7 @@ def test_a_small_noisy_table_has_a_test_set_and_stops_before_it_has_overfitted_f
     rng = np.random.default_rng(1)
     x = rng.normal(size=(rows + 1000, 4))
     y = 2 * x[:, 0] + rng.normal(size=len(x))
-    lab, fresh = suggested(x[:rows], y[:rows]), bl.Dataset(x[rows:], y[rows:])
+    lab, fresh = lab_as_suggested(x[:rows], y[:rows]), bl.Dataset(x[rows:], y[rows:])
     lab.advance(lab.max_epochs)
     assert len(lab.data.test) == rows // 4 and lab.outcome == "stalled" and lab.epoch < 500
     at_the_stop = lab.network.sse(fresh)
@@ -316,7 +357,7 @@ def test_a_small_noisy_table_has_a_test_set_and_stops_before_it_has_overfitted_f
 
 def test_a_run_goes_on_past_its_goal_while_the_test_error_falls():
     x = np.random.default_rng(0).integers(1000, size=(400, 2))
-    lab = suggested(x, x.sum(axis=1))
+    lab = lab_as_suggested(x, x.sum(axis=1))
     lab.advance(lab.max_epochs)
     assert lab.outcome == "solved" and lab.scores.parts[0].network[0] < 10
 
@@ -329,8 +370,9 @@ def test_a_harmless_change_is_not_blamed_for_overfitting():
     assert lab.diagnosis.name == "overfitting"
 
 
-def test_noisy_data_with_no_test_set_are_not_told_to_memorise():
+def test_noisy_data_with_no_test_set_are_not_told_to_memorise(short_trials):
+    short_trials(500)
     rng = np.random.default_rng(3)
     x = rng.normal(size=(40, 3))
-    diagnosis = watched(bl.Lab(bl.Dataset(x, x[:, 0] + rng.normal(0, 0.6, 40)), hidden=0))
+    diagnosis = first_diagnosis(bl.Lab(bl.Dataset(x, x[:, 0] + rng.normal(0, 0.6, 40)), hidden=0))
     assert diagnosis.name == "as-good-as-it-gets" and not diagnosis.remedy

@@ -1,12 +1,16 @@
+"""What each of the user's actions does to a Lab, and that no action loses the user's work."""
+
 import time
 import tracemalloc
 from functools import partial
 from itertools import islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from runs import fading_rule
 from viewing import inside
 
 import backprop_lab as bl
@@ -15,34 +19,24 @@ from backprop_lab.experiment.run_comparison import changes_made, legend
 from backprop_lab.explain.forward_pass import ACTIVATION, NET
 
 
+@pytest.fixture
+def clock(monkeypatch):
+    """A clock that stands still until the test sets its `seconds`."""
+    clock = SimpleNamespace(seconds=0.0)
+    monkeypatch.setattr(time, "monotonic", lambda: clock.seconds)
+    return clock
+
+
 @pytest.mark.parametrize("name", ["xor", "circle", "iris", "sine-boundary"])
 def test_the_lab_makes_the_run_that_train_makes_however_it_is_paused(name, same):
     lab, data = bl.Lab(name, seed=4, goal=None), bl.dataset(name)
-    for move in (
-        lambda: lab.advance(3),
-        lambda: lab.forward("batch"),
-        lambda: lab.advance(12 - lab.epoch),
-    ):
-        move()
-    s = lab.settings
-    net = bl.Network.random(
-        lab.network.sizes,
-        seed=4,
-        weight_range=s.weight_range,
-        activation=s.activation,
-        output=s.output,
-    )
-    run = bl.train(
-        net,
-        data,
-        eta=s.eta,
-        alpha=s.alpha,
-        batch_size=s.batch_size,
-        loss=s.loss,
-        seed=4,
-        max_epochs=12,
-        goal=None,
-    )
+    lab.advance(3)
+    lab.forward("batch")
+    lab.advance(12 - lab.epoch)
+    network_options = lab.settings.only({"seed", "weight_range", "activation", "output"})
+    training_options = lab.settings.only({"seed", "eta", "alpha", "batch_size", "loss"})
+    network = bl.Network.random(lab.network.sizes, **network_options)
+    run = bl.train(network, data, max_epochs=12, goal=None, **training_options)
     assert same(lab.network.weights, run.network.weights) and np.array_equal(lab.sse, run.sse)
     assert np.array_equal(lab.test_sse, run.test_sse)
 
@@ -93,11 +87,11 @@ def test_it_stops_at_the_goal_and_the_limit_and_can_go_on():
     assert run_until_it_stops(lab) == (600, "solved")
 
 
-def test_speed_is_in_epochs_a_second(monkeypatch):
-    lab, clock = bl.Lab("circle", speed=10), [0.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+def test_speed_is_in_epochs_a_second(clock):
+    lab = bl.Lab("circle", speed=10)
     lab.play()
-    for clock[0] in np.arange(1, 41) / 20:
+    for frame in range(1, 41):
+        clock.seconds = frame / 20
         inside(lab).tick(1)
     assert lab.epoch == 20
 
@@ -112,6 +106,9 @@ MOVES = st.one_of(
 @settings(max_examples=25)
 @given(st.lists(MOVES, max_size=14), st.sampled_from([None, 1, 3]))
 def test_any_moment_comes_back_exactly_through_changes_and_edits(moves, batch_size):
+    def on_show(lab):
+        return lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(timeline, "MOST_CHECKPOINTS", 4)
         lab, seen = bl.Lab(batch_size=batch_size, goal=None), {}
@@ -124,17 +121,10 @@ def test_any_moment_comes_back_exactly_through_changes_and_edits(moves, batch_si
                 lab.set_weight("w1", 1, 0, value)
             else:
                 setattr(lab, move, value)
-            seen[lab.snapshot.state.updates] = (
-                lab.step.dw1.tobytes(),
-                lab.step.w2.tobytes(),
-                lab.eta,
-                lab.sse.tobytes(),
-            )
-    for done in sorted(seen, key=lambda d: d % 3):
-        inside(lab).go_to(done)
-        assert (lab.step.dw1.tobytes(), lab.step.w2.tobytes(), lab.eta, lab.sse.tobytes()) == seen[
-            done
-        ]
+            seen[lab.snapshot.state.updates] = on_show(lab)
+    for updates in sorted(seen, key=lambda updates: updates % 3):  # Jump back and forth.
+        inside(lab).go_to(updates)
+        assert on_show(lab) == seen[updates]
     assert not lab.ghosts
 
 
@@ -150,6 +140,18 @@ def test_training_on_from_the_past_keeps_the_future_as_a_ghost():
     assert np.array_equal(lab.sse, old) and lab.eta == 1 and lab.ghosts[0].epochs == 50
 
 
+def test_returning_twice_to_one_ghost_gives_two_separate_runs():
+    lab = bl.Lab()
+    lab.advance(30)
+    lab.reset()
+    ghost = lab.ghosts[0]
+    lab.return_to(ghost)
+    lab.advance(5)
+    lab.return_to(ghost)
+    assert (lab.epoch, lab.ghosts[-1].epochs) == (30, 35)
+    assert lab.snapshot.timeline.number != lab.ghosts[-1].number
+
+
 def test_a_pin_does_not_move_on_with_the_run():
     lab = bl.Lab()
     lab.advance(30)
@@ -160,14 +162,15 @@ def test_a_pin_does_not_move_on_with_the_run():
     assert (lab.epoch, lab.pins[0].epochs) == (31, 30)
 
 
-def test_memory_grows_by_little_more_than_the_curve():
+def test_memory_grows_by_little_more_than_the_curve(monkeypatch):
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 128)
     lab = bl.Lab(goal=None)
-    lab.advance(8192)  # by now the checkpoints are as many as they will ever be
+    lab.advance(512)  # The checkpoints have now been thinned out twice.
     tracemalloc.start()
-    lab.advance(8192)
+    lab.advance(512)
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert used < 3_000_000 and len(lab.snapshot.timeline.checkpoints) <= timeline.MOST_CHECKPOINTS
+    assert used < 128_000 and len(lab.snapshot.timeline.checkpoints) <= timeline.MOST_CHECKPOINTS
 
 
 def test_weights_typed_at_the_start_become_the_start():
@@ -258,28 +261,26 @@ def test_spoiling_a_solved_network_unsolves_it():
 
 
 @pytest.mark.parametrize("epochs_between", [1, 80])
-def test_runs_that_flash_by_do_not_push_out_the_real_one(epochs_between, monkeypatch):
-    lab, clock = bl.Lab(), [0.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+def test_runs_that_flash_by_do_not_push_out_the_real_one(epochs_between, clock):
+    lab = bl.Lab()
     lab.advance(30)
     lab.play()
     for hidden in range(3, 12):
         lab.hidden = hidden
         while lab.epoch < epochs_between:
-            clock[0] += 0.1
+            clock.seconds += 0.1
             inside(lab).tick(1)
     lab.return_to(lab.ghosts[0])
     assert (lab.hidden, lab.epoch) == (2, 30)
 
 
-def test_a_run_that_was_started_while_training_and_then_watched_is_kept(monkeypatch):
-    lab, clock = bl.Lab(goal=None), [0.0]
-    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+def test_a_run_that_was_started_while_training_and_then_watched_is_kept(clock):
+    lab = bl.Lab(goal=None)
     lab.advance(4)
     lab.play()
     lab.hidden = 3
     while lab.epoch < 151:
-        clock[0] += 0.1
+        clock.seconds += 0.1
         inside(lab).tick(1)
     lab.pause()
     for hidden in (4, 5, 6):
@@ -351,17 +352,6 @@ def test_train_sweep_and_the_lab_agree_on_how_a_run_ends(max_epochs):
     assert run_until_it_stops(lab) == (run.epochs, run.outcome)
     assert bl.sweep([2, 4, 1], lab.data, **units, **options).outcome.item() == run.outcome
     assert run.outcome == ("out of epochs" if max_epochs <= 41 else "diverged")
-
-
-def fading_rule():
-    """Its steps shrink with every call, so one call too many would show."""
-    calls = []
-
-    def rule(weights, patterns, targets, eta, alpha, last):
-        calls.append(eta)
-        return bl.mistakes.correct(weights, patterns, targets, eta / len(calls), alpha, last)
-
-    return rule
 
 
 @pytest.mark.parametrize("batch_size", [None, 1])

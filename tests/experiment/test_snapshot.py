@@ -9,6 +9,7 @@ from itertools import count
 
 import numpy as np
 import pytest
+from runs import fading_rule
 from viewing import inside
 
 import backprop_lab as bl
@@ -46,16 +47,6 @@ MOVES = [
     lambda lab: lab.reset(),
     lambda lab: lab.clear(),
 ]
-
-
-def fading_rule():
-    """The rule's steps shrink with every call, so one call too many would show."""
-    calls = count(1)
-
-    def rule(weights, patterns, targets, eta, alpha, last):
-        return bl.mistakes.correct(weights, patterns, targets, eta / next(calls), alpha, last)
-
-    return rule
 
 
 LABS = {

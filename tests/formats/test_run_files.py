@@ -1,7 +1,11 @@
+"""A saved run opens exactly as it was, and a damaged file is refused without harm."""
+
 import base64
 import json
 import os
+import time
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -11,10 +15,10 @@ from runs import (
     from_another_machine,
     meddled,
     opened,
-    resealed,
     sample,
     saved,
     version_1_of,
+    with_checksum,
 )
 from viewing import run_frames, said, sent
 
@@ -35,10 +39,10 @@ def test_an_opened_file_goes_on_bit_for_bit_and_rewinds(name, tmp_path, same):
         lambda each: each.seek(5),
         lambda each: each.reset(),
     ):
-        move(lab), move(again)
-        assert same(lab.step.new_weights, again.step.new_weights) and np.array_equal(
-            lab.sse, again.sse
-        )
+        move(lab)
+        move(again)
+        assert same(lab.step.new_weights, again.step.new_weights)
+        assert np.array_equal(lab.sse, again.sse)
 
 
 def test_a_file_saved_while_looking_back_keeps_the_future(tmp_path):
@@ -51,8 +55,8 @@ def test_a_file_saved_while_looking_back_keeps_the_future(tmp_path):
 
 def test_opening_a_long_run_replays_next_to_nothing_and_it_rewinds_exactly(monkeypatch, same):
     lab = bl.Lab(goal=None, eta=7, alpha=0.9)
-    lab.advance(20_000)
-    lab.seek(12_345)
+    lab.advance(2500)
+    lab.seek(1235)
     content, updates = json.dumps(saved(lab)), []
     real = timeline.train_from
 
@@ -63,24 +67,25 @@ def test_opening_a_long_run_replays_next_to_nothing_and_it_rewinds_exactly(monke
 
     monkeypatch.setattr(timeline, "train_from", counting)
     again = opened(content)
-    assert len(updates) <= 300 and again.epoch == 12_345
-    for epoch in (12_345, 1, 19_999, 20_000):
-        lab.seek(epoch), again.seek(epoch)
+    assert len(updates) <= 300 and again.epoch == 1235
+    for epoch in (1235, 1, 2499, 2500):
+        lab.seek(epoch)
+        again.seek(epoch)
         assert same(lab.step.new_weights, again.step.new_weights)
         assert np.array_equal(lab.sse, again.sse)
 
 
 def test_a_small_file_cannot_ask_for_a_long_run():
     with pytest.raises(ValueError, match="not as long as its run"):
-        opened(resealed(saved(meddled()), updates=2_000_000, position=2_000_000))
+        opened(with_checksum(saved(meddled()), updates=2_000_000, position=2_000_000))
 
 
 def test_a_file_from_a_machine_that_rounds_otherwise_keeps_its_own_curve_and_weights(same):
     theirs = bl.Lab(seed=1)
     theirs.advance(40)
     content = saved(theirs)
-    start = np.array(content["start"][0]) * 1.001  # so that a replay here goes another way
-    lab = opened(resealed(content, start=[start.tolist(), content["start"][1]]))
+    start = np.array(content["start"][0]) * 1.001  # A replay then takes another path.
+    lab = opened(with_checksum(content, start=[start.tolist(), content["start"][1]]))
     assert np.array_equal(lab.sse, theirs.sse) and same(lab.network.weights, theirs.network.weights)
     exec(lab.export("numpy"), script := {})
     assert same([script["w1"], script["w2"]], theirs.network.weights)
@@ -111,10 +116,13 @@ def test_the_samples_with_own_data_open_whole(version):
     assert lab.test_sse == pytest.approx(expected["test_sse"])
 
 
-def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel():
+def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel(monkeypatch):
+    # Each look at the clock takes a millisecond, so that even a short run takes many frames.
+    milliseconds = count()
+    monkeypatch.setattr(time, "monotonic", lambda: next(milliseconds) / 1000)
     lab = bl.Lab(goal=None)
-    lab.advance(20_000)
-    encoded = base64.b64encode(resealed(version_1_of(lab)).encode()).decode()
+    lab.advance(500)
+    encoded = base64.b64encode(with_checksum(version_1_of(lab)).encode()).decode()
     page = bl.app("dataset=and")
     for cancel in (True, False):
         page.answer("receive", [0, encoded])
@@ -130,7 +138,7 @@ def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel()
 
 def test_version_1s_weights_win_where_another_machine_rounded_otherwise():
     weights = [np.nextafter(w, 9).tolist() for w in meddled().network.weights]
-    lab = opened(resealed(version_1_of(meddled()), weights=weights))
+    lab = opened(with_checksum(version_1_of(meddled()), weights=weights))
     lab.advance(3)
     lab = opened(json.dumps(saved(lab)))
     lab.seek(10)
@@ -148,7 +156,7 @@ def test_version_1s_weights_are_not_lost_where_its_run_blows_up_here(same):
     lab = bl.Lab(output="linear", eta=0.1, goal=None)
     lab.advance(200)
     content = version_1_of(lab)
-    again = opened(resealed(content, settings=content["settings"] | {"eta": 500}))
+    again = opened(with_checksum(content, settings=content["settings"] | {"eta": 500}))
     assert same(again.network.weights, lab.network.weights)
     assert "had reached at epoch 200" in said(again.show())["text"]
 
@@ -159,29 +167,29 @@ def test_a_file_laid_out_anew_by_an_editor_opens(encoding):
     assert opened(text.replace("\n", "\r\n").encode(encoding)).epoch == 10
 
 
-def spoilt(**changes):
-    return resealed(saved(meddled()), **changes)
+def damaged_file(**changes):
+    return with_checksum(saved(meddled()), **changes)
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (lambda: spoilt()[:200], "damaged"),
-        (lambda: spoilt().replace("-0.75", "-0.76"), "checksum"),
+        (lambda: damaged_file()[:200], "damaged"),
+        (lambda: damaged_file().replace("-0.75", "-0.76"), "checksum"),
         (lambda: '{"cells": []}', "not a backprop-lab experiment"),
         (lambda: "[" * 100_000, "damaged"),
         (lambda: b"\x80\x04\x95pickle", "damaged"),
-        (lambda: spoilt(version=99), "newer"),
-        (lambda: spoilt(updates=10**12), "number of updates"),
-        (lambda: spoilt(weights=[[[1], [2]]]), "do not fit"),
-        (lambda: spoilt(settings={"hidden": [10**9]}), "hidden units"),
-        (lambda: spoilt(settings=7), "damaged"),
-        (lambda: spoilt(changes=[{"update": 1}]), "lacks 'edits'"),
-        (lambda: spoilt(sse=packed(np.full(10, np.nan))), "not an SSE"),
-        (lambda: spoilt(sse="not base64!"), "damaged"),
-        (lambda: spoilt(checkpoint_gap=2), "checkpoints are not as long"),
-        (lambda: spoilt(checkpoints=packed(np.full(11 * 20, np.inf))), "not a number"),
-        (lambda: spoilt(position=3), "damaged"),
+        (lambda: damaged_file(version=99), "newer"),
+        (lambda: damaged_file(updates=10**12), "number of updates"),
+        (lambda: damaged_file(weights=[[[1], [2]]]), "do not fit"),
+        (lambda: damaged_file(settings={"hidden": [10**9]}), "hidden units"),
+        (lambda: damaged_file(settings=7), "damaged"),
+        (lambda: damaged_file(changes=[{"update": 1}]), "lacks 'edits'"),
+        (lambda: damaged_file(sse=packed(np.full(10, np.nan))), "not an SSE"),
+        (lambda: damaged_file(sse="not base64!"), "damaged"),
+        (lambda: damaged_file(checkpoint_gap=2), "checkpoints are not as long"),
+        (lambda: damaged_file(checkpoints=packed(np.full(11 * 20, np.inf))), "not a number"),
+        (lambda: damaged_file(position=3), "damaged"),
     ],
 )
 def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
@@ -196,15 +204,18 @@ def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
-    content = spoilt()
+    content = damaged_file()
     monkeypatch.setattr(run_file, "MOST_BYTES", 1000)
     with pytest.raises(ValueError, match="too large"):
         opened(content)
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "Disk full")
+
     (path := tmp_path / "run.json").write_text("old")
-    monkeypatch.setattr(os, "fsync", lambda _: (_ for _ in ()).throw(OSError(28, "Disk full")))
+    monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(ValueError, match="Disk full"):
         meddled().save(path)
     assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]

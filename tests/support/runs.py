@@ -1,7 +1,8 @@
-"""Runs with some of everything in them, to save, link and export."""
+"""Runs that use many features at once, for the tests that save, link and export them."""
 
 import json
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ import backprop_lab as bl
 from backprop_lab.formats.json_file import checksum
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+# These names would run as code in a spreadsheet or a script that did not escape them.
 NASTY = ['=cmd|"x"', "a\nraise SystemExit(9)\nexit(9) %} \"\"\" '''"]
 
 
 def meddled(dataset="xor", **settings):
+    """Return a short run in which η, α and one weight were changed on the way."""
     lab = bl.Lab(dataset, goal=None, **settings)
     lab.advance(4)
     lab.eta /= 2
@@ -25,6 +28,16 @@ def meddled(dataset="xor", **settings):
     return lab
 
 
+def fading_rule():
+    """The rule's steps shrink with every call, so one call too many would show."""
+    calls = count(1)
+
+    def rule(weights, patterns, targets, eta, alpha, last):
+        return bl.mistakes.correct(weights, patterns, targets, eta / next(calls), alpha, last)
+
+    return rule
+
+
 def own_data():
     rng = np.random.default_rng(0)
     return bl.Dataset(
@@ -32,7 +45,8 @@ def own_data():
     )
 
 
-def resealed(content, **changes):
+def with_checksum(content, **changes):
+    """Return the text of a changed file, with a checksum that matches again."""
     content = content | changes
     return json.dumps(content | {"checksum": checksum(content)})
 
@@ -55,18 +69,18 @@ def saved(lab):
 
 
 def version_1_of(lab):
-    """As the first release would have saved it."""
+    """Return the content that a file of version 1 would have for this run."""
     content = saved(lab)
     kept = {key: content[key] for key in sample("experiment-v1") if key in content}
     return kept | {"version": 1, "momentum": content["memory"]["change"]}
 
 
 def from_another_machine():
-    """Here its run is solved. There, chaos led it to quite other weights."""
+    """Open a file whose run is solved when it is replayed, but whose saved weights are not."""
     lab = bl.Lab()
     lab.advance(600)
     weights = [w.tolist() for w in bl.Network.random([2, 2, 1], seed=5).weights]
-    return opened(resealed(version_1_of(lab), weights=weights))
+    return opened(with_checksum(version_1_of(lab), weights=weights))
 
 
 def trained_on(lab):

@@ -21,8 +21,8 @@ from ...engine.formatting import count, percent
 from ...engine.keywords import LabKeywords
 from ...engine.matrices import Flags, are_equal
 from ...engine.stopping import Outcome, Stops
-from ..default_settings import adjusted, usual_goal
-from ..evaluation import never_predicted, unseen_part
+from ..default_settings import apply_changes, usual_goal
+from ..evaluation import describe_ignored_class, unseen_part
 from ..findings import AT_ITS_BEST, Diagnosis, Finding, Moment
 from ..plan import Plan
 from ..run_comparison import changes_by_update
@@ -136,7 +136,7 @@ class Examination:
         run, outcome = self.run, self.snapshot.outcome
         if self.symptoms or outcome is Outcome.SOLVED:
             return bool(self.symptoms)
-        if outcome and never_predicted(self.snapshot.network, run.data):
+        if outcome and describe_ignored_class(self.snapshot.network, run.data):
             return True
         if not self.can_run_trials:  # No trial would catch a false alarm, so wait longer.
             return run.is_failing(LONGEST_PLATEAU + 1) or (run.ended_unsolved and run.is_failing())
@@ -268,7 +268,7 @@ class Examination:
         # Without a test set, memorising the noise would look like a cure.
         if self.run.may_be_noisy and data.test is None and len(data) >= ENOUGH_TO_SPLIT:
             changes = changes | LabKeywords(held_out=0.25)
-        return Plan.of(source, adjusted(source, self.run.settings, changes))
+        return Plan.of(source, apply_changes(source, self.run.settings, changes))
 
     def _candidates(self) -> list[Candidate]:
         """List the remedies that give distinct runs, with the likeliest first."""
@@ -387,7 +387,7 @@ class Examination:
         result = (
             f"None of the {count(len(tried), 'change')} tried, for up to {longest}, clearly helped."
         )
-        if ignored_class := never_predicted(self.snapshot.network, run.data):
+        if ignored_class := describe_ignored_class(self.snapshot.network, run.data):
             message = f"{ignored_class} Its accuracy comes from the other examples. {result}"
             return Diagnosis("rare-class", "The network ignores a class", message)
         if divergence := self._main_symptom(DIVERGED):

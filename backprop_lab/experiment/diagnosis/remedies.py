@@ -19,7 +19,7 @@ from ...engine.keywords import LabKeywords, WeightRange
 from ...engine.matrices import Matrix
 from ...engine.network import Network
 from ...engine.stopping import Outcome
-from ..default_settings import fitting_eta, usual_goal, usual_settings
+from ..default_settings import equivalent_eta, usual_goal, usual_settings
 from ..measurements import sample
 from ..plan import whole
 from ..settings.declarations import MOST_UNITS, PREPARATION, SETTINGS, Settings, with_effect
@@ -80,7 +80,7 @@ class FailingRun:
         """The problem's usual settings, or the suggested ones if the run's are closer to those."""
         choices = [usual_settings(self.plan.source), *self.suggested]
         closest = min(choices, key=lambda choice: len(choice.differences(self.settings) - HARMLESS))
-        return closest.changed(eta=fitting_eta(self.plan, closest))
+        return closest.changed(eta=equivalent_eta(self.plan, closest))
 
     def unusual_in(self, settings: Settings) -> set[str]:
         return settings.differences(self.usual) - HARMLESS

@@ -13,7 +13,7 @@ from ...engine.formatting import amount, count, number
 from ...engine.keywords import LabKeywords
 from ...engine.matrices import flattened
 from ...engine.stopping import Outcome
-from ..default_settings import fitting_eta, usual_settings
+from ..default_settings import equivalent_eta, usual_settings
 from ..findings import Diagnosis
 from ..settings.declarations import Settings
 from ..snapshot import Snapshot
@@ -110,7 +110,7 @@ def scaling_remedies(run: FailingRun, *, inputs: bool) -> list[LabKeywords]:
     if not isinstance(source, str) and not source.settings:
         scaled = run.data.scaled(inputs=changes["scale"], targets=changes["scale_targets"])
         suitable = Settings().updated(plain(scaled))
-    return [changes, changes | LabKeywords(eta=fitting_eta(run.plan, suitable))]
+    return [changes, changes | LabKeywords(eta=equivalent_eta(run.plan, suitable))]
 
 
 def too_much_decay(run: FailingRun) -> Suspect | None:

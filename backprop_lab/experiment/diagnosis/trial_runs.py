@@ -17,7 +17,7 @@ from ...engine.stopping import Outcome, Stops
 from ...engine.training_loop import Progress, State, quietly, train_from
 from ..default_settings import usual_settings
 from ..evaluation import headline_part, unseen_part
-from ..plan import Plan, starting_weights
+from ..plan import Plan, initial_weights_for
 from ..settings.declarations import MOST_SEED
 
 FEWEST_UPDATES, MOST_UPDATES = 3000, 70_000  # These limit the length of one trial.
@@ -48,7 +48,9 @@ class TrialRuns:
         """The first run has the plan's own seed, and the others have the seeds after it."""
         settings, runs = plan.settings, runs_per_trial(plan)
         seeds = (settings.seed + np.arange(runs, dtype=np.int64)) % (MOST_SEED + 1)
-        starts = [starting_weights(plan.start.sizes, settings.changed(seed=int(s))) for s in seeds]
+        starts = [
+            initial_weights_for(plan.start.sizes, settings.changed(seed=int(s))) for s in seeds
+        ]
         weights = [np.stack(layer) for layer in zip(*starts)]
         eta, alpha = np.full(runs, settings.eta), np.full(runs, settings.alpha)
         stack = new_stack(np.arange(runs), weights, eta, alpha, seeds, plan.schedule, plan.method)
