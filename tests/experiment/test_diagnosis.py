@@ -18,7 +18,7 @@ AREAS = np.arange(300, 2401, 300.0)
 
 @pytest.fixture
 def short_trials(monkeypatch):
-    """Shorten the trials, for tests that try many remedies on a problem that settles quickly."""
+    """Shorten the trials, for tests that run many of them on a problem that settles quickly."""
 
     def shorten(updates):
         monkeypatch.setattr(trial_runs, "FEWEST_UPDATES", updates)
@@ -102,7 +102,8 @@ def test_overfitting_is_named_first_and_its_remedy_says_why_it_went_back():
     ],
 )
 def test_the_cause_named_is_the_one_whose_cure_works(data, settings, name, changed, short_trials):
-    short_trials(1000)
+    if name == "dead-units":  # Many remedies fail before one cures this run.
+        short_trials(1000)
     lab = bl.Lab(data, **settings)
     diagnosis, alpha = first_diagnosis(lab), lab.alpha
     assert diagnosis.name == name and changed <= diagnosis.changes.keys()
@@ -157,7 +158,8 @@ def test_a_diagnosis_stays_until_it_is_dismissed_and_its_button_does_what_it_say
     assert lab.outcome == "solved"
 
 
-def test_xor_raises_no_false_alarm_and_no_stuck_run_is_missed():
+def test_xor_raises_no_false_alarm_and_no_stuck_run_is_missed(short_trials):
+    short_trials(1000)  # The scene "stuck" is tested above with trials of the full length.
     stuck = 0
     for seed in range(100):
         lab, alarms = bl.Lab(seed=seed), []
