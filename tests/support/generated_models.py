@@ -40,7 +40,7 @@ def smoothed(t):
     return 0.8 * t + 0.2 / t.shape[1]
 
 
-def weights_of(t):
+def class_weights(t):
     return t @ np.arange(1.0, t.shape[1] + 1)[:, None]
 
 
@@ -69,8 +69,8 @@ LOSSES = {
     ),
     "weighted": (
         softmax,
-        lambda o, t: -(weights_of(t) * t * np.log(o)).sum(),
-        lambda o, t: weights_of(t) * (o - t),
+        lambda o, t: -(class_weights(t) * t * np.log(o)).sum(),
+        lambda o, t: class_weights(t) * (o - t),
     ),
 }
 STANDARD = list(LOSSES)[:5]
@@ -84,6 +84,8 @@ NOT_PLAIN = ("adam", "nesterov", "clip values", "clip norm", "dropout", "epochs"
 
 @dataclass
 class Recipe:
+    """All the choices that define one generated network."""
+
     sizes: list
     examples: int
     activation: str
@@ -98,7 +100,7 @@ class Recipe:
     seed: int
 
 
-def recipe(seed):
+def random_recipe(seed):
     rng = np.random.default_rng(seed)
 
     def one_of(choices):
@@ -129,50 +131,54 @@ class Holder:
     pass
 
 
-def forward(how, weights, biases, x, masks=None):
+def forward(recipe, weights, biases, x, masks=None):
     nets, activations = [], [x]
     for k, (w, b) in enumerate(zip(weights, biases)):
         nets.append(activations[-1] @ w + b)
-        function = LOSSES[how.loss][0] if k == len(weights) - 1 else ACTIVATIONS[how.activation][0]
+        function = (
+            LOSSES[recipe.loss][0] if k == len(weights) - 1 else ACTIVATIONS[recipe.activation][0]
+        )
         activations.append(function(nets[-1]) * (masks[k] if masks and k < len(masks) else 1))
     return nets, activations
 
 
-def gradients(how, weights, biases, x, t, masks=None):
-    """Of the mean loss: for each matrix of weights, and then for each vector of biases."""
-    nets, activations = forward(how, weights, biases, x, masks)
-    delta, of_weights, of_biases = LOSSES[how.loss][2](activations[-1], t) / len(x), [], []
+def gradients(recipe, weights, biases, x, t, masks=None):
+    """Return the mean loss's gradient for each weight matrix, and then for each bias vector."""
+    nets, activations = forward(recipe, weights, biases, x, masks)
+    delta, of_weights, of_biases = LOSSES[recipe.loss][2](activations[-1], t) / len(x), [], []
     for k in reversed(range(len(weights))):
-        sending = x**2 if how.bug == "squared inputs" and k == 0 else activations[k]
+        sending = x**2 if recipe.bug == "squared inputs" and k == 0 else activations[k]
         of_weights.insert(0, sending.T @ delta)
         total = delta.sum(0)
-        of_biases.insert(0, total.sum() + 0 * total if how.bug == "bias summed twice" else total)
+        of_biases.insert(0, total.sum() + 0 * total if recipe.bug == "bias summed twice" else total)
         if k == 0:
             break
         w = {
-            "updated weights": weights[k] - how.rate * of_weights[0],
+            "updated weights": weights[k] - recipe.rate * of_weights[0],
             "reversed units": weights[k][::-1],
             "no weights": np.ones_like(weights[k]),
-        }.get(how.bug, weights[k])
+        }.get(recipe.bug, weights[k])
         argument = (
-            activations[k] - 0.2 if how.bug == "derivative of the activation" else nets[k - 1]
+            activations[k] - 0.2 if recipe.bug == "derivative of the activation" else nets[k - 1]
         )
-        derivative = 1 if how.bug == "no derivative" else ACTIVATIONS[how.activation][1](argument)
+        derivative = (
+            1 if recipe.bug == "no derivative" else ACTIVATIONS[recipe.activation][1](argument)
+        )
         delta = delta @ w.T * derivative * (masks[k - 1] if masks else 1)
     return [*of_weights, *of_biases]
 
 
-def step(how, state, x, t):
-    arrays, kind, masks = [*state["weights"], *state["biases"]], how.optimiser, None
+def step(recipe, state, x, t):
+    arrays, kind, masks = [*state["weights"], *state["biases"]], recipe.optimiser, None
     if kind == "dropout":
-        masks = [(state["rng"].random((len(x), n)) < 0.7) / 0.7 for n in how.sizes[1:-1]]
-    found = gradients(how, state["weights"], state["biases"], x, t, masks)
+        masks = [(state["rng"].random((len(x), n)) < 0.7) / 0.7 for n in recipe.sizes[1:-1]]
+    found = gradients(recipe, state["weights"], state["biases"], x, t, masks)
     length = np.sqrt(sum((g**2).sum() for g in found))
     if kind == "falling rate":
         state["rate"] *= 0.99
     for k, (array, g) in enumerate(zip(arrays, found)):
         is_bias, velocity = k >= len(state["weights"]), state["velocities"][k]
-        if how.bug == "never zeroed":
+        if recipe.bug == "never zeroed":
             state["totals"][k] += g
             g = state["totals"][k]
         if kind == "decay" or (kind == "decay of one" and k == 0):
@@ -186,48 +192,48 @@ def step(how, state, x, t):
             "clip norm": g * min(1, 0.3 / (length + 1e-12)),
             "two rates": g * (2 if is_bias else 1),
         }.get(kind, g)
-        if not (how.bug == "frozen bias" and is_bias):
-            array -= state["rate"] * (-g if how.bug == "sign" else g)
+        if not (recipe.bug == "frozen bias" and is_bias):
+            array -= state["rate"] * (-g if recipe.bug == "sign" else g)
         if kind == "decay after" and not is_bias:
             array *= 0.99
 
 
-def built(how):
-    """The keyword arguments of check_model."""
-    rng = np.random.default_rng(how.seed)
-    weights = [rng.normal(size=shape).astype(how.dtype) for shape in pairwise(how.sizes)]
-    biases = [np.zeros(n, how.dtype) for n in how.sizes[1:]]
-    state = {"weights": weights, "biases": biases, "rate": how.rate, "rng": rng}
+def build_model(recipe):
+    """Build the recipe's network, as the keyword arguments of check_model."""
+    rng = np.random.default_rng(recipe.seed)
+    weights = [rng.normal(size=shape).astype(recipe.dtype) for shape in pairwise(recipe.sizes)]
+    biases = [np.zeros(n, recipe.dtype) for n in recipe.sizes[1:]]
+    state = {"weights": weights, "biases": biases, "rate": recipe.rate, "rng": rng}
     for name in ("velocities", "totals"):
         state[name] = [np.zeros_like(each) for each in (*weights, *biases)]
     model = state
-    if how.container == "object":
+    if recipe.container == "object":
         model = Holder()
         vars(model).update(state)
 
     def as_rows(values):
-        return values.T if how.columns else values
+        return values.T if recipe.columns else values
 
     def state_of(model):
         return model if isinstance(model, dict) else vars(model)
 
     def predict(model, x):
         state = state_of(model)
-        return as_rows(forward(how, state["weights"], state["biases"], as_rows(x))[1][-1])
+        return as_rows(forward(recipe, state["weights"], state["biases"], as_rows(x))[1][-1])
 
     def update(model, x, y):
         x, y = as_rows(x), as_rows(y)
-        batches = [(x, y)] * (20 if how.optimiser == "epochs" else 1)
-        if how.optimiser == "online":
+        batches = [(x, y)] * (20 if recipe.optimiser == "epochs" else 1)
+        if recipe.optimiser == "online":
             batches = zip(x[:, None], y[:, None])
         for batch in batches:
-            step(how, state_of(model), *batch)
+            step(recipe, state_of(model), *batch)
 
     def loss(outputs, y):
-        return LOSSES[how.loss][1](as_rows(outputs), as_rows(y)) / len(as_rows(y))
+        return LOSSES[recipe.loss][1](as_rows(outputs), as_rows(y)) / len(as_rows(y))
 
-    x = rng.normal(size=(how.examples, how.sizes[0])).astype(how.dtype)
-    labels = rng.integers(max(2, how.sizes[-1]), size=how.examples)
-    y = np.eye(max(2, how.sizes[-1]))[labels][:, : how.sizes[-1]]
+    x = rng.normal(size=(recipe.examples, recipe.sizes[0])).astype(recipe.dtype)
+    labels = rng.integers(max(2, recipe.sizes[-1]), size=recipe.examples)
+    y = np.eye(max(2, recipe.sizes[-1]))[labels][:, : recipe.sizes[-1]]
     given = {"model": model, "predict": predict, "update": update, "x": as_rows(x), "y": as_rows(y)}
-    return given | {"loss": loss if how.gives_loss else None}
+    return given | {"loss": loss if recipe.gives_loss else None}

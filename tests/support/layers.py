@@ -97,7 +97,7 @@ def cross_entropy_backward(dout, cache):
 
 
 def examples(rng, n, width):
-    """For each layer: its two functions and its inputs, with n examples of an even width."""
+    """Return each layer's two functions and its inputs, for n examples of an even width."""
 
     def normal(*shape):
         return rng.normal(size=shape)

@@ -1,15 +1,12 @@
-"""Right networks, written as different people would. Each defines model, predict, update, x and y.
-
-With each come the words that describe it, and the edits that spoil it.
-"""
+"""Correct networks, written as different people would, with the edits that plant bugs in them."""
 
 from typing import NamedTuple
 
 
 class Style(NamedTuple):
-    words: str
-    source: str
-    bugs: list[tuple[str, str, str, str]]  # its name, the first wrong array, and old and new text
+    words: str  # the verdict on the correct network must contain these
+    source: str  # this code defines model, predict, update, x and y
+    bugs: list[tuple[str, str, str, str]]  # the mistake, the first wrong array, old and new text
 
 
 START = """
@@ -161,7 +158,7 @@ model, x, y = NN(), X.tolist(), Y.tolist()
             ("bias-not-learning", "biases in wi", "in range(self.ni):\n", "in range(2):\n"),
         ],
     ),
-    "a dict for each neuron, one pattern at a time": Style(
+    "a dict for each neuron, one example at a time": Style(
         "half the squared error. The learning rate is 0.3.",
         """
 model = [[{"w": [random.random() for _ in range(n + 1)]} for _ in range(m)]
@@ -395,8 +392,8 @@ model, x, y = Net(), X.tolist(), [0, 1, 1, 0]
 }
 
 
-def written(style, *edits):
-    """The arguments of check_model."""
+def model_in_style(style, *edits):
+    """Return the arguments of check_model, after replacing each (old, new) pair in the source."""
     source = STYLES[style].source
     for old, new in edits:
         assert old in source

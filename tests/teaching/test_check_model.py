@@ -1,3 +1,5 @@
+"""check_model, on right networks in many styles and on planted mistakes."""
+
 import copy
 import pickle
 import threading
@@ -6,11 +8,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from generated_models import ACTIVATIONS, LOSSES, NOT_PLAIN, PLAIN, STANDARD, built, recipe
-from styles import STYLES, written
+from generated_models import (
+    ACTIVATIONS,
+    LOSSES,
+    NOT_PLAIN,
+    PLAIN,
+    STANDARD,
+    build_model,
+    random_recipe,
+)
+from styles import STYLES, model_in_style
 
 import backprop_lab as bl
-from backprop_lab.teaching.checker.model_state import holdings
+from backprop_lab.teaching.checker.model_state import all_numbers
 
 BUGS = [(style, *bug) for style in STYLES for bug in STYLES[style].bugs]
 TANH_CROSS_ENTROPY = ("missing-slope", "wo")  # under that loss, the derivative cancels
@@ -18,16 +28,16 @@ TANH_CROSS_ENTROPY = ("missing-slope", "wo")  # under that loss, the derivative 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_right_network_is_described_and_left_as_it_was(style):
-    model, predict, update, x, y = written(style)
-    before = pickle.dumps([list(holdings(model).values()), x, y])
+    model, predict, update, x, y = model_in_style(style)
+    before = pickle.dumps([list(all_numbers(model).values()), x, y])
     verdict = bl.check_model(model, predict, update, x, y)
     assert verdict and STYLES[style].words in verdict.message
-    assert pickle.dumps([list(holdings(model).values()), x, y]) == before
+    assert pickle.dumps([list(all_numbers(model).values()), x, y]) == before
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_it_is_still_right_after_it_has_been_trained(style):
-    model, predict, update, x, y = written(style)
+    model, predict, update, x, y = model_in_style(style)
     for _ in range(5):
         predict(model, x)
         returned = update(model, x, y)
@@ -37,7 +47,7 @@ def test_it_is_still_right_after_it_has_been_trained(style):
 
 @pytest.mark.parametrize(("style", "name", "where", "old", "new"), BUGS)
 def test_a_bug_is_found_in_the_learners_own_array_and_named(style, name, where, old, new):
-    verdict = bl.check_model(*written(style, (old, new)))
+    verdict = bl.check_model(*model_in_style(style, (old, new)))
     could_be_meant = name in ("mean-not-sum", "factor-two") or (name, where) == TANH_CROSS_ENTROPY
     assert verdict.outcome == ("unsure" if could_be_meant else "wrong")
     assert verdict.mistakes == ((name,) if name else ())
@@ -47,7 +57,7 @@ def test_a_bug_is_found_in_the_learners_own_array_and_named(style, name, where, 
 
 
 def test_it_says_which_arrays_are_right_and_how_the_first_wrong_one_differs():
-    verdict = bl.check_model(*written("a class with rows", ("d1 = d2", "d1 = 3 * d2")))
+    verdict = bl.check_model(*model_in_style("a class with rows", ("d1 = d2", "d1 = 3 * d2")))
     assert verdict.message == (
         "The changes to W2 and b2 are right. The change to W1 is 3 times the true one. "
         "That is a mistake, unless you chose a separate learning rate for it."
@@ -57,28 +67,28 @@ def test_it_says_which_arrays_are_right_and_how_the_first_wrong_one_differs():
 
 def test_two_mistakes_are_both_named():
     edits = ("y - self.o", "self.o - y"), ("d1.sum(axis=0)", "d1.sum()")
-    verdict = bl.check_model(*written("a class with rows", *edits))
+    verdict = bl.check_model(*model_in_style("a class with rows", *edits))
     assert set(verdict.mistakes) == {"sign", "bias-summed-without-axis"}
 
 
-def test_patterns_of_zeros_hide_no_bug():
-    model, predict, update, x, y = written("a class with rows", ("x.T @ d1", "-x.T @ d1"))
+def test_inputs_of_zeros_hide_no_bug():
+    model, predict, update, x, y = model_in_style("a class with rows", ("x.T @ d1", "-x.T @ d1"))
     assert not bl.check_model(model, predict, update, 0 * x, y)
 
 
 @pytest.mark.parametrize("bug", [[], [("return g * self.on", "return g")]])
-def test_a_large_network_with_many_patterns(bug):
+def test_a_large_network_with_many_examples(bug):
     sizes = ("Dense(5, 8), Relu(), Dense(8, 6)", "Dense(784, 100), Relu(), Dense(100, 6)")
     data = (
         'size=(20, 5)).astype("f4"), np.arange(20)',
         'size=(2000, 784)).astype("f4"), np.arange(2000)',
     )
-    verdict = bl.check_model(*written("layer objects, in float32", sizes, data, *bug))
+    verdict = bl.check_model(*model_in_style("layer objects, in float32", sizes, data, *bug))
     assert (verdict.right, verdict.mistake) == ((False, "missing-slope") if bug else (True, None))
 
 
 def test_what_cannot_be_checked_gets_a_plain_message():
-    model, predict, update, x, y = written("a class with rows")
+    model, predict, update, x, y = model_in_style("a class with rows")
     locked = copy.deepcopy(model)
     locked.lock = threading.Lock()
 
@@ -123,7 +133,7 @@ def test_pytorch(clears, torch):
 
 
 def softmax_regression(weights, x, y):
-    """It learns a pattern in one update, which leaves no gradient for the next."""
+    """This model learns an example in one update, which leaves no gradient for the next."""
     x, y = np.asarray(x), np.asarray(y)
     weights[0] += 50 * x.T @ (y - softmax_of(weights, x))
 
@@ -135,7 +145,7 @@ def softmax_of(weights, x):
 
 
 @pytest.mark.parametrize("wrap", [np.array, pd.DataFrame])
-def test_a_huge_step_is_still_a_right_one_and_the_patterns_may_be_a_frame(wrap):
+def test_a_huge_step_is_still_a_right_one_and_the_inputs_may_be_a_frame(wrap):
     x, y = np.random.default_rng(0).random((6, 40)), np.eye(3)[[0, 1, 2, 0, 1, 0]]
     verdict = bl.check_model([np.zeros((40, 3))], softmax_of, softmax_regression, wrap(x), wrap(y))
     assert verdict and "the cross-entropy. The learning rate is 50 if" in verdict.message
@@ -146,7 +156,7 @@ def sigmoid(z):
 
 
 def one_example(delta, outputs=1, rate=0.5):
-    """Column vectors with separate biases, as in Nielsen's book."""
+    """Make a network of column vectors with separate biases, as in Nielsen's book."""
     rng = np.random.default_rng(0)
     shapes = {"w1": (5, 3), "b1": (5, 1), "w2": (outputs, 5), "b2": (outputs, 1)}
     model = {name: rng.normal(size=shape) for name, shape in shapes.items()}
@@ -202,12 +212,12 @@ LAST_LINE = "self.b1 += self.lr * d1.sum(axis=0)"
     ],
 )
 def test_ordinary_variations(style, edit, outcome, words):
-    verdict = bl.check_model(*written(style, edit))
+    verdict = bl.check_model(*model_in_style(style, edit))
     assert verdict.outcome == outcome and words in verdict.message, verdict
 
 
 def test_a_whole_training_loop_is_asked_for_a_single_update():
-    model, predict, update, x, y = written(ROWS)
+    model, predict, update, x, y = model_in_style(ROWS)
 
     def train(model, x, y):
         for _ in range(100):
@@ -232,40 +242,41 @@ def test_a_softmax_across_the_examples_is_wrong(axis):
 
 
 def plain(**changes):
+    """Make the recipe of a small, correct network, with some settings changed."""
     usual = {"sizes": [3, 5, 2], "examples": 4, "activation": "tanh", "loss": "squared"}
     others = {"optimiser": "", "bug": "", "gives_loss": False, "rate": 0.1}
-    return replace(recipe(0), **usual | others | changes)
+    return replace(random_recipe(0), **usual | others | changes)
 
 
 @pytest.mark.parametrize("examples", [4, 30])
 @pytest.mark.parametrize("loss", ["hinge", "absolute", "huber", "weighted", "smoothed"])
 def test_another_loss_is_consistent_and_is_right_once_it_is_given(loss, examples):
-    verdict = bl.check_model(**built(plain(loss=loss, examples=examples)))
+    verdict = bl.check_model(**build_model(plain(loss=loss, examples=examples)))
     assert verdict.outcome == "unsure" and "backward pass is consistent" in verdict.message
-    verdict = bl.check_model(**built(plain(loss=loss, examples=examples, gives_loss=True)))
+    verdict = bl.check_model(**build_model(plain(loss=loss, examples=examples, gives_loss=True)))
     assert verdict and "The learning rate is 0.1." in verdict.message
 
 
 def test_an_update_for_another_loss_than_the_given_one_is_wrong():
-    given = built(plain(loss="huber")) | {"loss": lambda o, y: ((o - y) ** 2).sum()}
+    given = build_model(plain(loss="huber")) | {"loss": lambda o, y: ((o - y) ** 2).sum()}
     verdict = bl.check_model(**given)
     assert verdict.outcome == "wrong" and "not that of your loss" in verdict.message
 
 
 def test_momentum_on_the_weights_alone_is_described():
-    verdict = bl.check_model(**built(plain(optimiser="momentum", container="object")))
+    verdict = bl.check_model(**build_model(plain(optimiser="momentum", container="object")))
     assert verdict and "momentum of 0.9 on weights[1] and weights[0]." in verdict.message
 
 
 @pytest.mark.parametrize("optimiser", NOT_PLAIN)
 def test_what_is_not_plain_gradient_descent_is_unsure_and_is_given_no_rate(optimiser):
-    verdict = bl.check_model(**built(plain(optimiser=optimiser)))
+    verdict = bl.check_model(**build_model(plain(optimiser=optimiser)))
     assert verdict.outcome == "unsure" and "rate is" not in verdict.message
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_updated_weights_are_found_at_a_small_rate(dtype):
-    verdict = bl.check_model(**built(plain(bug="updated weights", rate=0.001, dtype=dtype)))
+    verdict = bl.check_model(**build_model(plain(bug="updated weights", rate=0.001, dtype=dtype)))
     assert (verdict.outcome, verdict.mistake) == ("wrong", "updated-weights")
 
 
@@ -292,7 +303,7 @@ def test_batch_norm_is_never_called_wrong(torch, predicts_as_in_training):
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_the_generated_models_follow_their_own_loss(loss, activation):
     """The generator is the judge of the next test, so it is checked against finite differences."""
-    given = built(
+    given = build_model(
         plain(loss=loss, activation=activation, gives_loss=True, container="dict", dtype=float)
     )
     model, x, y = given["model"], given["x"], given["y"]
@@ -311,9 +322,9 @@ def test_the_generated_models_follow_their_own_loss(loss, activation):
 @pytest.mark.slow
 def test_no_generated_model_gets_a_false_verdict_and_most_get_a_definite_one():
     are_definite = []
-    for how in map(recipe, range(400)):
-        verdict = bl.check_model(**built(how))
-        assert verdict.outcome != ("right" if how.bug else "wrong"), (how, verdict)
-        if how.optimiser in PLAIN and (how.gives_loss or how.loss in STANDARD):
+    for recipe in map(random_recipe, range(400)):
+        verdict = bl.check_model(**build_model(recipe))
+        assert verdict.outcome != ("right" if recipe.bug else "wrong"), (recipe, verdict)
+        if recipe.optimiser in PLAIN and (recipe.gives_loss or recipe.loss in STANDARD):
             are_definite.append(verdict.outcome != "unsure")
     assert np.mean(are_definite) >= 0.9

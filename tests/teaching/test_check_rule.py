@@ -1,4 +1,8 @@
-"""The wrong rules here are written afresh, as a student would: by spoiling a right one."""
+"""check and the smaller checks, and the ready-made rules in `bl.mistakes`.
+
+The wrong rules here are made by editing the source of a right one, so they are independent of the
+package's own models of the mistakes.
+"""
 
 from collections import Counter
 from functools import partial
@@ -8,15 +12,15 @@ import numpy as np
 import pytest
 
 import backprop_lab as bl
-from backprop_lab.teaching.checker.sample_networks import trials
+from backprop_lab.teaching.checker.sample_networks import sample_networks
 from backprop_lab.teaching.mistakes.known_mistakes import (
-    MISTAKES,
+    COMMON_MISTAKES,
     LayerRange,
     Variant,
     changes_under,
 )
 
-STUDENTS = """
+STUDENT_RULE = """
 def sig(z): return 1 / (1 + np.exp(-z))
 def bias(a): return np.c_[a, np.ones(len(a))]
 def rule(weights, patterns, targets, eta, alpha, last):
@@ -38,7 +42,8 @@ def rule(weights, patterns, targets, eta, alpha, last):
 
 
 def student(*edits):
-    source = STUDENTS
+    """Make the student's rule, with each (old, new) pair of texts replaced in its source."""
+    source = STUDENT_RULE
     for old, new in edits:
         assert old in source
         source = source.replace(old, new)
@@ -92,13 +97,13 @@ def test_two_mistakes_are_both_named(pair):
 
 # A student's rule with a line for each idea, so that any line can be spoilt in any layer.
 LONGHAND = {
-    "up": [
+    "forward": [
         "w = weights[k]",
         "net = acts[k] @ w[:-1] + w[-1]",
         "nets.append(net)",
         "acts.append(1 / (1 + np.exp(-net)))",
     ],
-    "down": [
+    "backward": [
         "w, x, o = weights[k], acts[k], acts[k + 1]",
         "d = e * o * (1 - o)",
         "g, b = x.T @ d, d.sum(axis=0)",
@@ -108,10 +113,10 @@ LONGHAND = {
         "e = d @ w[:-1].T",
     ],
 }
-BIAS_FIRST_UP = "net = w[0] + acts[k] @ w[1:]"
+BIAS_FIRST_FORWARD = "net = w[0] + acts[k] @ w[1:]"
 BIAS_FIRST_GRAD = "grad = np.vstack([b, g])"
-BIAS_FIRST_DOWN = "e = d @ w[1:].T"
-FORMS = {  # each line takes the place of the one that sets the same name
+BIAS_FIRST_BACKWARD = "e = d @ w[1:].T"
+FORMS = {  # each line replaces the one that sets the same name
     ("sign", "gradient"): ["dw = alpha * last[k] - eta * grad"],
     ("sign", "delta"): ["d = e * o * (o - 1)"],
     ("sign", "whole change"): ["dw = -(eta * grad + alpha * last[k])"],
@@ -123,18 +128,18 @@ FORMS = {  # each line takes the place of the one that sets the same name
     ("updated-weights", "without momentum"): ["e = d @ (w[:-1] + eta * g).T"],
     ("bias-not-learning", "frozen"): ["out[k] = np.vstack([dw[:-1], np.zeros(len(b))])"],
     ("bias-not-learning", "only momentum"): ["grad = np.vstack([g, np.zeros(len(b))])"],
-    ("wrong-bias-row", "backward"): [BIAS_FIRST_DOWN],
+    ("wrong-bias-row", "backward"): [BIAS_FIRST_BACKWARD],
     ("wrong-bias-row", "backward, from a bias that is first"): [
         "e = d @ np.vstack([w[-1], w[:-2]]).T"
     ],
-    ("wrong-bias-row", "throughout"): [BIAS_FIRST_UP, BIAS_FIRST_GRAD, BIAS_FIRST_DOWN],
+    ("wrong-bias-row", "throughout"): [BIAS_FIRST_FORWARD, BIAS_FIRST_GRAD, BIAS_FIRST_BACKWARD],
     ("wrong-bias-row", "gradient"): [BIAS_FIRST_GRAD],
-    ("wrong-bias-row", "ones first"): [BIAS_FIRST_UP, BIAS_FIRST_GRAD],
-    ("wrong-bias-row", "forward"): [BIAS_FIRST_UP],
-    ("wrong-bias-row", "forward and backward"): [BIAS_FIRST_UP, BIAS_FIRST_DOWN],
-    ("error-not-delta", "passed down"): ["e = e @ w[:-1].T"],
-    ("mean-not-sum", "patterns"): ["g, b = x.T @ d / len(x), d.mean(axis=0)"],
-    ("mean-not-sum", "patterns and outputs"): ["grad = np.vstack([g, b]) / targets.size"],
+    ("wrong-bias-row", "ones first"): [BIAS_FIRST_FORWARD, BIAS_FIRST_GRAD],
+    ("wrong-bias-row", "forward"): [BIAS_FIRST_FORWARD],
+    ("wrong-bias-row", "forward and backward"): [BIAS_FIRST_FORWARD, BIAS_FIRST_BACKWARD],
+    ("error-not-delta", "sent back"): ["e = e @ w[:-1].T"],
+    ("mean-not-sum", "examples"): ["g, b = x.T @ d / len(x), d.mean(axis=0)"],
+    ("mean-not-sum", "examples and outputs"): ["grad = np.vstack([g, b]) / targets.size"],
     ("mean-not-sum", "bias only"): ["g, b = x.T @ d, d.mean(axis=0)"],
     ("mean-not-sum", "all but bias"): ["g, b = x.T @ d / len(x), d.sum(axis=0)"],
     ("mean-not-sum", "each delta"): ["d = e * o * (1 - o) / len(x)"],
@@ -147,7 +152,7 @@ FORMS = {  # each line takes the place of the one that sets the same name
     ("returns-weights", "old weights"): ["out[k] = w"],
     ("bias-summed-without-axis", "sum"): ["g, b = x.T @ d, np.zeros(d.shape[1]) + d.sum()"],
     ("output-delta-reused", "as its own"): ["d = e * o * (1 - o) if k == top else OUT + 0 * o"],
-    ("output-delta-reused", "sent down again"): ["e = (d if k == top else OUT + 0 * d) @ w[:-1].T"],
+    ("output-delta-reused", "sent back again"): ["e = (d if k == top else OUT + 0 * d) @ w[:-1].T"],
     ("error-not-through-weights", "delta"): ["e = d.sum(axis=1, keepdims=True) + 0 * x"],
     ("error-not-through-weights", "error"): ["e = e.sum(axis=1, keepdims=True) + 0 * x"],
 }
@@ -159,10 +164,10 @@ WHERE = {
     LayerRange.LAST_HIDDEN: "k == top - 1",
     LayerRange.ALL_BUT_FIRST: "k > 0",
 }
-BY_NAME = {mistake.name: mistake for mistake in MISTAKES}
 
 
 def longhand(wrong_lines, where="True"):
+    """Make the longhand rule, with wrong lines in each layer k for which `where` is true."""
     instead = {line.split(" = ")[0]: line for line in wrong_lines}
 
     def loop_body(lines):
@@ -175,11 +180,11 @@ def longhand(wrong_lines, where="True"):
         "def rule(weights, patterns, targets, eta, alpha, last):",
         "    acts, nets, out, top = [patterns], [], list(weights), len(weights) - 1",
         "    for k in range(top + 1):",
-        *loop_body(LONGHAND["up"]),
+        *loop_body(LONGHAND["forward"]),
         "    e = targets - acts[-1]",
         "    OUT = (e * acts[-1] * (1 - acts[-1])).sum(axis=1, keepdims=True)",
         "    for k in range(top, -1, -1):",
-        *loop_body(LONGHAND["down"]),
+        *loop_body(LONGHAND["backward"]),
         "    return out",
     ]
     names = {"np": np}
@@ -188,28 +193,28 @@ def longhand(wrong_lines, where="True"):
 
 
 def assert_same_changes(variants, rule):
-    arguments = trials(3)[0].arguments
+    arguments = sample_networks(3)[0].arguments
     for ours, theirs in zip(changes_under(variants, arguments), rule(*arguments), strict=True):
         assert ours == pytest.approx(theirs, rel=1e-9)
 
 
 def test_every_form_and_place_has_a_students_version():
-    assert set(FORMS) == {(mistake.name, form) for mistake in MISTAKES for form in mistake.forms}
+    assert set(FORMS) == {(name, form) for name, forms in COMMON_MISTAKES.items() for form in forms}
     assert set(WHERE) == set(LayerRange)
     assert bl.check(longhand([]))
 
 
-@pytest.mark.parametrize("place", LayerRange, ids=lambda place: place.name)
+@pytest.mark.parametrize("layers", LayerRange, ids=lambda layers: layers.name)
 @pytest.mark.parametrize(("name", "form"), FORMS)
-def test_every_form_of_every_mistake_gets_its_own_name(name, form, place):
+def test_every_form_of_every_mistake_gets_its_own_name(name, form, layers):
     lines = FORMS[name, form]
-    rule = longhand(lines, WHERE[place])
-    assert_same_changes([Variant(BY_NAME[name], form, place)], rule)
+    rule = longhand(lines, WHERE[layers])
+    assert_same_changes([Variant(name, form, layers)], rule)
     verdict = bl.check(rule)
-    if place is LayerRange.FIRST and all(line.startswith("e = ") for line in lines):
-        assert verdict  # what the first layer sends down is never used
-    elif place is LayerRange.OUTPUT and name == "output-delta-reused":
-        assert verdict  # there it is in its right place
+    if layers is LayerRange.FIRST and all(line.startswith("e = ") for line in lines):
+        assert verdict  # what the first layer sends back is never used
+    elif layers is LayerRange.OUTPUT and name == "output-delta-reused":
+        assert verdict  # the output layer should use the output delta
     else:
         assert not verdict and verdict.mistakes == (name,)
 
@@ -224,7 +229,7 @@ def test_any_number_of_mistakes_combine_in_any_order():
     ]
     rule = longhand(["d = -2 * e", "e = d @ (w + dw)[1:].T"])
     for order in permutations(forms):
-        assert_same_changes([Variant(BY_NAME[name], form) for name, form in order], rule)
+        assert_same_changes([Variant(name, form) for name, form in order], rule)
 
 
 @pytest.mark.parametrize("name", bl.mistakes.ALL)
@@ -345,7 +350,7 @@ def test_training_with_a_rule():
     assert lab.step.dw1 == pytest.approx(2 * bl.Lab().step.dw1)
 
 
-def test_moons_draws_favour_the_first_patterns():
+def test_moons_draws_favour_the_first_examples():
     steps = bl.steps(
         bl.Network.random([2, 2, 1]),
         bl.dataset("xor"),
@@ -356,7 +361,7 @@ def test_moons_draws_favour_the_first_patterns():
     assert [seen[k] / 2000 for k in range(4)] == pytest.approx([2.08, 1.08, 0.58, 0.25], abs=0.06)
 
 
-def test_an_epoch_that_missed_the_hard_pattern_is_not_called_solved():
+def test_an_epoch_that_missed_the_hard_example_is_not_called_solved():
     xor, options = bl.dataset("xor"), {"eta": 0.5, "alpha": 0.9, "batch_size": 1, "seed": 8}
     options["rule"] = bl.mistakes.moon_selection
     run = bl.train(

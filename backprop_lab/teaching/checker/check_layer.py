@@ -1,11 +1,8 @@
-"""Calling a learner's layer in any of the common styles, without changing what they gave.
-
-Is the backward pass of a layer the true gradient of its forward pass?
+"""`check_layer`, which compares the backward pass of any layer with finite differences.
 
 The check draws a random upstream gradient `dout`. By the chain rule, `backward` must then return
 the gradient of the single number `sum(dout * forward(inputs))`, which finite differences measure.
-
-What `check_layer` says about each input, in the learner's own names.
+LearnerLayer calls the learner's code, and LayerCheck makes the comparisons.
 """
 
 import inspect
@@ -16,116 +13,26 @@ import numpy as np
 
 from ...engine.formatting import count, number
 from ...engine.matrices import Matrix
-from ..mistakes.known_mistakes import SHAPE
+from ..mistakes.descriptions import SHAPE
 from .finite_differences import (
     CLEAR_DIFFERENCE,
     FLOAT32,
     FLOAT64,
     FiniteDifferences,
     GradientComparison,
-    Limits,
+    NoiseFloor,
     largest_finite,
     typical_size,
     worst_of,
 )
-from .learner_code import Function, can_take, copy_of, is_blank, run, run_or_be_unsure
-from .model_state import array_in, as_array, of_same_kind
+from .learner_code import Function, can_take, copy_of, is_blank, run, stop_if_blank
+from .model_state import array_view, as_array, of_same_kind
 from .verdict import NOT_ATTEMPTED, Outcome, Rejected, ReportTable, Verdict, cannot_tell
 
-Point = Mapping[int, Matrix]  # values for some of the inputs, by their position in the call
-
-
-class LearnerLayer:
-    def __init__(self, forward: Function, backward: Function, inputs: Sequence[object]) -> None:
-        self._forward, self._backward, self._inputs = forward, backward, inputs
-        self.names = parameter_names(forward, len(inputs))
-        self.float_arrays: Point = {
-            position: array.astype(float)
-            for position, array in enumerate(map(array_in, inputs))
-            if array is not None and array.dtype.kind == "f"
-        }
-        # The backward method of a loss often takes no upstream gradient, which then counts as 1.
-        self.takes_upstream = can_take(backward, 1) or not can_take(backward, 0)
-        answer = self._answer(self._functions()[0], self._arguments({}))
-        self.has_cache = isinstance(answer, tuple) and len(answer) == 2
-        self.output_shape = self._output_in(answer).shape
-        output = self._without_cache(answer)
-        array = array_in(output)
-        dtype = np.asarray(output).dtype if array is None else array.dtype
-        self.is_low_precision = dtype in (np.float32, np.float16)
-
-    def output(self, point: Point) -> Matrix:
-        forward, _ = self._functions()
-        return self._output_in(self._answer(forward, self._arguments(point)))
-
-    def gradients(self, point: Point, upstream: Matrix) -> list[object]:
-        """Run the forward pass and then the backward pass, and list what that returns."""
-        forward, backward = self._functions()
-        arguments = self._arguments(point)
-        answer = self._answer(forward, arguments)
-        dout = of_same_kind(self._without_cache(answer), upstream)
-        if not self.takes_upstream:
-            given = []
-        elif self.has_cache and isinstance(answer, tuple):
-            given = [dout, answer[1]]
-        elif can_take(backward, 1):
-            given = [dout]
-        else:
-            given = [dout, *self._with_fresh_arrays(arguments, point)]
-        if not can_take(backward, len(given)):
-            rest = ["cache"] if self.has_cache else self.names
-            raise cannot_tell(f"The check needs to call backward({', '.join(['dout', *rest])}).")
-        returned = run(backward, *given)
-        if is_blank(returned):
-            raise cannot_tell("backward returned nothing. It must return the gradients.")
-        return list(returned) if isinstance(returned, tuple | list) else [returned]
-
-    def _functions(self) -> tuple[Function, Function]:
-        """A layer object is copied, since a call may change its weights or its statistics."""
-        functions = self._forward, self._backward
-        first, second = (getattr(function, "__self__", function) for function in functions)
-        return copy_of(functions) if first is second else functions
-
-    def _arguments(self, point: Point) -> list[object]:
-        options = [
-            value if position in self.float_arrays else copy_of(value)
-            for position, value in enumerate(self._inputs)
-        ]
-        return self._with_fresh_arrays(options, point)
-
-    def _with_fresh_arrays(self, arguments: Sequence[object], point: Point) -> list[object]:
-        """Each call gets its own float64 arrays, since the code may work in place."""
-        fresh = list(arguments)
-        for position, values in {**self.float_arrays, **point}.items():
-            fresh[position] = of_same_kind(self._inputs[position], values)
-        return fresh
-
-    def _answer(self, forward: Function, arguments: Sequence[object]) -> object:
-        answer = run_or_be_unsure(forward, *arguments)
-        if is_blank(answer):
-            advice = "(If you have written forward, does it return its output?)"
-            raise Rejected(f"{NOT_ATTEMPTED} {advice}", outcome="unsure")
-        return answer
-
-    def _without_cache(self, answer: object) -> object:
-        return answer[0] if self.has_cache and isinstance(answer, tuple) else answer
-
-    def _output_in(self, answer: object) -> Matrix:
-        output = self._without_cache(answer)
-        array = None if isinstance(output, tuple) else as_array(output)
-        if array is None:
-            raise cannot_tell("forward must return one array or number, or a pair (out, cache).")
-        return array
-
-
-def parameter_names(function: Function, count: int) -> list[str]:
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:  # a built-in function may have no signature
-        parameters = []
-    names = [each.name for each in parameters if each.kind < each.VAR_POSITIONAL]
-    return [names[k] if k < len(names) else f"input {k + 1}" for k in range(count)]
-
+# The keys of these mappings are the positions of the inputs in the call of `forward`.
+type Point = Mapping[int, Matrix]
+type GradientPositions = Mapping[int, int]  # where an input's gradient is in what backward returns
+type Comparisons = Mapping[int, GradientComparison]
 
 # The gradient is compared at two points, which lie this fraction away from the given inputs.
 # The near one avoids exact kinks and ties. The far one avoids special values, such as a scale
@@ -133,11 +40,10 @@ def parameter_names(function: Function, count: int) -> list[str]:
 NEAR, FAR = 0.01, 0.5
 # An input's true gradient may be 0, as for a bias before batch normalisation. Its differences
 # are then measured against this fraction of the layer's largest gradient.
-LEAST_SCALE = 1e-3
+MIN_GRADIENT_SHARE = 1e-3
 # A layer may compute in float32 inside, whatever it returns.
 FLOAT32_ROUNDING = 4 * float(np.finfo(np.float32).eps)
-
-Owners = Mapping[int, int]  # for an input's position, the position of its gradient in the answer
+ROWS_SHOWN = 4
 
 
 def check_layer(forward: Function, backward: Function, *inputs: object) -> Verdict:
@@ -156,11 +62,105 @@ def check_layer(forward: Function, backward: Function, *inputs: object) -> Verdi
             raise cannot_tell(f"forward cannot be called with {count(len(inputs), 'input')}.")
         with np.errstate(all="ignore"):
             return LayerCheck(LearnerLayer(forward, backward, inputs)).verdict()
-    except Rejected as rejection:
-        return rejection.verdict
+    except Rejected as stop:
+        return stop.verdict
+
+
+class LearnerLayer:
+    """Calls a learner's layer in any of the common styles, without changing what they gave."""
+
+    def __init__(self, forward: Function, backward: Function, inputs: Sequence[object]) -> None:
+        self._forward, self._backward, self._inputs = forward, backward, inputs
+        self.names = _parameter_names(forward, len(inputs))
+        self.float_arrays: Point = {
+            position: array.astype(float)
+            for position, array in enumerate(map(array_view, inputs))
+            if array is not None and array.dtype.kind == "f"
+        }
+        # The backward method of a loss often takes no upstream gradient, which then counts as 1.
+        self.takes_upstream = can_take(backward, 1) or not can_take(backward, 0)
+        answer = self._call_forward(self._fresh_functions()[0], self._arguments({}))
+        self.has_cache = isinstance(answer, tuple) and len(answer) == 2
+        self.output_shape = self._output_in(answer).shape
+        output = self._without_cache(answer)
+        array = array_view(output)
+        dtype = np.asarray(output).dtype if array is None else array.dtype
+        self.is_low_precision = dtype in (np.float32, np.float16)
+
+    def output(self, point: Point) -> Matrix:
+        forward, _ = self._fresh_functions()
+        return self._output_in(self._call_forward(forward, self._arguments(point)))
+
+    def gradients(self, point: Point, upstream: Matrix) -> list[object]:
+        """Run the forward pass and then the backward pass, and list the values that it returns."""
+        forward, backward = self._fresh_functions()
+        arguments = self._arguments(point)
+        answer = self._call_forward(forward, arguments)
+        dout = of_same_kind(self._without_cache(answer), upstream)
+        if not self.takes_upstream:
+            given = []
+        elif self.has_cache and isinstance(answer, tuple):
+            given = [dout, answer[1]]
+        elif can_take(backward, 1):
+            given = [dout]
+        else:
+            given = [dout, *self._with_fresh_arrays(arguments, point)]
+        if not can_take(backward, len(given)):
+            rest = ["cache"] if self.has_cache else self.names
+            raise cannot_tell(f"The check needs to call backward({', '.join(['dout', *rest])}).")
+        returned = run(backward, *given)
+        if is_blank(returned):
+            raise cannot_tell("backward returned nothing. It must return the gradients.")
+        return list(returned) if isinstance(returned, tuple | list) else [returned]
+
+    def _fresh_functions(self) -> tuple[Function, Function]:
+        """A layer object is copied, since a call may change its weights or its statistics."""
+        functions = self._forward, self._backward
+        forward_owner, backward_owner = (getattr(f, "__self__", f) for f in functions)
+        return copy_of(functions) if forward_owner is backward_owner else functions
+
+    def _arguments(self, point: Point) -> list[object]:
+        options = [
+            value if position in self.float_arrays else copy_of(value)
+            for position, value in enumerate(self._inputs)
+        ]
+        return self._with_fresh_arrays(options, point)
+
+    def _with_fresh_arrays(self, arguments: Sequence[object], point: Point) -> list[object]:
+        """Each call gets its own float64 arrays, since the code may work in place."""
+        fresh = list(arguments)
+        for position, values in {**self.float_arrays, **point}.items():
+            fresh[position] = of_same_kind(self._inputs[position], values)
+        return fresh
+
+    def _call_forward(self, forward: Function, arguments: Sequence[object]) -> object:
+        answer = run(forward, *arguments, on_error="unsure")  # the inputs may be at fault
+        stop_if_blank(answer, "If you have written forward, does it return its output?")
+        return answer
+
+    def _without_cache(self, answer: object) -> object:
+        return answer[0] if self.has_cache and isinstance(answer, tuple) else answer
+
+    def _output_in(self, answer: object) -> Matrix:
+        output = self._without_cache(answer)
+        array = None if isinstance(output, tuple) else as_array(output)
+        if array is None:
+            raise cannot_tell("forward must return one array or number, or a pair (out, cache).")
+        return array
+
+
+def _parameter_names(function: Function, count: int) -> list[str]:
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # a built-in function may have no signature
+        parameters = []
+    names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    return [names[k] if k < len(names) else f"input {k + 1}" for k in range(count)]
 
 
 class LayerCheck:
+    """Compares each gradient of a layer with finite differences, at two points."""
+
     def __init__(self, layer: LearnerLayer) -> None:
         self.layer, self.rng = layer, np.random.default_rng(0)
         self.precision = FLOAT32 if layer.is_low_precision else FLOAT64
@@ -175,8 +175,8 @@ class LayerCheck:
 
     def verdict(self) -> Verdict:
         returned = self.layer.gradients({}, self.upstream)
-        owners = self._owners(returned)
-        verdict = self._verdict_for(owners)
+        matches = self._match_gradients(returned)
+        verdict = self._verdict_for(matches)
         if verdict.outcome == "wrong" and len(returned) < len(self.layer.float_arrays):
             self._stop_if_meant_for_another_input()
         return verdict
@@ -189,13 +189,13 @@ class LayerCheck:
             return self.rng.uniform(1.2, 1.8, shape)
         return self.rng.normal(size=shape)
 
-    def _owners(self, returned: Sequence[object]) -> Owners:
-        """Say which gradient belongs to which input. An input whose gradient is None has none."""
+    def _match_gradients(self, returned: Sequence[object]) -> GradientPositions:
+        """Match each float input with its gradient, leaving out any whose gradient is None."""
         positions = list(self.layer.float_arrays)
         if len(returned) == len(positions):
-            owners = {position: k for k, position in enumerate(positions)}
+            matches = {position: k for k, position in enumerate(positions)}
         elif len(returned) == 1 and self.is_loss:  # a loss has no gradient for its targets
-            owners = {positions[0]: 0}
+            matches = {positions[0]: 0}
         else:
             names = ", ".join(self.layer.names[position] for position in positions)
             raise cannot_tell(
@@ -204,49 +204,49 @@ class LayerCheck:
                 "Return None for an input that needs no gradient. An array of integers counts as "
                 "labels or indices, and has no place in that order."
             )
-        return {position: k for position, k in owners.items() if returned[k] is not None}
+        return {position: k for position, k in matches.items() if returned[k] is not None}
 
     def _stop_if_meant_for_another_input(self) -> None:
         """Some losses take the targets first, so a lone gradient may be for a later input."""
         first, *others = self.layer.float_arrays
         for position in others:
-            if self._verdict_for({position: 0}):
+            if self._verdict_for({position: 0}).right:
                 meant, assumed = self.layer.names[position], self.layer.names[first]
                 raise cannot_tell(
                     f"backward returned the right gradient for {meant}, and not for {assumed}. If "
                     f"you meant {meant}, return a tuple that has None for each other float array."
                 )
 
-    def _verdict_for(self, owners: Owners) -> Verdict:
+    def _verdict_for(self, matches: GradientPositions) -> Verdict:
         try:
-            self._gradients({}, owners, self.upstream)
-        except Rejected as rejection:
-            return rejection.verdict
+            self._gradients({}, matches, self.upstream)
+        except Rejected as stop:
+            return stop.verdict
         try:
-            near_point = self._moved(owners, NEAR)
+            near_point = self._random_point(matches, NEAR)
             self._stop_if_flat(near_point)
-            near = self._compare(near_point, owners)
-            far = self._compare(self._moved(owners, FAR), owners)
-            ignores_upstream = self._inputs_that_ignore_upstream(near_point, owners)
-        except Rejected as rejection:
+            near = self._compare(near_point, matches)
+            far = self._compare(self._random_point(matches, FAR), matches)
+            ignores_upstream = self._inputs_that_ignore_upstream(near_point, matches)
+        except Rejected as stop:
             # The check chose these inputs itself, so a failure proves nothing.
-            return Verdict("unsure", rejection.verdict.message)
-        return report(self.layer, near, far, ignores_upstream, self.precision.tolerance)
+            return Verdict("unsure", stop.verdict.message)
+        return _report(self.layer, near, far, ignores_upstream, self.precision.tolerance)
 
-    def _moved(self, owners: Owners, fraction: float) -> Point:
-        """Values shrink towards 0, so a probability or a variance stays in its range."""
+    def _random_point(self, matches: GradientPositions, fraction: float) -> Point:
+        """Shrink the inputs at random, so that a probability or a variance stays in its range."""
         point = {}
-        for position in owners:
+        for position in matches:
             values = self.layer.float_arrays[position]
             shift = fraction * self.rng.uniform(0.2, 1, values.shape)
             in_place_of_zero = shift * typical_size(values)
             point[position] = np.where(values == 0, in_place_of_zero, values * (1 - shift))
         return point
 
-    def _gradients(self, point: Point, owners: Owners, upstream: Matrix) -> Point:
+    def _gradients(self, point: Point, matches: GradientPositions, upstream: Matrix) -> Point:
         returned = self.layer.gradients(point, upstream)
         gradients = {}
-        for position, k in owners.items():
+        for position, k in matches.items():
             name, shape = self.layer.names[position], self.layer.float_arrays[position].shape
             gradient = as_array(returned[k])
             if gradient is None:
@@ -261,58 +261,54 @@ class LayerCheck:
             gradients[position] = gradient
         return gradients
 
-    def _compare(self, point: Point, owners: Owners) -> dict[int, GradientComparison]:
+    def _compare(self, point: Point, matches: GradientPositions) -> dict[int, GradientComparison]:
         output = self.layer.output(point)
-        gradients = self._gradients(point, owners, self.upstream)
+        gradients = self._gradients(point, matches, self.upstream)
         if not np.array_equal(self.layer.output(point), output, equal_nan=True):
             raise cannot_tell(
                 "forward gives different outputs for the same inputs. If it draws random numbers, "
                 "seed them inside forward. If backward updates the weights, switch that off."
             )
 
-        def rise(position: int, values: Matrix) -> float:
+        def loss_change(position: int, values: Matrix) -> float:
             moved = self.layer.output({**point, position: values})
             # An output that stays at −∞, as a masked score does, has not changed.
             return float(np.sum(self.upstream * (moved - output), where=moved != output))
 
-        limits = Limits(
-            least_scale=LEAST_SCALE * max(map(largest_finite, gradients.values())),
-            least_rise=FLOAT32_ROUNDING * largest_finite(self.upstream * output),
+        floor = NoiseFloor(
+            gradient=MIN_GRADIENT_SHARE * max(map(largest_finite, gradients.values())),
+            loss_change=FLOAT32_ROUNDING * largest_finite(self.upstream * output),
         )
         return {
             position: FiniteDifferences(
-                partial(rise, position), point[position], gradient, self.precision, limits
+                partial(loss_change, position), point[position], gradient, self.precision, floor
             ).compare(self.rng)
             for position, gradient in gradients.items()
         }
 
     def _stop_if_flat(self, point: Point) -> None:
         step = self.precision.steps[0]
-        beside = {
+        nearby = {
             position: values * (1 + step * self.rng.normal(size=values.shape))
             for position, values in point.items()
         }
-        if np.array_equal(self.layer.output(beside), self.layer.output(point)):
+        if np.array_equal(self.layer.output(nearby), self.layer.output(point)):
             raise cannot_tell(
                 "A small change to the inputs does not change the output, so there is no gradient "
                 "to measure. Try other inputs, and do not round the output."
             )
 
-    def _inputs_that_ignore_upstream(self, point: Point, owners: Owners) -> set[int]:
+    def _inputs_that_ignore_upstream(self, point: Point, matches: GradientPositions) -> set[int]:
         if not self.layer.takes_upstream:
             return set()
-        first = self._gradients(point, owners, self.upstream)
-        second = self._gradients(point, owners, self._random_upstream())
+        first = self._gradients(point, matches, self.upstream)
+        second = self._gradients(point, matches, self._random_upstream())
         return {
-            position for position in owners if np.array_equal(first[position], second[position])
+            position for position in matches if np.array_equal(first[position], second[position])
         }
 
 
-ROWS_SHOWN = 4
-Comparisons = Mapping[int, GradientComparison]  # by the position of the input
-
-
-def report(
+def _report(
     layer: LearnerLayer,
     near: Comparisons,
     far: Comparisons,
@@ -324,7 +320,8 @@ def report(
     for position, comparison in near.items():
         name, outcome = layer.names[position], comparison.outcome
         if outcome == "wrong":
-            finding = f"is wrong. {pattern_in(comparison, position in ignores_upstream)}".rstrip()
+            difference = _describe_difference(comparison, position in ignores_upstream)
+            finding = f"is wrong. {difference}".rstrip()
         elif outcome == "unsure":
             finding = (
                 "could not be measured exactly enough. Try random inputs of about size 1, and "
@@ -341,7 +338,7 @@ def report(
             finding = "is right."
         outcomes.add(outcome)
         lines.append(f"The gradient for {name} {finding}")
-        tables.append(table_of(name, comparison))
+        tables.append(_table_of(name, comparison))
     lines += [
         f"backward returned no gradient for {layer.names[position]}, so none was checked."
         for position in layer.float_arrays
@@ -356,11 +353,11 @@ def report(
     return Verdict(outcome, "\n".join([headline[outcome], *lines]), tables=tables)
 
 
-def pattern_in(comparison: GradientComparison, ignores_upstream: bool) -> str:
-    """Describe the difference, if one simple pattern explains every number that was compared."""
-    gradient, theirs, numerical = comparison.gradient, comparison.theirs, comparison.numerical
+def _describe_difference(comparison: GradientComparison, ignores_upstream: bool) -> str:
+    """Describe the difference, if one simple rule explains every number that was compared."""
+    gradient, claimed, numerical = comparison.gradient, comparison.claimed, comparison.numerical
 
-    def is_numerical(values: Matrix) -> bool:
+    def matches_numerical(values: Matrix) -> bool:
         return bool(np.abs(values - numerical).max() < CLEAR_DIFFERENCE * np.abs(numerical).max())
 
     if not np.isfinite(gradient).all():
@@ -369,27 +366,27 @@ def pattern_in(comparison: GradientComparison, ignores_upstream: bool) -> str:
         return "It is 0 everywhere."
     if ignores_upstream:
         return "It ignores the upstream gradient: it stays the same when dout changes."
-    if is_numerical(-theirs):
+    if matches_numerical(-claimed):
         return "It has the wrong sign."
     if gradient.ndim > 1 and gradient.shape[-1] == gradient.shape[-2]:
         transposed = np.swapaxes(gradient, -1, -2)
-        if is_numerical(transposed.ravel()[comparison.places]):
+        if matches_numerical(transposed.ravel()[comparison.indices]):
             return "It is the transpose of the right gradient."
     # A single number is always some multiple of another, so a factor needs several.
     if np.count_nonzero(numerical) > 1:
-        factor = float(theirs @ numerical / (numerical @ numerical))
-        if is_numerical(theirs / factor):
+        factor = float(claimed @ numerical / (numerical @ numerical))
+        if matches_numerical(claimed / factor):
             return f"It is {number(factor, 4)} times the right gradient."
     return ""
 
 
-def table_of(name: str, comparison: GradientComparison) -> ReportTable:
+def _table_of(name: str, comparison: GradientComparison) -> ReportTable:
     """List the elements that differ most, or the largest ones if the gradient is right."""
-    theirs, numerical = comparison.theirs, comparison.numerical
-    interest = np.abs(theirs if comparison.outcome == "right" else theirs - numerical)
+    claimed, numerical = comparison.claimed, comparison.numerical
+    importance = np.abs(claimed if comparison.outcome == "right" else claimed - numerical)
     rows = []
-    for k in sorted(np.argsort(interest)[-ROWS_SHOWN:]):
-        index = np.unravel_index(comparison.places[k], comparison.gradient.shape)
+    for k in sorted(np.argsort(importance)[-ROWS_SHOWN:]):
+        index = np.unravel_index(comparison.indices[k], comparison.gradient.shape)
         element = f"{name}[{', '.join(map(str, index))}]" if index else name
-        rows.append((element, f"{theirs[k]:.6g}", f"{numerical[k]:.6g}"))
+        rows.append((element, f"{claimed[k]:.6g}", f"{numerical[k]:.6g}"))
     return ReportTable(("Element", "Your gradient", "Numerical gradient"), rows)

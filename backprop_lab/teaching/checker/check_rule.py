@@ -1,12 +1,12 @@
-"""Is a learner's backpropagation right? If not, which known mistake gives just these numbers?
+"""`check`, which compares a learner's update rule with backpropagation on sample networks.
 
-A rule can be right for another network or loss than the one that `check` asks for.
+If the rule is wrong, the verdict names the known mistakes that give exactly its numbers, or says
+that it suits another network or loss. Failing both, it points to the first matrix that differs.
 """
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,73 +16,81 @@ from ...engine.backprop import forward
 from ...engine.losses import LOSSES, SSE, Loss
 from ...engine.matrices import Matrix
 from ...engine.step import Rule
-from ..mistakes.backprop_stages import Arguments, Kind
-from ..mistakes.known_mistakes import (
-    CHANGES_ITS_ARGUMENTS,
-    FACTOR_TWO,
-    MEAN_NOT_SUM,
-    SHAPE,
-    WRONG_BIAS_ROW,
-    Variant,
-    changes_under,
-)
+from ..mistakes.backprop_stages import RuleArguments
+from ..mistakes.descriptions import CHANGES_ITS_ARGUMENTS, DESCRIPTIONS, SHAPE
+from ..mistakes.known_mistakes import Variant, changes_under
 from .learner_code import as_matrix, call, can_take, is_blank, is_unchanged
-from .mistake_search import Attempt, ChangeBlock, mistakes_behind
-from .sample_networks import MOST_HIDDEN_LAYERS, SampleNetwork, agree, all_agree, trials
+from .mistake_search import ALL_ROWS, ChangeBlock, RuleResult, find_mistakes
+from .sample_networks import MAX_HIDDEN_LAYERS, SampleNetwork, agree, all_agree, sample_networks
 from .verdict import Comparison, Rejected, Verdict, listed_hints
 
-ANY_CODE = "bl.check_model(model, predict, update, x, y) checks code of any other kind."
+TRY_CHECK_MODEL = "bl.check_model(model, predict, update, x, y) checks code of any other kind."
 ASKED_FOR = "sigmoid units, and half the squared error summed over the patterns"
+NO_CHANGE = 1e-5  # a smaller change to a weight counts as 0
+
+# Books differ on these three conventions. Each one maps its description to the variant that
+# reproduces it, and our own convention is the empty one.
+type Convention = dict[str, Variant]
+MEAN_CONVENTIONS: list[Convention] = [
+    {},
+    {"the mean over the patterns": Variant("mean-not-sum", "examples")},
+    {"the mean over the patterns and outputs": Variant("mean-not-sum", "examples and outputs")},
+]
+HALF_CONVENTIONS: list[Convention] = [{}, {"a square with no ½": Variant("factor-two", "doubled")}]
+BIAS_CONVENTIONS: list[Convention] = [
+    {},
+    {"the bias in the first row": Variant("wrong-bias-row", "throughout")},
+]
 
 
 def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     """Try `rule(weights, patterns, targets, eta, alpha, last_changes)`, for sigmoid units and SSE.
 
-    It is tried with one, two and three hidden layers, or with only `hidden_layers` of them.
+    The rule is tried with one, two and three hidden layers, or with only `hidden_layers` of them.
     """
-    if not is_blank(rule) and not can_take(rule, len(Arguments._fields)):
-        wanted = f"rule({', '.join(Arguments._fields)}), which returns a change for each layer"
-        return Verdict("unsure", f"Give check a function, without brackets: {wanted}. {ANY_CODE}")
-    if hidden_layers is None:
-        chosen = [*trials(1), *trials(2), *trials(3)]
-    else:
-        chosen = [*trials(validation.whole(hidden_layers, "hidden_layers", 0, MOST_HIDDEN_LAYERS))]
+    if not is_blank(rule) and not can_take(rule, len(RuleArguments._fields)):
+        wanted = f"rule({', '.join(RuleArguments._fields)}), which returns a change for each layer"
+        message = f"Give check a function, without brackets: {wanted}. {TRY_CHECK_MODEL}"
+        return Verdict("unsure", message)
+    depths = [1, 2, 3]
+    if hidden_layers is not None:
+        depths = [validation.whole(hidden_layers, "hidden_layers", 0, MAX_HIDDEN_LAYERS)]
+    networks = [network for depth in depths for network in sample_networks(depth)]
 
-    attempts: list[Attempt] = []
+    results: list[RuleResult] = []
     altered: set[str] = set()
-    stopped = None
-    for trial in chosen:
-        given = deepcopy(trial.arguments)
+    failure = None
+    for network in networks:
+        given = deepcopy(network.arguments)
         try:
-            attempts.append(
-                Attempt(trial, _as_changes(call(rule, *given, right=trial.right), trial))
-            )
-        except Rejected as rejection:
-            stopped = rejection.verdict
+            answer = call(rule, *given, right=network.correct_changes)
+            results.append(RuleResult(network, _as_changes(answer, network)))
+        except Rejected as stop:
+            failure = stop.verdict
             break
         finally:
-            altered.update(_altered(given, trial.arguments))
+            altered.update(_altered_arguments(given, network.arguments))
 
-    if stopped is None:
-        return _judge(rule, attempts, altered)
-    if hidden_layers is not None or len(attempts) != len(trials(1)):
-        return stopped
+    if failure is None:
+        return _judge(rule, results, altered)
+    if hidden_layers is not None or len(results) != len(sample_networks(1)):
+        return failure
     # The rule is written for one hidden layer, and can still be judged on that.
-    verdict = _judge(rule, attempts, altered)
+    verdict = _judge(rule, results, altered)
     if not verdict.right:
         return verdict
     advice = "Right for one hidden layer; check(rule, hidden_layers=1) asks for no more."
-    return Verdict("wrong", f"{advice} With two: {stopped.message}", stopped.mistakes)
+    return Verdict("wrong", f"{advice} With two: {failure.message}", failure.mistakes)
 
 
-def _altered(given: Arguments, original: Arguments) -> Iterator[str]:
-    for name, after, before in zip(Arguments._fields, given, original):
+def _altered_arguments(given: RuleArguments, original: RuleArguments) -> Iterator[str]:
+    for name, after, before in zip(RuleArguments._fields, given, original):
         if not is_unchanged(after, before):
             yield name
 
 
-def _as_changes(answer: object, trial: SampleNetwork) -> list[Matrix]:
-    shapes = [change.shape for change in trial.right]
+def _as_changes(answer: object, network: SampleNetwork) -> list[Matrix]:
+    shapes = [change.shape for change in network.correct_changes]
     wanted = f"Return a list with one matrix for each of the {len(shapes)} layers"
     if isinstance(answer, np.ndarray) and answer.dtype == object:
         answer = answer.tolist()
@@ -90,131 +98,126 @@ def _as_changes(answer: object, trial: SampleNetwork) -> list[Matrix]:
         raise Rejected(f"{wanted}, not one {type(answer).__name__}.", SHAPE)
     if len(answer) != len(shapes):
         raise Rejected(f"{wanted}, not a list of {len(answer)}.", SHAPE)
-    their_shapes = [getattr(change, "shape", None) for change in answer]
-    if their_shapes != shapes and their_shapes == shapes[::-1]:
+    answer_shapes = [getattr(change, "shape", None) for change in answer]
+    if answer_shapes != shapes and answer_shapes == shapes[::-1]:
         raise Rejected("The shapes are right but in reverse order. Which layer comes first?", SHAPE)
     return [
         as_matrix(change, f"The change to w{k + 1}", shapes[k]) for k, change in enumerate(answer)
     ]
 
 
-def _judge(rule: Rule, attempts: list[Attempt], altered: set[str]) -> Verdict:
-    wrong = [each for each in attempts if not all_agree(each.changes, each.trial.right)]
-    mistakes = mistakes_behind(attempts) if wrong else []
-    hints, names = [each.hint for each in mistakes], [each.name for each in mistakes]
-    convention = convention_of(attempts) if wrong else []
-    if convention:
+@np.errstate(all="ignore")  # the learner's changes may hold NaN or infinity
+def _judge(rule: Rule, results: list[RuleResult], altered: set[str]) -> Verdict:
+    wrong = [r for r in results if not all_agree(r.changes, r.network.correct_changes)]
+    mistakes = find_mistakes(results) if wrong else []
+    hints = [DESCRIPTIONS[mistake] for mistake in mistakes]
+    if wrong and (convention := _find_convention(results)):
         hints = [
             f"Your rule is right in another convention: {', '.join(convention)}. "
-            f"This check asks for {ASKED_FOR}, with the bias in the last row. {ANY_CODE}"
+            f"This check asks for {ASKED_FOR}, with the bias in the last row. {TRY_CHECK_MODEL}"
         ]
     if altered:
-        hints.insert(
-            0, f"{CHANGES_ITS_ARGUMENTS.hint} (It changed {' and '.join(sorted(altered))}.)"
-        )
-        names.insert(0, CHANGES_ITS_ARGUMENTS.name)
+        names = " and ".join(sorted(altered))
+        hints.insert(0, f"{DESCRIPTIONS[CHANGES_ITS_ARGUMENTS]} (It changed {names}.)")
+        mistakes.insert(0, CHANGES_ITS_ARGUMENTS)
 
-    if names or convention:
-        return Verdict("wrong", listed_hints(hints), tuple(names))
+    if hints:
+        return Verdict("wrong", listed_hints(hints), tuple(mistakes))
     if wrong:
         return _first_difference(rule, wrong[0])
-    sizes = ", ".join(attempt.trial.name for attempt in attempts)
+    sizes = ", ".join(result.network.name for result in results)
     return Verdict("right", f"Right: your changes match backpropagation's on networks of {sizes}.")
 
 
-def _first_difference(rule: Rule, attempt: Attempt) -> Verdict:
-    """In the order in which they are worked out, since a fault above spoils all that is below."""
-    trial, theirs = attempt
-    k = max(k for k, right in enumerate(trial.right) if not agree(theirs[k], right))
-    name = f"dw{k + 1}"
+def _first_difference(rule: Rule, result: RuleResult) -> Verdict:
+    """Search from the output layer back, since a mistake there spoils every earlier layer."""
+    changes, correct = result.changes, result.network.correct_changes
+    layer = max(k for k in range(len(changes)) if not agree(changes[k], correct[k]))
+    name = f"dw{layer + 1}"
     message = (
-        f"On a {trial.name} network the first matrix that differs, from the output down, "
-        f"is {name}. {_where_to_look(rule, attempt, k)}"
+        f"On a {result.network.name} network the first matrix that differs, from the output down, "
+        f"is {name}. {_where_to_look(rule, result, layer)}"
     )
-    return Verdict("wrong", message, compared=Comparison(name, theirs[k], trial.right[k]))
+    return Verdict("wrong", message, compared=Comparison(name, changes[layer], correct[layer]))
 
 
-def _where_to_look(rule: Rule, attempt: Attempt, k: int) -> str:
-    part = ChangeBlock(attempt, k, slice(None))
-    if not np.isfinite(part.theirs).all():
+def _where_to_look(rule: Rule, result: RuleResult, layer: int) -> str:
+    block = ChangeBlock(result, layer, ALL_ROWS)
+    if not np.isfinite(block.changes).all():
         return "It holds NaN or infinity: look for a division by zero, or a logarithm."
-    if part.is_mix_of(part.theirs):
+    if not block.has_gradient():
         return "It does not depend on the patterns at all. Where do the deltas come in?"
-    if part.is_mix_of(part.theirs, part.under([])):
+    if block.is_multiple(block.changes, block.correct):
         return "The deltas are right, so look at just what η multiplies, and what α does."
-    if k < len(attempt.changes) - 1:
+    if layer < len(result.changes) - 1:
+        next_w = f"w{layer + 2}"
         return (
-            f"The layers above it are right, so look at how the deltas get down through w{k + 2}."
+            f"The layers above it are right, so look at how the deltas get down through {next_w}."
         )
-    units = _units_of(rule, attempt.trial)
-    if units is None:
+    functions = _find_activation_functions(rule, result.network)
+    if functions is None:
         return "Check the forward pass first: every layer depends on it."
-    if units.words():
-        uses = " and ".join(units.words())
-        return f"Your forward pass has {uses}, but this check asks for {ASKED_FOR}. {ANY_CODE}"
+    if uses := " and ".join(_differences(*functions)):
+        return (
+            f"Your forward pass has {uses}, but this check asks for {ASKED_FOR}. {TRY_CHECK_MODEL}"
+        )
     return "Your forward pass is right, so look at the output deltas, and what multiplies them."
 
 
-def _units_of(rule: Rule, trial: SampleNetwork) -> Units | None:
-    """Its forward pass cannot be seen. But given its own outputs as targets, it changes nothing."""
-    arguments = trial.arguments
-    at_rest = arguments._replace(last_changes=[0 * last for last in arguments.last_changes])
-    for units in all_units():
-        outputs = forward(
-            arguments.weights, arguments.patterns, units.kind(arguments).units
-        ).outputs
+def _find_activation_functions(
+    rule: Rule, network: SampleNetwork
+) -> tuple[Activation, Activation] | None:
+    """Find the hidden and the output function of the rule's forward pass.
+
+    That pass cannot be watched. But a rule changes nothing if the targets are its own outputs.
+    """
+    no_momentum = [np.zeros_like(change) for change in network.arguments.last_changes]
+    arguments = network.arguments._replace(last_changes=no_momentum)
+    for hidden, output in product(HIDDEN_ACTIVATIONS.values(), ACTIVATIONS.values()):
+        functions = arguments.method(hidden, output).activation_functions
+        outputs = forward(arguments.weights, arguments.patterns, functions).outputs
+        given = deepcopy(arguments._replace(targets=outputs))
         try:
-            changes = _as_changes(call(rule, *deepcopy(at_rest._replace(targets=outputs))), trial)
+            changes = _as_changes(call(rule, *given), network)
         except Rejected:
             return None
-        if np.abs(changes[-1]).max() < 1e-5:
-            return units
+        if np.abs(changes[-1]).max() < NO_CHANGE:
+            return hidden, output
     return None
 
 
-# Here they are no mistakes.
-WAYS = [
-    {
-        "the mean over the patterns": Variant(MEAN_NOT_SUM, "patterns"),
-        "the mean over the patterns and outputs": Variant(MEAN_NOT_SUM, "patterns and outputs"),
-    },
-    {"a square with no ½": Variant(FACTOR_TWO, "doubled")},
-    {"the bias in the first row": Variant(WRONG_BIAS_ROW, "throughout")},
-]
-
-
-class Units(NamedTuple):
-    hidden: Activation
-    output: Activation
-
-    def kind(self, arguments: Arguments, loss: Loss = SSE) -> Kind:
-        return Kind([*(self.hidden for _ in arguments.weights[1:]), self.output], loss)
-
-    def words(self) -> list[str]:
-        """For what is not a sigmoid."""
-        named = {"hidden units": self.hidden, "outputs": self.output}
-        return [f"{unit.name} {where}" for where, unit in named.items() if unit is not SIGMOID]
-
-
-def all_units() -> Iterator[Units]:
-    return (Units(*pair) for pair in product(HIDDEN_ACTIVATIONS.values(), ACTIVATIONS.values()))
-
-
-def convention_of(attempts: Sequence[Attempt]) -> list[str]:
-    """In words, how it differs from ours; or nothing, if it is right under none."""
-    for units, loss in product(all_units(), LOSSES.values()):
-        if not loss.suits(units.output):
+def _find_convention(results: Sequence[RuleResult]) -> list[str]:
+    """Describe the convention in which the rule is right, or return [] if there is none."""
+    block = ChangeBlock(results[0], layer=-1, rows=ALL_ROWS)
+    for hidden, output, loss, bias in product(
+        HIDDEN_ACTIVATIONS.values(), ACTIVATIONS.values(), LOSSES.values(), BIAS_CONVENTIONS
+    ):
+        if not loss.suits(output):
             continue
-        for ways in product(*([None, *choices.items()] for choices in WAYS)):
-            chosen = dict(filter(None, ways))
-
-            if all(
-                all_agree(changes, _changes(list(chosen.values()), units, loss, trial.arguments))
-                for trial, changes in attempts
-            ):
-                return [*units.words(), *([] if loss is SSE else [loss.label]), *chosen]
+        # The remaining conventions only rescale the gradient, so its direction must be right.
+        method = results[0].network.arguments.method(hidden, output, loss)
+        if not block.is_multiple(block.changes, block.under(bias.values(), method)):
+            continue
+        for mean, half in product(MEAN_CONVENTIONS, HALF_CONVENTIONS):
+            convention = mean | half | bias
+            if all(_follows(result, convention, hidden, output, loss) for result in results):
+                return [*_differences(hidden, output, loss), *convention]
     return []
 
 
-def _changes(ways: list[Variant], units: Units, loss: Loss, arguments: Arguments) -> list[Matrix]:
-    return changes_under(ways, arguments, units.kind(arguments, loss))
+def _follows(
+    result: RuleResult, convention: Convention, hidden: Activation, output: Activation, loss: Loss
+) -> bool:
+    arguments = result.network.arguments
+    method = arguments.method(hidden, output, loss)
+    return all_agree(result.changes, changes_under(convention.values(), arguments, method))
+
+
+def _differences(hidden: Activation, output: Activation, loss: Loss = SSE) -> Iterator[str]:
+    """Name whatever differs from the sigmoid units and the loss that `check` asks for."""
+    if hidden is not SIGMOID:
+        yield f"{hidden.name} hidden units"
+    if output is not SIGMOID:
+        yield f"{output.name} outputs"
+    if loss is not SSE:
+        yield loss.label

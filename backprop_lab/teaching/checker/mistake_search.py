@@ -1,165 +1,196 @@
-"""Which known mistakes, however many, give just the numbers that a rule gave?
+"""Finding the known mistakes, however many, that give exactly the changes of a learner's rule.
 
-There are too many combinations to try. But each part of the changes depends on few mistakes, so the
-parts are explained one after another, from the output down.
+There are too many combinations to try them all. But each block of the changes depends on only a
+few mistakes, so the search explains one block after another, starting at the output layer.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.matrices import Matrix
+from ...engine.step import Method
 from ..mistakes.known_mistakes import (
-    RARER_MISTAKES,
+    MISTAKES,
+    RARE_MISTAKES,
     LayerRange,
-    Mistake,
     Variant,
     changes_under,
-    variants_in,
+    variants_of,
 )
-from .sample_networks import SampleNetwork, agree, all_agree
+from .sample_networks import SampleNetwork, agree, all_agree, is_negligible
 
-Explanation = tuple[Variant, ...]
-MOST_WITH_A_RARE_ONE, MOST_IN_HIDDEN_LAYERS_ALONE = 3, 2  # that only rescale a part
+type Explanation = tuple[Variant, ...]
+
+WEIGHT_ROWS, BIAS_ROW, ALL_ROWS = slice(-1), slice(-1, None), slice(None)
+POSITION_OF = {mistake: position for position, mistake in enumerate(MISTAKES)}
+# These two limits keep down the number of combinations of mistakes that rescale a block.
+MAX_WITH_A_RARE_MISTAKE = 3
+MAX_IN_HIDDEN_LAYERS_ONLY = 2
 
 
-class Attempt(NamedTuple):
-    """What the learner's rule made of one trial."""
+class RuleResult(NamedTuple):
+    """The changes that the learner's rule returned for one sample network."""
 
-    trial: SampleNetwork
+    network: SampleNetwork
     changes: list[Matrix]
 
 
-class ChangeBlock(NamedTuple):
-    """Some rows of one layer's changes, in one attempt."""
+def find_mistakes(results: Sequence[RuleResult]) -> list[str]:
+    """Name the mistakes that explain all these results, or none if nothing does."""
 
-    attempt: Attempt
-    layer: int
-    rows: slice
-
-    @property
-    def theirs(self) -> Matrix:
-        return self.attempt.changes[self.layer][self.rows]
-
-    def under(self, variants: Sequence[Variant]) -> Matrix:
-        return changes_under(variants, self.attempt.trial.arguments)[self.layer][self.rows]
-
-    def is_mix_of(self, values: Matrix, *others: Matrix) -> bool:
-        """Are they a sum of multiples of these, of the last changes and of the weights?"""
-        arguments = self.attempt.trial.arguments
-        given = [
-            each[self.layer][self.rows] for each in (arguments.last_changes, arguments.weights)
-        ]
-        columns = np.column_stack([each.ravel() for each in (*others, *given)])
-        if not np.isfinite(columns).all() or not np.isfinite(values).all():
-            return False
-        return agree(columns @ np.linalg.lstsq(columns, values.ravel())[0], values.ravel())
-
-
-def mistakes_behind(attempts: Sequence[Attempt]) -> list[Mistake]:
-    """Those that all the shortest explanations have in common."""
-
-    def explains(variants: Explanation) -> bool:
+    def explains_all(explanation: Explanation) -> bool:
         return all(
-            all_agree(changes, changes_under(variants, trial.arguments))
-            for trial, changes in attempts
+            all_agree(changes, changes_under(explanation, network.arguments))
+            for network, changes in results
         )
 
-    # Only a mistake on its own is looked for in the rarer places.
-    found: list[Explanation] = [(each,) for each in variants_in(*LayerRange) if explains((each,))]
-    return in_common(found or list(filter(explains, part_by_part(attempts[0]))))
+    # A single mistake is looked for in every range of layers, and several in the usual ones only.
+    singles = [(variant,) for variant in variants_of(MISTAKES, list(LayerRange))]
+    explanations: list[Explanation] = list(filter(explains_all, singles))
+    if not explanations:
+        explanations = list(filter(explains_all, _explain_blocks(results[0])))
+    return certain_mistakes(explanations)
 
 
-def in_common(explanations: Sequence[Explanation]) -> list[Mistake]:
-    fewest = min(map(len, explanations), default=0)
-    shortest = [[each.mistake for each in found] for found in explanations if len(found) == fewest]
-    if not shortest:
+def certain_mistakes(explanations: Sequence[Explanation]) -> list[str]:
+    """Name the mistakes that all the shortest explanations have in common."""
+    if not explanations:
         return []
-    return [mistake for mistake in shortest[0] if all(mistake in other for other in shortest)]
+    fewest = min(map(len, explanations))
+    first, *others = (_names(found) for found in explanations if len(found) == fewest)
+    return [mistake for mistake in first if all(mistake in other for other in others)]
 
 
-def part_by_part(attempt: Attempt) -> list[Explanation]:
-    unseen = variants_in(LayerRange.ALL, LayerRange.HIDDEN)
-    found: list[Explanation] = [()]
-    top = len(attempt.changes) - 1
-    for layer in range(top, max(top - 2, -1), -1):
-        if layer < top:
-            found = [each for explanation in found for each in with_one_only_on_top(explanation)]
-        for rows in (slice(-1), slice(-1, None)):
-            part = ChangeBlock(attempt, layer, rows)
-            showing = [each for each in unseen if not agree(part.under([each]), part.under([]))]
-            unseen = [each for each in unseen if each not in showing]
-            search = Search(part, showing)
-            found = [each for so_far in found for each in search.extended(so_far)]
-    return found
+def _names(explanation: Explanation) -> list[str]:
+    return [variant.mistake for variant in explanation]
 
 
-def with_one_only_on_top(explanation: Explanation) -> Iterator[Explanation]:
-    yield explanation
-    for k, variant in enumerate(explanation):
-        yield *explanation[:k], variant._replace(place=LayerRange.OUTPUT), *explanation[k + 1 :]
+def _explain_blocks(result: RuleResult) -> list[Explanation]:
+    """Explain the last two layers' changes, since every mistake shows in one of them."""
+    unseen = variants_of(MISTAKES, [LayerRange.ALL, LayerRange.HIDDEN])
+    explanations: list[Explanation] = [()]
+    output_layer = len(result.changes) - 1
+    for layer in reversed(range(len(result.changes))[-2:]):
+        if layer < output_layer:
+            explanations = list(_with_output_only_versions(explanations))
+        for rows in (WEIGHT_ROWS, BIAS_ROW):
+            block = ChangeBlock(result, layer, rows)
+            visible = [v for v in unseen if not agree(block.under([v]), block.correct)]
+            unseen = [variant for variant in unseen if variant not in visible]
+            search = BlockSearch(block, visible)
+            explanations = [longer for found in explanations for longer in search.extend(found)]
+    return explanations
 
 
-class Search:
-    """For what explains one part. Some mistakes turn the gradient, and some only rescale it."""
-
-    def __init__(self, part: ChangeBlock, showing: list[Variant]) -> None:
-        self.part, right = part, part.under([])
-        self.rescaling = [each for each in showing if part.is_mix_of(part.under([each]), right)]
-        self.turning = [each for each in showing if each not in self.rescaling]
-        if part.is_mix_of(part.theirs):  # there is no gradient in it
-            self.turning = []
-        self._known: list[tuple[Matrix, list[Explanation]]] = []
-
-    def turns_after(self, so_far: Explanation) -> list[Explanation]:
-        """Those that give the learner's direction. Explanations often share them."""
-        part, direction = self.part, self.part.under(so_far)
-        for known, turns in self._known:
-            if part.is_mix_of(direction, known) and part.is_mix_of(known, direction):
-                return turns
-        turns = [
-            each
-            for each in sets_of(not_yet_made(self.turning, so_far))
-            if part.is_mix_of(part.theirs, part.under(so_far + each))
-        ]
-        self._known.append((direction, turns))
-        return turns
-
-    def extended(self, so_far: Explanation) -> list[Explanation]:
-        """With the fewest more that explain this part too."""
-        part = self.part
-        if agree(part.theirs, part.under(so_far)):
-            return [so_far]
-        found: list[Explanation] = []
-        for turns in self.turns_after(so_far):
-            for scales in sets_of(not_yet_made(self.rescaling, so_far + turns)):
-                whole = so_far + turns + scales
-                if found and len(whole) > len(found[-1]):
-                    break
-                if is_worth_trying(scales) and agree(part.theirs, part.under(whole)):
-                    found.append(whole)
-        return found
+def _with_output_only_versions(explanations: Iterable[Explanation]) -> Iterator[Explanation]:
+    """Any one mistake that was seen in the output layer may have been made only there."""
+    for explanation in explanations:
+        yield explanation
+        for k, variant in enumerate(explanation):
+            output_only = variant._replace(layers=LayerRange.OUTPUT)
+            yield *explanation[:k], output_only, *explanation[k + 1 :]
 
 
-def not_yet_made(variants: list[Variant], made: Explanation) -> list[Variant]:
-    mistakes = {each.mistake for each in made}
-    return [each for each in variants if each.mistake not in mistakes]
+class ChangeBlock:
+    """Some rows of the change that the learner's rule returned for one layer."""
+
+    def __init__(self, result: RuleResult, layer: int, rows: slice) -> None:
+        self._arguments, self._layer, self._rows = result.network.arguments, layer, rows
+        self.changes = result.changes[layer][rows]
+        self.correct = result.network.correct_changes[layer][rows]
+        # Besides the gradient, a change may hold multiples of the last change and of the weights.
+        # Multiplying by this projection matrix removes both.
+        last_change, w = self._arguments.last_changes[layer], self._arguments.weights[layer]
+        other_terms = np.column_stack([last_change[rows].ravel(), w[rows].ravel()])
+        self._projection = np.eye(len(other_terms)) - other_terms @ np.linalg.pinv(other_terms)
+
+    def under(self, variants: Iterable[Variant], method: Method | None = None) -> Matrix:
+        """Return what this block would be under these mistakes."""
+        return changes_under(variants, self._arguments, method)[self._layer][self._rows]
+
+    def has_gradient(self) -> bool:
+        return not is_negligible(self._projection @ self.changes.ravel(), beside=self.changes)
+
+    def is_multiple(self, values: Matrix, of: Matrix) -> bool:
+        """Say whether the gradient in one version of the block is a multiple of that in another."""
+        gradient, direction = self._projection @ values.ravel(), self._projection @ of.ravel()
+        factor = gradient @ direction / (direction @ direction) if direction.any() else 0
+        return is_negligible(gradient - factor * direction, beside=values)
 
 
-def is_worth_trying(scales: Explanation) -> bool:
-    if sum(each.place is LayerRange.HIDDEN for each in scales) > MOST_IN_HIDDEN_LAYERS_ALONE:
+class BlockSearch:
+    """The search for the mistakes in one block.
+
+    Some mistakes change the direction of the gradient, and the others only rescale the terms of
+    the change. So the search first matches the direction, and then the scale.
+    """
+
+    def __init__(self, block: ChangeBlock, variants: list[Variant]) -> None:
+        self.block = block
+        self.rescaling = [v for v in variants if block.is_multiple(block.under([v]), block.correct)]
+        self.redirecting = [variant for variant in variants if variant not in self.rescaling]
+        self._known_directions: list[tuple[Matrix, list[Explanation]]] = []
+
+    def extend(self, explanation: Explanation) -> Iterator[Explanation]:
+        """Add the fewest mistakes with which an explanation explains this block too."""
+
+        def is_exact(changes: Matrix) -> bool:
+            return agree(self.block.changes, changes)
+
+        for redirection in self._redirections(explanation):
+            start = explanation + redirection
+            for rescaling in self._smallest_sets(start, self.rescaling, is_exact, _is_plausible):
+                yield start + rescaling
+
+    def _redirections(self, explanation: Explanation) -> list[Explanation]:
+        """Find the mistakes that turn an explanation's gradient into the learner's direction."""
+        block, direction = self.block, self.block.under(explanation)
+        # Many explanations have the same direction, and the search is slow.
+        for known, redirections in self._known_directions:
+            if block.is_multiple(direction, known) and block.is_multiple(known, direction):
+                return redirections
+        redirections = self._smallest_sets(
+            explanation, self.redirecting, lambda changes: block.is_multiple(block.changes, changes)
+        )
+        self._known_directions.append((direction, redirections))
+        return redirections
+
+    def _smallest_sets(
+        self,
+        start: Explanation,
+        variants: list[Variant],
+        matches: Callable[[Matrix], bool],
+        is_allowed: Callable[[Explanation], bool] = lambda added: True,
+    ) -> list[Explanation]:
+        """Search breadth first for the fewest variants to add so that the block matches."""
+        unused = [variant for variant in variants if variant.mistake not in _names(start)]
+        candidates: list[Explanation] = [()]
+        seen: set[bytes] = set()
+        while candidates:
+            results = {added: self.block.under(start + added) for added in candidates}
+            if found := [added for added, changes in results.items() if matches(changes)]:
+                return found
+            # If a smaller set gave the same numbers, then one of these mistakes hides another.
+            useful = [added for added, changes in results.items() if changes.tobytes() not in seen]
+            seen.update(changes.tobytes() for changes in results.values())
+            candidates = list(filter(is_allowed, _with_one_more(useful, unused)))
+        return []
+
+
+def _with_one_more(sets: list[Explanation], variants: list[Variant]) -> Iterator[Explanation]:
+    """Mistakes are added in the order of MISTAKES, so that no set is made twice."""
+    for added in sets:
+        last_position = POSITION_OF[added[-1].mistake] if added else -1
+        for variant in variants:
+            if POSITION_OF[variant.mistake] > last_position:
+                yield *added, variant
+
+
+def _is_plausible(rescaling: Explanation) -> bool:
+    hidden_only = sum(variant.layers is LayerRange.HIDDEN for variant in rescaling)
+    if hidden_only > MAX_IN_HIDDEN_LAYERS_ONLY:
         return False
-    has_a_rare_one = any(each.mistake in RARER_MISTAKES for each in scales)
-    return len(scales) <= MOST_WITH_A_RARE_ONE or not has_a_rare_one
-
-
-def sets_of(variants: Sequence[Variant]) -> Iterator[Explanation]:
-    """Each with one form, at most, of each mistake. The smaller come first."""
-    forms: dict[Mistake, list[Variant]] = {}
-    for variant in variants:
-        forms.setdefault(variant.mistake, []).append(variant)
-    for size in range(len(forms) + 1):
-        for chosen in combinations(forms.values(), size):
-            yield from product(*chosen)
+    has_rare_mistake = any(variant.mistake in RARE_MISTAKES for variant in rescaling)
+    return len(rescaling) <= MAX_WITH_A_RARE_MISTAKE or not has_rare_mistake

@@ -1,65 +1,66 @@
-"""The networks on which a learner's code is tried, and what the engine makes of them."""
+"""The random networks on which a learner's rule is tried, with the correct changes for each."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.activations import SIGMOID
 from ...engine.backprop import backpropagate
 from ...engine.formatting import dashed
-from ...engine.losses import SSE
 from ...engine.matrices import Layers, Matrix
-from ...engine.optimizers import MOMENTUM, Memory
-from ...engine.step import Batch, Method, Step
-from ..mistakes.backprop_stages import Arguments
+from ...engine.optimizers import Memory
+from ...engine.step import Batch, Step
+from ..mistakes.backprop_stages import RuleArguments
 
 LATER_HIDDEN_SIZES = [6, 8, 9, 10, 12, 13, 14]
-MOST_HIDDEN_LAYERS = 1 + len(LATER_HIDDEN_SIZES)
+MAX_HIDDEN_LAYERS = 1 + len(LATER_HIDDEN_SIZES)
+TOLERANCE = 2e-5  # loose enough for float32, or for derivatives from finite differences
 
 
 class SampleNetwork(NamedTuple):
-    name: str  # its sizes, as in 2-4-3
-    arguments: Arguments
-    right: Layers  # the changes
-
-
-def right_step(arguments: Arguments) -> Step:
-    weights, patterns, targets, eta, alpha, last_changes = arguments
-    method = Method([SIGMOID for _ in weights], SSE, MOMENTUM, eta, alpha)
-    memories = [Memory(change) for change in last_changes]
-    batch = Batch(patterns, targets, rows=np.arange(len(patterns)))
-    return backpropagate(weights, memories, batch, method)
+    name: str  # the sizes of the layers, as in 2-4-3
+    arguments: RuleArguments
+    correct_changes: Layers
 
 
 @cache
-def trials(hidden_layers: int) -> tuple[SampleNetwork, SampleNetwork]:
-    """No two sizes are alike, so a transpose in the wrong place cannot pass by luck."""
+def sample_networks(hidden_layers: int) -> tuple[SampleNetwork, SampleNetwork]:
+    """Neighbouring layers differ in size, so a misplaced transpose cannot pass by luck."""
     rng = np.random.default_rng(hidden_layers)
     first_hidden = [4, *LATER_HIDDEN_SIZES][:hidden_layers]
     second_hidden = [3, *LATER_HIDDEN_SIZES][:hidden_layers]
     return (
-        _drawn(rng, [2, *first_hidden, 3], rows=11, eta=0.7, alpha=0.6),
-        _drawn(rng, [5, *second_hidden, 1], rows=7, eta=1.3, alpha=0.35),
+        _random_network(rng, [2, *first_hidden, 3], examples=11, eta=0.7, alpha=0.6),
+        _random_network(rng, [5, *second_hidden, 1], examples=7, eta=1.3, alpha=0.35),
     )
 
 
-def _drawn(
-    rng: np.random.Generator, sizes: list[int], rows: int, eta: float, alpha: float
+def _random_network(
+    rng: np.random.Generator, sizes: list[int], examples: int, eta: float, alpha: float
 ) -> SampleNetwork:
-    shapes = [(below + 1, above) for below, above in zip(sizes, sizes[1:])]
+    shapes = [(inputs + 1, units) for inputs, units in pairwise(sizes)]
     weights = [rng.uniform(-1.5, 1.5, shape) for shape in shapes]
     last_changes = [rng.uniform(-0.05, 0.05, shape) for shape in shapes]
-    patterns = rng.uniform(-1, 2, (rows, sizes[0]))
-    targets = rng.uniform(0, 1, (rows, sizes[-1]))
-    arguments = Arguments(weights, patterns, targets, eta, alpha, last_changes)
-    return SampleNetwork(dashed(sizes), arguments, right_step(arguments).weight_changes)
+    patterns = rng.uniform(-1, 2, (examples, sizes[0]))
+    targets = rng.uniform(0, 1, (examples, sizes[-1]))
+    arguments = RuleArguments(weights, patterns, targets, eta, alpha, last_changes)
+    return SampleNetwork(dashed(sizes), arguments, correct_step(arguments).weight_changes)
 
 
-def agree(theirs: Matrix, right: Matrix) -> bool:
-    """Loose enough for single precision, or for slopes found by nudging."""
-    return bool(np.abs(theirs - right).max() <= 2e-5 * np.abs(right).max())
+def correct_step(arguments: RuleArguments) -> Step:
+    memories = [Memory(change) for change in arguments.last_changes]
+    batch = Batch(arguments.patterns, arguments.targets, rows=np.arange(len(arguments.patterns)))
+    return backpropagate(arguments.weights, memories, batch, arguments.method())
 
 
-def all_agree(theirs: Layers, right: Layers) -> bool:
-    return all(map(agree, theirs, right))
+def agree(actual: Matrix, expected: Matrix) -> bool:
+    return is_negligible(actual - expected, beside=expected)
+
+
+def all_agree(actual: Layers, expected: Layers) -> bool:
+    return all(map(agree, actual, expected))
+
+
+def is_negligible(difference: Matrix, beside: Matrix) -> bool:
+    return bool(np.abs(difference).max() <= TOLERANCE * np.abs(beside).max() < np.inf)

@@ -1,4 +1,4 @@
-"""What a check says."""
+"""The result of a check, and how it is shown in a terminal and in a notebook."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,18 +14,23 @@ NOT_ATTEMPTED = "This is not attempted yet."
 CANNOT_TELL = "This cannot be checked."
 
 Outcome = Literal["right", "wrong", "unsure"]
+# The reasons for an "unsure" verdict that another part of a check may act on.
+Doubt = Literal["unexplained", "unknown loss"]
+
 SYMBOLS = {"right": "✓", "wrong": "✗", "unsure": "○"}
 COLOURS = {"right": "#009E73", "wrong": formatting.VERMILION, "unsure": "#999999"}
 
 
 class Comparison(NamedTuple):
+    """A learner's matrix beside the right one."""
+
     name: str
-    theirs: Matrix
+    actual: Matrix
     right: Matrix
-    given: Sequence[tuple[str, Matrix]] = ()  # from which the right one can be worked out
+    given: Sequence[tuple[str, Matrix]] = ()  # the inputs, so that it can be worked out by hand
 
     def tables(self) -> list[tuple[str, Matrix]]:
-        answers = [(f"Your {self.name}", self.theirs), (f"The right {self.name}", self.right)]
+        answers = [(f"Your {self.name}", self.actual), (f"The right {self.name}", self.right)]
         return [*self.given, *answers]
 
 
@@ -51,13 +56,14 @@ class ReportTable(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdict:
-    """True if the answer is right, so it works in `assert verdict, verdict.message`."""
+    """What a check found. Only a "right" verdict is true, so `assert verdict` works."""
 
     outcome: Outcome
     message: str
-    mistakes: tuple[str, ...] = ()  # their names, if the behaviour shows them for certain
+    mistakes: tuple[str, ...] = ()  # the names of the mistakes that are certain
     compared: Comparison | None = None
     tables: Sequence[ReportTable] = ()
+    doubt: Doubt | None = None
 
     @property
     def right(self) -> bool:
@@ -86,7 +92,7 @@ class Verdict:
         symbol, colour = SYMBOLS[self.outcome], COLOURS[self.outcome]
         tables = "".join(table.as_html() for table in self.tables)
         if self.compared:
-            tables += "".join(formatting.table(*each) for each in self.compared.tables())
+            tables += "".join(formatting.table(*table) for table in self.compared.tables())
         return (
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
             f'<div style="white-space:pre-wrap">{symbol} {escape(self.message)}</div>{tables}</div>'
@@ -100,11 +106,11 @@ def listed_hints(hints: Sequence[str]) -> str:
 
 
 class Rejected(Exception):
-    """Carries a verdict out of the middle of a check."""
+    """This exception ends a check early, and carries the verdict to the check's entry point."""
 
     def __init__(self, message: str, *mistakes: str, outcome: Outcome = "wrong") -> None:
         self.verdict = Verdict(outcome, message, mistakes)
 
 
-def cannot_tell(why: str) -> Rejected:
-    return Rejected(f"{CANNOT_TELL} {why}", outcome="unsure")
+def cannot_tell(reason: str) -> Rejected:
+    return Rejected(f"{CANNOT_TELL} {reason}", outcome="unsure")

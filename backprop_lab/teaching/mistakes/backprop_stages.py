@@ -1,8 +1,8 @@
-"""A right backpropagation, whose every stage can be overridden.
+"""A correct backpropagation in which the result of any stage can be overridden.
 
-A mistake is an override of a stage: see known_mistakes.py. With no overrides, the changes are the
-engine's, but for the last bit. The products are grouped as a student would type them, and must
-stay so: a run under a mistake can be chaotic, and the lessons quote such runs.
+known_mistakes.py makes each mistake by overriding stages. With no overrides, `changes_with` gives
+the engine's changes, apart from rounding. Keep the products grouped as a student would type them,
+because a run with a mistake can be chaotic, and the lessons quote such runs.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,8 +20,8 @@ from ...engine.optimizers import MOMENTUM
 from ...engine.step import Method
 
 
-class Arguments(NamedTuple):
-    """What a rule is given."""
+class RuleArguments(NamedTuple):
+    """The arguments with which an update rule is called."""
 
     weights: list[Matrix]
     patterns: Matrix
@@ -30,122 +30,119 @@ class Arguments(NamedTuple):
     alpha: float
     last_changes: list[Matrix]
 
-
-class Kind(NamedTuple):
-    """Of network. A rule's is sigmoid throughout, with SSE."""
-
-    units: Sequence[Activation]
-    loss: Loss = SSE
+    def method(
+        self, hidden: Activation = SIGMOID, output: Activation = SIGMOID, loss: Loss = SSE
+    ) -> Method:
+        """Describe the training. The defaults are what a learner's rule must implement."""
+        functions = [hidden] * (len(self.weights) - 1) + [output]
+        return Method(functions, loss, MOMENTUM, self.eta, self.alpha)
 
 
 class Stage(Enum):
-    """In the order in which a layer goes through them."""
+    """The values that a layer computes, in order."""
 
-    SENDING_UP = auto()  # the activities below and the bias unit, as the forward pass uses them
-    SLOPE_ARGUMENT = auto()  # the o of o (1 − o)
-    THROUGH_SLOPE = auto()  # the blame times the slope
+    FORWARD_INPUT = auto()  # the layer's inputs and the bias unit, in the forward pass
+    DERIVATIVE_ARGUMENT = auto()  # the o in the derivative o (1 − o)
+    TIMES_DERIVATIVE = auto()  # the upstream error times the derivative
     DELTA = auto()  # that product, as the later stages use it
-    SENDING_FOR_STEP = auto()  # the activities below and the bias unit, as the step uses them
-    STEP = auto()  # η sending.T @ δ
+    STEP_INPUT = auto()  # the layer's inputs and the bias unit, as the step uses them
+    STEP = auto()  # η inputs.T @ δ
     MOMENTUM = auto()  # α Δw_last
     CHANGE = auto()  # the step plus the momentum
-    RETURNED = auto()  # what the rule gives back for this layer
-    SENT_DOWN = auto()  # what travels to the layer below
-    WEIGHTS_DOWN = auto()  # the weights that it travels through
-    ROWS_DOWN = auto()  # those weights, less the bias row
+    RETURNED = auto()  # what the rule returns for this layer
+    SENT_BACK = auto()  # the deltas that are sent back to the previous layer
+    BACKWARD_WEIGHTS = auto()  # the weights through which they are sent
+    BACKWARD_ROWS = auto()  # those weights without the bias row
 
 
 class Override(NamedTuple):
-    """Overrides of one stage are applied in turn, each to what the one before gave.
+    """A function that takes a stage's result, leaves it unaltered, and returns a replacement.
 
-    So that they combine in any order, one that ignores what it is given needs a stage to itself.
+    Several overrides of one stage are applied in turn, so an override that ignores its argument
+    hides the earlier ones.
     """
 
     stage: Stage
-    instead: Callable[
-        [Matrix, LayerValues], Matrix
-    ]  # from the stage's result; it must not alter that
+    replace: Callable[[Matrix, LayerValues], Matrix]
 
 
 @dataclass(slots=True)
 class LayerValues:
-    """One layer's numbers. An override may use any that come before its own stage."""
+    """One layer's numbers. An override may read any that are computed before its own stage."""
 
-    arguments: Arguments
+    arguments: RuleArguments
+    method: Method
     overrides: Sequence[Override]
     w: Matrix
     last_change: Matrix
-    unit: Activation
-    loss: Loss
-    above: LayerValues | None = None
-    below: Matrix = field(init=False)
+    function: Activation
+    output_layer: LayerValues | None = None  # None in the output layer itself
+    inputs: Matrix = field(init=False)
     net: Matrix = field(init=False)
-    activity: Matrix = field(init=False)
-    blame: Matrix = field(init=False)
+    activations: Matrix = field(init=False)
+    upstream: Matrix = field(init=False)  # the error that reaches the layer's units
     delta: Matrix = field(init=False)
     step: Matrix = field(init=False)
     change: Matrix = field(init=False)
-    w_down: Matrix = field(init=False)
+    backward_w: Matrix = field(init=False)
 
-    def at(self, stage: Stage, result: Matrix) -> Matrix:
+    def apply(self, stage: Stage, result: Matrix) -> Matrix:
+        """Return the result of a stage, after any overrides."""
         for override in self.overrides:
             if override.stage is stage:
-                result = override.instead(result, self)
+                result = override.replace(result, self)
         return result
 
-    def forward(self, below: Matrix) -> Matrix:
-        self.below = below
-        self.net = self.at(Stage.SENDING_UP, with_bias(below)) @ self.w
-        self.activity = self.unit.activate(self.net)
-        return self.activity
+    def forward(self, inputs: Matrix) -> Matrix:
+        self.inputs = with_bias(inputs)
+        self.net = self.apply(Stage.FORWARD_INPUT, self.inputs) @ self.w
+        self.activations = self.function.activate(self.net)
+        return self.activations
 
-    def learn(self, blame: Matrix) -> Matrix:
-        """From the blame that reaches the layer's units to the change in its weights."""
-        self.blame = blame
-        o = self.at(Stage.SLOPE_ARGUMENT, self.activity)
-        through_slope = self.at(Stage.THROUGH_SLOPE, self.through_slope(o))
-        self.delta = self.at(Stage.DELTA, through_slope)
+    def weight_change(self, upstream: Matrix) -> Matrix:
+        self.upstream = upstream
+        o = self.apply(Stage.DERIVATIVE_ARGUMENT, self.activations)
+        product = self.apply(Stage.TIMES_DERIVATIVE, self._times_derivative(o))
+        self.delta = self.apply(Stage.DELTA, product)
 
-        sending = self.at(Stage.SENDING_FOR_STEP, with_bias(self.below))
-        self.step = self.at(Stage.STEP, self.arguments.eta * sending.T @ self.delta)
-        momentum = self.at(Stage.MOMENTUM, self.arguments.alpha * self.last_change)
-        self.change = self.at(Stage.CHANGE, self.step + momentum)
-        return self.at(Stage.RETURNED, self.change)
+        inputs = self.apply(Stage.STEP_INPUT, self.inputs)
+        self.step = self.apply(Stage.STEP, self.arguments.eta * inputs.T @ self.delta)
+        momentum = self.apply(Stage.MOMENTUM, self.arguments.alpha * self.last_change)
+        self.change = self.apply(Stage.CHANGE, self.step + momentum)
+        return self.apply(Stage.RETURNED, self.change)
 
-    def through_slope(self, o: Matrix) -> Matrix:
-        if self.unit is SIGMOID and self.loss is SSE:
-            return self.blame * o * (1 - o)
-        method = Method([self.unit], self.loss, MOMENTUM, self.arguments.eta, self.arguments.alpha)
-        return output_deltas(self.blame, self.net, o, method)
+    def _times_derivative(self, o: Matrix) -> Matrix:
+        if self.function is SIGMOID and self.method.loss is SSE:
+            return self.upstream * o * (1 - o)
+        if self.output_layer is None:
+            return output_deltas(self.upstream, self.net, o, self.method)
+        return self.upstream * self.function.derivative(self.net, o)
 
-    @property
-    def top(self) -> LayerValues:
-        return self.above.top if self.above else self
-
-    def blame_below(self) -> Matrix:
-        sent = self.at(Stage.SENT_DOWN, self.delta)
-        self.w_down = self.at(Stage.WEIGHTS_DOWN, self.w)
-        blame: Matrix = sent @ self.at(Stage.ROWS_DOWN, without_bias(self.w_down)).T
-        return blame
+    def backward(self) -> Matrix:
+        """Return the error that reaches the previous layer's units."""
+        sent = self.apply(Stage.SENT_BACK, self.delta)
+        self.backward_w = self.apply(Stage.BACKWARD_WEIGHTS, self.w)
+        upstream: Matrix = sent @ self.apply(Stage.BACKWARD_ROWS, without_bias(self.backward_w)).T
+        return upstream
 
 
 @np.errstate(all="ignore")  # a mistake may well overflow
 def changes_with(
-    overrides: Sequence[Sequence[Override]], arguments: Arguments, kind: Kind | None = None
+    overrides: Sequence[Sequence[Override]], arguments: RuleArguments, method: Method
 ) -> list[Matrix]:
-    """The change to each layer, given a list of overrides for each layer."""
-    units, loss = kind or Kind([SIGMOID for _ in overrides])
-    layers: list[LayerValues] = []
-    activity = arguments.patterns
-    for own, w, last, unit in zip(overrides, arguments.weights, arguments.last_changes, units):
-        layer = LayerValues(arguments, own, w, last, unit, SSE)  # whose deltas are blame × slope
-        activity = layer.forward(activity)
-        if layers:
-            layers[-1].above = layer
-        layers.append(layer)
-    layers[-1].loss = loss
+    """Return the change to each layer's weights, given a list of overrides for each layer."""
+    per_layer = zip(
+        overrides, arguments.weights, arguments.last_changes, method.activation_functions
+    )
+    layers = [LayerValues(arguments, method, *values) for values in per_layer]
+    for hidden_layer in layers[:-1]:
+        hidden_layer.output_layer = layers[-1]
 
-    changes = [layers[-1].learn(arguments.targets - activity)]
-    for k in range(len(layers) - 1, 0, -1):
-        changes.insert(0, layers[k - 1].learn(layers[k].blame_below()))
+    activations = arguments.patterns
+    for layer in layers:
+        activations = layer.forward(activations)
+
+    changes = [layers[-1].weight_change(arguments.targets - activations)]
+    for k in reversed(range(len(layers) - 1)):
+        changes.insert(0, layers[k].weight_change(layers[k + 1].backward()))
     return changes

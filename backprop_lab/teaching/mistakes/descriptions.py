@@ -1,9 +1,12 @@
 """Every mistake that has a name, and what a learner is told about it.
 
-The worksheets, the lessons' exercises and the checks of code all use these. A description is shown
-only when the mistake gives exactly the learner's numbers. It points the way without giving the
-answer.
+The worksheets, the exercises and the checker show a description only when the mistake gives exactly
+the learner's numbers. A description points the way without giving the answer.
 """
+
+# These two mistakes show in how a function behaves, and not in its numbers.
+CHANGES_ITS_ARGUMENTS = "changes-its-arguments"
+SHAPE = "shape"  # this one has no fixed description, since the hint depends on the shape
 
 DESCRIPTIONS = {
     # In the forward pass
@@ -91,7 +94,7 @@ DESCRIPTIONS = {
     ),
     "decimal-point": "The digits are right, but the decimal point is in the wrong place.",
     "rounding": "It is close. Check each number that went into it, and keep all their decimals.",
-    "changes-its-arguments": (
+    CHANGES_ITS_ARGUMENTS: (
         "The function alters an argument that its caller still needs. Look for += or an "
         "assignment into an argument."
     ),

@@ -1,347 +1,240 @@
-"""What each mistake does to a backpropagation in code. descriptions.py has the words for it.
+"""What each known mistake does to the numbers of backpropagation.
 
-A mistake can be made in several forms, and each form overrides stages of a right backpropagation.
-
-Mistakes as they are made: each in one of its forms, and in some of the layers.
+The tables COMMON_MISTAKES and RARE_MISTAKES list the forms in which each mistake can be made, and
+the stages (see backprop_stages.py) that each form overrides. `changes_under` computes an update
+with any choice of them. descriptions.py has what the learner is told.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.activations import SIGMOID, TANH, Activation, sigmoid_derivative
 from ...engine.matrices import Matrix
-from .backprop_stages import Arguments, Kind, LayerValues, Override, Stage, changes_with
-from .descriptions import DESCRIPTIONS
+from ...engine.step import Method
+from .backprop_stages import LayerValues, Override, RuleArguments, Stage, changes_with
+
+type Forms = dict[str, list[Override]]  # by name, with the most common form first
 
 
-@dataclass(frozen=True, eq=False)
-class Mistake:
-    name: str
-    forms: Mapping[str, Sequence[Override]]  # the commonest first
+class LayerRange(Enum):
+    """The layers in which a mistake is made, as a slice of the list of layers."""
 
-    @property
-    def hint(self) -> str:
-        return DESCRIPTIONS[self.name]
+    ALL = slice(None)
+    OUTPUT = slice(-1, None)
+    HIDDEN = slice(None, -1)
+    FIRST = slice(None, 1)
+    LAST_HIDDEN = slice(-2, -1)
+    ALL_BUT_FIRST = slice(1, None)
+
+
+class Variant(NamedTuple):
+    """One form of a mistake, made in some of the layers."""
+
+    mistake: str
+    form: str
+    layers: LayerRange = LayerRange.ALL
+
+
+def changes_under(
+    variants: Iterable[Variant], arguments: RuleArguments, method: Method | None = None
+) -> list[Matrix]:
+    """Return the changes of a rule that makes exactly these mistakes."""
+    overrides = overrides_for(variants, len(arguments.weights))
+    return changes_with(overrides, arguments, method or arguments.method())
+
+
+def overrides_for(variants: Iterable[Variant], layer_count: int) -> list[list[Override]]:
+    overrides: list[list[Override]] = [[] for _ in range(layer_count)]
+    for mistake, form, layers in variants:
+        for layer_overrides in overrides[layers.value]:
+            layer_overrides.extend(MISTAKES[mistake][form])
+    return overrides
+
+
+def variants_of(mistakes: Iterable[str], ranges: Sequence[LayerRange]) -> list[Variant]:
+    """List every form of these mistakes, in each of these ranges of layers."""
+    variants = []
+    for mistake in mistakes:
+        for form in MISTAKES[mistake]:
+            variants += [Variant(mistake, form, layers) for layers in ranges]
+    return variants
+
+
+def scaled(stage: Stage, factor: Callable[[RuleArguments], float]) -> Override:
+    return Override(stage, lambda matrix, layer: factor(layer.arguments) * matrix)
+
+
+def with_derivative_of(function: Activation) -> Override:
+    def delta(product: Matrix, layer: LayerValues) -> Matrix:
+        return layer.upstream * function.derivative(layer.net, layer.activations)
+
+    return Override(Stage.TIMES_DERIVATIVE, delta)
 
 
 def negated(matrix: Matrix, layer: LayerValues) -> Matrix:
     return -matrix
 
 
-SIGN = Mistake(
-    "sign",
-    forms={
-        "gradient": [Override(Stage.STEP, negated)],
-        "delta": [Override(Stage.DELTA, negated)],
-        "whole change": [Override(Stage.CHANGE, negated)],
-        "momentum": [Override(Stage.MOMENTUM, negated)],
-    },
-)
-
-
-def the_blame(matrix: Matrix, layer: LayerValues) -> Matrix:
-    return layer.blame
-
-
-MISSING_SLOPE = Mistake(
-    "missing-slope",
-    forms={"delta": [Override(Stage.THROUGH_SLOPE, the_blame)]},
-)
-
-SLOPE_OF_WRONG_ARGUMENT = Mistake(
-    "slope-of-wrong-argument",
-    forms={
-        "sigmoid twice": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.unit.activate(o))],
-        "net input": [Override(Stage.SLOPE_ARGUMENT, lambda o, layer: layer.net)],
-    },
-)
-
-
-UPDATED_WEIGHTS = Mistake(
-    "updated-weights",
-    forms={
-        "with momentum": [Override(Stage.WEIGHTS_DOWN, lambda w, layer: w + layer.change)],
-        "without momentum": [Override(Stage.WEIGHTS_DOWN, lambda w, layer: w + layer.step)],
-    },
-)
+def upstream_error(matrix: Matrix, layer: LayerValues) -> Matrix:
+    return layer.upstream
 
 
 def bias_row_zeroed(matrix: Matrix, layer: LayerValues) -> Matrix:
-    result = matrix.copy()
-    result[-1] = 0
-    return result
-
-
-BIAS_NOT_LEARNING = Mistake(
-    "bias-not-learning",
-    forms={
-        "frozen": [
-            Override(Stage.STEP, bias_row_zeroed),
-            Override(Stage.MOMENTUM, bias_row_zeroed),
-        ],
-        "only momentum": [Override(Stage.STEP, bias_row_zeroed)],
-    },
-)
-
-
-def ones_first(sending: Matrix, layer: LayerValues) -> Matrix:
-    return np.concatenate((sending[:, -1:], sending[:, :-1]), axis=1)
-
-
-ONES_FIRST_UP = Override(Stage.SENDING_UP, ones_first)
-ONES_FIRST_FOR_STEP = Override(Stage.SENDING_FOR_STEP, ones_first)
-FIRST_ROW_DROPPED = Override(Stage.ROWS_DOWN, lambda rows, layer: layer.w_down[1:])
-LAST_UNIT_DROPPED = Override(Stage.ROWS_DOWN, lambda rows, layer: np.roll(layer.w_down, 1, 0)[:-1])
-
-WRONG_BIAS_ROW = Mistake(
-    "wrong-bias-row",
-    forms={
-        "backward": [FIRST_ROW_DROPPED],
-        "backward, from a bias that is first": [LAST_UNIT_DROPPED],
-        "throughout": [ONES_FIRST_UP, ONES_FIRST_FOR_STEP, FIRST_ROW_DROPPED],
-        "gradient": [ONES_FIRST_FOR_STEP],
-        "ones first": [ONES_FIRST_UP, ONES_FIRST_FOR_STEP],
-        "forward": [ONES_FIRST_UP],
-        "forward and backward": [ONES_FIRST_UP, FIRST_ROW_DROPPED],
-    },
-)
-
-ERROR_NOT_DELTA = Mistake(
-    "error-not-delta",
-    forms={"passed down": [Override(Stage.SENT_DOWN, the_blame)]},
-)
-
-
-def per_pattern(matrix: Matrix, layer: LayerValues) -> Matrix:
-    return matrix / len(layer.arguments.patterns)
-
-
-def per_target(matrix: Matrix, layer: LayerValues) -> Matrix:
-    return matrix / layer.arguments.targets.size
-
-
-def bias_row_per_pattern(step: Matrix, layer: LayerValues) -> Matrix:
-    return np.concatenate((step[:-1], per_pattern(step[-1:], layer)))
-
-
-def other_rows_per_pattern(step: Matrix, layer: LayerValues) -> Matrix:
-    return np.concatenate((per_pattern(step[:-1], layer), step[-1:]))
-
-
-MEAN_NOT_SUM = Mistake(
-    "mean-not-sum",
-    forms={
-        "patterns": [Override(Stage.STEP, per_pattern)],
-        "patterns and outputs": [Override(Stage.STEP, per_target)],
-        "bias only": [Override(Stage.STEP, bias_row_per_pattern)],
-        "all but bias": [Override(Stage.STEP, other_rows_per_pattern)],
-        "each delta": [Override(Stage.DELTA, per_pattern)],
-        "whole change": [Override(Stage.CHANGE, per_pattern)],
-    },
-)
-
-FACTOR_TWO = Mistake(
-    "factor-two",
-    forms={
-        "doubled": [Override(Stage.STEP, lambda step, layer: 2 * step)],
-        "halved": [Override(Stage.STEP, lambda step, layer: step / 2)],
-        "each delta": [Override(Stage.DELTA, lambda delta, layer: 2 * delta)],
-    },
-)
-
-NO_MOMENTUM = Mistake(
-    "no-momentum",
-    forms={"dropped": [Override(Stage.MOMENTUM, lambda momentum, layer: np.zeros_like(momentum))]},
-)
-
-RETURNS_WEIGHTS = Mistake(
-    "returns-weights",
-    forms={
-        "new weights": [Override(Stage.RETURNED, lambda change, layer: layer.w + change)],
-        "old weights": [Override(Stage.RETURNED, lambda change, layer: layer.w)],
-    },
-)
+    return np.concatenate((matrix[:-1], np.zeros_like(matrix[-1:])))
 
 
 def bias_row_totalled(step: Matrix, layer: LayerValues) -> Matrix:
     return np.concatenate((step[:-1], np.full_like(step[-1:], step[-1].sum())))
 
 
-BIAS_SUMMED_WITHOUT_AXIS = Mistake(
-    "bias-summed-without-axis",
-    forms={"sum": [Override(Stage.STEP, bias_row_totalled)]},
-)
+def ones_first(inputs: Matrix, layer: LayerValues) -> Matrix:
+    return np.concatenate((inputs[:, -1:], inputs[:, :-1]), axis=1)
 
 
-def spread_over(values: Matrix, like: Matrix) -> Matrix:
-    """Unit for unit if the layers are equally wide. Otherwise each unit gets their total."""
-    if values.shape == like.shape:
-        return values
-    return np.broadcast_to(values.sum(axis=1, keepdims=True), like.shape)
+def averaged(matrix: Matrix, layer: LayerValues) -> Matrix:
+    return matrix / len(layer.arguments.patterns)
 
 
-def the_output_delta(delta: Matrix, layer: LayerValues) -> Matrix:
-    return spread_over(layer.top.delta, delta) if layer.above else delta
+def averaged_over_targets(matrix: Matrix, layer: LayerValues) -> Matrix:
+    return matrix / layer.arguments.targets.size
 
 
-OUTPUT_DELTA_REUSED = Mistake(
-    "output-delta-reused",
-    forms={
-        "as its own": [Override(Stage.DELTA, the_output_delta)],
-        "sent down again": [Override(Stage.SENT_DOWN, the_output_delta)],
-    },
-)
+def bias_row_averaged(step: Matrix, layer: LayerValues) -> Matrix:
+    return np.concatenate((step[:-1], averaged(step[-1:], layer)))
+
+
+def other_rows_averaged(step: Matrix, layer: LayerValues) -> Matrix:
+    return np.concatenate((averaged(step[:-1], layer), step[-1:]))
+
+
+def output_delta(delta: Matrix, layer: LayerValues) -> Matrix:
+    """If the layers differ in width, each unit gets the total of the output deltas."""
+    if layer.output_layer is None:
+        return delta
+    reused = layer.output_layer.delta
+    if reused.shape == delta.shape:
+        return reused
+    return np.broadcast_to(reused.sum(axis=1, keepdims=True), delta.shape)
 
 
 def no_weights(rows: Matrix, layer: LayerValues) -> Matrix:
+    """If the layers differ in width, each unit gets the total of the next layer's deltas."""
     return np.eye(len(rows)) if len(rows) == rows.shape[1] else np.ones_like(rows)
 
 
-NO_WEIGHTS_DOWN = Override(Stage.ROWS_DOWN, no_weights)
-
-ERROR_NOT_THROUGH_WEIGHTS = Mistake(
-    "error-not-through-weights",
-    forms={
-        "delta": [NO_WEIGHTS_DOWN],
-        "error": [NO_WEIGHTS_DOWN, Override(Stage.SENT_DOWN, the_blame)],
-    },
-)
-
-MISTAKES = (
-    SIGN,
-    MISSING_SLOPE,
-    SLOPE_OF_WRONG_ARGUMENT,
-    UPDATED_WEIGHTS,
-    BIAS_NOT_LEARNING,
-    WRONG_BIAS_ROW,
-    ERROR_NOT_DELTA,
-    MEAN_NOT_SUM,
-    FACTOR_TWO,
-    NO_MOMENTUM,
-    RETURNS_WEIGHTS,
-    BIAS_SUMMED_WITHOUT_AXIS,
-    OUTPUT_DELTA_REUSED,
-    ERROR_NOT_THROUGH_WEIGHTS,
-)
-
-
-def rescaled(stage: Stage, factor: Callable[[Arguments], float]) -> list[Override]:
-    return [Override(stage, lambda matrix, layer: factor(layer.arguments) * matrix)]
-
-
-def swapped_arguments(delta: Matrix, layer: LayerValues) -> Matrix:
-    return delta if layer.above else -layer.blame * sigmoid_derivative(layer.arguments.targets)
-
-
-def by_slope_of(unit: Activation, delta: Matrix, layer: LayerValues) -> Matrix:
-    return layer.blame * unit.derivative(layer.net, layer.activity)
-
-
-ETA_LEFT_OUT = Mistake(
-    "missing-rate", forms={"left out": rescaled(Stage.STEP, lambda given: 1 / given.eta)}
-)
-ETA_MISPLACED = Mistake(
-    "misplaced-rate",
-    forms={
-        "damped": rescaled(Stage.STEP, lambda given: 1 - given.alpha),
-        "on the momentum too": rescaled(Stage.MOMENTUM, lambda given: given.eta),
-        "swapped with α": [
-            *rescaled(Stage.STEP, lambda given: given.alpha / given.eta),
-            *rescaled(Stage.MOMENTUM, lambda given: given.eta / given.alpha),
-        ],
-    },
-)
-ALPHA_LEFT_OUT = Mistake(
-    "missing-alpha",
-    forms={"left out": rescaled(Stage.MOMENTUM, lambda given: 1 / given.alpha)},
-)
-TARGETS_FOR_OUTPUTS = Mistake(
-    "swapped-targets",
-    forms={"swapped": [Override(Stage.THROUGH_SLOPE, swapped_arguments)]},
-)
-WRONG_SLOPE = Mistake(
-    "wrong-slope",
-    forms={
-        "the sigmoid's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, SIGMOID))],
-        "tanh's": [Override(Stage.THROUGH_SLOPE, partial(by_slope_of, TANH))],
-    },
-)
+def targets_swapped(delta: Matrix, layer: LayerValues) -> Matrix:
+    if layer.output_layer is None:
+        return -layer.upstream * sigmoid_derivative(layer.arguments.targets)
+    return delta
 
 
 def without_first_factor(delta: Matrix, layer: LayerValues) -> Matrix:
-    return layer.blame * (1 - layer.activity) if layer.unit is SIGMOID else delta
+    return layer.upstream * (1 - layer.activations) if layer.function is SIGMOID else delta
 
 
 def without_second_factor(delta: Matrix, layer: LayerValues) -> Matrix:
-    return layer.blame * layer.activity if layer.unit is SIGMOID else delta
+    return layer.upstream * layer.activations if layer.function is SIGMOID else delta
 
 
-INCOMPLETE_SLOPE = Mistake(
-    "incomplete-slope",
-    forms={
-        "no o": [Override(Stage.THROUGH_SLOPE, without_first_factor)],
-        "no 1 − o": [Override(Stage.THROUGH_SLOPE, without_second_factor)],
+ONES_FIRST_FORWARD = Override(Stage.FORWARD_INPUT, ones_first)
+ONES_FIRST_IN_STEP = Override(Stage.STEP_INPUT, ones_first)
+FIRST_ROW_DROPPED = Override(Stage.BACKWARD_ROWS, lambda rows, layer: layer.backward_w[1:])
+LAST_UNIT_DROPPED = Override(
+    Stage.BACKWARD_ROWS, lambda rows, layer: np.roll(layer.backward_w, 1, axis=0)[:-1]
+)
+NO_BACKWARD_WEIGHTS = Override(Stage.BACKWARD_ROWS, no_weights)
+ERROR_SENT_BACK = Override(Stage.SENT_BACK, upstream_error)
+NO_BIAS_STEP = Override(Stage.STEP, bias_row_zeroed)
+
+COMMON_MISTAKES: dict[str, Forms] = {
+    "sign": {
+        "gradient": [Override(Stage.STEP, negated)],
+        "delta": [Override(Stage.DELTA, negated)],
+        "whole change": [Override(Stage.CHANGE, negated)],
+        "momentum": [Override(Stage.MOMENTUM, negated)],
     },
-)
-UNSIGNED_ERROR = Mistake(
-    "unsigned-error",
-    forms={"absolute": [Override(Stage.THROUGH_SLOPE, lambda d, layer: d * np.sign(layer.blame))]},
-)
-# These are recognised too, but `bl.mistakes` has no rule that makes them.
-RARER_MISTAKES = (
-    *(ETA_LEFT_OUT, ETA_MISPLACED, ALPHA_LEFT_OUT, TARGETS_FOR_OUTPUTS),
-    *(WRONG_SLOPE, INCOMPLETE_SLOPE, UNSIGNED_ERROR),
-)
+    "missing-slope": {"delta": [Override(Stage.TIMES_DERIVATIVE, upstream_error)]},
+    "slope-of-wrong-argument": {
+        "sigmoid twice": [
+            Override(Stage.DERIVATIVE_ARGUMENT, lambda o, layer: layer.function.activate(o))
+        ],
+        "net input": [Override(Stage.DERIVATIVE_ARGUMENT, lambda o, layer: layer.net)],
+    },
+    "updated-weights": {
+        "with momentum": [Override(Stage.BACKWARD_WEIGHTS, lambda w, layer: w + layer.change)],
+        "without momentum": [Override(Stage.BACKWARD_WEIGHTS, lambda w, layer: w + layer.step)],
+    },
+    "bias-not-learning": {
+        "frozen": [NO_BIAS_STEP, Override(Stage.MOMENTUM, bias_row_zeroed)],
+        "only momentum": [NO_BIAS_STEP],
+    },
+    "wrong-bias-row": {
+        "backward": [FIRST_ROW_DROPPED],
+        "backward, from a bias that is first": [LAST_UNIT_DROPPED],
+        "throughout": [ONES_FIRST_FORWARD, ONES_FIRST_IN_STEP, FIRST_ROW_DROPPED],
+        "gradient": [ONES_FIRST_IN_STEP],
+        "ones first": [ONES_FIRST_FORWARD, ONES_FIRST_IN_STEP],
+        "forward": [ONES_FIRST_FORWARD],
+        "forward and backward": [ONES_FIRST_FORWARD, FIRST_ROW_DROPPED],
+    },
+    "error-not-delta": {"sent back": [ERROR_SENT_BACK]},
+    "mean-not-sum": {
+        "examples": [Override(Stage.STEP, averaged)],
+        "examples and outputs": [Override(Stage.STEP, averaged_over_targets)],
+        "bias only": [Override(Stage.STEP, bias_row_averaged)],
+        "all but bias": [Override(Stage.STEP, other_rows_averaged)],
+        "each delta": [Override(Stage.DELTA, averaged)],
+        "whole change": [Override(Stage.CHANGE, averaged)],
+    },
+    "factor-two": {
+        "doubled": [Override(Stage.STEP, lambda step, layer: 2 * step)],
+        "halved": [Override(Stage.STEP, lambda step, layer: step / 2)],
+        "each delta": [Override(Stage.DELTA, lambda delta, layer: 2 * delta)],
+    },
+    "no-momentum": {
+        "dropped": [Override(Stage.MOMENTUM, lambda momentum, layer: np.zeros_like(momentum))]
+    },
+    "returns-weights": {
+        "new weights": [Override(Stage.RETURNED, lambda change, layer: layer.w + change)],
+        "old weights": [Override(Stage.RETURNED, lambda change, layer: layer.w)],
+    },
+    "bias-summed-without-axis": {"sum": [Override(Stage.STEP, bias_row_totalled)]},
+    "output-delta-reused": {
+        "as its own": [Override(Stage.DELTA, output_delta)],
+        "sent back again": [Override(Stage.SENT_BACK, output_delta)],
+    },
+    "error-not-through-weights": {
+        "delta": [NO_BACKWARD_WEIGHTS],
+        "error": [NO_BACKWARD_WEIGHTS, ERROR_SENT_BACK],
+    },
+}
 
-# These two show in how a function behaves, and not in its numbers.
-SHAPE = "shape"  # its hint depends on the shape
-CHANGES_ITS_ARGUMENTS = Mistake(
-    "changes-its-arguments",
-    forms={},
-)
+# The checker recognises these too, but `bl.mistakes` has no rule that makes them.
+RARE_MISTAKES: dict[str, Forms] = {
+    "missing-rate": {"left out": [scaled(Stage.STEP, lambda given: 1 / given.eta)]},
+    "misplaced-rate": {
+        "damped": [scaled(Stage.STEP, lambda given: 1 - given.alpha)],
+        "on the momentum too": [scaled(Stage.MOMENTUM, lambda given: given.eta)],
+        "swapped with α": [
+            scaled(Stage.STEP, lambda given: given.alpha / given.eta),
+            scaled(Stage.MOMENTUM, lambda given: given.eta / given.alpha),
+        ],
+    },
+    "missing-alpha": {"left out": [scaled(Stage.MOMENTUM, lambda given: 1 / given.alpha)]},
+    "swapped-targets": {"swapped": [Override(Stage.TIMES_DERIVATIVE, targets_swapped)]},
+    "wrong-slope": {"sigmoid": [with_derivative_of(SIGMOID)], "tanh": [with_derivative_of(TANH)]},
+    "incomplete-slope": {
+        "no o": [Override(Stage.TIMES_DERIVATIVE, without_first_factor)],
+        "no 1 − o": [Override(Stage.TIMES_DERIVATIVE, without_second_factor)],
+    },
+    "unsigned-error": {
+        "absolute": [
+            Override(Stage.TIMES_DERIVATIVE, lambda delta, layer: delta * np.sign(layer.upstream))
+        ]
+    },
+}
 
-
-class LayerRange(Enum):
-    """The layers in which a mistake is made, as the start and end of a slice of them."""
-
-    ALL = (None, None)
-    OUTPUT = (-1, None)
-    HIDDEN = (None, -1)
-    FIRST = (None, 1)
-    LAST_HIDDEN = (-2, -1)
-    ALL_BUT_FIRST = (1, None)
-
-
-class Variant(NamedTuple):
-    """One form of a mistake, made in one place."""
-
-    mistake: Mistake
-    form: str
-    place: LayerRange = LayerRange.ALL
-
-
-def variants_in(
-    *places: LayerRange, of: Sequence[Mistake] = (*MISTAKES, *RARER_MISTAKES)
-) -> list[Variant]:
-    variants = []
-    for mistake in of:
-        for form in mistake.forms:
-            variants += [Variant(mistake, form, place) for place in places]
-    return variants
-
-
-def changes_under(
-    variants: Sequence[Variant], arguments: Arguments, kind: Kind | None = None
-) -> list[Matrix]:
-    """What a rule gives that makes all these mistakes, and no others."""
-    overrides: list[list[Override]] = [[] for _ in arguments.weights]
-    for mistake, form, place in variants:
-        start, end = place.value
-        for of_one_layer in overrides[start:end]:
-            of_one_layer.extend(mistake.forms[form])
-    return changes_with(overrides, arguments, kind)
+MISTAKES = COMMON_MISTAKES | RARE_MISTAKES

@@ -7,21 +7,21 @@ import numpy as np
 
 from ...engine import validation
 from ...engine.matrices import Indices, Matrix
-from . import known_mistakes
-from .backprop_stages import Arguments
-from .known_mistakes import Mistake, Variant, changes_under
+from .backprop_stages import RuleArguments
+from .descriptions import CHANGES_ITS_ARGUMENTS, SHAPE
+from .known_mistakes import COMMON_MISTAKES, Variant, changes_under
 
-Changes = Callable[[Arguments], list[Matrix]]
+type ChangeFunction = Callable[[RuleArguments], list[Matrix]]
 
 
 class NamedRule:
-    """A rule that a Lab can show by name.
+    """An update rule that a Lab can show by name.
 
-    Training takes a rule's `shuffle` in place of its own, when there are batches and no `order`.
+    If `shuffle` is given, training uses it to order the examples, unless `order` is set.
     """
 
     def __init__(
-        self, name: str, changes: Changes, shuffle: Callable[[Matrix], Indices] | None = None
+        self, name: str, changes: ChangeFunction, shuffle: Callable[[Matrix], Indices] | None = None
     ) -> None:
         self.__name__ = name
         self.changes = changes
@@ -36,39 +36,40 @@ class NamedRule:
         alpha: float,
         last_changes: list[Matrix],
     ) -> list[Matrix]:
-        return self.changes(Arguments(weights, patterns, targets, eta, alpha, last_changes))
+        return self.changes(RuleArguments(weights, patterns, targets, eta, alpha, last_changes))
 
     def __repr__(self) -> str:
         return f"<rule {self.__name__}>"
 
 
-def _right(arguments: Arguments) -> list[Matrix]:
+def _correct_changes(arguments: RuleArguments) -> list[Matrix]:
     return changes_under([], arguments)
 
 
-def _transposed(arguments: Arguments) -> list[Matrix]:
-    return [change.T for change in _right(arguments)]
+def _transposed_changes(arguments: RuleArguments) -> list[Matrix]:
+    return [change.T for change in _correct_changes(arguments)]
 
 
-def _updating_in_place(arguments: Arguments) -> list[Matrix]:
-    changes = _right(arguments)
+def _update_in_place(arguments: RuleArguments) -> list[Matrix]:
+    changes = _correct_changes(arguments)
     for w, change in zip(arguments.weights, changes):
         w += change
     return changes
 
 
-def _making(mistake: Mistake) -> NamedRule:
-    commonest = Variant(mistake, next(iter(mistake.forms)))
-    return NamedRule(mistake.name.replace("-", "_"), partial(changes_under, [commonest]))
+def _rule_with(mistake: str) -> NamedRule:
+    most_common_form = next(iter(COMMON_MISTAKES[mistake]))
+    changes = partial(changes_under, [Variant(mistake, most_common_form)])
+    return NamedRule(mistake.replace("-", "_"), changes)
 
 
-correct = NamedRule("correct", _right)
-shape = NamedRule("shape", _transposed)
-changes_its_arguments = NamedRule("changes_its_arguments", _updating_in_place)
+correct = NamedRule("correct", _correct_changes)
+shape = NamedRule("shape", _transposed_changes)
+changes_its_arguments = NamedRule("changes_its_arguments", _update_in_place)
 
-ALL = {mistake.name: _making(mistake) for mistake in known_mistakes.MISTAKES}
-ALL[known_mistakes.SHAPE] = shape
-ALL[known_mistakes.CHANGES_ITS_ARGUMENTS.name] = changes_its_arguments
+ALL = {mistake: _rule_with(mistake) for mistake in COMMON_MISTAKES}
+ALL[SHAPE] = shape
+ALL[CHANGES_ITS_ARGUMENTS] = changes_its_arguments
 
 sign = ALL["sign"]
 missing_slope = ALL["missing-slope"]
@@ -101,39 +102,39 @@ _MYSTERIES = (
 
 
 def mystery(number: int) -> NamedRule:
-    """A rule for a bug hunt. Its name gives nothing away; `check` tells what it was."""
+    """Return a rule for a bug hunt. Its name hides the mistake, which `check` reveals."""
     rule = _MYSTERIES[validation.whole(number, "mystery's number") % len(_MYSTERIES)]
     return NamedRule(f"mystery {number}", rule.changes)
 
 
-# The three ways in which Moon's listing differs from the algorithm that he describes. The third
-# is `updated_weights`.
+# Todd Moon's MATLAB program differs in three ways from the algorithm that he describes: in how
+# it picks the examples, in its first momentum term, and in making the mistake `updated_weights`.
 
 
 def moon_draws(uniform: Matrix) -> Indices:
-    """He picks a place in the list of patterns still unused, then takes the place for the pattern.
+    """Draw positions in the list of unused examples, and mistake them for the examples' numbers.
 
-    The list shrinks, so early patterns are seen again and again, and late ones seldom.
+    The list shrinks, so the early examples are picked again and again, and the late ones seldom.
     """
     still_unused = np.arange(len(uniform), 0, -1)
     return (uniform * still_unused).astype(np.intp)
 
 
-def _moons_start(arguments: Arguments) -> Arguments:
-    """His first update takes the weights themselves for the last changes."""
+def _with_moons_first_momentum(arguments: RuleArguments) -> RuleArguments:
+    """Moon's first update uses the weights themselves as the last changes."""
     if any(np.any(change) for change in arguments.last_changes):
         return arguments
     return arguments._replace(last_changes=arguments.weights)
 
 
-def _moon_momentum(arguments: Arguments) -> list[Matrix]:
-    return _right(_moons_start(arguments))
+def _moon_momentum(arguments: RuleArguments) -> list[Matrix]:
+    return _correct_changes(_with_moons_first_momentum(arguments))
 
 
-def _moon_as_printed(arguments: Arguments) -> list[Matrix]:
-    return updated_weights.changes(_moons_start(arguments))
+def _moon_as_printed(arguments: RuleArguments) -> list[Matrix]:
+    return updated_weights.changes(_with_moons_first_momentum(arguments))
 
 
 moon_momentum = NamedRule("moon_momentum", _moon_momentum)
-moon_selection = NamedRule("moon_selection", _right, shuffle=moon_draws)
+moon_selection = NamedRule("moon_selection", _correct_changes, shuffle=moon_draws)
 moon_as_printed = NamedRule("moon_as_printed", _moon_as_printed, shuffle=moon_draws)

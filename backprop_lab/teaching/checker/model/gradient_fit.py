@@ -1,8 +1,7 @@
-"""The losses that a model may be descending, each as its gradient at the outputs.
+"""Explaining a model's measured changes as steps of gradient descent.
 
-Comparing the measured updates with a gradient, one array of weights at a time.
-
-Judging the later updates, once a first update has been found to be right.
+This file lists the losses that the model may be using, fits each array's changes to the gradient of
+a loss by least squares, and finds any momentum in the later updates.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,271 +14,287 @@ from numpy.linalg import lstsq, matrix_rank, norm
 from ....engine.activations import sigmoid
 from ....engine.formatting import number
 from ....engine.matrices import Matrix
-from ..learner_code import Function, run_or_be_unsure
-from ..model_state import as_array, of_same_kind
+from ..learner_code import Function, run
+from ..model_state import as_array, of_same_kind, values_of
 from ..verdict import Rejected, cannot_tell
-from .find_weights import values_of
-from .jacobian import Measurements, WeightArray
+from .jacobian import MeasuredArray, Measurements, between_targets
 
-MOST_OUTPUTS, STEP = 2000, 1e-6  # for the finite differences of the learner's own loss
-TRIAL_AXES = 2  # the trial and the set of targets come before the axes of the outputs
-
-
-class CandidateLoss(NamedTuple):
-    name: str
-    gradient: Matrix  # trials × the two sets of targets × outputs
+TRIAL_AXES = 2  # the axes for the trial and the set of targets come before those of the outputs
+MAX_OUTPUTS, LOSS_STEP = 2000, 1e-6  # for finite differences of the learner's own loss
+CLEAR_MISMATCH = 0.01  # a relative difference that neither rounding nor an epsilon can explain
+MAX_DECAY = 0.5  # weight decay never removes a larger share of a weight in one update
+MOMENTUM_TOLERANCE = 1e-3
+FIRST_IS_RIGHT = "The first update is right, but"
 
 
-def loss_of(name: str, gradient: Matrix) -> CandidateLoss:
-    return CandidateLoss(name, gradient.reshape(*gradient.shape[:TRIAL_AXES], -1))
+class CandidateLoss:
+    """A loss that the model may be using, known by its gradient with respect to the outputs."""
+
+    def __init__(self, name: str, gradient: Matrix) -> None:
+        self.name = name
+        self.gradient = gradient.reshape(*gradient.shape[:TRIAL_AXES], -1)
+
+    def descent(self, array: MeasuredArray) -> tuple[Matrix, float]:
+        """Return the negative gradient for an array, and a bound on its measurement error."""
+        error = float(norm(self.gradient @ array.jacobian_error.mT))
+        return -self.gradient @ array.jacobian.mT, 3 * error
 
 
-def possible_targets(measured: Measurements) -> Iterator[Matrix]:
-    """A target for each output. Class labels are one-hot encoded, along each axis that fits."""
-    y = np.array([list(map(values_of, trial.case.targets)) for trial in measured.trials])
-    shape, trials = measured.outputs.shape[1:], y.shape[:TRIAL_AXES]
-    y_shape, outputs_shape = y[0, 0].squeeze().shape, measured.outputs[0].squeeze().shape
+def standard_losses(measurements: Measurements) -> Iterator[CandidateLoss]:
+    outputs = measurements.outputs[:, None]
+    are_probabilities = ((outputs >= 0) & (outputs <= 1)).all()
+    for targets in possible_targets(measurements):
+        yield CandidateLoss("half the squared error", outputs - targets)
+        for axis in _class_axes(targets):
+            if _sums_to_one(outputs, axis):
+                yield CandidateLoss("the cross-entropy", -targets / outputs)
+            elif not are_probabilities:  # predict may leave the softmax to the loss
+                softmax = np.exp(outputs - np.logaddexp.reduce(outputs, axis, keepdims=True))
+                yield CandidateLoss("the cross-entropy of a softmax", softmax - targets)
+        if are_probabilities:
+            gradient = (outputs - targets) / (outputs * (1 - outputs))
+            yield CandidateLoss("the binary cross-entropy", gradient)
+        else:
+            yield CandidateLoss("the binary cross-entropy of a sigmoid", sigmoid(outputs) - targets)
+
+
+def learners_loss(loss: Function, measurements: Measurements) -> CandidateLoss:
+    """Measure the gradient of the loss that the learner gave, by finite differences."""
+    if measurements.outputs[0].size > MAX_OUTPUTS:
+        raise cannot_tell(f"With loss=, give fewer examples: at most {MAX_OUTPUTS:,} outputs.")
+
+    def value(outputs: Matrix, y: object) -> float:
+        prediction = of_same_kind(measurements.weights.learner.sample_prediction, outputs)
+        answer = as_array(run(loss, prediction, deepcopy(y), on_error="unsure"))
+        if answer is None or answer.size != 1 or not np.isfinite(answer).all():
+            raise cannot_tell("loss(outputs, y) must return one finite number.")
+        return float(answer.item())
+
+    def gradient(outputs: Matrix, y: object) -> Iterator[float]:
+        for index in np.ndindex(outputs.shape):
+            step = np.zeros_like(outputs)
+            step[index] = LOSS_STEP
+            yield (value(outputs + step, y) - value(outputs - step, y)) / (2 * LOSS_STEP)
+
+    gradients = [
+        [list(gradient(trial.outputs, y)) for y in trial.data.targets]
+        for trial in measurements.trials
+    ]
+    return CandidateLoss("your loss", np.array(gradients))
+
+
+def possible_targets(measurements: Measurements) -> Iterator[Matrix]:
+    """Yield each way to read y as one target for each output. Class labels become one-hot."""
+    y = np.array([list(map(values_of, trial.data.targets)) for trial in measurements.trials])
+    shape, trial_shape = measurements.outputs.shape[1:], y.shape[:TRIAL_AXES]
+    y_shape, outputs_shape = y[0, 0].squeeze().shape, measurements.outputs[0].squeeze().shape
     if y_shape == outputs_shape:
-        yield y.reshape(*trials, *shape)
+        yield y.reshape(*trial_shape, *shape)
     elif len(y_shape) == 2 and y_shape == outputs_shape[::-1]:
-        yield y.reshape(*trials, *y_shape).mT.reshape(*trials, *shape)
+        yield y.reshape(*trial_shape, *y_shape).mT.reshape(*trial_shape, *shape)
     for axis, classes in enumerate(shape):
-        others = shape[:axis] + shape[axis + 1 :]
-        if classes > 1 and y[0, 0].size == np.prod(others) and np.isin(y, range(classes)).all():
-            one_hot = np.eye(classes)[y.reshape(*trials, *others).astype(np.intp)]
+        label_shape = shape[:axis] + shape[axis + 1 :]
+        are_labels = y[0, 0].size == np.prod(label_shape) and np.isin(y, range(classes)).all()
+        if classes > 1 and are_labels:
+            one_hot = np.eye(classes)[y.reshape(*trial_shape, *label_shape).astype(np.intp)]
             yield np.moveaxis(one_hot, -1, TRIAL_AXES + axis)
 
 
-def sums_to_one(values: Matrix, axis: int | tuple[int, ...]) -> bool:
+def _sums_to_one(values: Matrix, axis: int | tuple[int, ...]) -> bool:
     return bool((values >= 0).all() and np.allclose(values.sum(axis=axis), 1))
 
 
-def class_axes(targets: Matrix) -> list[int]:
+def _class_axes(targets: Matrix) -> list[int]:
     axes = range(TRIAL_AXES, targets.ndim)
-    return [axis for axis in axes if targets.shape[axis] > 1 and sums_to_one(targets, axis)]
+    return [axis for axis in axes if targets.shape[axis] > 1 and _sums_to_one(targets, axis)]
 
 
-def standard_losses(measured: Measurements) -> Iterator[CandidateLoss]:
-    outputs = measured.outputs[:, None]
-    are_probabilities = ((outputs >= 0) & (outputs <= 1)).all()
-    for targets in possible_targets(measured):
-        yield loss_of("half the squared error", outputs - targets)
-        for axis in class_axes(targets):
-            if sums_to_one(outputs, axis):
-                yield loss_of("the cross-entropy", -targets / outputs)
-            elif not are_probabilities:  # predict may leave the softmax to the loss
-                softmax = np.exp(outputs - np.logaddexp.reduce(outputs, axis, keepdims=True))
-                yield loss_of("the cross-entropy of a softmax", softmax - targets)
-        if are_probabilities:
-            gradient = (outputs - targets) / (outputs * (1 - outputs))
-            yield loss_of("the binary cross-entropy", gradient)
-        else:
-            yield loss_of("the binary cross-entropy of a sigmoid", sigmoid(outputs) - targets)
-
-
-def check_softmax(measured: Measurements) -> None:
-    outputs = measured.outputs[:, None]
-    axes = [axis for axis in range(TRIAL_AXES, outputs.ndim) if outputs.shape[axis] > 1]
-    of_classes = {axis for targets in possible_targets(measured) for axis in class_axes(targets)}
-    if len(axes) != 2 or not of_classes or any(sums_to_one(outputs, a) for a in of_classes):
+def stop_if_softmax_mixes_examples(measurements: Measurements) -> None:
+    outputs = measurements.outputs[:, None]
+    axes = tuple(axis for axis in range(TRIAL_AXES, outputs.ndim) if outputs.shape[axis] > 1)
+    class_axes = {axis for y in possible_targets(measurements) for axis in _class_axes(y)}
+    if len(axes) != 2 or not class_axes or any(_sums_to_one(outputs, a) for a in class_axes):
         return
-    if any(sums_to_one(outputs, axis) for axis in axes) or sums_to_one(outputs, tuple(axes)):
+    if any(_sums_to_one(outputs, axis) for axis in axes) or _sums_to_one(outputs, axes):
         raise Rejected(
             "The examples are not independent: the outputs sum to 1 across different examples. "
             "A softmax must divide each example's outputs by that example's own sum."
         )
 
 
-def own_loss(loss: Function, measured: Measurements) -> CandidateLoss:
-    if measured.outputs[0].size > MOST_OUTPUTS:
-        raise cannot_tell(f"With loss=, give fewer examples: at most {MOST_OUTPUTS:,} outputs.")
-
-    def value(outputs: Matrix, y: object) -> float:
-        given = of_same_kind(measured.weights.subject.example_answer, outputs)
-        answer = as_array(run_or_be_unsure(loss, given, deepcopy(y)))
-        if answer is None or answer.size != 1 or not np.isfinite(answer).all():
-            raise cannot_tell("loss(outputs, y) must return one finite number.")
-        return float(answer.item())
-
-    def gradient(outputs: Matrix, y: object) -> list[float]:
-        steps = (
-            STEP * np.eye(1, outputs.size, k).reshape(outputs.shape) for k in range(outputs.size)
-        )
-        return [(value(outputs + h, y) - value(outputs - h, y)) / (2 * STEP) for h in steps]
-
-    found = [[gradient(trial.outputs, y) for y in trial.case.targets] for trial in measured.trials]
-    return CandidateLoss("your loss", np.array(found))
-
-
-CLEAR = 0.01  # a relative difference that neither rounding nor a small constant can explain
-
-
-class Fit(NamedTuple):
-    """An array's changes, as a multiple of some direction plus weight decay."""
+class DescentFit(NamedTuple):
+    """An array's changes, as a multiple of some direction plus weight decay and an L1 penalty."""
 
     is_exact: bool
-    factor: float  # for the negative gradient, this is the learning rate
+    factor: float  # if the direction is the negative gradient, this is the learning rate
     uncertainty: float  # of the factor
     decay: float
     has_l1_penalty: bool
 
     @property
-    def is_clear(self) -> bool:
+    def has_clear_factor(self) -> bool:
         return self.is_exact and abs(self.factor) > 10 * self.uncertainty
 
+    @property
+    def descends(self) -> bool:
+        return self.has_clear_factor and self.factor > 0
 
-def fitted(
-    part: WeightArray, changes: Matrix, direction: Matrix, error: float, *, with_constant: bool
-) -> Fit:
-    """`error` is that of the direction. A constant stands for the momentum of earlier updates."""
-    terms = np.array(np.broadcast_arrays(changes, direction, -part.weights, -part.signs))
+
+def _least_squares(
+    array: MeasuredArray, changes: Matrix, direction: Matrix, *, with_constant: bool
+) -> tuple[Matrix, Matrix, float]:
+    """Fit changes = a × direction − b × weights − c × signs, plus a constant if one is allowed.
+
+    Return the coefficients a, b and c, the norms of their three terms, and the residual's norm.
+    """
+    terms = np.array(np.broadcast_arrays(changes, direction, -array.weights, -array.signs))
     if with_constant:
         terms -= terms.mean(axis=(1, 2), keepdims=True)
     observed, columns = terms[0].ravel(), terms[1:].reshape(3, -1).T
-    sizes = norm(columns, axis=0) + 1e-300
-    amounts = lstsq(columns / sizes, observed)[0]
-    factor, decay, _ = (amounts / sizes).tolist()
-    allowed = abs(factor) * error + part.rounding + 1e-12 * float(norm(changes))
-    is_exact = bool(norm(observed - columns / sizes @ amounts) <= allowed)
-    has_decay, has_l1_penalty = (np.abs(amounts[1:]) > 10 * allowed).tolist()
-    if amounts[2] < -10 * allowed or abs(decay) > 0.5:  # that is no penalty
-        is_exact = False
-    return Fit(is_exact, factor, 3 * allowed / sizes[0], decay if has_decay else 0, has_l1_penalty)
+    sizes = norm(columns, axis=0) + np.finfo(float).tiny
+    coefficients = lstsq(columns / sizes, observed)[0] / sizes  # unit columns limit the rounding
+    return coefficients, sizes, float(norm(observed - columns @ coefficients))
 
 
-def negative_gradient(part: WeightArray, at_outputs: Matrix) -> tuple[Matrix, float]:
-    """The direction of gradient descent, and the error with which it was measured."""
-    error = float(norm(at_outputs @ part.jacobian_error.mT))
-    return -at_outputs @ part.jacobian.mT, 3 * error
+def fit_descent(
+    measurements: Measurements, array: MeasuredArray, direction: Matrix, error: float
+) -> DescentFit:
+    """Fit an array's changes to a direction that is known to within `error`."""
+    # Momentum from the learner's earlier training adds the same constant in every trial.
+    coefficients, sizes, residual = _least_squares(
+        array, array.changes, direction, with_constant=measurements.has_memory
+    )
+    factor, decay, _ = coefficients.tolist()
+    error += measurements.tolerance * float(norm(direction))
+    allowed = abs(factor) * error + array.rounding_error + 1e-12 * float(norm(array.changes))
+    _, decay_term, l1_term = (coefficients * sizes).tolist()
+    significant = 10 * allowed
+    are_penalties_plausible = l1_term >= -significant and abs(decay) <= MAX_DECAY
+    return DescentFit(
+        is_exact=residual <= allowed and are_penalties_plausible,
+        factor=factor,
+        uncertainty=3 * allowed / sizes[0],
+        decay=decay if abs(decay_term) > significant else 0,
+        has_l1_penalty=abs(l1_term) > significant,
+    )
 
 
-def descent_fit(measured: Measurements, part: WeightArray, direction: Matrix, error: float) -> Fit:
-    error += measured.tolerance * float(norm(direction))
-    return fitted(part, part.changes, direction, error, with_constant=measured.has_memory)
-
-
-def common_rate(fits: Sequence[Fit]) -> float | None:
-    """The one learning rate of all the arrays. Decay after the step shrinks the step too."""
+def common_rate(fits: Sequence[DescentFit]) -> float | None:
+    """Find the one learning rate that all these fits share, if there is one."""
     best = min(fits, key=lambda fit: fit.uncertainty)
-    if not best.is_clear or not all(fit.is_exact for fit in fits):
+    if not best.has_clear_factor or not all(fit.is_exact for fit in fits):
         return None
 
-    def has_rate(fit: Fit, rate: float) -> bool:
-        miss = min(abs(fit.factor - rate), abs(fit.factor - rate * (1 - fit.decay)))
-        return miss <= fit.uncertainty + best.uncertainty
+    def has_rate(fit: DescentFit, rate: float) -> bool:
+        gap = min(abs(fit.factor - rate), abs(fit.factor - rate * (1 - fit.decay)))
+        return gap <= fit.uncertainty + best.uncertainty
 
+    # If weight decay is applied after the step, it shrinks the step too.
     rates = (best.factor, best.factor / (1 - best.decay))
     return next((rate for rate in rates if all(has_rate(fit, rate) for fit in fits)), None)
 
 
-def difference(values: Matrix) -> Matrix:
-    """Between the two sets of targets."""
-    return np.subtract(values[:, 0], values[:, 1])
+def is_clearly_wrong(array: MeasuredArray, output_gradient: Matrix) -> bool:
+    """Say whether an array's changes differ from the true ones in a way that cannot be meant.
 
-
-def is_clearly_wrong(part: WeightArray, at_outputs: Matrix) -> bool:
-    """Do its changes differ from this gradient's in a way that no deliberate choice explains?
-
-    `at_outputs` is the loss's gradient times the learning rate, as a difference between the two
-    sets of targets, so no regulariser is in it. Another rate would give a multiple of the true
-    change. Clipping of any kind would give a change d with d·d ≤ d·true.
+    `output_gradient` is the loss's gradient at the outputs, times the learning rate. It is a
+    difference between the two sets of targets, so that any penalty on the weights cancels.
     """
-    known = np.isfinite(at_outputs).all(axis=1)
-    theirs = difference(part.changes)[known]
-    true = -np.matvec(part.jacobian, at_outputs)[known]
-    factor = np.vdot(theirs, true) / np.vdot(true, true)
-    if factor > 0 and norm(theirs - factor * true) < CLEAR * norm(theirs):
+    known = np.isfinite(output_gradient).all(axis=1)
+    actual = between_targets(array.changes)[known]
+    true = -np.matvec(array.jacobian, output_gradient)[known]
+    # A learning rate of the array's own would give a positive multiple of the true change.
+    factor = np.vdot(actual, true) / np.vdot(true, true)
+    if factor > 0 and norm(actual - factor * true) < CLEAR_MISMATCH * norm(actual):
         return False
-    error = norm(part.jacobian_error, axis=(1, 2)) * norm(at_outputs, axis=1) + part.rounding
-    size = np.maximum(norm(theirs, axis=1), norm(true, axis=1))
-    excess = np.vecdot(theirs, theirs - true)
-    return bool(np.sum(excess > size * (CLEAR * size + 10 * error[known])) >= 2)
+    # Clipping of any kind would give a change for which this excess is 0 or less.
+    excess = np.vecdot(actual, actual - true)
+    size = np.maximum(norm(actual, axis=1), norm(true, axis=1))
+    error = norm(array.jacobian_error, axis=(1, 2)) * norm(output_gradient, axis=1)
+    allowed = size * (CLEAR_MISMATCH * size + 10 * (error[known] + array.rounding_error))
+    return bool(np.sum(excess > allowed) >= 2)  # a kink can spoil one trial
 
 
-def miss(columns: Matrix, change: Matrix) -> float:
-    """The share of the change that no combination of the columns can give."""
+def unexplained_share(columns: Matrix, change: Matrix) -> float:
+    """Return the share of a change that no combination of the columns can give."""
     return float(norm(change - columns @ lstsq(columns, change)[0]) / norm(change))
 
 
-def follows_some_loss(measured: Measurements, parts: Sequence[WeightArray]) -> bool:
-    """Whatever the loss, its gradient is a combination of the Jacobian's columns.
-
-    That is evidence only if the columns of another trial would not do just as well.
-    """
-    jacobian = np.concatenate([part.jacobian for part in parts], axis=1)
-    changes = np.hstack([difference(part.changes) for part in parts])
-    errors = np.concatenate([part.jacobian_error for part in parts], axis=1)
-    tolerance = measured.tolerance + 3 * norm(errors) / norm(jacobian)
+def follows_some_loss(measurements: Measurements, arrays: Sequence[MeasuredArray]) -> bool:
+    """Say whether the changes combine the Jacobian's columns, as any loss's gradient does."""
+    jacobian = np.concatenate([array.jacobian for array in arrays], axis=1)
+    errors = np.concatenate([array.jacobian_error for array in arrays], axis=1)
+    changes = np.hstack([between_targets(array.changes) for array in arrays])
+    tolerance = measurements.tolerance + 3 * norm(errors) / norm(jacobian)
     trials = [t for t, change in enumerate(changes) if norm(change) > 1e-6 * norm(changes)]
-    if any(miss(jacobian[t], changes[t]) > tolerance for t in trials):
+    if any(unexplained_share(jacobian[t], changes[t]) > tolerance for t in trials):
         return False
-    telling = [t for t in trials if miss(jacobian[t - 1], changes[t]) > 100 * tolerance]
-    return len(telling) >= 2
+    # A trial is evidence only if the Jacobian of another trial would not fit just as well.
+    evidence = [unexplained_share(jacobian[t - 1], changes[t]) > 100 * tolerance for t in trials]
+    return bool(sum(evidence) >= 2)
 
 
-def implied_gradient(measured: Measurements, anchor: WeightArray) -> Matrix:
-    """The gradient at the outputs that this array's changes imply, or NaN if they leave it open."""
-    whole = np.concatenate([part.jacobian for part in measured.parts], axis=1)
-    found = np.full((len(whole), whole.shape[2]), np.nan)
-    for t, change in enumerate(difference(anchor.changes)):
-        gradient, _, rank, _ = lstsq(anchor.jacobian[t], -change, rcond=1e-4)
-        if rank == matrix_rank(whole[t], rtol=1e-6):
-            found[t] = gradient
-    return found
+def implied_output_gradient(measurements: Measurements, array: MeasuredArray) -> Matrix:
+    """Work back from an array's changes to the gradient at the outputs, or NaN if it is open."""
+    jacobian = np.concatenate([other.jacobian for other in measurements.arrays], axis=1)
+    gradients = np.full((len(jacobian), jacobian.shape[2]), np.nan)
+    for t, change in enumerate(between_targets(array.changes)):
+        gradient, _, rank, _ = lstsq(array.jacobian[t], -change, rcond=1e-4)
+        if rank == matrix_rank(jacobian[t], rtol=1e-6):
+            gradients[t] = gradient
+    return gradients
 
 
-TOLERANCE = 1e-3
-FIRST_IS_RIGHT = "The first update is right, but"
+class LaterUpdates(NamedTuple):
+    momentum: dict[str, float]  # by name, for each array that has any
+    does_rate_change: bool
 
 
-class Later(NamedTuple):
-    momentum: dict[str, float]  # for each array that has any
-    rate_changes: bool
+def check_later_updates(measurements: Measurements) -> LaterUpdates:
+    """Stop unless the updates after a correct first one are correct too."""
+    second_changes = measurements.changes_as_second_update()
+    momentum, rate_ratios = {}, []
+    for array in measurements.arrays:
+        rate_ratio = _share_of_first_change(array, second_changes)
+        # Momentum α repeats α of a change in the next update, and α² of it in the one after that.
+        alpha, alpha_squared = (
+            _share_of_first_change(array, changes) for changes in measurements.later_changes
+        )
+        if alpha > 1 - MOMENTUM_TOLERANCE / 2:
+            raise Rejected(
+                f"{FIRST_IS_RIGHT} the second adds the whole of the first change to {array.name} "
+                "again. Is its gradient set back to 0 before each update?"
+            )
+        if abs(alpha_squared - alpha**2) > MOMENTUM_TOLERANCE or rate_ratio < MOMENTUM_TOLERANCE:
+            raise _not_plain_momentum(array)
+        if alpha < -MOMENTUM_TOLERANCE:
+            raise Rejected(
+                f"{FIRST_IS_RIGHT} the second takes back {number(-alpha, 3)} of the first change "
+                f"to {array.name}. The momentum has the wrong sign.",
+                "sign",
+            )
+        # A gradient that is never reset gives this equality when the learning rate falls.
+        if abs(alpha - rate_ratio) < MOMENTUM_TOLERANCE / 2:
+            raise _not_plain_momentum(array)
+        if alpha > MOMENTUM_TOLERANCE:
+            momentum[array.name] = alpha
+        rate_ratios.append(rate_ratio)
+    return LaterUpdates(momentum, not np.allclose(rate_ratios, 1, rtol=0, atol=1e-5))
 
 
-def share_of_first(part: WeightArray, later: Matrix) -> float:
-    """How much of a trial's own first update reappears in these later changes."""
-    terms = np.array(
-        np.broadcast_arrays(part.project(later), part.changes, part.weights, part.signs)
+def _share_of_first_change(array: MeasuredArray, later_changes: Matrix) -> float:
+    """Find how much of each trial's first change reappears in these later changes."""
+    coefficients, sizes, residual = _least_squares(
+        array, array.project(later_changes), array.changes, with_constant=True
     )
-    terms = (terms - terms.mean(axis=(1, 2), keepdims=True)).reshape(4, -1)
-    observed, columns = terms[0], terms[1:].T
-    amounts = np.linalg.lstsq(columns, observed)[0]
-    allowed = 0.1 * TOLERANCE * np.linalg.norm(terms[1]) + part.rounding
-    if np.linalg.norm(observed - columns @ amounts) > allowed:
-        raise not_plain_momentum(part)
-    return float(amounts[0])
+    if residual > 0.1 * MOMENTUM_TOLERANCE * sizes[0] + array.rounding_error:
+        raise _not_plain_momentum(array)
+    return float(coefficients[0])
 
 
-def not_plain_momentum(part: WeightArray) -> Rejected:
+def _not_plain_momentum(array: MeasuredArray) -> Rejected:
     return cannot_tell(
-        f"{FIRST_IS_RIGHT} later changes to {part.name} depend on earlier ones, and not as plain "
+        f"{FIRST_IS_RIGHT} later changes to {array.name} depend on earlier ones, and not as plain "
         "momentum does. If you use Nesterov momentum or adapt the learning rate, switch that off. "
         "Otherwise, look for a value that is kept from one update to the next."
     )
-
-
-def later_updates(measured: Measurements) -> Later:
-    second_updates, momentum, rates = measured.as_second_updates(), {}, []
-    for part in measured.parts:
-        rate = share_of_first(part, second_updates)
-        once, twice = (share_of_first(part, echo) for echo in measured.echoes)
-        if once > 1 - TOLERANCE / 2:
-            raise Rejected(
-                f"{FIRST_IS_RIGHT} the second adds the whole of the first change to {part.name} "
-                "again. Is its gradient set back to 0 before each update?"
-            )
-        if abs(twice - once**2) > TOLERANCE or rate < TOLERANCE:
-            raise not_plain_momentum(part)
-        if once < -TOLERANCE:
-            raise Rejected(
-                f"{FIRST_IS_RIGHT} the second takes back {number(-once, 3)} of the first change "
-                f"to {part.name}. The momentum has the wrong sign.",
-                "sign",
-            )
-        if abs(once - rate) < TOLERANCE / 2:  # as when a gradient piles up under a falling rate
-            raise not_plain_momentum(part)
-        if once > TOLERANCE:
-            momentum[part.name] = once
-        rates.append(rate)
-    return Later(momentum, not np.allclose(rates, 1, rtol=0, atol=1e-5))

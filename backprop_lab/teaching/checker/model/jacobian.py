@@ -1,174 +1,207 @@
-"""Trying the model with several sets of random weights: its updates, and its Jacobian.
+"""Measuring a learner's updates, and the Jacobian of their outputs, at several random weights.
 
-The Jacobian says how each output moves with each weight. For any loss, the true gradient is the
-Jacobian times the loss's gradient at the outputs. So the model need be measured only once.
+The Jacobian holds the derivative of each output with respect to each weight. For any loss, the
+true gradient is the Jacobian times the loss's gradient at the outputs. So the model is measured
+only once, however many losses are tried.
+
+The first axis of each measured array is the trial. If the values depend on the targets, the second
+axis is the choice between the two sets of targets.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import cycle, islice
-from typing import NamedTuple
 
 import numpy as np
+from numpy.linalg import norm
 
 from ....engine.matrices import Indices, Matrix
+from ..model_state import values_of
 from ..verdict import cannot_tell
-from .find_weights import RAW_OUTPUTS, ExampleSet, Weights, values_of
-from .layer_recognition import Sample, named_parts, recognised
+from .layer_recognition import Trial, named_arrays, recognise_layers
+from .learner_model import RAW_OUTPUTS, PairedTargets, WeightVector
 
-LARGE = 20_000  # weights
-STEPS = (1e-7, 3e-3)  # of the finite differences; the second is for code that computes in float32
+LARGE_MODEL = 20_000  # weights
+MANY_OUTPUTS = 60  # counted over all the examples
+FEW_TARGETS = 6
+SAMPLE_SIZE, SAMPLE_SIZE_IF_SLOW = 64, 6  # the elements of an array that are measured one by one
+STEPS = (1e-7, 3e-3)  # for finite differences; the second is for code that computes in float32
 SAME_FORWARD_PASS = (
     "update must use the same forward pass as predict, with no dropout or running statistics."
 )
 
 
-class WeightSample(NamedTuple):
-    case: ExampleSet
-    weights: Matrix
-    outputs: Matrix
+def weight_scale(data: Sequence[PairedTargets]) -> float:
+    """Large inputs need small weights, or else the units saturate."""
+    return 1 / max(1.0, *(float(np.sqrt(np.mean(values_of(pair.x) ** 2))) for pair in data))
 
 
-class WeightArray:
-    """One array of weights. A large one is measured at a sample, and in two random directions.
-
-    In the arrays that it makes, the first axis is the trial. Where there are two sets of targets,
-    they are the second axis.
-    """
-
-    def __init__(self, name: str, places: Indices, most: int, measured: Measurements) -> None:
-        self.name, self.places, self._measured = name, places, measured
-        flat, rng = places.ravel(), measured.rng
-        self.sample, self._directions = flat, np.empty((0, flat.size))
-        if flat.size > most:
-            self.sample = rng.choice(flat, most, replace=False)
-            self._directions = rng.choice([-1, 1], (2, flat.size)) / np.sqrt(flat.size)
-        self.changes = self.project(measured.changes)
-        weights = np.array([[trial.weights] for trial in measured.trials])
-        self.weights, self.signs = self.project(weights), self.project(np.sign(weights))
-        self.rounding = 4 * measured.weights.precision * float(np.linalg.norm(self.weights))
-        sides = np.array([self._slopes(trial) for trial in measured.trials])
-        # The slopes on the two sides of a point differ by rounding, by curves and at kinks.
-        self.jacobian, self.jacobian_error = sides.mean(axis=2), sides[:, :, 1] - sides[:, :, 0]
-
-    @property
-    def is_idle(self) -> bool:
-        """Its gradient is 0 but for rounding, like that of a bias before batch normalisation."""
-        is_noise = np.linalg.norm(self.jacobian) < 3 * np.linalg.norm(self.jacobian_error)
-        return bool(is_noise and np.abs(self.changes[:, 0] - self.changes[:, 1]).max() < 1e-13)
-
-    def project(self, vectors: Matrix) -> Matrix:
-        along = vectors[..., self.places.ravel()] @ self._directions.T
-        return np.concatenate([vectors[..., self.sample], along], axis=-1)
-
-    def _slopes(self, trial: WeightSample) -> list[Matrix]:
-        measured = self._measured
-        model = measured.weights.model_with(trial.weights)
-        moves = [(np.array([place]), np.ones(1)) for place in self.sample]
-        moves += [(self.places.ravel(), direction) for direction in self._directions]
-        return [measured.slopes(model, trial, *move, measured.step) for move in moves]
+def random_trials(
+    weights: WeightVector, data: Sequence[PairedTargets], rng: np.random.Generator
+) -> list[Trial]:
+    if weights.size > LARGE_MODEL:
+        count = 3
+    elif values_of(data[0].targets[0]).size <= FEW_TARGETS:
+        count = 12  # few examples need more trials to reach every region of an activation function
+    else:
+        count = 6
+    trials, scale = [], weight_scale(data)
+    for pair in islice(cycle(data), count):
+        vector = weights.random(rng, scale)
+        outputs = weights.learner.outputs(weights.model_with(vector), pair.x)
+        trials.append(Trial(pair, vector, outputs))
+    return trials
 
 
 class Measurements:
-    def __init__(self, weights: Weights, cases: Sequence[ExampleSet]) -> None:
+    """The outputs, updates and derivatives of a learner's model in several trials."""
+
+    def __init__(self, weights: WeightVector, data: Sequence[PairedTargets]) -> None:
         self.weights, self.rng = weights, np.random.default_rng(0)
-        self._scale = 1 / max(1, *(np.sqrt(np.mean(values_of(case.x) ** 2)) for case in cases))
-        # With few examples, it takes more trials to reach every region of an activation function.
-        count = 12 if values_of(cases[0].targets[0]).size <= 6 else 6
-        count = 3 if weights.size > LARGE else count
-        self.trials = [self._trial(case) for case in islice(cycle(cases), count)]
+        self._scale = weight_scale(data)
+        self.trials = random_trials(weights, data, self.rng)
         self.outputs = np.array([trial.outputs for trial in self.trials])
-        self.changes = self._for_each(before=[], after=[])[0]
+        (self.changes,) = self._update_series()
         if not np.isfinite(self.outputs).all() or not np.isfinite(self.changes).all():
             raise cannot_tell(
                 "With random weights, the model gives NaN or infinity. Look for a division by "
                 f"zero or a logarithm of zero. Also, {SAME_FORWARD_PASS}"
             )
-        samples = [Sample(values_of(case.x), *rest) for case, *rest in self.trials]
-        self.layering = recognised(weights, samples)
-        # "Right" must rule out a backward pass through updated weights, whose effect is only about
-        # as large as the update is beside the weights.
+        self.layout = recognise_layers(weights, self.trials)
+        # A backward pass through updated weights changes the gradient by only about this fraction,
+        # so the tolerance must be well below it.
         self.relative_step = float(
             np.abs(self.changes).mean() / np.abs(self.trials[0].weights).mean()
         )
         self.tolerance = float(np.clip(0.003 * self.relative_step, 1e-9, 1e-4))
 
-    def _trial(self, case: ExampleSet) -> WeightSample:
-        vector = self.weights.random(self.rng, self._scale)
-        outputs = self.weights.subject.outputs(self.weights.model_with(vector), case.x)
-        return WeightSample(case, vector, outputs)
-
-    def _changes_in(self, updates: Sequence[tuple[WeightSample, int]]) -> list[Matrix]:
-        """Update one model several times, each time from a trial's weights and targets."""
-        model, changes = self.weights.model_with(updates[0][0].weights), []
-        for trial, k in updates:
-            model = self.weights.put(model, trial.weights)
-            model = self.weights.updated(model, trial.case.x, trial.case.targets[k])
-            changes.append(self.weights.of(model) - trial.weights)
-        return changes
-
-    def _for_each(self, before: Sequence[WeightSample], after: Sequence[WeightSample]) -> Matrix:
-        """The changes in a series of updates, of which one is each trial's own in turn."""
-        first, last = ([(trial, 0) for trial in each] for each in (before, after))
-        found = [
-            [self._changes_in([*first, (trial, k), *last]) for k in (0, 1)] for trial in self.trials
+    @cached_property
+    def arrays(self) -> list[MeasuredArray]:
+        """The arrays of weights, starting at the output layer if the layers are known."""
+        is_slow = self.weights.size > LARGE_MODEL or self.outputs[0].size > MANY_OUTPUTS
+        arrays = [
+            MeasuredArray(name, indices, SAMPLE_SIZE_IF_SLOW if is_slow else SAMPLE_SIZE, self)
+            for name, indices in named_arrays(self.weights, self.layout)
         ]
-        return np.moveaxis(np.array(found), 2, 0)
+        return [array for array in arrays if array.has_gradient] or arrays
 
-    def is_random(self) -> bool:
-        again = (self._changes_in([(trial, 0)])[0] for trial in self.trials)
-        return not all(map(are_close, again, self.changes[:, 0]))
+    def is_update_random(self) -> bool:
+        repeated = (self._changes_in([(trial, 0)])[0] for trial in self.trials)
+        return not all(map(are_close, repeated, self.changes[:, 0]))
 
     @cached_property
-    def echoes(self) -> Matrix:
-        """Two later updates that are the same but for what each trial's own has left behind."""
-        return self._for_each(before=[], after=[self.trials[0]] * 2)[1:]
+    def later_changes(self) -> Matrix:
+        """The changes in two fixed updates that follow each trial's own update.
 
-    def as_second_updates(self) -> Matrix:
-        return np.array(self._for_each(before=self.trials[:1], after=[])[1])
+        These differ between trials only if the model remembers something, such as momentum.
+        """
+        return self._update_series(after=[self.trials[0]] * 2)[1:]
 
     @cached_property
     def has_memory(self) -> bool:
-        return not are_close(self.echoes[0], self.echoes[0, 0, 0])
+        return not are_close(self.later_changes[0], self.later_changes[0, 0, 0])
 
-    @cached_property
-    def parts(self) -> list[WeightArray]:
-        """From the output back to the input, if the layers are known."""
-        is_quick = self.weights.size <= LARGE and self.outputs[0].size <= 60
-        named = named_parts(self.weights, self.layering)
-        parts = [WeightArray(name, places, 64 if is_quick else 6, self) for name, places in named]
-        return [part for part in parts if not part.is_idle] or parts
+    def changes_as_second_update(self) -> Matrix:
+        """Measure each trial's changes again, after one fixed update."""
+        return np.array(self._update_series(before=self.trials[:1])[1])
 
-    def slopes(
-        self, model: object, trial: WeightSample, places: Indices, direction: Matrix, step: float
+    def _update_series(self, before: Sequence[Trial] = (), after: Sequence[Trial] = ()) -> Matrix:
+        """Put each trial's update between fixed ones. The result's first axis is the update."""
+        earlier, later = [(trial, 0) for trial in before], [(trial, 0) for trial in after]
+        changes = [
+            [self._changes_in([*earlier, (trial, target_set), *later]) for target_set in (0, 1)]
+            for trial in self.trials
+        ]
+        return np.moveaxis(np.array(changes), 2, 0)
+
+    def _changes_in(self, updates: Sequence[tuple[Trial, int]]) -> list[Matrix]:
+        """Update one model several times, each time from a trial's weights and a set of targets."""
+        model, changes = self.weights.model_with(updates[0][0].weights), []
+        for trial, target_set in updates:
+            model = self.weights.write(model, trial.weights)
+            model = self.weights.update(model, trial.data.x, trial.data.targets[target_set])
+            changes.append(self.weights.read(model) - trial.weights)
+        return changes
+
+    def derivatives(
+        self, trial: Trial, moves: Sequence[tuple[Indices, Matrix]], step: float
     ) -> Matrix:
-        """How the outputs move as the weights go in this direction: just before, and just after."""
-        weights, vector = self.weights, trial.weights
-        arrays, start, sides = weights.arrays_with(places), vector[places], []
-        for signed_step in (-step, step):
-            vector[places] = start + signed_step * direction
-            moved = weights.subject.outputs(weights.put(model, vector, arrays), trial.case.x)
-            sides.append((moved - trial.outputs).ravel() / signed_step)
-        vector[places] = start
-        weights.put(model, vector, arrays)
-        return np.array(sides)
+        """Measure the outputs' derivatives from the left and from the right, for each move.
+
+        A move is some indices in the weight vector, and the direction in which those weights move.
+        """
+        weights, vector = self.weights, trial.weights.copy()
+        model, derivatives = weights.model_with(vector), []
+        for indices, direction in moves:
+            arrays, sides = weights.arrays_holding(indices), []
+            for signed_step in (-step, step):
+                vector[indices] = trial.weights[indices] + signed_step * direction
+                moved = weights.learner.outputs(weights.write(model, vector, arrays), trial.data.x)
+                sides.append((moved - trial.outputs).ravel() / signed_step)
+            derivatives.append(sides)
+            vector[indices] = trial.weights[indices]
+            weights.write(model, vector, arrays)
+        return np.array(derivatives)
 
     @cached_property
     def step(self) -> float:
-        """The smallest step over which the outputs move smoothly."""
-        places = np.arange(self.weights.size)
-        direction = self.rng.normal(size=len(places)) / np.sqrt(len(places))
-        for step in np.multiply(STEPS, self._scale).tolist():
-            before, after = np.hstack(
-                [
-                    self.slopes(self.weights.model_with(t.weights), t, places, direction, step)
-                    for t in self.trials
-                ]
-            )
-            is_stored_exactly = step > 1000 * self.weights.precision * self._scale
-            if is_stored_exactly and np.abs(after - before).sum() < 0.01 * np.abs(after).sum():
-                return float(step)
+        """The smallest step of the weights over which the outputs change smoothly."""
+        size = self.weights.size
+        move = np.arange(size), self.rng.normal(size=size) / np.sqrt(size)
+        for relative_step in STEPS:
+            if relative_step <= 1000 * self.weights.epsilon:  # storing it would round it too much
+                continue
+            step = relative_step * self._scale
+            left, right = np.hstack([self.derivatives(t, [move], step)[0] for t in self.trials])
+            if np.abs(right - left).sum() < 0.01 * np.abs(right).sum():
+                return step
         raise cannot_tell(f"The outputs do not change smoothly with the weights. {RAW_OUTPUTS}")
+
+
+class MeasuredArray:
+    """The measurements for one array of weights.
+
+    A large array is measured at a sample of its elements, and in two random directions that move
+    every element. `project` reduces any weight vector to those same coordinates.
+    """
+
+    def __init__(
+        self, name: str, indices: Indices, sample_size: int, measurements: Measurements
+    ) -> None:
+        self.name, self.indices = name, indices
+        flat, rng, trials = indices.ravel(), measurements.rng, measurements.trials
+        self.sample, self._directions = flat, np.empty((0, flat.size))
+        if flat.size > sample_size:
+            self.sample = rng.choice(flat, sample_size, replace=False)
+            self._directions = rng.choice([-1, 1], (2, flat.size)) / np.sqrt(flat.size)
+
+        self.changes = self.project(measurements.changes)
+        weights = np.array([[trial.weights] for trial in trials])
+        self.weights, self.signs = self.project(weights), self.project(np.sign(weights))
+        self.rounding_error = 4 * measurements.weights.epsilon * float(norm(self.weights))
+
+        moves = [(np.array([index]), np.ones(1)) for index in self.sample]
+        moves += [(flat, direction) for direction in self._directions]
+        sides = np.array([measurements.derivatives(t, moves, measurements.step) for t in trials])
+        left, right = sides[:, :, 0], sides[:, :, 1]  # trials × coordinates × outputs
+        self.jacobian = (left + right) / 2
+        self.jacobian_error = right - left  # this comes from rounding, curvature and kinks
+
+    @property
+    def has_gradient(self) -> bool:
+        """Some arrays have none, such as the biases just before batch normalisation."""
+        is_noise = norm(self.jacobian) < 3 * norm(self.jacobian_error)
+        ignores_targets = np.abs(between_targets(self.changes)).max() < 1e-13
+        return not (is_noise and ignores_targets)
+
+    def project(self, vectors: Matrix) -> Matrix:
+        along_directions = vectors[..., self.indices.ravel()] @ self._directions.T
+        return np.concatenate([vectors[..., self.sample], along_directions], axis=-1)
+
+
+def between_targets(values: Matrix) -> Matrix:
+    """Subtract each trial's values for the second set of targets from those for the first."""
+    return np.subtract(values[:, 0], values[:, 1])
 
 
 def are_close(one: Matrix, other: Matrix) -> bool:

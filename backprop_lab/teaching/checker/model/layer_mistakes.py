@@ -1,36 +1,35 @@
-"""Looking for known mistakes that give exactly the learner's updates, in a layered network."""
+"""Finding one or two known mistakes that give exactly the updates of a fully connected network."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import norm
 
+from ....engine.losses import SSE
 from ....engine.matrices import Matrix
-from ...mistakes import known_mistakes as known
-from ...mistakes.backprop_stages import Arguments, Kind, LayerValues, Override, Stage
-from ...mistakes.known_mistakes import LayerRange, Variant, changes_under, variants_in
+from ....engine.optimizers import MOMENTUM
+from ....engine.step import Method
+from ...mistakes.backprop_stages import LayerValues, Override, RuleArguments, Stage, changes_with
+from ...mistakes.known_mistakes import (
+    COMMON_MISTAKES,
+    LayerRange,
+    Variant,
+    overrides_for,
+    variants_of,
+)
 from ..mistake_search import Explanation
-from .find_weights import values_of
-from .gradient_fit import CandidateLoss, common_rate, descent_fit, difference
-from .jacobian import LARGE, Measurements
-from .layer_recognition import Layering
+from ..model_state import values_of
+from .gradient_fit import CandidateLoss, DescentFit, common_rate, fit_descent
+from .jacobian import LARGE_MODEL, MeasuredArray, Measurements, between_targets
+from .layer_recognition import LayerLayout, as_rows
 
-MOST_WEIGHTS_FOR_PAIRS = 2000
-IN_A_GRADIENT = [
-    *(each for each in known.MISTAKES if each not in (known.NO_MOMENTUM, known.RETURNS_WEIGHTS)),
-    *(known.WRONG_SLOPE, known.INCOMPLETE_SLOPE, known.UNSIGNED_ERROR),
+MAX_WEIGHTS_FOR_PAIRS = 2000  # in a larger model, only single mistakes are looked for
+OUTPUT_TOLERANCE, SCREENING_TOLERANCE = 1e-3, 0.02  # relative, for the two quick tests
+GRADIENT_MISTAKES = [
+    *(mistake for mistake in COMMON_MISTAKES if mistake not in ("no-momentum", "returns-weights")),
+    *("wrong-slope", "incomplete-slope", "unsigned-error"),
 ]
-
-
-def minus_one_last(sending: Matrix, layer: LayerValues) -> Matrix:
-    return np.column_stack([sending[:, :-1], -sending[:, -1]])
-
-
-# A bias input of −1 is no mistake, but it is made in the same way.
-SENDING = (Stage.SENDING_UP, Stage.SENDING_FOR_STEP)
-THRESHOLDS = known.Mistake("", {"−1": [Override(stage, minus_one_last) for stage in SENDING]})
 
 
 class FoundMistakes(NamedTuple):
@@ -39,109 +38,132 @@ class FoundMistakes(NamedTuple):
     rate: float
 
 
+def find_layer_mistakes(
+    measurements: Measurements, layout: LayerLayout, losses: Sequence[CandidateLoss]
+) -> list[FoundMistakes]:
+    """List the single mistakes that explain the updates, or else the pairs that do."""
+    searches = [LayerMistakeSearch(measurements, layout, loss) for loss in losses]
+    ranges = list(LayerRange)
+    if measurements.weights.size > LARGE_MODEL:
+        ranges = [LayerRange.HIDDEN, LayerRange.ALL, LayerRange.OUTPUT]
+    found: list[FoundMistakes] = []
+    for variant in _variants_in(ranges):
+        found += filter(None, (search.try_mistakes((variant,)) for search in searches))
+    if not found and measurements.weights.size <= MAX_WEIGHTS_FOR_PAIRS:
+        for search in searches:
+            found += filter(None, map(search.try_mistakes, search.likely_pairs()))
+    return found
+
+
 def could_be_meant(variant: Variant, *, is_loss_given: bool) -> bool:
-    """A factor may be an array's own rate, and an output's derivative may cancel in a loss."""
-    if variant.mistake is known.MISSING_SLOPE and variant.place is LayerRange.OUTPUT:
+    """A factor may be an array's own learning rate, and a loss may cancel the last derivative."""
+    if variant.mistake == "missing-slope" and variant.layers is LayerRange.OUTPUT:
         return not is_loss_given
-    return variant.mistake in (known.FACTOR_TWO, known.MEAN_NOT_SUM)
+    return variant.mistake in ("factor-two", "mean-not-sum")
 
 
-class Explainer:
-    def __init__(self, measured: Measurements, layering: Layering) -> None:
-        self.measured, self.layering = measured, layering
-        sizes = norm(difference(measured.changes)[:, measured.parts[0].places.ravel()], axis=1)
-        self._screening_trial = int(sizes.argmax())
-        self._rates: dict[tuple[Explanation, int], float | None] = {}
+def _variants_in(ranges: Sequence[LayerRange]) -> list[Variant]:
+    """The forward pass has been recognised, so only the backward pass can misplace the biases."""
+    return [
+        variant
+        for variant in variants_of(GRADIENT_MISTAKES, ranges)
+        if variant.mistake != "wrong-bias-row" or variant.form.startswith("backward")
+    ]
 
-    def shortest(self, losses: Sequence[CandidateLoss]) -> list[FoundMistakes]:
-        size = self.measured.weights.size
-        places = list(LayerRange)
-        if size > LARGE:  # there is time for less
-            places = [LayerRange.HIDDEN, LayerRange.ALL, LayerRange.OUTPUT]
-        singles = self._variants(*places)
-        found = [each for v, loss in product(singles, losses) for each in self._try((v,), loss)]
-        if found or size > MOST_WEIGHTS_FOR_PAIRS:
-            return found
-        usual = self._variants(LayerRange.ALL, LayerRange.HIDDEN)
-        for loss in losses:
-            others = list(usual)
-            for first in usual:
-                if self._rate((first,), loss):  # it explains the output layer's weights
-                    others.remove(first)
-                    for second in others:
-                        if second.mistake is not first.mistake:
-                            found += self._try((first, second), loss)
-        return found
 
-    def _variants(self, *places: LayerRange) -> list[Variant]:
-        """The forward pass has been recognised, so its place for the biases is the right one."""
-        return [
-            each
-            for each in variants_in(*places, of=IN_A_GRADIENT)
-            if each.mistake is not known.WRONG_BIAS_ROW or each.form.startswith("backward")
-        ]
+def _with_bias_input_negated(inputs: Matrix, layer: LayerValues) -> Matrix:
+    return np.column_stack([inputs[:, :-1], -inputs[:, -1]])
 
-    def changes(self, variants: Explanation, loss: CandidateLoss, rate: float, t: int) -> Matrix:
-        """The changes that these mistakes give in one trial, for both sets of targets."""
-        layering, trial, found = self.layering, self.measured.trials[t], []
-        if layering.bias_input < 0:  # a mistake may read the thresholds as they are stored
-            variants, layering = (
-                (Variant(THRESHOLDS, "−1"), *variants),
-                layering._replace(bias_input=1),
-            )
-        matrices, kind = layering.matrices(trial.weights), Kind(layering.units)
-        inputs = layering.input_rows(values_of(trial.case.x))
-        for gradient in loss.gradient[t]:
-            # With these targets, the squared error has the same gradient as this loss.
-            targets = layering.output_rows(trial.outputs - gradient.reshape(trial.outputs.shape))
-            arguments = Arguments(matrices, inputs, targets, rate, 0, [np.zeros(1)] * len(matrices))
-            found.append(
-                layering.vector(changes_under(variants, arguments, kind), len(trial.weights))
-            )
-        return np.array(found)
 
-    def _rate(self, variants: Explanation, loss: CandidateLoss) -> float | None:
-        """The rate at which they give the output layer's changes, in one trial, if any does."""
-        at_output = tuple(
-            v._replace(place=LayerRange.OUTPUT) for v in variants if self._reaches_output(v)
-        )
-        key = at_output, id(loss)
-        if key not in self._rates:
-            self._rates[key] = self._measured_rate(at_output, loss)
-        return self._rates[key]
+class LayerMistakeSearch:
+    """Tests mistakes under one loss. Quick tests on a single trial rule out most of them."""
 
-    def _reaches_output(self, variant: Variant) -> bool:
-        layers = range(len(self.layering.units))
-        return layers[-1] in layers[slice(*variant.place.value)]
+    def __init__(
+        self, measurements: Measurements, layout: LayerLayout, loss: CandidateLoss
+    ) -> None:
+        self.measurements, self.layout, self.loss = measurements, layout, loss
+        self._arguments = [list(self._rule_arguments(t)) for t in range(len(measurements.trials))]
+        self._output_indices = measurements.arrays[0].indices.ravel()
+        # The quick tests use the trial in which the output layer's weights change most.
+        changes = between_targets(measurements.changes)
+        self._quick_trial = int(norm(changes[:, self._output_indices], axis=1).argmax())
+        self._quick_changes = changes[self._quick_trial]
+        self._known_rates: dict[Explanation, float | None] = {}
 
-    def _measured_rate(self, variants: Explanation, loss: CandidateLoss) -> float | None:
-        t, places = self._screening_trial, self.measured.parts[0].places.ravel()
-        theirs, ours = (
-            np.subtract(*each[:, places])
-            for each in (self.measured.changes[t], self.changes(variants, loss, 1, t))
-        )
-        rate = float(theirs @ ours / (ours @ ours))
-        return rate if rate > 0 and norm(theirs - rate * ours) < 1e-3 * norm(theirs) else None
-
-    def _try(self, variants: Explanation, loss: CandidateLoss) -> Iterator[FoundMistakes]:
-        measured, t = self.measured, self._screening_trial
-        rate = self._rate(variants, loss)
+    def try_mistakes(self, variants: Explanation) -> FoundMistakes | None:
+        rate = self._output_rate(variants)
         if rate is None:
-            return
-        theirs = np.subtract(*measured.changes[t])
-        if not norm(theirs - np.subtract(*self.changes(variants, loss, rate, t))) < 0.02 * norm(
-            theirs
-        ):
-            return
-        ours = np.array(
-            [self.changes(variants, loss, rate, t) for t in range(len(measured.trials))]
+            return None
+        gap = self._quick_changes - np.subtract(*self._changes(variants, rate, self._quick_trial))
+        if not norm(gap) < SCREENING_TOLERANCE * norm(self._quick_changes):  # it may be NaN
+            return None
+        fits = self._fits(variants, rate, self.measurements.arrays)
+        return FoundMistakes(variants, self.loss, rate) if fits and common_rate(fits) else None
+
+    def likely_pairs(self) -> Iterator[Explanation]:
+        """Yield the pairs in which one mistake alone explains the output layer's weights."""
+        variants = _variants_in([LayerRange.ALL, LayerRange.HIDDEN])
+        partners = list(variants)
+        for first in variants:
+            rate = self._output_rate((first,))
+            fits = self._fits((first,), rate, self.measurements.arrays[:1]) if rate else []
+            if fits and fits[0].is_exact:
+                partners.remove(first)
+                yield from ((first, other) for other in partners if other.mistake != first.mistake)
+
+    def _output_rate(self, variants: Explanation) -> float | None:
+        """Find the learning rate at which these mistakes explain the output layer's weights."""
+        layers = range(len(self.layout.functions))
+        at_output = tuple(
+            variant._replace(layers=LayerRange.OUTPUT)
+            for variant in variants
+            if layers[-1] in layers[variant.layers.value]
         )
+        if at_output not in self._known_rates:
+            actual = self._quick_changes[self._output_indices]
+            changes = self._changes(at_output, 1, self._quick_trial)
+            expected = np.subtract(*changes[:, self._output_indices])
+            rate = float(actual @ expected / (expected @ expected))
+            is_match = rate > 0 and norm(actual - rate * expected) < OUTPUT_TOLERANCE * norm(actual)
+            self._known_rates[at_output] = rate if is_match else None
+        return self._known_rates[at_output]
+
+    def _fits(
+        self, variants: Explanation, rate: float, arrays: Sequence[MeasuredArray]
+    ) -> list[DescentFit]:
+        """Fit the arrays to these mistakes' changes in every trial, unless those overflow."""
+        changes = np.array([self._changes(variants, rate, t) for t in range(len(self._arguments))])
         fits = []
-        for part in measured.parts:
-            direction = part.project(ours) / rate
+        for array in arrays:
+            direction = array.project(changes) / rate
             if not np.isfinite(direction).all():
-                return
-            if direction.any() or part.changes.any():
-                fits.append(descent_fit(measured, part, direction, 0))
-        if common_rate(fits):
-            yield FoundMistakes(variants, loss, rate)
+                return []
+            if direction.any() or array.changes.any():
+                fits.append(fit_descent(self.measurements, array, direction, error=0))
+        return fits
+
+    def _changes(self, variants: Explanation, rate: float, t: int) -> Matrix:
+        """Compute the changes that these mistakes give in trial t, for both sets of targets."""
+        overrides = overrides_for(variants, len(self.layout.functions))
+        if self.layout.bias_input < 0:
+            stages = (Stage.FORWARD_INPUT, Stage.STEP_INPUT)
+            thresholds = [Override(stage, _with_bias_input_negated) for stage in stages]
+            overrides = [thresholds + layer_overrides for layer_overrides in overrides]
+        method = Method(self.layout.functions, SSE, MOMENTUM, eta=rate, alpha=0)
+        vectors = []
+        for arguments in self._arguments[t]:
+            changes = changes_with(overrides, arguments._replace(eta=rate), method)
+            vectors.append(self.layout.vector(changes, self.measurements.weights.size))
+        return np.array(vectors)
+
+    def _rule_arguments(self, t: int) -> Iterator[RuleArguments]:
+        """Express trial t in our own layout, once for each set of targets."""
+        trial = self.measurements.trials[t]
+        weights = self.layout.matrices(trial.weights)
+        inputs = as_rows(values_of(trial.data.x), self.layout.input_axis)
+        no_momentum = [np.zeros(1)] * len(weights)
+        for gradient in self.loss.gradient[t]:
+            # With these targets, the squared error has the same gradient as the loss.
+            targets = trial.outputs - gradient.reshape(trial.outputs.shape)
+            target_rows = as_rows(targets, self.layout.output_axis)
+            yield RuleArguments(weights, inputs, target_rows, 1, 0, no_momentum)

@@ -1,246 +1,275 @@
-"""Recognising a layered network in a learner's numbers, by trying the ways to lay them out."""
+"""Recognising fully connected layers among a learner's weights.
+
+`recognise_layers` tries each way in which the weights could be cut into layers, with each
+activation function, until our forward pass gives the same outputs as the learner's.
+"""
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice, product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ....engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, LINEAR, Activation
 from ....engine.backprop import forward
 from ....engine.matrices import Indices, Layers, Matrix
-from ..model_state import Path, name_of
-from .find_weights import Weights, grouped
+from ..model_state import name_of, values_of
+from .learner_model import PairedTargets, WeightVector, group_by_name
 
-NONE = -1  # in place of a weight's place in the vector
-MOST_LAYERS, MOST_LAYOUTS, MOST_TRIES, ROWS_TRIED = 12, 500, 2000, 5
-FIRST, LAST, APART = "first", "last", "apart"  # where a layer's biases are
+type Axis = int | None  # the axis that lists the examples, or None if there is only one example
+type BiasPosition = Literal["separate", "last", "first"]
 
-
-type Axis = int | None  # None if there is only one example
 AXES = (0, -1, None)
+BIAS_POSITIONS: tuple[BiasPosition, ...] = ("separate", "last", "first")
+NO_BIAS = -1  # stands for the index of a bias that the model does not have
+# These limits keep the search quick.
+MAX_LAYERS = 12
+MAX_CUTS = 2000  # for each storage order
+MAX_LAYOUTS = 500
+MAX_MIXED_LAYOUTS, MAX_MIXED_LAYERS = 20, 3  # tried with a different function in each hidden layer
+MAX_EXAMPLES = 5
+
+
+class Trial(NamedTuple):
+    """One set of random weights, and the outputs that the learner's `predict` gave with them."""
+
+    data: PairedTargets
+    weights: Matrix
+    outputs: Matrix
+
+
+class LayerLayout(NamedTuple):
+    """How the learner's weights, inputs and outputs correspond to a network of ours."""
+
+    indices: list[Indices]  # for each of our matrices, its elements' positions in the weight vector
+    bias_input: float  # 1, or −1 if the biases are thresholds
+    functions: Sequence[Activation] = ()
+    input_axis: Axis = 0
+    output_axis: Axis = 0
+    example_count: int = 0
+
+    def matrices(self, vector: Matrix) -> list[Matrix]:
+        padded = np.append(vector, 0.0)  # the index NO_BIAS picks this last element
+        return [padded[indices] for indices in self.indices]
+
+    def vector(self, changes: Layers, size: int) -> Matrix:
+        """Flatten a change for each layer. A bias that several units share gets their total."""
+        padded = np.zeros(size + 1)
+        for indices, change in zip(self.indices, changes):
+            padded[indices[:-1]] = change[:-1]
+            np.add.at(padded, indices[-1], change[-1])
+        return padded[:-1]
 
 
 def as_rows(array: Matrix, axis: Axis) -> Matrix:
+    """Reshape inputs or outputs so that they have one row for each example."""
     if axis is None or array.ndim == 0:
         return array.reshape(1, -1)
     return np.moveaxis(array, axis, 0).reshape(array.shape[axis], -1)
 
 
-class Layering(NamedTuple):
-    places: list[Indices]  # for each layer, in our layout: where each weight stands in the vector
-    bias_input: float  # 1; or −1, where the biases are thresholds
-    units: Sequence[Activation] = ()
-    axes: tuple[Axis, Axis] = (0, 0)  # along which the inputs and the outputs list the examples
-    examples: int = 0
-
-    def input_rows(self, x: Matrix) -> Matrix:
-        return as_rows(x, self.axes[0])
-
-    def output_rows(self, outputs: Matrix) -> Matrix:
-        return as_rows(outputs, self.axes[1])
-
-    def matrices(self, numbers: Matrix) -> list[Matrix]:
-        padded = np.append(numbers, 0.0)  # for NONE
-        matrices = [padded[places] for places in self.places]
-        for w in matrices:
-            w[-1] *= self.bias_input
-        return matrices
-
-    def vector(self, matrices: Layers, size: int) -> Matrix:
-        """A bias that several units share gets all their changes."""
-        total = np.zeros(size + 1)
-        for places, w in zip(self.places, matrices):
-            total[places[:-1]] = w[:-1]
-            np.add.at(total, places[-1], w[-1])
-        return total[:-1]
+def recognise_layers(weights: WeightVector, trials: Sequence[Trial]) -> LayerLayout | None:
+    """Find a layout that reproduces the outputs of every trial, if there is one."""
+    tried = set()
+    for input_axis, output_axis in product(AXES, AXES):
+        inputs = [as_rows(values_of(trial.data.x), input_axis) for trial in trials]
+        outputs = [as_rows(trial.outputs, output_axis) for trial in trials]
+        key = inputs[0].shape, inputs[0].tobytes(), outputs[0].tobytes()
+        if len(inputs[0]) != len(outputs[0]) or key in tried:
+            continue
+        tried.add(key)
+        passes = [
+            ObservedPass(x[:MAX_EXAMPLES], trial.weights, out[:MAX_EXAMPLES])
+            for x, trial, out in zip(inputs, trials, outputs)
+        ]
+        if layout := _matching_layout(weights, passes):
+            return layout._replace(
+                input_axis=input_axis, output_axis=output_axis, example_count=len(inputs[0])
+            )
+    return None
 
 
-class WeightGroup(NamedTuple):
-    """Numbers that belong together, such as w1, w2, … or each neuron's weights. Some are read."""
+class ObservedPass(NamedTuple):
+    """A forward pass of the learner's, with one row for each example."""
 
-    places: Indices
-    ends: Container[int]  # where a layer may end
-    read: int = 0
-
-    def next(self, count: int) -> tuple[Indices, WeightGroup] | None:
-        end = self.read + count
-        if end not in self.ends:
-            return None
-        return self.places[self.read : end], self._replace(read=end)
-
-
-def runs_in(weights: Weights) -> list[WeightGroup]:
-    """Arrays whose names differ only in their numbers make one run."""
-
-    def numbers(path: Path) -> list[int]:
-        return [int(digits) for digits in re.findall(r"\d+", name_of(path))]
-
-    families: dict[str, list[Indices]] = {}
-    listed = zip(weights.paths, weights.like, weights.ends)
-    for path, like, end in sorted(listed, key=lambda each: numbers(each[0])):
-        places = np.arange(end - like.size, end).reshape(like.shape)
-        families.setdefault(re.sub(r"\d+", "", name_of(path)), []).append(places)
-    runs = []
-    for arrays in families.values():
-        ends: Container[int] = set(np.cumsum([array.size for array in arrays]).tolist())
-        if len(arrays) == 1:  # it may hold all the layers, unrolled or stacked
-            (array,) = arrays
-            step = 1 if np.squeeze(array).ndim < 2 else array[0].size
-            ends = range(step, array.size + 1, step)
-        runs.append(WeightGroup(np.concatenate([array.ravel() for array in arrays]), ends))
-    return runs
-
-
-class Reading:
-    """One way in which code may store its layers."""
-
-    def __init__(self, outputs: int, in_rows: bool, biases: str) -> None:
-        self.outputs, self.biases = outputs, biases
-        self.in_rows = in_rows  # a row for each receiving unit
-        self._tries_left = MOST_TRIES
-
-    def layouts(self, runs: list[WeightGroup], below: int, depth: int) -> Iterator[list[Indices]]:
-        """Each way to read all that is left as so many layers, from `below` units up."""
-        if depth == 0:
-            if all(run.read == len(run.places) for run in runs):
-                yield []
-            return
-        for w, rest in self._next_weights(runs, below, is_last=depth == 1):
-            for layer, others in with_biases(w, below, self.biases, rest):
-                for above in self.layouts(others, w.shape[1], depth - 1):
-                    yield [layer, *above]
-
-    def _next_weights(
-        self, runs: list[WeightGroup], below: int, is_last: bool
-    ) -> Iterator[tuple[Indices, list[WeightGroup]]]:
-        for k, run in enumerate(runs):
-            for senders in (below,) if self.biases == APART else (below + 1, below):
-                widest = (len(run.places) - run.read) // senders
-                for width in [self.outputs] if is_last else range(1, widest + 1):
-                    found = run.next(senders * width)
-                    if found and self._tries_left:
-                        self._tries_left -= 1
-                        block, rest = found[0], [*runs[:k], found[1], *runs[k + 1 :]]
-                        if self.in_rows:
-                            yield block.reshape(width, senders).T, rest
-                        else:
-                            yield block.reshape(senders, width), rest
-
-
-def with_biases(
-    w: Indices, below: int, biases: str, runs: list[WeightGroup]
-) -> Iterator[tuple[Indices, list[WeightGroup]]]:
-    width = w.shape[1]
-    if len(w) > below:
-        yield (np.roll(w, -1, axis=0) if biases == FIRST else w), runs
-        return
-    for k, run in enumerate(runs if biases == APART else ()):
-        for count in {width, 1}:  # or one for the whole layer
-            found = run.next(count)
-            if found:
-                row = np.broadcast_to(found[0], width)
-                yield np.vstack([w, row]), [*runs[:k], found[1], *runs[k + 1 :]]
-    yield np.vstack([w, np.full(width, NONE)]), runs
-
-
-class Sample(NamedTuple):
-    """What the learner's own forward pass gave."""
-
-    x: Matrix
+    inputs: Matrix
     weights: Matrix
     outputs: Matrix
 
 
-def recognised(weights: Weights, samples: Sequence[Sample]) -> Layering | None:
-    """The layering that gives the same outputs, if there is one."""
-    tried = set()
-    for axes in product(AXES, AXES):
-        rows = [Sample(as_rows(x, axes[0]), w, as_rows(out, axes[1])) for x, w, out in samples]
-        x, _, outputs = rows[0]
-        key = x.shape, x.tobytes(), outputs.tobytes()
-        if len(x) == len(outputs) and key not in tried:
-            tried.add(key)
-            few = [Sample(x[:ROWS_TRIED], w, out[:ROWS_TRIED]) for x, w, out in rows]
-            if layering := _recognised_in_rows(weights, few):
-                return layering._replace(axes=axes, examples=len(x))
-    return None
+def _matching_layout(weights: WeightVector, passes: Sequence[ObservedPass]) -> LayerLayout | None:
+    def last_net_inputs(
+        layout: LayerLayout, hidden: Sequence[Activation], observed: ObservedPass
+    ) -> Matrix:
+        matrices = layout.matrices(observed.weights)
+        for w in matrices:
+            w[-1] *= layout.bias_input
+        return forward(matrices, observed.inputs, [*hidden, LINEAR]).outputs
 
+    def matches(outputs: Matrix, observed: ObservedPass) -> bool:
+        tolerance = max(1e-9, 30 * weights.epsilon) * (1 + np.abs(outputs).max())
+        return bool(np.abs(outputs - observed.outputs).max() <= tolerance)
 
-def _recognised_in_rows(weights: Weights, samples: Sequence[Sample]) -> Layering | None:
-    first = samples[0]
-    inputs, outputs, runs = first.x.shape[1], first.outputs.shape[1], runs_in(weights)
-
-    def is_like(ours: Matrix, sample: Sample) -> bool:
-        tolerance = max(1e-9, 30 * weights.precision) * (1 + np.abs(ours).max())
-        return bool(np.abs(ours - sample.outputs).max() <= tolerance)
-
-    readings = [Reading(outputs, *way) for way in product((False, True), (APART, LAST, FIRST))]
-    candidates = (
-        Layering(places, bias_input)
-        for depth in range(1, MOST_LAYERS + 1)
-        for reading in readings
-        for places in reading.layouts(runs, inputs, depth)
-        for bias_input in (1.0, -1.0)
-    )
-    for tried, layering in enumerate(islice(candidates, MOST_LAYOUTS)):
-        matrices = layering.matrices(first.weights)
-        for hidden in hidden_units(len(matrices) - 1, mixed=tried < 20):
-            net = forward(matrices, first.x, [*hidden, LINEAR]).outputs
+    first, *others = passes
+    layouts = _possible_layouts(weights, first.inputs.shape[1], first.outputs.shape[1])
+    for count, layout in enumerate(islice(layouts, MAX_LAYOUTS)):
+        for hidden in _hidden_functions(len(layout.indices) - 1, count < MAX_MIXED_LAYOUTS):
+            net = last_net_inputs(layout, hidden, first)
             for output in ACTIVATIONS.values():
-                units = [*hidden, output]
-                if is_like(output.activate(net), first) and all(
-                    is_like(forward(layering.matrices(each.weights), each.x, units).outputs, each)
-                    for each in samples[1:]
+                if matches(output.activate(net), first) and all(
+                    matches(output.activate(last_net_inputs(layout, hidden, other)), other)
+                    for other in others
                 ):
-                    return layering._replace(units=units)
+                    return layout._replace(functions=[*hidden, output])
     return None
 
 
-def hidden_units(layers: int, mixed: bool) -> Iterable[tuple[Activation, ...]]:
-    kinds = [(unit,) * layers for unit in HIDDEN_ACTIVATIONS.values()]
-    if mixed and layers <= 3:
-        kinds += product(HIDDEN_ACTIVATIONS.values(), repeat=layers)
-    return dict.fromkeys(kinds)
+def _hidden_functions(layer_count: int, may_mix: bool) -> Iterable[tuple[Activation, ...]]:
+    choices = [(function,) * layer_count for function in HIDDEN_ACTIVATIONS.values()]
+    if may_mix and layer_count <= MAX_MIXED_LAYERS:
+        choices += product(HIDDEN_ACTIVATIONS.values(), repeat=layer_count)
+    return dict.fromkeys(choices)  # this drops the repeats and keeps the order
 
 
-def named_parts(weights: Weights, layering: Layering | None) -> list[tuple[str, Indices]]:
-    """Each layer's weights and then its biases, from the output back; or else each array."""
-    own = [
-        np.arange(end - like.size, end).reshape(like.shape)
-        for like, end in zip(weights.like, weights.ends)
+def _possible_layouts(weights: WeightVector, inputs: int, outputs: int) -> Iterator[LayerLayout]:
+    """Yield the layouts that use every weight, with the shallowest networks first."""
+    queues = _weight_queues(weights)
+    orders = [
+        StorageOrder(outputs, is_transposed, biases)
+        for is_transposed, biases in product((False, True), BIAS_POSITIONS)
     ]
-    if layering is None:
-        places_of = dict(zip(weights.paths, own))
-        groups = {
-            name: [places_of[p] for p in paths] for name, paths in grouped(weights.paths).items()
-        }
-        return [
-            (name, arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=None))
-            for name, arrays in reversed(groups.items())
-        ]
-    parts = []
-    for number, layer in reversed(list(enumerate(layering.places, 1))):
+    for depth, order in product(range(1, MAX_LAYERS + 1), orders):
+        for indices in order.cut_into_layers(queues, inputs, depth):
+            yield LayerLayout(indices, bias_input=1.0)
+            yield LayerLayout(indices, bias_input=-1.0)
+
+
+class WeightQueue(NamedTuple):
+    """The weights of similarly named arrays, such as w1 and w2, to be taken from the front."""
+
+    indices: Indices
+    ends: Container[int]  # the positions in the queue at which a layer may end
+    taken: int = 0
+
+
+def _weight_queues(weights: WeightVector) -> list[WeightQueue]:
+    """Make one queue of all the arrays whose names differ only in their digits."""
+
+    def numbers_in_name(array: tuple[str, Indices]) -> list[int]:
+        return [int(digits) for digits in re.findall(r"\d+", array[0])]
+
+    families: dict[str, list[Indices]] = {}
+    named_arrays = zip(map(name_of, weights.paths), weights.indices)
+    for name, indices in sorted(named_arrays, key=numbers_in_name):
+        families.setdefault(re.sub(r"\d+", "", name), []).append(indices)
+    queues = []
+    for arrays in families.values():
+        ends: Container[int] = set(np.cumsum([array.size for array in arrays]).tolist())
+        if len(arrays) == 1:  # one array may hold all the layers, unrolled or stacked
+            (array,) = arrays
+            step = 1 if np.squeeze(array).ndim < 2 else array[0].size
+            ends = range(step, array.size + 1, step)
+        queues.append(WeightQueue(np.concatenate(arrays, axis=None), ends))
+    return queues
+
+
+def _take(
+    queues: list[WeightQueue], k: int, count: int
+) -> tuple[Indices, list[WeightQueue]] | None:
+    """Take weights from queue k, if a layer may end there. Return them and the new queues."""
+    queue = queues[k]
+    end = queue.taken + count
+    if end not in queue.ends:
+        return None
+    remaining = [*queues[:k], queue._replace(taken=end), *queues[k + 1 :]]
+    return queue.indices[queue.taken : end], remaining
+
+
+class StorageOrder:
+    """One way in which code may store each layer's weights and biases."""
+
+    def __init__(self, outputs: int, is_transposed: bool, biases: BiasPosition) -> None:
+        self.outputs, self.biases = outputs, biases
+        self.is_transposed = is_transposed  # if so, there is a row for each receiving unit
+        self._cuts_left = MAX_CUTS
+
+    def cut_into_layers(
+        self, queues: list[WeightQueue], inputs: int, depth: int
+    ) -> Iterator[list[Indices]]:
+        """Yield each way to make `depth` layers from all the weights that remain."""
+        if depth == 0:
+            if all(queue.taken == len(queue.indices) for queue in queues):
+                yield []
+            return
+        for w, after_weights in self._next_weights(queues, inputs, is_output_layer=depth == 1):
+            for layer, after_biases in self._with_biases(w, inputs, after_weights):
+                for later_layers in self.cut_into_layers(after_biases, w.shape[1], depth - 1):
+                    yield [layer, *later_layers]
+
+    def _next_weights(
+        self, queues: list[WeightQueue], inputs: int, is_output_layer: bool
+    ) -> Iterator[tuple[Indices, list[WeightQueue]]]:
+        row_counts = [inputs] if self.biases == "separate" else [inputs + 1, inputs]
+        for (k, queue), rows in product(enumerate(queues), row_counts):
+            widest = (len(queue.indices) - queue.taken) // rows
+            for width in [self.outputs] if is_output_layer else range(1, widest + 1):
+                if self._cuts_left and (cut := _take(queues, k, rows * width)):
+                    self._cuts_left -= 1
+                    indices, remaining = cut
+                    if self.is_transposed:
+                        yield indices.reshape(width, rows).T, remaining
+                    else:
+                        yield indices.reshape(rows, width), remaining
+
+    def _with_biases(
+        self, w: Indices, inputs: int, queues: list[WeightQueue]
+    ) -> Iterator[tuple[Indices, list[WeightQueue]]]:
+        """Yield each way to give a layer its biases as a last row."""
+        width = w.shape[1]
+        if len(w) > inputs:  # the matrix already includes them
+            yield (np.roll(w, -1, axis=0) if self.biases == "first" else w), queues
+            return
+        if self.biases == "separate":
+            bias_counts = {width, 1}  # the whole layer may share one bias
+            for k, count in product(range(len(queues)), bias_counts):
+                if cut := _take(queues, k, count):
+                    biases, remaining = cut
+                    yield np.vstack([w, np.broadcast_to(biases, width)]), remaining
+        yield np.vstack([w, np.full(width, NO_BIAS)]), queues
+
+
+def named_arrays(weights: WeightVector, layout: LayerLayout | None) -> list[tuple[str, Indices]]:
+    """Split the weight vector into the arrays that a verdict names, with the last array first.
+
+    If the layers are known, the arrays are each layer's weights and then its biases.
+    """
+    arrays = []
+    if layout is None:
+        indices_at = dict(zip(weights.paths, weights.indices))
+        for name, paths in reversed(group_by_name(weights.paths).items()):
+            parts = [indices_at[path] for path in paths]
+            arrays.append((name, parts[0] if len(parts) == 1 else np.concatenate(parts, axis=None)))
+        return arrays
+    for number, layer in reversed(list(enumerate(layout.indices, 1))):
         for kind, rows in (("weights", layer[:-1]), ("biases", layer[-1])):
-            places = np.sort(rows[rows != NONE] if kind == "weights" else np.setdiff1d(rows, NONE))
-            owners = weights.arrays_with(places)
-            if not owners:
+            indices = np.setdiff1d(rows, NO_BIAS)
+            holders = weights.arrays_holding(indices)
+            if not holders:
                 continue
-            name = joined([name_of(weights.paths[k]) for k in owners])
-            if sum(own[k].size for k in owners) > len(places):
+            name = _common_name([name_of(weights.paths[k]) for k in holders])
+            if sum(weights.indices[k].size for k in holders) > len(indices):
                 name = f"layer {number}'s {kind} in {name}"
-            elif len(owners) == 1:
-                places = own[owners[0]]
-            parts.append((name, places))
-    return parts
+            elif len(holders) == 1:
+                indices = weights.indices[holders[0]]  # this keeps the learner's own shape
+            arrays.append((name, indices))
+    return arrays
 
 
-def joined(names: list[str]) -> str:
-    """neurons[0].bias and neurons[1].bias give neurons[…].bias."""
-    if len(names) == 1:
-        return names[0]
-    parts = [re.split(r"(?<=\[)(\d+)(?=\])", name) for name in names]
-    if len({tuple(each[::2]) for each in parts}) > 1:
+def _common_name(names: list[str]) -> str:
+    """For example, neurons[0].bias and neurons[1].bias give neurons[…].bias."""
+    # Splitting at the indices gives text, index, text, index and so on.
+    pieces = [re.split(r"(?<=\[)(\d+)(?=\])", name) for name in names]
+    if len({tuple(name[::2]) for name in pieces}) > 1:
         return f"{names[0]} to {names[-1]}"
-    return "".join(same[0] if len(set(same)) == 1 else "…" for same in zip(*parts))
+    return "".join(column[0] if len(set(column)) == 1 else "…" for column in zip(*pieces))
