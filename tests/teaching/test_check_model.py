@@ -26,6 +26,15 @@ BUGS = [(style, *bug) for style in STYLES for bug in STYLES[style].bugs]
 TANH_CROSS_ENTROPY = ("missing-slope", "wo")  # under that loss, the derivative cancels
 
 
+@pytest.fixture
+def torch(torch):
+    """On tiny tensors, PyTorch's threads spend nearly all their time waiting for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield torch
+    torch.set_num_threads(threads)
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_a_right_network_is_described_and_left_as_it_was(style):
     model, predict, update, x, y = model_in_style(style)
