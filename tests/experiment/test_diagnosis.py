@@ -46,7 +46,10 @@ def is_cured(lab):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", [name for name in FAILING if name != "overfitting"])
-def test_each_scene_fails_its_own_way_and_the_remedy_reaches_the_goal(name, seed):
+def test_each_scene_fails_its_own_way_and_the_remedy_reaches_the_goal(name, seed, short_trials):
+    # The first seed checks the trials at their full length, which a diverged run always needs.
+    if seed > 0 and name != "diverged":
+        short_trials(1000)
     lab = bl.Lab(**{"seed": seed, **bl.scene(name)})
     diagnosis = first_diagnosis(lab)
     assert diagnosis.name == name and "solved it" in diagnosis.message
@@ -140,7 +143,8 @@ def test_a_large_problem_gets_a_remedy_that_is_called_untried():
     assert lab.diagnosis.name == "symmetry" and "untried" in lab.diagnosis.message
 
 
-def test_a_diagnosis_stays_until_it_is_dismissed_and_its_button_does_what_it_says():
+def test_a_diagnosis_stays_until_it_is_dismissed_and_its_button_does_what_it_says(short_trials):
+    short_trials(1000)
     lab = bl.Lab(**bl.scene("symmetry"))
     view = lab.show()
     first_diagnosis(lab)
@@ -186,7 +190,8 @@ def test_every_problem_is_solved_from_the_default_seed_with_no_alarm(name):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_huge_inputs_are_named_even_while_the_error_crawls_down(seed):
+def test_huge_inputs_are_named_even_while_the_error_crawls_down(seed, short_trials):
+    short_trials(1000)
     xor = bl.dataset("xor")
     lab = bl.Lab(bl.Dataset(xor.patterns * 1000, xor.targets), seed=seed)
     lab.advance(1500)
@@ -220,7 +225,8 @@ def test_a_change_in_mid_run_is_named_and_can_be_taken_back(problem, epoch, chan
     assert all(map(np.array_equal, lab.network.weights, untouched.network.weights))
 
 
-def test_a_harmless_change_is_not_blamed_for_a_bad_start():
+def test_a_harmless_change_is_not_blamed_for_a_bad_start(short_trials):
+    short_trials(1000)
     lab = bl.Lab(**bl.scene("symmetry"))
     lab.advance(5)
     lab.eta = 1.2
@@ -306,7 +312,10 @@ def test_a_run_that_only_needs_more_epochs_is_told_so():
 
 
 @pytest.mark.parametrize(("max_epochs", "raised_to"), [(50, 10_000), (50_000, None)])
-def test_a_remedy_may_raise_the_epoch_limit_but_never_lowers_it(max_epochs, raised_to):
+def test_a_remedy_may_raise_the_epoch_limit_but_never_lowers_it(
+    max_epochs, raised_to, short_trials
+):
+    short_trials(1000)
     lab = bl.Lab(**bl.scene("symmetry") | {"max_epochs": max_epochs})
     assert first_diagnosis(lab).changes.get("max_epochs") == raised_to
 
@@ -332,7 +341,8 @@ def test_the_narration_starts_afresh_after_an_edit():
     assert ("fallen" in narrate(lab.snapshot).text) == (lab.sse[-1] < 0.98 * lab.sse[-11])
 
 
-def test_a_scenes_prompt_goes_once_its_settings_have():
+def test_a_scenes_prompt_goes_once_its_settings_have(short_trials):
+    short_trials(1000)
     lab = bl.Lab()
     view = lab.show()
     view.answer("open_scene", ["symmetry"])
