@@ -41,11 +41,15 @@ expect.set_options(timeout=1000 * PATIENCE)
 # Without a GPU, drawing Jupyter's spinners is a fifth of the work of loading its page.
 STOP_SPINNERS = """{
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(`:not(.bl *), :not(.bl *)::before, :not(.bl *)::after {
+  const notOurs = ":not(.bl *, .bl-run-again)";
+  sheet.replaceSync(`${notOurs}, ${notOurs}::before, ${notOurs}::after {
     animation-iteration-count: 1 !important; animation-duration: 0s !important;
   }`);
   document.adoptedStyleSheets.push(sheet);
 }"""
+# anywidget reports this whenever a busy machine takes 2 s to load a widget, and then draws the
+# widget all the same. A script that really fails is reported in other words.
+SLOW_WIDGET = "[anywidget] Failed to initialize model."
 
 
 def free_port():
@@ -120,11 +124,17 @@ def watch(page):
         if url.scheme.startswith("http") and url.hostname not in ("127.0.0.1", PLAIN_HTTP):
             faults.append(f"outside request: {request.url}")
 
+    def on_exception(error):
+        if error.message != SLOW_WIDGET:
+            faults.append(f"{error} {error.stack}")
+
+    def on_console(message):
+        if message.type == "error":
+            faults.append(f"{message.text} {message.location['url']}")
+
     page.on("request", on_request)
-    page.on("pageerror", lambda error: faults.append(f"{error} {error.stack}"))
-    page.on(
-        "console", lambda m: m.type == "error" and faults.append(f"{m.text} {m.location['url']}")
-    )
+    page.on("pageerror", on_exception)
+    page.on("console", on_console)
     return faults
 
 

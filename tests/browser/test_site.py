@@ -69,8 +69,9 @@ def forgive(page, pattern):
 
 
 def workbook():
+    """A table that is learnt in about 100 epochs. With the boundary at 20, it takes 6,000."""
     book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in [("width", "kind"), *((k, "wide" if k > 20 else "thin") for k in range(40))]:
+    for row in [("width", "kind"), *((k, "wide" if k > 30 else "thin") for k in range(40))]:
         book.active.append(row)
     book.save(file)
     return file.getvalue()
