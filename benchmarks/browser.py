@@ -16,6 +16,7 @@ import driving
 from driving import Screen
 
 CIRCLE = "dataset=circle&hidden=4,2&activation=tanh&batch_size=10&eta=0.03&alpha=0&speed=max"
+WINDOW = {"width": 1366, "height": 768}
 TRAINING_SECONDS = sized(4, quick=0.5)
 CLICKS = sized(7, quick=1)
 
@@ -58,9 +59,10 @@ def chromium():
     with sync_playwright() as playwright:
         program = sized(driving.CHROMIUM, quick=driving.LIGHTEST_CHROMIUM)
         browser = playwright.chromium.launch(executable_path=program, args=driving.FLAGS)
-        page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
-        page.set_default_timeout(1000 * driving.PATIENCE)
-        yield page
+        if QUICK:  # A quick run shares the machine with the tests.
+            yield driving.new_context(browser, viewport=WINDOW).new_page()
+        else:
+            yield browser.new_context(viewport=WINDOW).new_page()
 
 
 def settle(page):

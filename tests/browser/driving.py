@@ -47,9 +47,11 @@ STOP_SPINNERS = """{
   }`);
   document.adoptedStyleSheets.push(sheet);
 }"""
-# anywidget reports this whenever a busy machine takes 2 s to load a widget, and then draws the
-# widget all the same. A script that really fails is reported in other words.
-SLOW_WIDGET = "[anywidget] Failed to initialize model."
+# anywidget gives up on a widget that takes 2 s to load, as one may while other tests are running.
+WAIT_FOR_SLOW_WIDGETS = """{
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  AbortSignal.timeout = (ms) => timeout(ms === 2000 ? 30_000 : ms);
+}"""
 
 
 def free_port():
@@ -109,9 +111,11 @@ def lab_server(folder):
 
 
 def new_context(browser, **options):
+    """A new browser profile, set up for a machine that is running several tests at once."""
     context = browser.new_context(**options)
     context.set_default_timeout(1000 * PATIENCE)
     context.add_init_script(STOP_SPINNERS)
+    context.add_init_script(WAIT_FOR_SLOW_WIDGETS)
     return context
 
 
@@ -124,17 +128,11 @@ def watch(page):
         if url.scheme.startswith("http") and url.hostname not in ("127.0.0.1", PLAIN_HTTP):
             faults.append(f"outside request: {request.url}")
 
-    def on_exception(error):
-        if error.message != SLOW_WIDGET:
-            faults.append(f"{error} {error.stack}")
-
-    def on_console(message):
-        if message.type == "error":
-            faults.append(f"{message.text} {message.location['url']}")
-
     page.on("request", on_request)
-    page.on("pageerror", on_exception)
-    page.on("console", on_console)
+    page.on("pageerror", lambda error: faults.append(f"{error} {error.stack}"))
+    page.on(
+        "console", lambda m: m.type == "error" and faults.append(f"{m.text} {m.location['url']}")
+    )
     return faults
 
 
