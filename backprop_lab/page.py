@@ -40,9 +40,8 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     lecture = given.pop("lecture", "no").lower() not in ("no", "false", "0")
     panels = _read_names(given.pop("panels", None), "panel", PANELS, complaints)
     controls = _read_names(given.pop("controls", None), "control", CONTROLS, complaints)
-    matrix_layout = _read_names(
-        given.pop("matrices", None), "layout of the matrices", LAYOUTS, complaints
-    )
+    layout_names = given.pop("matrices", None)
+    matrix_layout = _read_names(layout_names, "layout of the matrices", LAYOUTS, complaints)
     scene, scene_complaints = links.scene_from(given, hosted_course())
     complaints += scene_complaints
     by = "phase" if matrix_layout == [MatrixLayout.ONE] else None
@@ -53,9 +52,8 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     if asks_for_a_scene:
         show_scene(viewer, scene)
         # The address itself brings this scene back, so the browser need not autosave it.
-        viewer.view = replace(
-            viewer.view, autosave=Autosave(viewer.snapshot.plan, viewer.snapshot.state)
-        )
+        autosave = Autosave(viewer.snapshot.plan, viewer.snapshot.state)
+        viewer.view = replace(viewer.view, autosave=autosave)
     if complaints:
         notice = "Part of the address was ignored. " + " ".join(complaints[:3])
         viewer.view = replace(viewer.view, notice=notice)

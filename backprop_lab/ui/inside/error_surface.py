@@ -26,10 +26,8 @@ class ErrorSurfaceChart:
         self.shown: ErrorSlice | None = None
 
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
-        pair, controls = (
-            chosen_pair("landscape", snapshot, view),
-            pair_controls("landscape", snapshot, view),
-        )
+        pair = chosen_pair("landscape", snapshot, view)
+        controls = pair_controls("landscape", snapshot, view)
         states = trail(snapshot.timeline, snapshot.state, MOST_PATH_POINTS)
         path = np.array([[place.within(state.weights) for state in states] for place in pair])
         reach = round_up(max(3.0, 1.25 * np.abs(path).max()))
@@ -49,9 +47,8 @@ class ErrorSurfaceChart:
         }
         note = "other weights as they are now"
         if shown.state is not snapshot.state:
-            note = (
-                f"other weights as at epoch {shown.state.updates // snapshot.timeline.per_epoch:,}"
-            )
+            epoch = shown.state.updates // snapshot.timeline.per_epoch
+            note = f"other weights as at epoch {epoch:,}"
         if not shown.finished:
             note += f"; {side}×{side} points so far"
         # Use as many digits as it takes to tell the lowest value from the highest.

@@ -122,10 +122,8 @@ def hidden_space(snapshot: Snapshot, view: View) -> Chart:
     data, names = snapshot.data, snapshot.working.unit_names[-2]
     rows = drawn_rows(data)
     activations = snapshot.network.activations(data.patterns[rows])[-2]
-    chosen = [
-        min(unit, len(names) - 1)
-        for unit in view.pictures.hidden_axes or varying_units(activations)
-    ]
+    wanted = view.pictures.hidden_axes or varying_units(activations)
+    chosen = [min(unit, len(names) - 1) for unit in wanted]
     points = activations[:, chosen]
     reach = round_up(float(np.clip(np.abs(np.nan_to_num(points)).max(), 1, 1e200)))
     lowest = max(-reach, snapshot.network.activation_functions[-2].output_range[0])
@@ -185,9 +183,8 @@ def uncrowded_names(snapshot: Snapshot, points: Matrix, firsts: Indices, ends: R
     names: list[str] = []
     for row, point in enumerate(points):
         name = snapshot.working.label_in_data(row)
-        together = ", ".join(
-            map(snapshot.working.label_in_data, np.flatnonzero(firsts == row).tolist())
-        )
+        rows_here = np.flatnonzero(firsts == row).tolist()
+        together = ", ".join(map(snapshot.working.label_in_data, rows_here))
         if 0 < len(together) <= LONGEST_SHARED_NAME:
             name = together
         longest = max(map(len, [name, *names]))

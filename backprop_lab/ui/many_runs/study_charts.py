@@ -94,6 +94,11 @@ def with_warning(chart: Chart, kind: str, snapshot: Snapshot, *, stale: bool, wh
     return replace(chart, caption={**chart.caption, "warning": warning}, stale=stale)
 
 
+def with_study_warning(chart: Chart, kind: str, study: Study, snapshot: Snapshot) -> Chart:
+    stale = study.is_stale(snapshot.settings)
+    return with_warning(chart, kind, snapshot, stale=stale, whole=study.finished)
+
+
 def curves(snapshot: Snapshot, view: View) -> Chart:
     title, study = "From 100 starts", last_study(STARTS, snapshot)
     controls = [study_button(STARTS, "Try 100 starts", snapshot)]
@@ -117,9 +122,7 @@ def curves(snapshot: Snapshot, view: View) -> Chart:
     caption = Caption(title=title, summary=f"{study}.", legend=legend, note=note, controls=controls)
     x, y = axis(0, epochs_worth_showing(study), "epoch"), axis(0, top, "SSE")
     chart = Chart(caption, {"curves": lines}, x, y)
-    return with_warning(
-        chart, STARTS, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
-    )
+    return with_study_warning(chart, STARTS, study, snapshot)
 
 
 def start_menu(study: Starts, snapshot: Snapshot) -> Control:
@@ -158,9 +161,7 @@ def histogram(snapshot: Snapshot, view: View) -> Chart:
     x = axis(0, length, "epochs to reach the goal")
     y = axis(0, round_up(max(5, int(counts.max()))), "starts")
     chart = Chart(Caption(title=title, summary=note, note=note), {"bars": bars}, x, y)
-    return with_warning(
-        chart, STARTS, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
-    )
+    return with_study_warning(chart, STARTS, study, snapshot)
 
 
 def by_hidden_units(snapshot: Snapshot, view: View) -> Chart:
@@ -169,9 +170,8 @@ def by_hidden_units(snapshot: Snapshot, view: View) -> Chart:
         return blank(title, "")
     done = {size: starts for size, starts in sorted(study.by_hidden.items()) if starts.finished}
     places = [study.sizes.index(size) for size in done]
-    share, low, high = (
-        100 * np.reshape([starts.share_solved() for starts in done.values()], (-1, 3)).T
-    )
+    intervals = [starts.share_solved() for starts in done.values()]
+    share, low, high = 100 * np.reshape(intervals, (-1, 3)).T
     medians = []
     for starts in done.values():
         epochs = starts.results.epochs[starts.solved]
@@ -221,17 +221,13 @@ def rate_map(snapshot: Snapshot, view: View) -> Chart:
         x=axis(*study.ends[0], "learning rate η", log_ticks(*study.ends[0])),
         y=axis(*study.ends[1], "momentum α"),
     )
-    return with_warning(
-        chart, kind, snapshot, stale=study.is_stale(snapshot.settings), whole=study.finished
-    )
+    return with_study_warning(chart, kind, study, snapshot)
 
 
 def start_map(snapshot: Snapshot, view: View) -> Chart:
     kind, title = "start-map", "The map of starts"
-    menus, button = (
-        pair_controls(kind, snapshot, view),
-        study_button(kind, "Draw the map", snapshot),
-    )
+    menus = pair_controls(kind, snapshot, view)
+    button = study_button(kind, "Draw the map", snapshot)
     study = last_study(kind, snapshot)
     if not isinstance(study, StartMap):
         question = "Vary two starting weights. Click a border, then zoom in: is it ever smooth?"
@@ -290,11 +286,9 @@ def map_chart(kind: str, study: Map, here: tuple[float, float], caption: Caption
 
 @COMMANDS.add
 def begin_study(viewer: Viewer, kind: str) -> None:
-    view = viewer.view
+    view, pictures = viewer.view, viewer.view.pictures
     chosen = chosen_pair("start-map", viewer.snapshot, view)
-    options = StudyOptions(
-        compare=False, tries=view.pictures.tries, chosen=chosen, reach=view.pictures.reach
-    )
+    options = StudyOptions(compare=False, tries=pictures.tries, chosen=chosen, reach=pictures.reach)
     viewer.experiment.study(kind, options)
 
 

@@ -89,14 +89,10 @@ def preview(coding: Coding, data: Dataset | None) -> TablePreview:
         notes.append("Choose the target: the column that the network should learn.")
     questions = []
     for question in coding.questions():
-        questions.append(
-            TableQuestion(
-                text=question.text,
-                request=[set_answer.__name__, question.option, *question.answers],
-                yes=coding.says_yes(question),
-                is_open=coding.is_open(question),
-            )
-        )
+        request = [set_answer.__name__, question.option, *question.answers]
+        yes, is_open = coding.says_yes(question), coding.is_open(question)
+        state = TableQuestion(text=question.text, request=request, yes=yes, is_open=is_open)
+        questions.append(state)
     rows, columns = count(len(table.lines), "row"), count(len(table.columns), "column")
     return TablePreview(
         title=f"{table.name}: {rows}, {columns}",

@@ -147,9 +147,8 @@ class FormShape:
         sending, receiving = unit_names(self.sizes)[k : k + 2]
         keys = [[weight_key(k, i, j, len(sending)) for j in range(len(receiving))] for i in order]
         senders = [f"from {name}" for name in sending] + ["bias"]
-        return FormMatrix(
-            title, [senders[i] for i in order], [f"to {name}" for name in receiving], keys
-        )
+        columns = [f"to {name}" for name in receiving]
+        return FormMatrix(title, [senders[i] for i in order], columns, keys)
 
 
 def is_an_example(source: Source) -> bool:

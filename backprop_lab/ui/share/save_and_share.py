@@ -93,9 +93,8 @@ def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
     source = snapshot.plan.source
     if not same_source(source, autosave.plan.source):
         autosave = replace(autosave, data_number=autosave.data_number + 1)
-    viewer.view = replace(
-        viewer.view, autosave=replace(autosave, plan=snapshot.plan, state=snapshot.state)
-    )
+    autosave = replace(autosave, plan=snapshot.plan, state=snapshot.state)
+    viewer.view = replace(viewer.view, autosave=autosave)
     if snapshot.settings.rule:
         return None
     most = min(MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES // snapshot.timeline.state_bytes + 1)

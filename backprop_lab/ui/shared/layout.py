@@ -69,10 +69,8 @@ def visible_pictures(snapshot: Snapshot, view: View) -> list[str]:
 
 def shows_new_input(snapshot: Snapshot, view: View) -> bool:
     """Say whether the diagram and the explanation are about a new input, not the next batch."""
-    return (
-        INPUT_FORM in visible_pictures(snapshot, view)
-        and matrix_layout_of(snapshot, view) is MatrixLayout.NONE
-    )
+    has_matrices = matrix_layout_of(snapshot, view) is not MatrixLayout.NONE
+    return INPUT_FORM in visible_pictures(snapshot, view) and not has_matrices
 
 
 def picture_for(name: str, data: Dataset) -> str:
@@ -93,24 +91,21 @@ def picture_for(name: str, data: Dataset) -> str:
 
 def displayed_snapshot(snapshot: Snapshot, view: View) -> Snapshot:
     """Return the snapshot that the diagram and the explanation describe."""
-    return (
-        NewInputSnapshot.of(snapshot, current_entry(snapshot, view.entry))
-        if shows_new_input(snapshot, view)
-        else snapshot
-    )
+    if shows_new_input(snapshot, view):
+        return NewInputSnapshot.of(snapshot, current_entry(snapshot, view.entry))
+    return snapshot
 
 
 def follows_an_equation(snapshot: Snapshot, view: View) -> bool:
     matrix_layout = matrix_layout_of(snapshot, view)
-    return matrix_layout is MatrixLayout.ONE or (
-        matrix_layout is MatrixLayout.ALL and snapshot.focus.phase is not None
-    )
+    if matrix_layout is MatrixLayout.ALL:
+        return snapshot.focus.phase is not None
+    return matrix_layout is MatrixLayout.ONE
 
 
 def current_explanation(snapshot: Snapshot, view: View) -> Explanation | None:
     """Explain the selected number, or else a sample result of the equation that is shown."""
-    if snapshot.explanation is None and (
-        follows_an_equation(snapshot, view) or isinstance(snapshot, NewInputSnapshot)
-    ):
+    has_a_sample = follows_an_equation(snapshot, view) or isinstance(snapshot, NewInputSnapshot)
+    if snapshot.explanation is None and has_a_sample:
         return snapshot.example
     return snapshot.explanation

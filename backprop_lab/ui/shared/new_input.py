@@ -71,12 +71,8 @@ class NewInputSnapshot(Snapshot):
 
     @classmethod
     def of(cls, snapshot: Snapshot, entry: FormEntry) -> NewInputSnapshot:
-        return cls(
-            snapshot.timeline,
-            snapshot.state,
-            Focus(selected=snapshot.focus.selected),
-            tried=entry.pattern,
-        )
+        focus = Focus(selected=snapshot.focus.selected)
+        return cls(snapshot.timeline, snapshot.state, focus, tried=entry.pattern)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -47,12 +47,10 @@ class MenuState(TypedDict):
 
 def settings_menu(snapshot: Snapshot, view: View) -> MenuState:
     groups: dict[str, list[FieldState]] = {}
-    left_out = not_applicable(snapshot)
+    settings, left_out = snapshot.settings, not_applicable(snapshot)
     for name, setting in SETTINGS.items():
         if setting.group and name not in left_out:
-            state = (
-                inputs_field(snapshot) if name == "inputs_off" else field(name, snapshot.settings)
-            )
+            state = inputs_field(snapshot) if name == "inputs_off" else field(name, settings)
             groups.setdefault(setting.group, []).append(state)
     return MenuState(
         groups=[Group(title=title, fields=fields) for title, fields in groups.items()],
@@ -75,9 +73,8 @@ def inputs_field(snapshot: Snapshot) -> FieldState:
     state, names = field("inputs_off", snapshot.settings), snapshot.data.all_input_names
     if len(names) <= MOST_SWITCHES:
         state["label"], state["hint"] = "Inputs", "One that is off is held at 0"
-        state["switches"] = [
-            Switch(name, name not in snapshot.settings.inputs_off) for name in names
-        ]
+        off = snapshot.settings.inputs_off
+        state["switches"] = [Switch(name, name not in off) for name in names]
     return state
 
 

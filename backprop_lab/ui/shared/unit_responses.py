@@ -57,11 +57,8 @@ def input_ranges(data: Dataset) -> list[Range]:
 @cached_per_object
 def responses(snapshot: Snapshot) -> Forward:
     """Run the forward pass on every point of the grid."""
-    return forward(
-        snapshot.state.weights,
-        grid_over(snapshot.data).inputs,
-        snapshot.plan.method.activation_functions,
-    )
+    inputs = grid_over(snapshot.data).inputs
+    return forward(snapshot.state.weights, inputs, snapshot.plan.method.activation_functions)
 
 
 class TileShape(TypedDict):
@@ -90,9 +87,8 @@ def response_tiles(snapshot: Snapshot, level: int) -> Tiles:
     function = snapshot.plan.method.activation_functions[level - 1] if level else LINEAR
     if snapshot.data.patterns.shape[1] == 1:
         return Tiles(CURVE, shades_of(activations[:, None, ::5], function, level))
-    return Tiles(
-        PLANE, shades_of(activations.reshape(-1, SIDE, SIDE)[:, ::-2, ::2], function, level)
-    )
+    coarse_grids = activations.reshape(-1, SIDE, SIDE)[:, ::-2, ::2]
+    return Tiles(PLANE, shades_of(coarse_grids, function, level))
 
 
 def shades_of(activations: Matrix, function: Activation, level: int) -> Matrix:

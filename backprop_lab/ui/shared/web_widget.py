@@ -186,9 +186,7 @@ class WebWidget(anywidget.AnyWidget):
         with self._channel.gathering() as changed:
             result = self._channel.answer(message["action"], message["values"])
             buffers: list[bytes] = []
-            updates = [
-                changed_widget._update(keys, buffers) for changed_widget, keys in changed.items()
-            ]
+            updates = [target._update(keys, buffers) for target, keys in changed.items()]
             self.send({"id": message["id"], "result": result, "updates": updates}, buffers)
 
 

@@ -23,11 +23,13 @@ def offered_weights(snapshot: Snapshot) -> list[WeightPosition]:
     # With one input and one output, the bias is needed to make a pair.
     if not snapshot.plan.method.conventions.has_biases and snapshot.network.sizes != [1, 1]:
         weights = [without_bias(w) for w in weights]
-    return [
-        WeightPosition(k, n % len(w), n // len(w))
-        for k, w in enumerate(weights)
-        for n in range(0, w.size, 1 + w.size // (MOST_OFFERED + 1))
-    ]
+    positions = []
+    for layer, w in enumerate(weights):
+        stride = 1 + w.size // (MOST_OFFERED + 1)
+        for index in range(0, w.size, stride):
+            column, row = divmod(index, len(w))
+            positions.append(WeightPosition(layer, row, column))
+    return positions
 
 
 def chosen_pair(panel: str, snapshot: Snapshot, view: View) -> Pair:
@@ -60,18 +62,13 @@ def pair_controls(panel: str, snapshot: Snapshot, view: View) -> list[Control]:
         return ",".join(map(str, position))
 
     sizes, pair = snapshot.network.sizes, chosen_pair(panel, snapshot, view)
-    options = [
-        (text(position), weight_label(sizes, *position)) for position in offered_weights(snapshot)
-    ]
-    return [
-        Control(
-            label=label,
-            request=request_with_choice(choose_weight, panel, k),
-            options=options,
-            value=text(pair[k]),
-        )
-        for k, label in enumerate(["across", "up"])
-    ]
+    offered = offered_weights(snapshot)
+    options = [(text(position), weight_label(sizes, *position)) for position in offered]
+    controls = []
+    for axis, label in enumerate(["across", "up"]):
+        request, value = request_with_choice(choose_weight, panel, axis), text(pair[axis])
+        controls.append(Control(label=label, request=request, options=options, value=value))
+    return controls
 
 
 @COMMANDS.add

@@ -52,12 +52,10 @@ class ScenesState(TypedDict):
 
 
 def scenes(snapshot: Snapshot, view: View) -> ScenesState:
-    cards = [
-        Card(
-            name=name, group=scene.group or TEACHERS_GROUP, title=scene.title, sentence=scene.prompt
-        )
-        for name, scene in scenes_by_name(view.hosted).items()
-    ]
+    cards = []
+    for name, scene in scenes_by_name(view.hosted).items():
+        group = scene.group or TEACHERS_GROUP
+        cards.append(Card(name=name, group=group, title=scene.title, sentence=scene.prompt))
     sheets = [(sheet.name, sheet.modes) for sheet in view.hosted.sheets]
     return ScenesState(scenes=cards, has_a_lecture=bool(view.hosted.scenes), sheets=sheets)
 

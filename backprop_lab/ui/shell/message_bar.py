@@ -52,12 +52,10 @@ def narrate(snapshot: Snapshot) -> Narration:
     edited_at = snapshot.timeline.epochs_before_last_edit(snapshot.state.updates)
     curve = displayed_curve(snapshot)[edited_at or 0 :]
     if edited_at is not None and len(curve) < FEWEST_EPOCHS:
-        was = (
-            f" Before the edit, it was {number(snapshot.sse[edited_at - 1])}." if edited_at else ""
-        )
-        return Narration(
-            "After the edit", f"The SSE is {number(snapshot.network.sse(snapshot.data))}.{was}"
-        )
+        text = f"The SSE is {number(snapshot.network.sse(snapshot.data))}."
+        if edited_at:
+            text += f" Before the edit, it was {number(snapshot.sse[edited_at - 1])}."
+        return Narration("After the edit", text)
     if len(curve) < FEWEST_EPOCHS:
         return Narration("Starting", "Each update moves every weight a little, against its error.")
     epochs = min(max(10, len(curve) // 10), len(curve) // 2)
@@ -79,9 +77,8 @@ def narrate(snapshot: Snapshot) -> Narration:
         text = f"The error has risen {lately}. A smaller η or α makes smaller moves."
         return Narration("Going uphill", text)
     if fall < FLAT and is_high:
-        return Narration(
-            "On a plateau", f"The error is hardly moving{plateau_detail(snapshot, epochs)}"
-        )
+        text = f"The error is hardly moving{plateau_detail(snapshot, epochs)}"
+        return Narration("On a plateau", text)
     if fall < FLAT:
         return Narration("Levelling off", f"The error has hardly moved {lately}.")
     fallen = f"The error has fallen by about {min(fall, 0.99):.0%} {lately}."
@@ -196,14 +193,12 @@ class MessageBar:
         if diagnosis and view.dismissed != (snapshot.timeline.number, diagnosis.name):
             return diagnosis_line(diagnosis, snapshot)
         if EXAMINING in snapshot.jobs and snapshot.jobs[EXAMINING].done and not snapshot.running:
-            return message_line(
-                "Looking for the cause…", "Some changes are being tried, a few runs of each."
-            )
+            text = "Some changes are being tried, a few runs of each."
+            return message_line("Looking for the cause…", text)
         offer = eta_offer(snapshot)
         if offer and not snapshot.running and snapshot.state.updates == 0:
-            return message_line(
-                "This needs another learning rate", offer["text"], button=offer["button"]
-            )
+            title = "This needs another learning rate"
+            return message_line(title, offer["text"], button=offer["button"])
         return None
 
 
@@ -217,9 +212,8 @@ def prompt_line(view: View, prompt: str) -> Line:
     next_button = None
     if position < len(lecture):
         next_button = Control(label="Next scene", request=request_for(turn_by, 1))
-    return message_line(
-        f"{position} of {len(lecture)}: {scene.title}", prompt, "prompt", next_button
-    )
+    title = f"{position} of {len(lecture)}: {scene.title}"
+    return message_line(title, prompt, "prompt", next_button)
 
 
 def diagnosis_line(diagnosis: Diagnosis, snapshot: Snapshot) -> Line:
@@ -268,17 +262,15 @@ def progress(snapshot: Snapshot, view: View, narration: Narration) -> Line:
         if why:
             return message_line("This was the best network", why, "good")
         text = "Nothing is lost. If you train on from here, the rest stays as a grey ghost."
-        return message_line(
-            f"Looking back at epoch {snapshot.epoch:,} of {snapshot.timeline.epochs:,}", text
-        )
+        title = f"Looking back at epoch {snapshot.epoch:,} of {snapshot.timeline.epochs:,}"
+        return message_line(title, text)
     if snapshot.timeline.remark:
         return message_line("About this file", snapshot.timeline.remark)
     if snapshot.outcome is Outcome.SOLVED:
         sse, goal = number(snapshot.latest_sse), snapshot.settings.goal
         text = f"The last epoch's SSE was {sse}; the goal is {goal:g}."
-        return message_line(
-            "Solved", f"{text} Drag the timeline to see how, or Train to go on.", "good"
-        )
+        text += " Drag the timeline to see how, or Train to go on."
+        return message_line("Solved", text, "good")
     if snapshot.epoch == MOST_EPOCHS:
         return message_line("That is as long as a run can be", "Press Reset to start again.")
     if snapshot.outcome is Outcome.STALLED:

@@ -46,31 +46,22 @@ def bar(snapshot: Snapshot, view: View) -> BarState:
     pages = pages_under(PAGES[view.page].tab)
     if view.panels or len(pages) == 1:
         return BarState()
-    pills = [
-        Control(
-            label=PAGE_LABELS[page],
-            request=request_for(choose_page, page),
-            pressed=page == view.page,
-        )
-        for page in pages
-    ]
+    pills = []
+    for page in pages:
+        request = request_for(choose_page, page)
+        pills.append(Control(label=PAGE_LABELS[page], request=request, pressed=page == view.page))
     return BarState(label="Pages", pills=pills)
 
 
 def phases_bar(snapshot: Snapshot, view: View, shows_all: bool) -> BarState:
     present = snapshot.focus.phase if shows_all else snapshot.equation_place.phase
-    pills = [
-        Control(
-            label=short_title(snapshot.working, phase),
-            request=request_for(choose_phase, index),
-            pressed=index == present,
-        )
-        for index, phase in enumerate(phases(snapshot.working.depth))
-    ]
+    pills = []
+    for index, phase in enumerate(phases(snapshot.working.depth)):
+        label, request = short_title(snapshot.working, phase), request_for(choose_phase, index)
+        pills.append(Control(label=label, request=request, pressed=index == present))
     state = BarState(label="Phases", pills=pills, is_numbered=True)
-    state["show_all"] = Control(
-        label="Show all", request=request_for(set_show_all, not shows_all), pressed=shows_all
-    )
+    toggle = request_for(set_show_all, not shows_all)
+    state["show_all"] = Control(label="Show all", request=toggle, pressed=shows_all)
     if not view.panels and not view.lecture:
         state["fields"] = [field(name, snapshot.settings) for name in ("notation", "decimals")]
     return state

@@ -202,9 +202,8 @@ class MainArea:
 
     def arrange(self, snapshot: Snapshot, view: View) -> list[Panel]:
         """Show the arrangement that the view asks for, and return its panels."""
-        wanted = Arrangement(
-            tuple(visible_pictures(snapshot, view)), matrix_layout_of(snapshot, view)
-        )
+        pictures = tuple(visible_pictures(snapshot, view))
+        wanted = Arrangement(pictures, matrix_layout_of(snapshot, view))
         if wanted != self._present:
             self._switch_to(wanted)
         set_class(self.widget, "bl-walking", snapshot.focus.phase is not None)

@@ -23,7 +23,6 @@ from ...experiment.course import (
     sheet_of,
     standard_sheet,
 )
-from ...experiment.plan import same_source
 from ...experiment.settings.parsing import read_count
 from ...experiment.snapshot import Snapshot
 from ...experiment.studies import OPENING
@@ -45,6 +44,7 @@ from ..shared.commands import Commands
 from ..shared.layout import PAGE_LABELS, matrix_layout_of, shows_new_input
 from ..shared.new_input import current_entry
 from ..shared.view_state import View, Viewer
+from ..watch.error_curve import other_runs
 from .lecture import Whereabouts, show_scene, whereabouts
 
 COMMANDS = Commands[Viewer]()
@@ -98,9 +98,8 @@ def network_options(snapshot: Snapshot) -> Options:
     network, batch_size = f"this {dashed(snapshot.network.sizes)} network", len(snapshot.step.error)
     options = [("pattern", network)]
     if batch_size > 1:
-        options = [
-            ("pattern", f"{network}, for {snapshot.working.pattern_in_words(snapshot.pattern)}")
-        ]
+        example = snapshot.working.pattern_in_words(snapshot.pattern)
+        options = [("pattern", f"{network}, for {example}")]
     if 1 < batch_size <= MOST_PATTERNS:
         options.append(("batch", f"{network}, for all {batch_size} patterns"))
     return [*options, ("standard", "the standard 2-2-1 sheet")]
@@ -184,11 +183,7 @@ def with_wording(scene: Scene, title: str, prompt: str) -> Scene:
 def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
     snapshot, view = viewer.snapshot, viewer.view
     pictures = view.panels or PAGES[view.page].pictures
-    pins = [
-        pin
-        for pin in snapshot.comparisons.pins
-        if same_source(pin.plan.source, snapshot.plan.source)
-    ]
+    pins = [run for run in other_runs(snapshot) if run in snapshot.comparisons.pins]
     scene = replace(
         scene_of_run(snapshot.timeline, snapshot.state.updates),
         pins=tuple(scene_of_run(pin, pin.end.updates) for pin in pins),

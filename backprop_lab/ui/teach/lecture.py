@@ -55,11 +55,8 @@ def apply_scene(viewer: Viewer, scene: Scene) -> None:
     step_size, phase = scene.by or view.step_size, scene.phase
     if view.lecture and step_size == "phase":  # a lecture asks for each result before it shows it
         step_size = "guess"
-    if (
-        step_size == "guess"
-        and scene.view == Page.WORK_IT_OUT
-        and not (scene.show_all or scene.selected)
-    ):
+    shows_only_an_equation = scene.view == Page.WORK_IT_OUT and not scene.show_all
+    if step_size == "guess" and shows_only_an_equation and not scene.selected:
         phase = scene.equation if phase is None else phase
     view = view.for_another_problem(scene.prompt)
     view = replace(view, scene=scene, page=scene.view, step_size=step_size, pictures=scene.pictures)
@@ -146,10 +143,8 @@ def go_on(viewer: Viewer) -> None:
     if not scene or not viewer.view.lecture_scenes:
         forward(viewer)
     elif is_walking(viewer):
-        is_done = (
-            snapshot.focus.phase == len(phases(snapshot.working.depth)) - 1
-            and not snapshot.focus.guessing
-        )
+        last_phase = len(phases(snapshot.working.depth)) - 1
+        is_done = snapshot.focus.phase == last_phase and not snapshot.focus.guessing
         if is_done:
             turn_by(viewer, 1)
         else:
@@ -173,9 +168,8 @@ def open_worksheet(viewer: Viewer, mode: str, whose: str, name: str) -> None:
     """Open a worksheet in this page, since a second page would take a second seat on the server."""
     sheet = course_of(viewer, whose).sheet_named(name) or standard_sheet(name)
     viewer.experiment.pause()
-    viewer.view = replace(
-        viewer.view, worksheet=(validation.choice(mode, "worksheet", MODES), sheet)
-    )
+    worksheet = validation.choice(mode, "worksheet", MODES), sheet
+    viewer.view = replace(viewer.view, worksheet=worksheet)
 
 
 @COMMANDS.add

@@ -98,9 +98,8 @@ def try_it(snapshot: Snapshot, view: View) -> Picture[TryState]:
         add=add_button(snapshot, view),
         limit=MOST_BYTES,
     )
-    another = Control(
-        label="Another example", request=request_for(try_example, next_row(entry, data))
-    )
+    request = request_for(try_example, next_row(entry, data))
+    another = Control(label="Another example", request=request)
     return Picture(Caption(title="Ask the network", controls=[another]), state)
 
 
@@ -245,9 +244,8 @@ def try_strokes(viewer: Viewer, strokes: list[list[tuple[float, float]]]) -> Non
     if strokes:
         _enter(viewer, FormEntry.of(image_of(strokes), snapshot))
     else:
-        _enter(
-            viewer, replace(FormEntry.of(np.zeros((1, 64)), snapshot), fault="The pad is empty.")
-        )
+        empty = FormEntry.of(np.zeros(PAD_SHAPE).reshape(1, -1), snapshot)
+        _enter(viewer, replace(empty, fault="The pad is empty."))
 
 
 @COMMANDS.add
@@ -300,9 +298,8 @@ def _add(viewer: Viewer, choice: int, entry: FormEntry) -> None:
 def undo_point(viewer: Viewer) -> None:
     snapshot = viewer.snapshot
     if snapshot.data.added:
-        _go_on_with(
-            viewer, without_last_point(snapshot.plan), current_entry(snapshot, viewer.view.entry)
-        )
+        entry = current_entry(snapshot, viewer.view.entry)
+        _go_on_with(viewer, without_last_point(snapshot.plan), entry)
 
 
 def _go_on_with(viewer: Viewer, data: Dataset, entry: FormEntry) -> None:

@@ -44,12 +44,10 @@ class ScoresState(TypedDict):
 
 def scores(snapshot: Snapshot, view: View) -> Picture[ScoresState]:
     all_scores = scores_of(snapshot.network, snapshot.data)
-    parts = [
-        ScoreState(
-            title=score.part, size=count(score.patterns, "pattern"), bars=bars(score, all_scores)
-        )
-        for score in all_scores.parts
-    ]
+    parts = []
+    for score in all_scores.parts:
+        size = count(score.patterns, "pattern")
+        parts.append(ScoreState(title=score.part, size=size, bars=bars(score, all_scores)))
     caption = Caption(title="Share right")
     if all_scores.amounts:
         caption = Caption(title="Typical error", note="The mean size of a miss. Less is better.")

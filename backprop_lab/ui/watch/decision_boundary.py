@@ -96,10 +96,8 @@ def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
         pattern = current_entry(snapshot, view.entry).pattern
         (state["tried"],) = to_unit_square(pattern, grid_over(data).ranges)
         if not shows_new_input(snapshot, view):
-            notes = (
-                f"in the ring: {answer_in_words(snapshot.network.predict(pattern), snapshot)}",
-                "",
-            )
+            prediction = answer_in_words(snapshot.network.predict(pattern), snapshot)
+            notes = f"in the ring: {prediction}", ""
     caption = Caption(
         title=title,
         summary="The background is coloured by the network's output, the dots by their targets.",

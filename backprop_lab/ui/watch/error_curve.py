@@ -164,9 +164,8 @@ class TimelineState(TypedDict):
 
 
 def timeline(snapshot: Snapshot, view: View) -> TimelineState:
-    return TimelineState(
-        epoch=snapshot.epoch, last=snapshot.timeline.epochs, axis=int(epochs_shown(snapshot))
-    )
+    length = int(epochs_shown(snapshot))
+    return TimelineState(epoch=snapshot.epoch, last=snapshot.timeline.epochs, axis=length)
 
 
 class ErrorChart:
@@ -194,9 +193,8 @@ class ErrorChart:
 def common_metric(snapshot: Snapshot) -> Metric:
     """Fall back on the SSE, which every run has, if a pinned run lacks the usual metric."""
     pins = [run for run in other_runs(snapshot) if run in snapshot.comparisons.pins]
-    if snapshot.settings.measure == AUTO and not all(
-        has_metric(pin, snapshot.yardstick) for pin in pins
-    ):
+    suits_the_pins = all(has_metric(pin, snapshot.yardstick) for pin in pins)
+    if snapshot.settings.measure == AUTO and not suits_the_pins:
         return BY_SSE
     return snapshot.yardstick
 
@@ -248,11 +246,8 @@ def curve_marks(
 
 def other_runs(snapshot: Snapshot) -> list[Timeline]:
     """Return the pinned and earlier runs of this problem. Other problems cannot be compared."""
-    return [
-        run
-        for run in snapshot.comparisons.runs
-        if same_source(run.plan.source, snapshot.plan.source)
-    ]
+    source = snapshot.plan.source
+    return [run for run in snapshot.comparisons.runs if same_source(run.plan.source, source)]
 
 
 def coloured_runs(runs: list[Timeline], snapshot: Snapshot) -> list[tuple[Timeline, str, float]]:
@@ -307,14 +302,9 @@ def caption(
     if metric != BY_ACCURACY:
         request = request_for(set_log_scale, not view.pictures.log_scale)
         controls.append(Control(label="Log", request=request, pressed=view.pictures.log_scale))
-    switch = Control(
-        label="Measure by",
-        request=request_with_choice(type_setting, "measure"),
-        options=[
-            (option.measure, long_title(option, snapshot)) for option in on_offer(snapshot.plan)
-        ],
-        value=metric.measure,
-    )
+    options = [(option.measure, long_title(option, snapshot)) for option in on_offer(snapshot.plan)]
+    request = request_with_choice(type_setting, "measure")
+    switch = Control(label="Measure by", request=request, options=options, value=metric.measure)
 
     values = curves.present.values
     if snapshot.running:
@@ -328,11 +318,8 @@ def caption(
     note = curves.note
     if is_per_pattern(metric, snapshot) and metric == snapshot.yardstick:
         note = f"the status adds up all {len(snapshot.data):,}"
-    if (
-        snapshot.data.test
-        and metric.measure == LOSS
-        and snapshot.plan.method.conventions.has_penalty
-    ):
+    has_penalty = snapshot.plan.method.conventions.has_penalty
+    if snapshot.data.test and metric.measure == LOSS and has_penalty:
         note = "no penalty in the held-out curve"
     return Caption(
         title=long_title(metric, snapshot),

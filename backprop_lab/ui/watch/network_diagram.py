@@ -75,9 +75,8 @@ class NetworkState(TypedDict):
 def network(snapshot: Snapshot, view: View) -> Picture[NetworkState]:
     snapshot = displayed_snapshot(snapshot, view)
     working = snapshot.working
-    wants_tiles = matrix_layout_of(snapshot, view) is not MatrixLayout.ONE and not shows_new_input(
-        snapshot, view
-    )
+    is_new_input = shows_new_input(snapshot, view)
+    wants_tiles = matrix_layout_of(snapshot, view) is not MatrixLayout.ONE and not is_new_input
     layers, values, weights, all_tiles = [], [], [], []
     for level in range(working.depth + 1):
         quantity, k = quantity_at(level, snapshot, view), max(0, level - 1)
@@ -85,19 +84,14 @@ def network(snapshot: Snapshot, view: View) -> Picture[NetworkState]:
         layer = layer_state(level, quantity, tiles, snapshot)
         layers.append(layer)
         row = working.matrix(quantity, k)[snapshot.pattern, : len(layer["names"])]
-        values.append(
-            np.full_like(row, np.nan) if snapshot.is_veiled(quantity, k) else nan_as_infinity(row)
-        )
+        is_hidden = snapshot.is_veiled(quantity, k)
+        values.append(np.full_like(row, np.nan) if is_hidden else nan_as_infinity(row))
         if layer["has_links"]:
             weights.append(snapshot.state.weights[k])
         if tiles:
             all_tiles.append(tiles.as_bytes())
     # For a new input, nothing is singled out until the user selects a number.
-    explanation = (
-        snapshot.explanation
-        if shows_new_input(snapshot, view)
-        else current_explanation(snapshot, view)
-    )
+    explanation = snapshot.explanation if is_new_input else current_explanation(snapshot, view)
     state = NetworkState(
         layers=layers,
         values=flattened(values).astype("<f8").tobytes(),
@@ -138,11 +132,9 @@ def quantity_at(level: int, snapshot: Snapshot, view: View) -> Quantity:
     """Units show their activations, or their deltas once the backward pass has reached them."""
     if level == 0:
         return LAYER_INPUT
-    phase = (
-        snapshot.equation_place.phase
-        if follows_an_equation(snapshot, view)
-        else snapshot.focus.phase
-    )
+    phase = snapshot.focus.phase
+    if follows_an_equation(snapshot, view):
+        phase = snapshot.equation_place.phase
     deltas_from = phase_of(DELTA, level - 1, snapshot.working.depth)
     if phase is not None and deltas_from is not None and phase >= deltas_from:
         return DELTA
@@ -198,15 +190,11 @@ def highlight(explanation: Explanation | None, snapshot: Snapshot) -> Lit | None
     quantities, (kind, layer, row, column) = snapshot.working.quantities, explanation.cell
     if not quantities[kind].by_pattern:
         return Lit(unit=None, links=[WeightPosition(layer, row, column)], flow="")
-    links = [
-        WeightPosition(*cell[1:])
-        for cell in explanation.sources
-        if not quantities[cell.kind].by_pattern
-    ]
+    weights = [cell for cell in explanation.sources if not quantities[cell.kind].by_pattern]
+    links = [WeightPosition(cell.layer, cell.row, cell.column) for cell in weights]
     flow = ""
-    if snapshot.focus.phase is not None and phases(snapshot.working.depth)[
-        snapshot.focus.phase
-    ] == (kind, layer):
+    phase = snapshot.focus.phase
+    if phase is not None and phases(snapshot.working.depth)[phase] == (kind, layer):
         flow = "up" if kind == NET.kind else "down"
     level = layer if kind == LAYER_INPUT.kind else layer + 1
     return Lit(unit=(level, column), links=links, flow=flow)

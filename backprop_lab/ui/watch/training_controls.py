@@ -67,10 +67,8 @@ def status(snapshot: Snapshot, view: View) -> StatusState:
     outcome = snapshot.outcome
     if outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED) and snapshot.running:
         outcome = None  # the user has trained past the limit
-    parts, tone = (
-        [f"Epoch {snapshot.epoch}", f"{snapshot.yardstick.title} {reading_text(snapshot)}"],
-        "",
-    )
+    parts = [f"Epoch {snapshot.epoch}", f"{snapshot.yardstick.title} {reading_text(snapshot)}"]
+    tone = ""
     if outcome:
         parts.append(OUTCOME_LABELS[outcome])
         tone = {Outcome.SOLVED: "good", Outcome.STALLED: ""}.get(outcome, "bad")
@@ -126,9 +124,8 @@ class SlidersState(TypedDict):
 
 
 def sliders(snapshot: Snapshot, view: View) -> SlidersState:
-    return SlidersState(
-        sliders=[slider(name, snapshot) for name in SLIDERS if name in view.controls]
-    )
+    names = [name for name in SLIDERS if name in view.controls]
+    return SlidersState(sliders=[slider(name, snapshot) for name in names])
 
 
 def slider(name: str, snapshot: Snapshot) -> SliderState:
@@ -172,12 +169,9 @@ def new_weights(viewer: Viewer) -> None:
 def forward(viewer: Viewer) -> None:
     snapshot, step_size = viewer.snapshot, viewer.view.step_size
     phase = snapshot.equation_place.phase
-    is_reading = (
-        matrix_layout_of(snapshot, viewer.view) is MatrixLayout.ONE and snapshot.focus.phase is None
-    )
-    if (
-        step_size in BY_PHASE and is_reading and phase > 0
-    ):  # the walk begins at the equation that is shown
+    shows_one_equation = matrix_layout_of(snapshot, viewer.view) is MatrixLayout.ONE
+    begins_a_walk = step_size in BY_PHASE and snapshot.focus.phase is None
+    if begins_a_walk and shows_one_equation and phase > 0:  # begin at the equation that is shown
         viewer.experiment.go_to(snapshot.state.updates, phase)
     viewer.experiment.forward(step_size)
     turn_to_equations(viewer)

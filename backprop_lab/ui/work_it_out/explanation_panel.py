@@ -79,9 +79,8 @@ def explanation(snapshot: Snapshot, view: View) -> ExplanationState:
 def explained(explanation: Explanation, snapshot: Snapshot) -> Explained:
     cell = explanation.cell
     # A sample must not give away what the class is being asked, but a click may.
-    is_asked = snapshot.selected is None and snapshot.is_veiled(
-        snapshot.working.quantities[cell.kind], cell.layer
-    )
+    quantity = snapshot.working.quantities[cell.kind]
+    is_asked = snapshot.selected is None and snapshot.is_veiled(quantity, cell.layer)
     terms = []
     for term in explanation.terms:
         parts = [
@@ -123,9 +122,8 @@ def plot_button(snapshot: Snapshot, view: View, cell: Cell) -> Control | None:
     if shows_new_input(snapshot, view) or (view.panels and "traces" not in view.panels):
         return None
     trace = Trace.of(cell, snapshot.working)
-    others = [
-        other for other in view.pictures.traces if other != trace and other.is_in(snapshot.working)
-    ]
+    plotted = view.pictures.traces
+    others = [other for other in plotted if other != trace and other.is_in(snapshot.working)]
     return Control(label="Plot it over time", request=request_for(plot, [*others, trace]))
 
 
