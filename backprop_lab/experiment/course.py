@@ -35,14 +35,17 @@ INPUT_FORM = "try-it"
 DRAWN_DATA, EXAMPLE_DATA = "Your points", "Your example"
 
 Pair = tuple[WeightPosition, WeightPosition]  # the weights on the x and y axes of a picture
+
 # A worksheet can ask for these quantities. In a notation that goes straight from the gradient to
 # the new weights, "change" means the gradient.
 ASKABLE = ("net", "activation", "error", "delta", "change", "new")
 USUALLY_ASKED = ASKABLE[:-1]
+
 PRACTICE, HAND_IN = MODES = "practice", "hand-in"  # the ways to do a worksheet on the screen
 HOMEWORK = "homework"
 # A teacher sets a worksheet for one of these purposes, which decides the modes offered to students.
 PURPOSES: Mapping[str, tuple[str, ...]] = {PRACTICE: (PRACTICE,), HOMEWORK: MODES, "exam": ()}
+
 # A larger worksheet would have sums with more terms than an explanation writes out.
 MOST_UNITS, MOST_LAYERS, MOST_PATTERNS = 5, 5, 4
 LARGEST = 1e6  # no number on a worksheet may be this large

@@ -1,18 +1,17 @@
-"""A Lab as the page meets it, without a browser."""
+"""These helpers drive a Lab as the page does, but without a browser."""
 
 from dataclasses import replace
 
-from backprop_lab.ui.shared.web_widget import widgets_in
 from backprop_lab.ui.shell.workbench import new_viewer
 
 
 def inside(lab):
-    """For the moves that only the page makes, such as a tick."""
+    """Return the Lab's Experiment, for the moves that only the page makes, such as a tick."""
     return lab._experiment
 
 
 def described(panel, lab, **view):
-    """What a panel says of a Lab, after as many frames as it needs."""
+    """Return a panel's description of a Lab, after as many frames as it needs."""
     view = replace(new_viewer(inside(lab), (), None, "epoch", False).view, **view)
     description = panel(lab.snapshot, view)
     while getattr(description, "unfinished", False):
@@ -20,20 +19,30 @@ def described(panel, lab, **view):
     return description
 
 
+def descendants(widget):
+    """Yield a widget, its children, their children and so on."""
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from descendants(child)
+
+
+def widget_of(workbench, script):
+    """Return the one widget that this script draws."""
+    (widget,) = [w for w in descendants(workbench) if f"bl-{script}" in w._dom_classes]
+    return widget
+
+
 def sent(workbench, script):
-    """The state that the page has of the one widget that this script draws."""
-    (widget,) = [
-        w for w in widgets_in(workbench) if f"bl-{script}" in getattr(w, "_dom_classes", ())
-    ]
-    return widget.state
+    """Return the state that the page has for the widget that this script draws."""
+    return widget_of(workbench, script).state
 
 
 def said(workbench):
-    """The strip's main line."""
+    """Return the main line of the message bar."""
     return next(line for line in sent(workbench, "strip")["lines"] if line["tone"] != "prompt")
 
 
 def run_frames(workbench):
-    """For as long as the page would ask for them."""
+    """Run frames for as long as the page would ask for them."""
     while sent(workbench, "clock")["awake"]:
         workbench.answer("tick", [0])

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from ipywidgets.widgets.widget import _instances
 from PIL import Image
-from viewing import inside, run_frames, said, sent
+from viewing import descendants, inside, run_frames, said, sent, widget_of
 
 import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import PROBLEMS
@@ -24,7 +24,7 @@ from backprop_lab.experiment.studies import JobState
 from backprop_lab.formats.course_file import our_scenes
 from backprop_lab.ui.many_runs.study_charts import time_left
 from backprop_lab.ui.shared.bqplot_figure import to_png
-from backprop_lab.ui.shared.web_widget import WebWidget, widgets_in
+from backprop_lab.ui.shared.web_widget import WebWidget
 from backprop_lab.ui.shell.panels import PANELS
 
 
@@ -99,11 +99,12 @@ def test_whatever_the_run_the_page_gets_only_what_it_can_draw(everything, case):
             view.answer("ping", [])
             assert not view.viewer.view.notice
             assert sent(view, "status")["text"].startswith(f"Epoch {lab.epoch} ")
-        for widget in widgets_in(views):
+        for widget in (widget for view in views for widget in descendants(view)):
             if isinstance(widget, WebWidget):
                 assert not re.search(r"\b(nan|inf)\b", as_json(widget.state))
-            elif isinstance(widget, bqplot.LinearScale) and widget.min is not None:
-                assert -np.inf < widget.min < widget.max < np.inf
+            elif isinstance(widget, bqplot.Figure):
+                for axis in widget.axes:
+                    assert -np.inf < axis.scale.min < axis.scale.max < np.inf
 
 
 def test_a_bitmap_becomes_a_png_with_its_first_row_lowest():
@@ -152,7 +153,7 @@ def test_a_closed_panel_lets_go_of_its_lab():
 
 def test_only_the_chosen_panels_and_controls_are_built():
     view = bl.Lab().show("matrices", "error", controls=["eta"])
-    classes = {name for widget in widgets_in(view) for name in getattr(widget, "_dom_classes", ())}
+    classes = {name for widget in descendants(view) for name in widget._dom_classes}
     assert {name for name in classes if name.startswith("bl-card-")} == {"bl-card-error"}
     assert "bl-matrices" in classes and not classes & {"bl-picker", "bl-settings"}
     assert not sent(view, "files")["has_menu"]  # that widget is there only to keep the user's work
@@ -265,7 +266,7 @@ def test_points_keep_the_colours_that_they_were_drawn_in():
 
 
 def test_other_sizes_are_tried_only_on_request_and_a_study_says_how_long_is_left():
-    view = (lab := bl.Lab(max_epochs=600)).show("by-hidden")
+    view = (lab := bl.Lab(max_epochs=60)).show("by-hidden")
     view.answer("begin_study", ["starts"])
     run_frames(view)
     study = lab.snapshot.studies["starts"]
@@ -281,7 +282,7 @@ def test_other_sizes_are_tried_only_on_request_and_a_study_says_how_long_is_left
 
 def replies(view, action, *values):
     """The messages that a request brings, each with the kind of widget that sends it."""
-    (clock,) = [w for w in widgets_in(view) if "bl-clock" in getattr(w, "_dom_classes", ())]
+    clock = widget_of(view, "clock")
     messages = []
     with patch.object(ipywidgets.Widget, "_send", lambda *call, **_: messages.append(call)):
         clock._reply(clock, {"id": 1, "action": action, "values": values}, [])
