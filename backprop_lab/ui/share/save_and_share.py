@@ -115,7 +115,7 @@ def make_link(viewer: Viewer, page: str | None) -> Link:
 
 
 @COMMANDS.add
-def make_snippet(viewer: Viewer, page: str) -> Link:
+def make_snippet(viewer: Viewer, page: str | None) -> Link:
     """Make the HTML for an iframe that shows the visible panels."""
     snapshot, view = viewer.snapshot, viewer.view
     matrix_layout, panels = matrix_layout_of(snapshot, view), visible_pictures(snapshot, view)
