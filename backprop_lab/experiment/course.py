@@ -163,7 +163,7 @@ class Sheet:
     """A Sheet says what a worksheet asks. Each student's Paper is made from it."""
 
     name: str
-    # the sheet is about its first update; None is the standard 2-2-1 sheet
+    # The sheet is about this plan's first update. The standard 2-2-1 sheet has no plan.
     plan: Plan | None = None
     ask: tuple[str, ...] = USUALLY_ASKED
     formulas: bool = True
@@ -240,7 +240,7 @@ def sheet_of(
 
 def as_printed(numbers: Matrix) -> Matrix:
     """Keep a textbook's short numbers as they are, and round longer ones to four decimals."""
-    # adding 0.0 turns −0.0 into 0.0
+    # Adding 0.0 turns −0.0 into 0.0.
     return np.where(numbers == numbers.round(6), numbers, numbers.round(4)) + 0.0
 
 

@@ -348,7 +348,7 @@ def sheet_from_parts(parts: UncheckedParts) -> Sheet:
     personal = validation.switch(_scalar(rest.pop("personal", True)), "personal")
     scene = strict_scene_from_parts(rest)
     timeline = Timeline(scene.plan)
-    # the first row of a truth table is all zeros
+    # The sheet uses the last example, because the first row of a truth table is all zeros.
     last_example = Focus(pattern=len(scene.plan.data))
     snapshot = Snapshot(timeline, timeline.end, last_example)
     return sheet_of(

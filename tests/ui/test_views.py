@@ -216,7 +216,7 @@ def test_a_setting_can_be_linked_to_a_widget_both_ways():
 
 def paste(view, rows):
     text = "\n".join(" ".join(map(str, row)) for row in rows)
-    view.answer("receive", [0, base64.b64encode(text.encode())])
+    view.answer("receive", [0, base64.b64encode(text.encode()).decode()])
     view.answer("add_file", ["Pasted cells", 0, 1])
     view.answer("set_role", [2, "target"])
     assert view.answer("use_upload", []) == ""

@@ -277,7 +277,7 @@ def read_block(text: str, width: int) -> list[list[str]]:
         raise ValueError("That is too much for this form. Open it as a table instead.")
     if NUMBER.fullmatch(text.strip()):
         return [[text.strip()]]
-    # this drops code such as `w = np.array(`
+    # Drop any code around the numbers, such as `w = np.array(`.
     text = re.sub(r"^\s*\w+\s*=|\b[A-Za-z][\w.]{0,20}\(", "", text)
     text, transposes = re.subn(r"\]\s*(['′ᵀ]|\.T)[\s;]*$", "]", text)
     # In MATLAB a semicolon ends a row, but in a spreadsheet it separates cells.
@@ -374,7 +374,7 @@ def use_example(viewer: Viewer, texts: Texts) -> Answer:
         return Answer(fault=str(fault), key=fault.key)
     except ValueError as error:
         return Answer(fault=str(error))
-    # this makes it the user's preference
+    # Configuring the notation makes it the user's preference for other problems too.
     viewer.experiment.configure({"notation": given["notation"]})
     prompt = "This is your example's first update. Press Step, or click a number."
     viewer.view = replace(viewer.view.for_another_problem(prompt), page=Page.WORK_IT_OUT)

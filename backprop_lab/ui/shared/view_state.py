@@ -56,12 +56,11 @@ class View:
     prompt: str = ""  # what the learner is asked to try
     remark: Remark | None = None
     notice: str = ""  # why the last request was refused
-    # the number of a run, and the name of its dismissed diagnosis
-    dismissed: tuple[int, str] | None = None
+    dismissed: tuple[int, str] | None = None  # a run's number, and its dismissed diagnosis
 
     pictures: PictureOptions = field(default_factory=PictureOptions)
     entry: FormEntry | None = None  # the new input that is being tried
-    adding: int | None = None  # the target that a click adds a point with, or None to try the point
+    new_target: int | None = None  # the target of a clicked point, or None if a click only tries it
     upload: Upload = field(default_factory=Upload)
 
     hosted: Course = field(default_factory=Course)  # from the teacher who runs this site or server
@@ -69,7 +68,7 @@ class View:
     worksheet: tuple[str, Sheet] | None = None  # the mode and the sheet of an open worksheet
 
     def for_another_problem(self, prompt: str = "") -> View:
-        return replace(self, scene=None, prompt=prompt, adding=None)
+        return replace(self, scene=None, prompt=prompt, new_target=None)
 
     def prompt_is_true_of(self, snapshot: Snapshot) -> bool:
         """A scene's prompt is about its settings, and a worked example's about its first update."""

@@ -120,7 +120,7 @@ class Channel:
 
     def __init__(self, answer: Answer, lock: AbstractContextManager[object]) -> None:
         self.answer, self._lock = answer, lock
-        # the changed keys, while a request is answered
+        # While a request is answered, this collects the keys that change in each widget.
         self.changed: dict[WebWidget, set[str]] | None = None
 
     @contextmanager

@@ -47,7 +47,7 @@ def picker(snapshot: Snapshot, view: View) -> PickerState:
 class ScenesState(TypedDict):
     scenes: list[Card]
     has_a_lecture: bool  # whether the list begins with the teacher's scenes
-    # the name and the modes of each of the teacher's worksheets
+    # Each of the teacher's worksheets is given by its name and its modes.
     sheets: list[tuple[str, tuple[str, ...]]]
 
 

@@ -195,8 +195,8 @@ def target_labels(data: Dataset) -> list[str]:
 
 def chosen_target(snapshot: Snapshot, view: View) -> int | None:
     """Return the target that the user chose for new points, if these data have it."""
-    if view.adding is not None and view.adding < len(target_labels(snapshot.data)):
-        return view.adding
+    if view.new_target is not None and view.new_target < len(target_labels(snapshot.data)):
+        return view.new_target
     return None
 
 
@@ -264,7 +264,7 @@ def _entry_at(viewer: Viewer, across: float, up: float) -> FormEntry:
         value = low + validation.number(share, "place", -1, 2) * (high - low)
         values.append(round(value, decimals))
     entry = FormEntry.of(np.array([values]) + 0.0, snapshot)  # adding 0.0 turns −0.0 into 0.0
-    # reading the texts back rounds a category to one value
+    # Reading the texts back rounds a point between two categories to one of them.
     return entry.typed(entry.texts, snapshot.data)
 
 
@@ -275,7 +275,7 @@ def _enter(viewer: Viewer, entry: FormEntry) -> None:
 @COMMANDS.add
 def set_click(viewer: Viewer, choice: str) -> None:
     """Choose whether a click tries a point, or adds it with the target of this index."""
-    viewer.view = replace(viewer.view, adding=int(choice) if choice else None)
+    viewer.view = replace(viewer.view, new_target=int(choice) if choice else None)
 
 
 @COMMANDS.add

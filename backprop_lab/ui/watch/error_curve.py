@@ -10,6 +10,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...engine.curves import Series, thinned
 from ...engine.formatting import number
 from ...engine.matrices import Matrix
 from ...engine.training_loop import State
@@ -20,7 +21,7 @@ from ...experiment.plan import same_source
 from ...experiment.run_comparison import changes_made, legend, told_apart
 from ...experiment.settings.declarations import AUTO, LOSS
 from ...experiment.snapshot import Snapshot
-from ...experiment.timeline import Series, Timeline, thinned
+from ...experiment.timeline import Timeline
 from ..shared.caption import Caption, Control, Key, data_label, key
 from ..shared.chart import (
     LARGEST,

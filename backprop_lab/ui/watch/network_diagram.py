@@ -64,7 +64,7 @@ class Lit(TypedDict):
 
 class NetworkState(TypedDict):
     layers: list[LayerState]
-    # one for each unit that is sent; NaN until the walk through the update reaches it
+    # Each unit that is sent has a value, which is NaN until the walk through the update reaches it.
     values: bytes
     weights: bytes  # row after row for each layer that has links, with the biases last
     tiles: bytes

@@ -120,7 +120,7 @@ class MatrixDescriber:
     """Describes matrices, and collects their values so that they can be sent in one buffer."""
 
     def __init__(self, snapshot: Snapshot, layout: MatrixLayout) -> None:
-        self.now, self.working, self.layout = snapshot, snapshot.working, layout
+        self.snapshot, self.working, self.layout = snapshot, snapshot.working, layout
         self.page = page_of(snapshot)
         self.numbers: list[Matrix] = []
         self._offset = 0
@@ -154,8 +154,8 @@ class MatrixDescriber:
 
     def one_phase(self) -> Band:
         """The current equation has the first claim on room, and then its like in other layers."""
-        phase = phases(self.working.depth)[self.now.equation_place.phase]
-        wanted = result_of(self.now.equation)
+        phase = phases(self.working.depth)[self.snapshot.equation_place.phase]
+        wanted = result_of(self.snapshot.equation)
         equations = []
         for equation in Board(self.working).of_phase(phase):
             result = result_of(equation)
@@ -182,7 +182,7 @@ class MatrixDescriber:
 
     def is_lit(self, block: Block, equation: Equation) -> bool:
         """Say whether the walk through the update has just computed this matrix."""
-        phase, working = self.now.focus.phase, self.working
+        phase, working = self.snapshot.focus.phase, self.working
         if phase is None or phase_of(block.quantity, block.layer, working.depth) != phase:
             return False
         if block.quantity is GRADIENT and not working.shows_changes:
@@ -216,9 +216,9 @@ class MatrixDescriber:
             offset=offset,
             turned=block.turned,
             heat=has_many_rows or len(sent.columns) > most_columns,
-            narrow=(quantity, block.layer) in binary_data(self.now.plan),
+            narrow=(quantity, block.layer) in binary_data(self.snapshot.plan),
             least_scale=ROUNDING if quantity.is_often_tiny else 1,
-            veiled=self.now.is_veiled(quantity, block.layer),
+            veiled=self.snapshot.is_veiled(quantity, block.layer),
             lit=False,
             rank=rank,
         )
