@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 from traitlets import HasTraits
 from traitlets.utils.bunch import Bunch
 
-from .data.file_io import read_bytes, write_whole
+from .data.file_io import read_bytes, write_atomically
 from .engine import validation
 from .engine.dataset import Dataset
 from .engine.keywords import LabKeywords
@@ -19,7 +19,7 @@ from .engine.matrices import Matrix
 from .engine.network import Network
 from .engine.step import Step
 from .engine.stopping import Outcome
-from .experiment.evaluation import Scores, scores_of
+from .experiment.evaluation import ScoreReport, scores_of
 from .experiment.experiment import Experiment, plan_for
 from .experiment.findings import Diagnosis
 from .experiment.plan import Source
@@ -103,7 +103,7 @@ class Lab(Declarations, HasTraits):
             return self._experiment.diagnose()
 
     @property
-    def scores(self) -> Scores:
+    def scores(self) -> ScoreReport:
         """The scores on the test set and the training set, beside those of a constant guess."""
         return scores_of(self.network, self.data)
 
@@ -124,7 +124,7 @@ class Lab(Declarations, HasTraits):
     def explain(self, matrix: str, row: int | str = 0, column: int | str = 0) -> Explanation:
         """Explain one number: `explain("dw1", 0, 1)` or `explain("dw1", "x1", "h2")`."""
         working = self.snapshot.working
-        return working.explain(quantities.find(working, matrix, row, column))
+        return working.explain(quantities.find_cell(working, matrix, row, column))
 
     # Setting up
 
@@ -150,7 +150,7 @@ class Lab(Declarations, HasTraits):
     def set_weight(self, matrix: str, row: int | str, column: int | str, value: float) -> None:
         """`set_weight("w1", "x1", "h2", 0.4)`. Before training, it sets an initial weight."""
         with self._lock:
-            cell = quantities.find(self.snapshot.working, matrix, row, column)
+            cell = quantities.find_cell(self.snapshot.working, matrix, row, column)
             self._experiment.set_weight(cell, value)
 
     def undo_edit(self) -> None:
@@ -232,7 +232,7 @@ class Lab(Declarations, HasTraits):
 
     def save(self, path: str | Path) -> None:
         with self._lock:
-            write_whole(path, run_file.to_text(self.snapshot))
+            write_atomically(path, run_file.to_text(self.snapshot))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -243,7 +243,7 @@ class Lab(Declarations, HasTraits):
         # Only a file of version 1 takes long enough for the bar to appear.
         layout = "Opening: {percentage:3.0f}% {bar} {remaining} left"
         with tqdm(total=1.0, delay=1, leave=False, bar_format=layout) as bar:
-            for done in file.opening(lab._experiment.take_up):
+            for done in file.opening(lab._experiment.switch_to):
                 bar.update(done - bar.n)
         return lab
 
@@ -255,7 +255,7 @@ class Lab(Declarations, HasTraits):
         """Return a "numpy" or "matlab" script, or the "curve" or the "weights" as CSV."""
         text = export_of(kind).text(self.snapshot)
         if path:
-            write_whole(path, text)
+            write_atomically(path, text)
         return text
 
     # On the screen
@@ -314,5 +314,5 @@ class Lab(Declarations, HasTraits):
             if name == "dataset":
                 raise AttributeError("To turn to other data, call lab.open(dataset).")
             if not name.startswith("_") and not hasattr(type(self), name):
-                raise AttributeError(validation.no_such("setting", name, SETTINGS))
+                raise AttributeError(validation.unknown_name_message("setting", name, SETTINGS))
             super().__setattr__(name, value)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from threading import RLock
 
 from .engine import validation
-from .experiment.course import MatrixLayout
 from .experiment.experiment import Experiment
 from .experiment.settings.declarations import SETTINGS
 from .formats import links
 from .formats.course_file import hosted_course
 from .ui.shared.layout import CONTROLS
-from .ui.shared.view_state import Autosave
+from .ui.shared.view_state import Autosave, MatrixLayout
 from .ui.shell.panels import PANELS
 from .ui.shell.workbench import Workbench, new_viewer
 from .ui.teach.lecture import show_scene
@@ -32,7 +31,7 @@ def app(query: str | None = None) -> Workbench | Worksheet:
         given, complaints = {}, [str(error)]
     if "worksheet" in given:
         try:
-            sheet = links.sheet_from(given, hosted_course())
+            sheet = links.sheet_from_query(given, hosted_course())
             return Worksheet(given["worksheet"] or "practice", sheet=sheet)
         except ValueError as error:
             given, complaints = {}, [f"The worksheet cannot be set. {error}"]
@@ -42,7 +41,7 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     controls = _read_names(given.pop("controls", None), "control", CONTROLS, complaints)
     layout_names = given.pop("matrices", None)
     matrix_layout = _read_names(layout_names, "layout of the matrices", LAYOUTS, complaints)
-    scene, scene_complaints = links.scene_from(given, hosted_course())
+    scene, scene_complaints = links.scene_from_query(given, hosted_course())
     complaints += scene_complaints
     by = "phase" if matrix_layout == [MatrixLayout.ONE] else None
     viewer = new_viewer(Experiment(scene.plan), panels or (), controls, by, lecture)

@@ -16,10 +16,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import backprop_lab as bl
-from backprop_lab.data.tables.upload import File, Upload
+from backprop_lab.data.tables.upload import Upload, UploadedFile
 from backprop_lab.experiment.course import Sheet
 from backprop_lab.teaching.worksheets.paper import Paper
-from backprop_lab.teaching.worksheets.submissions import heading
+from backprop_lab.teaching.worksheets.submissions import submission_header
 from backprop_lab.ui.own_data.data_dialog import upload_state
 
 SCIKIT_LEARN = """
@@ -61,7 +61,7 @@ def tables(folder):
         size = f"{path.stat().st_size / 1e6:.1f} MB"
         detail = f"ours {ours:.2f} s; pandas is told the layout"
         report(f"read_table, {size}", theirs / ours, "× pandas.read_csv", at_least=2, detail=detail)
-        upload = Upload((File(path.name, path.read_bytes()),))
+        upload = Upload((UploadedFile(path.name, path.read_bytes()),))
         report(f"Preview {size}", seconds(lambda u: upload_state(u.read()), upload), "s", at_most=1)
         report(
             f"Terminal: train on {size}",
@@ -132,7 +132,7 @@ def teaching(folder):
         for paper in (Paper(str(n), Sheet("1")) for n in range(files)):
             answers = {question.key: "0.25" for question in paper.questions}
             (place / f"{paper.student}.json").write_text(
-                json.dumps(heading(paper) | {"answers": answers})
+                json.dumps(submission_header(paper) | {"answers": answers})
             )
         took = seconds(command, "-m", "backprop_lab", "mark", place)
         report(f"Terminal: mark {files:,} files", took, "s", at_most=5 if files == 400 else None)

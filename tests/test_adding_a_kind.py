@@ -13,8 +13,8 @@ from calculator import comes_out_right
 import backprop_lab as bl
 from backprop_lab.engine import activations, losses, optimizers
 from backprop_lab.engine.formulas import Formula
-from backprop_lab.experiment.course import ASKABLE, sheet_of
-from backprop_lab.explain.equations import Board, blocks_in
+from backprop_lab.experiment.course import ASKABLE_QUANTITIES, sheet_for_update
+from backprop_lab.explain.equations import EquationWriter, blocks_in
 from backprop_lab.explain.quantities import by_name
 from backprop_lab.teaching.worksheets.paper import Paper
 from backprop_lab.teaching.worksheets.paper_text import formulas, rules
@@ -138,7 +138,7 @@ def test_every_matrix_is_explained_with_arithmetic_that_comes_out(lab, notation)
             assert others[name] == pytest.approx(variables[name]), found.code
         if found.cell.kind == "gradient":
             assert found.nudged == pytest.approx(found.value, rel=1e-4)
-    for equations in Board(working).bands().values():
+    for equations in EquationWriter(working).bands().values():
         for block in (block for equation in equations for block in blocks_in(equation)):
             assert working.holds(block.cell(0, 0))
 
@@ -167,7 +167,9 @@ def test_it_survives_a_file_and_a_link_and_is_drawn(lab, tmp_path):
 
 
 def test_a_worksheet_states_its_formulas(lab):
-    sheet = sheet_of(lab.snapshot, "A", ASKABLE, formulas=True, personal=False, whole_batch=False)
+    sheet = sheet_for_update(
+        lab.snapshot, "A", ASKABLE_QUANTITIES, formulas=True, personal=False, whole_batch=False
+    )
     paper = Paper("Ada", sheet)
     text = " ".join([rules(paper), *formulas(paper.working, paper.steps)])
     assert ("sign(t_j − o_j)" in text) == (lab.loss == "absolute")

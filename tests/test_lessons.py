@@ -12,7 +12,7 @@ from ipywidgets import Widget
 
 import backprop_lab as bl
 from backprop_lab.cli.lessons_command import copy_lessons
-from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to, solved
+from backprop_lab.formats.lesson_file import NOTEBOOKS, read_solutions, with_solutions
 
 ROOT = Path(__file__).parent.parent
 LESSONS = sorted(NOTEBOOKS.glob("0[1-9]*.ipynb"))
@@ -32,7 +32,7 @@ def run_cell(source, names):
 def test_each_blank_fails_and_each_solution_passes(lesson):
     blanks, names, exercises = json.loads(lesson.read_text("utf-8"))["cells"], {}, 0
     with np.printoptions():
-        for blank, cell in zip(blanks, solved(lesson)["cells"]):
+        for blank, cell in zip(blanks, with_solutions(lesson)["cells"]):
             if "exercise" in cell["metadata"].get("tags", ()):
                 verdict = run_cell(blank["source"], dict(names))
                 assert not verdict and not verdict.attempted, cell["id"]
@@ -41,7 +41,7 @@ def test_each_blank_fails_and_each_solution_passes(lesson):
             elif cell["cell_type"] == "code":
                 run_cell(cell["source"], names)
     Widget.close_all()
-    assert exercises == len(solutions_to(lesson)) >= 3
+    assert exercises == len(read_solutions(lesson)) >= 3
 
 
 def test_the_students_copy_has_no_outputs(tmp_path):

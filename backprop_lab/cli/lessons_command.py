@@ -4,9 +4,9 @@ import json
 import os
 from pathlib import Path
 
-from ..data.file_io import write_whole
+from ..data.file_io import write_atomically
 from ..engine.formatting import count
-from ..formats.lesson_file import NOTEBOOKS, PACKAGE, not_yet_run, solved
+from ..formats.lesson_file import NOTEBOOKS, PACKAGE, with_solutions, without_outputs
 
 FIRST_LESSON = "00-start-here.ipynb"
 
@@ -43,12 +43,14 @@ def copy_lessons(folder: Path, solutions: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     copied = kept = 0
     for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
-        text = json.dumps(solved(lesson) if solutions else not_yet_run(lesson), indent=1)
+        text = json.dumps(
+            with_solutions(lesson) if solutions else without_outputs(lesson), indent=1
+        )
         copy = folder / lesson.name
         if copy.exists() and not is_truncated(copy, text):
             kept += 1
         else:
-            write_whole(copy, text)
+            write_atomically(copy, text)
             copied += 1
     print(f"Copied {count(copied, 'notebook')} to {folder}.")
     if kept:

@@ -7,7 +7,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
 from ..engine.formatting import printable
-from ..experiment.settings.declarations import IN_TERMINAL
+from ..experiment.settings.declarations import TERMINAL_SETTINGS
 
 SCENES_HELP = "a course file, whose scenes and worksheets are published, but never its exams"
 SHEET_HELP = "the workbook's sheet to read (the largest)"
@@ -62,7 +62,7 @@ def make_parser() -> ArgumentParser:
     add("--save", metavar="RUN.json", help="keep the run, for predict or the app")
     add("--json", action="store_true", help="print only the result, as JSON")
     add("--stall", metavar="X", help="stop when the error changes by less than this share")
-    for name in IN_TERMINAL:
+    for name in TERMINAL_SETTINGS:
         add(f"--{name.replace('_', '-')}", metavar="X", help=f"as Lab's {name}")
 
     add = command("predict", "write a saved network's answers for new rows, as CSV").add_argument

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..data.file_io import read_bytes
 from ..data.tables.read_table import MAX_FILE_BYTES
 from ..engine.formatting import printable
-from ..formats.predictions_file import answers_for, new_rows
+from ..formats.predictions_file import predict_table, read_new_examples
 from ..formats.spreadsheet import check_table_output, write_table
 from ..lab import Lab
 
@@ -15,10 +15,10 @@ def predict_in_terminal(run: str, table: str, output: str | None, sheet: str | N
     if output:
         check_table_output(output, [run, table])
     lab = Lab.load(run)
-    rows = new_rows(
+    rows = read_new_examples(
         read_bytes(table, MAX_FILE_BYTES), Path(table).name, lab.network.encoding, sheet
     )
-    predictions = answers_for(lab.snapshot, rows)
+    predictions = predict_table(lab.snapshot, rows)
     if output:
         write_table(output, predictions.rows)
     elif sys.stdout.isatty():  # A terminal must not get a byte-order mark or escape codes.

@@ -18,11 +18,11 @@ from tornado.netutil import bind_sockets
 from ..engine import validation
 from ..experiment.course import HOMEWORK, Course, Sheet
 from ..formats import course_file
-from ..formats.course_file import HOSTED
-from ..formats.links import CLASS_TOKEN, sheet_query
-from ..server.class_link import ClassLink, keep_link, kept_link
+from ..formats.course_file import HOSTED_COURSE_VARIABLE
+from ..formats.links import CLASS_TOKEN_VARIABLE, sheet_query
+from ..server.class_link import ClassLink, load_link, save_link
 from ..server.seats import Room, make_room_for
-from ..server.voila_server import run
+from ..server.voila_server import run_server
 from .published_course import course_to_publish
 
 DEFAULT_PORTS = range(8866, 8916)
@@ -36,7 +36,7 @@ def open_app(port: int | None, no_browser: bool) -> None:
     print(f"backprop_lab is at {address}\nPress Ctrl+C to stop.", flush=True)
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    run(sockets, room, token="", local=True)
+    run_server(sockets, room, token="", local=True)
 
 
 def serve_class(arguments: Namespace, port: int | None) -> None:
@@ -45,15 +45,15 @@ def serve_class(arguments: Namespace, port: int | None) -> None:
     if new_link and (token or no_token):
         raise ValueError("--new-link picks a token, so it cannot go with --token or --no-token.")
     course = course_to_publish(scenes) if scenes else Course()
-    room = Room(make_room_for(validation.whole(students, "number of students", 1)))
+    room = Room(make_room_for(validation.whole_number(students, "number of students", 1)))
 
     if port and (token or no_token):  # The options give the whole link, so nothing is saved.
         link = ClassLink()
         sockets = listen(host, port)
     else:
-        link = ClassLink() if new_link else kept_link()
+        link = ClassLink() if new_link else load_link()
         sockets = listen_for_link(host, port, link)
-        keep_link(link)
+        save_link(link)
     token = "" if no_token else token or link.token
 
     bound, bound_port = sockets[0].getsockname()[:2]
@@ -65,12 +65,16 @@ def serve_class(arguments: Namespace, port: int | None) -> None:
     print(f"The room holds {room.size} students. Press Ctrl+C to stop.", flush=True)
     # The class keeps the processors busy, so worker processes for a study would only use memory.
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
-    os.environ[CLASS_TOKEN] = token
+    os.environ[CLASS_TOKEN_VARIABLE] = token
     with tempfile.TemporaryDirectory() as scratch:
         if scenes:  # A copy is hosted, so that the teacher can go on editing the file.
-            os.environ[HOSTED] = str(Path(scratch, "course.json"))
-            Path(os.environ[HOSTED]).write_text(course_file.to_text(course), "utf-8")
-        run(sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback)
+            os.environ[HOSTED_COURSE_VARIABLE] = str(Path(scratch, "course.json"))
+            Path(os.environ[HOSTED_COURSE_VARIABLE]).write_text(
+                course_file.to_text(course), "utf-8"
+            )
+        run_server(
+            sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback
+        )
 
 
 def listen(host: str, port: int | None) -> list[socket.socket]:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..data.file_io import check_name_for_text, check_output, write_whole
+from ..data.file_io import check_name_for_text, check_output, write_atomically
 from ..data.problems.catalogue import PROBLEMS
-from ..data.suggested_settings import in_words, suggest
-from ..data.tables.column_roles import Doubt
+from ..data.suggested_settings import describe_settings, suggest
+from ..data.tables.column_roles import AmbiguousTable
 from ..engine import validation
 from ..engine.dataset import Dataset
 from ..engine.formatting import count, percent, printable
@@ -24,9 +24,9 @@ from ..experiment.default_settings import settings_for, usual_eta, usual_setting
 from ..experiment.evaluation import TRAINING, headline_part, scores_of
 from ..experiment.experiment import Experiment
 from ..experiment.findings import Diagnosis
-from ..experiment.metrics import BY_SSE, by_loss, reading
+from ..experiment.metrics import SSE_METRIC, loss_metric, measure_metric
 from ..experiment.plan import Plan, Source
-from ..experiment.settings.declarations import IN_TERMINAL, SETTINGS
+from ..experiment.settings.declarations import SETTINGS, TERMINAL_SETTINGS
 from ..experiment.settings.parsing import read_value
 from ..experiment.snapshot import Snapshot
 from ..experiment.timeline import Timeline
@@ -45,7 +45,7 @@ def train_in_terminal(arguments: Namespace) -> None:
     if arguments.save:
         check_output(arguments.save, [arguments.problem, arguments.target_file])
         check_name_for_text(arguments.save)
-    typed = {name: getattr(arguments, name) for name in IN_TERMINAL}
+    typed = {name: getattr(arguments, name) for name in TERMINAL_SETTINGS}
     given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
     stall = 0.0
     if arguments.stall is not None:
@@ -56,22 +56,22 @@ def train_in_terminal(arguments: Namespace) -> None:
     if not arguments.json:
         print(plan.data, plan.start, sep="\n")
         if isinstance(source, Dataset):
-            print(in_words(settings.keywords))
+            print(describe_settings(settings.keywords))
         if "eta" not in given and usual_eta(plan) != usual_settings(source).eta:
             print(f"η is {settings.eta:g}. To fit these settings, add --eta {usual_eta(plan):g}")
 
     experiment = Experiment(plan)
-    timeline = experiment.snapshot.timeline
+    timeline = Timeline(plan)
     stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else timeline.patience)
     outcome = train_to_the_end(timeline, stops, arguments.json)
-    experiment.go_to(timeline.end.updates)
+    experiment.switch_to(timeline, timeline.end)
     snapshot, diagnosis = experiment.snapshot, experiment.diagnose()
     if arguments.json:
         print(json.dumps(without_infinities(json_summary(snapshot, outcome, diagnosis))))
     else:
         print_report(snapshot, outcome, diagnosis)
     if arguments.save:
-        write_whole(arguments.save, to_text(snapshot))
+        write_atomically(arguments.save, to_text(snapshot))
 
 
 def train_to_the_end(timeline: Timeline, stops: Stops, quietly: bool) -> Outcome:
@@ -119,7 +119,8 @@ def json_summary(
         "classes": data.classes,
         "notes": data.notes,
         "sizes": network.sizes,
-        "settings": snapshot.settings.only(IN_TERMINAL) | {"hidden": snapshot.settings.layers},
+        "settings": snapshot.settings.only(TERMINAL_SETTINGS)
+        | {"hidden": snapshot.settings.layers},
         "sse_record": snapshot.sse.tolist(),
         "loss_record": losses.tolist(),
         "outputs": network.predict(data.patterns).tolist(),
@@ -150,8 +151,9 @@ def print_report(snapshot: Snapshot, outcome: Outcome, diagnosis: Diagnosis | No
         print(printable(f"{diagnosis.remedy}: {remedy_as_options(diagnosis)}"))
     if outcome is Outcome.DIVERGED:
         return
-    for metric in dict.fromkeys([BY_SSE, by_loss(snapshot.plan)]):
-        print(f"{metric.title} now: {reading(metric, snapshot.plan, snapshot.state.weights):.6g}")
+    for metric in dict.fromkeys([SSE_METRIC, loss_metric(snapshot.plan)]):
+        value = measure_metric(metric, snapshot.plan, snapshot.state.weights)
+        print(f"{metric.title} now: {value:.6g}")
     print(scores_of(snapshot.network, snapshot.data))
     # The headline score may be the training score, and then the dict prints it only once.
     for name, part in dict([headline_part(snapshot.data), (TRAINING, snapshot.data)]).items():
@@ -166,7 +168,7 @@ def remedy_as_options(diagnosis: Diagnosis) -> str:
     changes: dict[str, object] = dict(diagnosis.changes)
     if diagnosis.back_to is not None:
         changes["max_epochs"] = diagnosis.back_to
-    settings = {name: SETTINGS[name] for name in changes if name in IN_TERMINAL}
+    settings = {name: SETTINGS[name] for name in changes if name in TERMINAL_SETTINGS}
     return " ".join(
         as_option(name, setting.write(setting.check(changes[name])))
         for name, setting in settings.items()
@@ -244,7 +246,7 @@ def source_of(arguments: Namespace) -> Source:
             gaps=arguments.gaps or "auto",
             format_option=as_option,
         )
-    except Doubt as doubt:
+    except AmbiguousTable as doubt:
         raise ValueError(doubt.question.with_instructions(as_option)) from None
     data.settings = suggest(data)
     return data

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..data.file_io import write_whole
+from ..data.file_io import write_atomically
 from ..engine.formatting import count, printable
 from ..experiment.course import standard_sheet
-from ..formats.links import is_sheet_link, sheets_given, sheets_in
+from ..formats.links import is_sheet_link, read_sheets, sheets_from_argument
 from ..formats.spreadsheet import LIKE_A_NUMBER, check_table_output, is_workbook, write_table
-from ..teaching.worksheets.class_marking import Marking, mark_files
-from ..teaching.worksheets.printing import printed
+from ..teaching.worksheets.class_marking import ClassMarks, mark_files
+from ..teaching.worksheets.printing import printable_html
 from ..teaching.worksheets.submissions import files_in, files_of_folder
 
 
@@ -23,7 +23,7 @@ def mark_class(files: str, output: str | None, sheet: str | None) -> None:
     folder = location if location.is_dir() else location.parent
     marks, tally, workbook = files_to_write(folder, output)
     check_table_output(marks, [location, sheet, *submissions_in(location)])
-    marking = mark_files(files_in(location), sheets_given(sheet) if sheet else [])
+    marking = mark_files(files_in(location), sheets_from_argument(sheet) if sheet else [])
     if marking.set_aside:
         print(f"Not marked ({count(len(marking.set_aside), 'file')}):")
         for name, why in marking.set_aside:
@@ -50,7 +50,7 @@ def submissions_in(location: Path) -> list[Path]:
     return [path for path in files if path.suffix.lower() not in (".csv", ".xlsx")]
 
 
-def print_report(marking: Marking) -> None:
+def print_report(marking: ClassMarks) -> None:
     scores = [submission.score for submission in marking.marked]
     mean = sum(scores) / len(scores)
     out_of = len(marking.marked[0].marks)
@@ -81,7 +81,7 @@ def write_papers(source: str | None, standard: str | None, variants: int, folder
     if source is None:
         sheets = [standard_sheet(standard)]
     elif is_sheet_link(source) or os.path.exists(os.path.expanduser(source)):
-        sheets = list(sheets_in(source))
+        sheets = list(read_sheets(source))
     else:
         raise ValueError(
             f"There is no file {source}, and that is not a worksheet's link. "
@@ -90,12 +90,12 @@ def write_papers(source: str | None, standard: str | None, variants: int, folder
     for sheet in sheets:
         stem = "-".join(re.findall(r"\w+", sheet.name)) or "worksheet"
         for keys in (False, True):
-            text = printed(sheet, variants, keys=keys)
+            text = printable_html(sheet, variants, keys=keys)
             location.mkdir(parents=True, exist_ok=True)
             stems = numbered_stems(f"{stem}-{'keys' if keys else 'papers'}")
             candidates = (location / f"{numbered}.html" for numbered in stems)
             path = next(path for path in candidates if not path.exists())
-            write_whole(path, text)
+            write_atomically(path, text)
             print(printable(f"Wrote {path}."))
     print("Open them in a browser, and print.")
 

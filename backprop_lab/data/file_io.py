@@ -51,7 +51,7 @@ def check_name_for_text(path: str | Path) -> None:
         raise ValueError(f"Could not write {path}: the output is text, and not a {suffix} file.")
 
 
-def write_whole(path: str | Path, content: str | bytes) -> None:
+def write_atomically(path: str | Path, content: str | bytes) -> None:
     """Write a draft and then rename it, so that a full disk cannot leave a half-written file."""
     check_output(path)
     if isinstance(content, str):

@@ -11,7 +11,7 @@ from ..engine.formatting import dashed
 from ..engine.keywords import LabKeywords
 from ..engine.losses import CROSS_ENTROPY, LOSSES, SSE
 from ..engine.matrices import is_binary
-from ..engine.stopping import FAIR_SHARE, automatic_goal
+from ..engine.stopping import LEARNT_SHARE, automatic_goal
 
 MIN_ROWS_TO_SPLIT = 16
 MAX_TRUTH_TABLE_ROWS = 64
@@ -22,7 +22,7 @@ def suggest(data: Dataset) -> LabKeywords:
     """Return settings with which a first try should learn: `Lab(data, **suggest(data))`."""
     n, n_inputs = data.patterns.shape
     if is_truth_table(data):  # Every row is needed for training, and nothing needs scaling.
-        eta = rounded(min(1.0, 2 / np.sqrt(n * data.targets.shape[1])))
+        eta = round_to_one_digit(min(1.0, 2 / np.sqrt(n * data.targets.shape[1])))
         return {"hidden": min(2 * n_inputs, 32), "eta": eta, "weight_range": 1.0, "goal": 0.01}
 
     if data.labels is not None and data.targets.shape[1] > 1:
@@ -45,22 +45,24 @@ def suggest(data: Dataset) -> LabKeywords:
         "output": output.name,
         "loss": SSE.name if is_regression else CROSS_ENTROPY.name,
         "batch_size": batch_size,
-        "eta": rounded((0.02 if is_regression else 0.1) / batch_size),
+        "eta": round_to_one_digit((0.02 if is_regression else 0.1) / batch_size),
         "alpha": 0.8,
-        "weight_range": min(0.5, rounded(n_inputs**-0.5)),
-        "goal": rounded(0.02 * guessing_sse),
-        "max_epochs": int(np.clip(rounded(10_000 * batch_size / n), 10, 5000)),
-        "patience": max(20, round(rounded(200 * batch_size / n))) if held_out or data.test else 0,
+        "weight_range": min(0.5, round_to_one_digit(n_inputs**-0.5)),
+        "goal": round_to_one_digit(0.02 * guessing_sse),
+        "max_epochs": int(np.clip(round_to_one_digit(10_000 * batch_size / n), 10, 5000)),
+        "patience": max(20, round(round_to_one_digit(200 * batch_size / n)))
+        if held_out or data.test
+        else 0,
         "speed": 10 if n >= 60 else 50,
     }
 
 
-def rounded(value: float) -> float:
+def round_to_one_digit(value: float) -> float:
     """Round to one significant digit, because a setting that is a guess should look like one."""
     return float(f"{value:.1g}")
 
 
-def plain(data: Dataset) -> LabKeywords:
+def unscaled_settings(data: Dataset) -> LabKeywords:
     """Keep Raizada's settings, except where they cannot work on these data without scaling."""
     n, n_inputs = data.inputs.shape
     targets = data.desired
@@ -68,18 +70,18 @@ def plain(data: Dataset) -> LabKeywords:
     # A full-batch update sums over n examples, so η shrinks with n and with the inputs' size.
     input_size = max(1.0, float(np.abs(data.inputs).mean()))
     eta = (4 if within_sigmoid else 0.5) / n / input_size
-    goal = FAIR_SHARE * data.guessing_sse
+    goal = LEARNT_SHARE * data.guessing_sse
     if n <= 16 or goal == 0:  # A few examples can be learnt almost exactly.
         goal = automatic_goal(targets)
     return {
         "hidden": 2 if n <= 4 else int(np.clip(n_inputs, 4, 16)),
         "output": SIGMOID.name if within_sigmoid else LINEAR.name,
-        "eta": min(1.0, rounded(eta)),
-        "goal": rounded(goal),
+        "eta": min(1.0, round_to_one_digit(eta)),
+        "goal": round_to_one_digit(goal),
     }
 
 
-def carried_goal(goal: float | None, before: Dataset, after: Dataset) -> float | None:
+def adapted_goal(goal: float | None, before: Dataset, after: Dataset) -> float | None:
     """Adapt an SSE goal to changed data, since an SSE depends on the targets' size and number.
 
     The goal is converted if the targets' scaling changes, and lowered if it has become too easy.
@@ -89,8 +91,8 @@ def carried_goal(goal: float | None, before: Dataset, after: Dataset) -> float |
     same_share = goal * after.guessing_sse / before.guessing_sse
     if before.scaling.scales_targets != after.scaling.scales_targets:
         return float(f"{same_share:.3g}")
-    fair = max(same_share, FAIR_SHARE * after.guessing_sse)
-    return rounded(fair) if goal > 2 * fair else goal
+    fair = max(same_share, LEARNT_SHARE * after.guessing_sse)
+    return round_to_one_digit(fair) if goal > 2 * fair else goal
 
 
 def is_truth_table(data: Dataset) -> bool:
@@ -103,7 +105,7 @@ def hidden_units_for(rows: int, inputs: int) -> int:
     return 6 if rows < 200 and inputs <= 8 else 16
 
 
-def in_words(settings: LabKeywords) -> str:
+def describe_settings(settings: LabKeywords) -> str:
     words = []
     if settings.get("scale"):
         words.append("inputs scaled")

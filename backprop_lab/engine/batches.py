@@ -68,7 +68,7 @@ class Schedule:
         return self.shuffle and self.per_epoch > 1
 
     @property
-    def may_skip_patterns(self) -> bool:
+    def may_skip_examples(self) -> bool:
         """A rule's own shuffle may draw some examples twice, and so miss others."""
         return self.own_shuffle is not None and self.is_shuffled
 
@@ -91,7 +91,7 @@ class Schedule:
         for epoch, order in enumerate(self._orders(epochs_before), epochs_before + 1):
             length = order.shape[-1]
             size = self.batch_size or length
-            skips = self.may_skip_patterns
+            skips = self.may_skip_examples
             if self.order is not None:
                 skips = len(np.unique(order)) < len(self.inputs)
             for start in range(batches_before * size, length, size):

@@ -17,7 +17,7 @@ from .matrices import Layers, Matrix, PerNetwork, read_only
 from .network import Network
 from .scores import EvaluationSet, Score, classes_of, loss_per_sse, score
 from .step import Method, Step
-from .stopping import mean_length
+from .stopping import mean_error_length
 
 NO_NUMBERS = np.empty(0)
 DRAWN_INTERVALS = 300  # A long curve is drawn with two points from each of this many intervals.
@@ -70,14 +70,18 @@ class DetailedCurves(Curves):
 
     def __init__(self, start: Network, data: Dataset, schedule: Schedule, method: Method) -> None:
         data = data.encoded_as(start.encoding)
-        test_set = EvaluationSet(*start.as_seen(data.test), data.test.labels) if data.test else None
+        test_set = (
+            EvaluationSet(*start.scaled_examples(data.test), data.test.labels)
+            if data.test
+            else None
+        )
         super().__init__(schedule, method, test_set)
         self._training_set = EvaluationSet(schedule.inputs, schedule.targets, data.labels)
         self._has_classes = data.labels is not None
         self._is_full_batch = schedule.is_whole_set
 
         self.batch_errors: list[Matrix] = []  # The caller adds the errors of an unfinished epoch.
-        self.mean_error = MeasureInBulk(mean_length)
+        self.mean_error = MeasureInBulk(mean_error_length)
         self.accuracy: list[float] = []
         self.test_accuracy: list[float] = []
         self._accuracy_before_update = MeasureInBulk(self._accuracy_of)

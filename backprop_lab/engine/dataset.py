@@ -11,10 +11,10 @@ from . import formatting, validation
 from .inputs.encoding import (
     Encoding,
     Field,
-    converted,
-    matrix_from,
-    place_of,
-    plain_encoding,
+    decode_for_fields,
+    encode_values,
+    numeric_encoding,
+    position_of_name,
     unit_names_of,
 )
 from .inputs.scaling import EXTRAS, UNSCALED, Scaling, mean_and_spread
@@ -76,7 +76,7 @@ class Dataset:
         """How the columns of the original table became these examples and targets."""
         if self._encoding:
             return self._encoding
-        return plain_encoding(self.input_names, self.target_names, bool(self.classes))
+        return numeric_encoding(self.input_names, self.target_names, bool(self.classes))
 
     @property
     def own_rows(self) -> slice:
@@ -123,7 +123,7 @@ class Dataset:
         if self.test is not None or self.scaling is not UNSCALED:
             raise ValueError("Split a dataset only once, and before scaling it.")
         n = len(self) - self.added
-        order = np.random.default_rng(validation.whole(seed, "seed")).permutation(n)
+        order = np.random.default_rng(validation.whole_number(seed, "seed")).permutation(n)
         labels = self.labels
         if labels is not None:
             order = order[np.argsort(labels[order], kind="stable")]
@@ -178,7 +178,9 @@ class Dataset:
         """Rearrange the columns and categories, by name, to match another dataset's encoding."""
         ours = self.encoding
         names = [field.name for field in ours.inputs]
-        if ours == encoding or all(place_of(field.name, names) < 0 for field in encoding.inputs):
+        if ours == encoding or all(
+            position_of_name(field.name, names) < 0 for field in encoding.inputs
+        ):
             return self
         if len(names) != len(encoding.inputs) and not encoding.named:
             return self  # numbered names such as x1 are no reason to drop a column
@@ -187,11 +189,13 @@ class Dataset:
             return self
         result = self.copy()
         if ours.inputs != encoding.inputs:
-            chosen = converted(ours.inputs, self.patterns, encoding.places(names), encoding.inputs)
-            result.patterns = matrix_from(chosen, encoding.inputs, encoding)
+            chosen = decode_for_fields(
+                ours.inputs, self.patterns, encoding.places(names), encoding.inputs
+            )
+            result.patterns = encode_values(chosen, encoding.inputs, encoding)
         if places:
-            chosen = converted(ours.targets, self.targets, places, encoding.targets)
-            result.targets = matrix_from(chosen, encoding.targets, encoding)
+            chosen = decode_for_fields(ours.targets, self.targets, places, encoding.targets)
+            result.targets = encode_values(chosen, encoding.targets, encoding)
             result.classes = encoding.classes
             result.target_names = tuple(encoding.classes or unit_names_of(encoding.targets))
         result.input_names = unit_names_of(encoding.inputs)
@@ -258,7 +262,7 @@ def _places_of_targets(given: Sequence[Field], wanted: Sequence[Field]) -> list[
     if len(given) == len(wanted) == 1:
         are_classes = wanted[0].categories and given[0].categories != wanted[0].categories
         return [0] if are_classes else []
-    places = [place_of(field.name, [other.name for other in given]) for field in wanted]
+    places = [position_of_name(field.name, [other.name for other in given]) for field in wanted]
     return places if len(given) == len(wanted) and -1 not in places else []
 
 

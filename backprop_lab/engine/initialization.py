@@ -9,7 +9,7 @@ from . import validation
 from .matrices import Layers
 
 # The lowest and highest weight, or the name of a scheme that gives each layer its own range.
-Range = tuple[float, float] | str
+InitialRange = tuple[float, float] | str
 
 # Each scheme gives the largest weight, from a layer's numbers of inputs and outputs.
 SCHEMES: dict[str, Callable[[int, int], float]] = {
@@ -18,7 +18,7 @@ SCHEMES: dict[str, Callable[[int, int], float]] = {
 }
 
 
-def checked_range(value: object) -> Range:
+def checked_range(value: object) -> InitialRange:
     """Check a user's `weight_range`. A single number r stands for the range from −r to r."""
     if isinstance(value, str) and value in SCHEMES:
         return value
@@ -35,7 +35,7 @@ def checked_range(value: object) -> Range:
     )
 
 
-def random_weights(sizes: Sequence[int], seed: int, weight_range: Range) -> Layers:
+def random_weights(sizes: Sequence[int], seed: int, weight_range: InitialRange) -> Layers:
     """Draw each layer's weights from a uniform distribution."""
     rng = np.random.default_rng(seed)
     weights = []

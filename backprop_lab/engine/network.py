@@ -11,7 +11,7 @@ from .activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID, Activation
 from .backprop import forward
 from .dataset import Dataset
 from .initialization import checked_range, random_weights
-from .inputs.encoding import Encoding, Rows, patterns_from, plain_encoding
+from .inputs.encoding import Encoding, Rows, encode_rows, numeric_encoding
 from .inputs.scaling import UNSCALED, Scaling
 from .keywords import WeightRange
 from .matrices import Indices, Layers, Matrix, sum_of_squares
@@ -79,7 +79,7 @@ class Network:
             return self._encoding
         width = self.sizes[0] - len(self.scaling.extra_names)
         inputs, outputs = unit_names([width, self.sizes[-1]])
-        return plain_encoding(tuple(inputs), tuple(outputs), False)
+        return numeric_encoding(tuple(inputs), tuple(outputs), False)
 
     @property
     def has_encoding(self) -> bool:
@@ -107,7 +107,7 @@ class Network:
         uses `weight_range=(0, 1)`.
         """
         weights = random_weights(
-            checked_sizes(sizes), validation.whole(seed, "seed"), checked_range(weight_range)
+            checked_sizes(sizes), validation.whole_number(seed, "seed"), checked_range(weight_range)
         )
         return cls(weights, activation=activation, output=output)
 
@@ -143,7 +143,7 @@ class Network:
         """Run the forward pass, and return the scaled inputs and every layer's activations."""
         if isinstance(patterns, Dataset):
             patterns = patterns.encoded_as(self.encoding).patterns
-        inputs = self.scaling.inputs(patterns_from(patterns, self.encoding))
+        inputs = self.scaling.inputs(encode_rows(patterns, self.encoding))
         return list(forward(self.weights, inputs, self.activation_functions).activations)
 
     def predict(self, patterns: Rows | Dataset) -> Matrix:
@@ -172,7 +172,7 @@ class Network:
         outputs = self.activations(data.patterns)[-1]
         return float(sum_of_squares(self.scaling.targets(data.targets) - outputs))
 
-    def as_seen(self, data: Dataset) -> tuple[Matrix, Matrix]:
+    def scaled_examples(self, data: Dataset) -> tuple[Matrix, Matrix]:
         """Return a dataset's inputs and targets under this network's encoding and scaling."""
         data = data.encoded_as(self.encoding)
         return self.scaling.inputs(data.patterns), self.scaling.targets(data.targets)
@@ -220,7 +220,7 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
         raise ValueError(
             f"The sizes must list the inputs, any hidden layers and the outputs: {sizes}"
         )
-    counts = [validation.whole(n, "size of a layer", 1) for n in sizes]
+    counts = [validation.whole_number(n, "size of a layer", 1) for n in sizes]
     total = count_weights(counts)
     if total > MOST_WEIGHTS:
         raise ValueError(f"That network has {total:,} weights; the limit is {MOST_WEIGHTS:,}.")

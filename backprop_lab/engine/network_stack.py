@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .batches import Schedule, first_draw
-from .initialization import Range, random_weights
+from .initialization import InitialRange, random_weights
 from .matrices import Flags, Indices, Integers, Layers, Matrix, PerNetwork
 from .optimizers import Memory
 from .step import Method
 from .stopping import Outcome, Stops
-from .training_loop import Progress, State, first_state, quietly, train_from
+from .training_loop import Progress, State, first_state, train_from, without_numpy_warnings
 
 UNFINISHED = ""  # in place of an outcome
 NUMBERS_IN_CACHE = 60_000  # the size of a stack's largest matrix that was quickest when measured
@@ -87,7 +87,9 @@ def stack_size(sizes: Sequence[int], schedule: Schedule) -> int:
     return max(1, min(NUMBERS_IN_CACHE // numbers, MOST_OUTPUTS // (n * sizes[-1])))
 
 
-def stacked_starts(sizes: Sequence[int], seeds: Integers, weight_range: Range) -> Layers:
+def stacked_initial_weights(
+    sizes: Sequence[int], seeds: Integers, weight_range: InitialRange
+) -> Layers:
     """Stack the initial weights that `Network.random` gives for each seed."""
     distinct, which = np.unique(seeds, return_inverse=True)
     starts = [random_weights(sizes, int(seed), weight_range) for seed in distinct]
@@ -127,7 +129,7 @@ def train_stack(
     while len(stack.runs) and not stopping:
         going = np.ones(len(stack.runs), dtype=bool)
         still_going, last_sse = len(going), results.sse[stack.runs]
-        for progress in reports(stack, schedule, method, results.stops):
+        for progress in _stack_progress(stack, schedule, method, results.stops):
             yield stack
             if progress.epoch_sse is not None and progress.step.epoch in results.watched:
                 column = results.watched[progress.step.epoch]
@@ -146,14 +148,16 @@ def train_stack(
     yield stack
 
 
-def reports(stack: Stack, schedule: Schedule, method: Method, stops: Stops) -> Iterator[Progress]:
+def _stack_progress(
+    stack: Stack, schedule: Schedule, method: Method, stops: Stops
+) -> Iterator[Progress]:
     """Run the training loop on a stack, with each network's own η, α and shuffles."""
     first_draws: int | Integers = stack.first_draw
     if (stack.first_draw == stack.first_draw[0]).all():
         first_draws = int(stack.first_draw[0])  # so that all the networks share each batch
     schedule = replace(schedule, first_draw=first_draws)
     method = replace(method, eta=stack.eta[:, None, None], alpha=stack.alpha[:, None, None])
-    return quietly(train_from(stack.state, schedule, method, stops))
+    return without_numpy_warnings(train_from(stack.state, schedule, method, stops))
 
 
 def _record_ends(progress: Progress, stack: Stack, last_sse: Matrix, results: Results) -> None:

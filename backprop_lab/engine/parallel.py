@@ -32,7 +32,7 @@ def processors() -> int:
     return int(cpu_count())
 
 
-def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
+def run_in_parallel[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Iterator[Result]:
     """Run the jobs on so many processes, and yield their results in order."""
     if workers == 1:
         yield from (job() for job in jobs)
@@ -40,13 +40,17 @@ def share_out[Result](jobs: Iterable[Callable[[], Result]], workers: int) -> Ite
     from joblib import Parallel, delayed
 
     pool = Parallel(
-        workers, return_as="generator", batch_size=1, initializer=_end_with, initargs=(os.getpid(),)
+        workers,
+        return_as="generator",
+        batch_size=1,
+        initializer=_exit_with_parent,
+        initargs=(os.getpid(),),
     )
     with closing(pool(delayed(job)() for job in jobs)) as results:
         yield from results
 
 
-class Helper[Result]:
+class WorkerProcess[Result]:
     """One extra process. It starts only after a delay, and only if there is a processor for it."""
 
     def __init__(self, after: float) -> None:
@@ -66,7 +70,7 @@ class Helper[Result]:
 
             one_thread = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
             self._pool = ProcessPoolExecutor(
-                1, initializer=_end_with, initargs=(os.getpid(),), env=one_thread
+                1, initializer=_exit_with_parent, initargs=(os.getpid(),), env=one_thread
             )
             self._task = self._pool.submit(time.sleep, 0)  # this ends when the process is ready
 
@@ -96,7 +100,7 @@ class Helper[Result]:
             self._pool.shutdown(wait=False)
 
 
-def _end_with(parent_id: int) -> None:
+def _exit_with_parent(parent_id: int) -> None:
     """Make a worker exit when its parent does, since a killed parent cannot stop its workers."""
     import psutil
 
@@ -133,7 +137,9 @@ class SharedTraining:
         self._not_begun = stacks
         self._begun: deque[Stack] = deque()
         self._lent: Stack | None = None
-        self._worker: Helper[tuple[Stack, Results]] = Helper(after=SECONDS_BEFORE_WORKER)
+        self._worker: WorkerProcess[tuple[Stack, Results]] = WorkerProcess(
+            after=SECONDS_BEFORE_WORKER
+        )
 
     def work(self) -> Iterator[float]:
         """Train, and yield the share done after every update. It assumes that no run ends early."""

@@ -47,7 +47,7 @@ class Batch(NamedTuple):
     updates_before: int = 0
     epoch: int = 1
     ends_epoch: bool = True
-    skips_patterns: bool = False  # its epoch may leave some examples out
+    skips_examples: bool = False  # its epoch may leave some examples out
     epoch_length: int = 0  # the number of examples in its epoch
 
 
@@ -114,7 +114,7 @@ class Step(NamedTuple):
         named = {}
         for k in range(depth):
             units = layer_name(k, depth)
-            named[sender_name(k, depth)] = self.forward.layer_inputs[k]
+            named[layer_input_name(k, depth)] = self.forward.layer_inputs[k]
             named[f"w{k + 1}"] = self.weights[k]
             named[f"winp_into_{units}"] = self.net_inputs[k]
             named[f"{units}_act"] = self.activations[k + 1]
@@ -189,7 +189,7 @@ def layer_name(layer: int, depth: int) -> str:
     return f"hid{layer + 1}"
 
 
-def sender_name(layer: int, depth: int) -> str:
+def layer_input_name(layer: int, depth: int) -> str:
     """Raizada's name for a layer's input, with its bias column."""
     if layer == 0:
         return "patterns"

@@ -16,7 +16,7 @@ from .step import Method, Step
 
 USUAL_GOAL = 0.01  # the SSE at which Raizada's program stops
 # A network has learnt the data if its SSE is at most this share of the SSE of guessing the mean.
-FAIR_SHARE = 0.05
+LEARNT_SHARE = 0.05
 CLEAR_FALL = 0.99  # a test error has clearly fallen if it is below this times the best so far
 
 
@@ -49,7 +49,7 @@ class Epoch(NamedTuple):
     number: int
     sse: PerNetwork  # the sum of each batch's SSE before its update
     weights: Layers  # after its last update
-    skipped_patterns: bool
+    skipped_examples: bool
     stalled: bool | Flags = False
 
 
@@ -63,16 +63,16 @@ def outcomes_after(
     if epoch.number >= stops.max_epochs:
         outcomes = dict.fromkeys(range(np.size(epoch.sse)), Outcome.OUT_OF_EPOCHS)
     if stops.stall:
-        outcomes.update(dict.fromkeys(places(epoch.stalled), Outcome.STALLED))
+        outcomes.update(dict.fromkeys(true_positions(epoch.stalled), Outcome.STALLED))
     if stops.goal is not None:
-        at_goal = [k for k in places(epoch.sse <= stops.goal) if k not in ended]
+        at_goal = [k for k in true_positions(epoch.sse <= stops.goal) if k not in ended]
         if at_goal:
-            solved = holding_up(at_goal, epoch, stops.goal, schedule, method)
+            solved = confirmed_solved(at_goal, epoch, stops.goal, schedule, method)
             outcomes.update(dict.fromkeys(solved, Outcome.SOLVED))
     return outcomes
 
 
-def holding_up(
+def confirmed_solved(
     at_goal: list[int], epoch: Epoch, goal: float, schedule: Schedule, method: Method
 ) -> list[int]:
     """Keep the runs whose final weights are about as good as the epoch's SSE said.
@@ -81,13 +81,13 @@ def holding_up(
     after the SSE is measured, may have overshot.
     """
     allowed = goal
-    if not epoch.skipped_patterns:
-        allowed = max(2 * goal, FAIR_SHARE * schedule.guessing_sse)
+    if not epoch.skipped_examples:
+        allowed = max(2 * goal, LEARNT_SHARE * schedule.guessing_sse)
     weights = epoch.weights
     if np.ndim(epoch.sse):
         weights = [w[at_goal] for w in weights]
     measured = sse_of(weights, schedule.inputs, schedule.targets, method)
-    return [at_goal[k] for k in places(measured <= allowed)]
+    return [at_goal[k] for k in true_positions(measured <= allowed)]
 
 
 def must_stay_finite(step: Step) -> Layers:
@@ -97,7 +97,7 @@ def must_stay_finite(step: Step) -> Layers:
     return step.new_weights
 
 
-def blown_up(sse: PerNetwork, weights: Layers) -> list[int]:
+def diverged_runs(sse: PerNetwork, weights: Layers) -> list[int]:
     """Find the runs whose error, or one of whose weights, is too large to be squared."""
     # This runs after every update, so it is kept to one numpy call a layer.
     if isinstance(sse, float):
@@ -108,10 +108,10 @@ def blown_up(sse: PerNetwork, weights: Layers) -> list[int]:
     if math.isfinite(sse.sum() + sum(np.einsum("nij,nij->", w, w) for w in weights)):
         return []
     totals = sse + sum(sum_of_squares(w) for w in weights)
-    return places(~np.isfinite(totals))
+    return true_positions(~np.isfinite(totals))
 
 
-def places(flags: bool | Flags) -> list[int]:
+def true_positions(flags: bool | Flags) -> list[int]:
     """List the positions in the stack at which the flags are true."""
     if flags is False:
         return []
@@ -119,7 +119,7 @@ def places(flags: bool | Flags) -> list[int]:
     return found
 
 
-def mean_length(error: Matrix) -> PerNetwork:
+def mean_error_length(error: Matrix) -> PerNetwork:
     """Moon's measure of error: the length of each example's error vector, averaged."""
     if error.shape[-1] == 1:
         lengths = np.abs(error[..., 0])
@@ -147,4 +147,4 @@ def automatic_goal(targets: Matrix) -> float:
     guessing = guessing_sse(targets)
     if guessing == 0:
         return USUAL_GOAL
-    return min(USUAL_GOAL, FAIR_SHARE * guessing)
+    return min(USUAL_GOAL, LEARNT_SHARE * guessing)

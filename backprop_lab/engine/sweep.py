@@ -15,12 +15,12 @@ from . import formatting, validation
 from .activations import SIGMOID
 from .batches import Schedule, checked_order
 from .dataset import Dataset
-from .initialization import Range, checked_range
+from .initialization import InitialRange, checked_range
 from .keywords import Goal, MethodKeywords, Order, StepsKeywords, WeightRange
 from .matrices import Flags, Indices, Integers, Matrix
 from .network import Network
-from .network_stack import Results, new_stack, stack_size, stacked_starts, train_stack
-from .parallel import processors, share_out
+from .network_stack import Results, new_stack, stack_size, stacked_initial_weights, train_stack
+from .parallel import processors, run_in_parallel
 from .step import Method
 from .stopping import Outcome, Stops
 from .training_setup import STOP_KEYWORDS, checked_stops, prepare
@@ -141,13 +141,16 @@ def sweep(
 def _train_chunk(
     sizes: list[int],
     seeds: Integers,
-    weight_range: Range,
+    weight_range: InitialRange,
     schedule: Schedule,
     method: Method,
     stops: Stops,
 ) -> Results:
     """Train one stack to the end. Here `method` has an η and an α for each seed."""
-    weights, results = stacked_starts(sizes, seeds, weight_range), Results(len(seeds), stops)
+    weights, results = (
+        stacked_initial_weights(sizes, seeds, weight_range),
+        Results(len(seeds), stops),
+    )
     eta, alpha = np.asarray(method.eta), np.asarray(method.alpha)
     stack = new_stack(np.arange(len(seeds)), weights, eta, alpha, seeds, schedule, method)
     for _ in train_stack(stack, schedule, method, results):
@@ -174,7 +177,7 @@ def _train_all(
     # A notebook shows stderr in red, as if something had gone wrong.
     stream = sys.stdout if "IPython" in sys.modules else sys.stderr
     with tqdm(total=n, unit=" runs", delay=2, leave=False, file=stream) as bar:
-        for part, runs in zip(share_out(map(job, chunks), workers), chunks):
+        for part, runs in zip(run_in_parallel(map(job, chunks), workers), chunks):
             results.fill_in(runs, part)
             bar.update(len(runs))
 
@@ -195,7 +198,8 @@ def _axes(
         np.array([validation.eta(value) for value in etas]),
         np.array([validation.alpha(value) for value in alphas]),
         np.array(
-            [validation.whole(value, "seed", 0, 2**63 - 1) for value in seeds], dtype=np.int64
+            [validation.whole_number(value, "seed", 0, 2**63 - 1) for value in seeds],
+            dtype=np.int64,
         ),
     )
 

@@ -14,7 +14,7 @@ from .matrices import Matrix, read_only
 from .network import Network
 from .step import Step
 from .stopping import Outcome, Stops
-from .training_loop import Progress, first_state, quietly, train_from
+from .training_loop import Progress, first_state, train_from, without_numpy_warnings
 from .training_setup import STOP_KEYWORDS, checked_stops, prepare
 
 
@@ -34,7 +34,7 @@ def steps(network: Network, data: Dataset, **options: Unpack[StepsKeywords]) -> 
 
 
 def _until_diverged(reports: Iterator[Progress]) -> Iterator[Step]:
-    for progress in quietly(reports):
+    for progress in without_numpy_warnings(reports):
         if progress.outcomes:
             return
         yield progress.step.frozen()

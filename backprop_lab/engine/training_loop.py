@@ -18,9 +18,9 @@ from .stopping import (
     Outcome,
     Outcomes,
     Stops,
-    blown_up,
+    diverged_runs,
     has_stalled,
-    mean_length,
+    mean_error_length,
     must_stay_finite,
     outcomes_after,
 )
@@ -71,7 +71,7 @@ def train_from(
         batch, error, weights = step.batch, step.error, step.new_weights
         updates += 1
         sse = sse + sum_of_squares(error)
-        diverged = blown_up(sse, must_stay_finite(step) if is_adaptive else weights)
+        diverged = diverged_runs(sse, must_stay_finite(step) if is_adaptive else weights)
         if keeps_loss:
             share = len(error) / batch.epoch_length if takes_mean else 1
             loss += share * loss_of(step.weights, step.forward, batch.targets, method)
@@ -84,10 +84,13 @@ def train_from(
             epoch_sse, sse, loss = sse, 0.0, 0.0
             stalled: bool | Flags = False
             if stops.stall:
-                last_error, mean_error = mean_error, mean_length(np.concatenate(errors, axis=-2))
+                last_error, mean_error = (
+                    mean_error,
+                    mean_error_length(np.concatenate(errors, axis=-2)),
+                )
                 stalled = batch.epoch > 1 and has_stalled(mean_error, last_error, stops.stall)
                 errors = []
-            epoch = Epoch(batch.epoch, epoch_sse, weights, batch.skips_patterns, stalled)
+            epoch = Epoch(batch.epoch, epoch_sse, weights, batch.skips_examples, stalled)
             outcomes = outcomes_after(epoch, stops, schedule, method, ended)
 
         if outcomes or diverged:
@@ -98,7 +101,7 @@ def train_from(
         yield Progress(step, state, epoch_sse, epoch_loss, outcomes)
 
 
-def quietly[Item](items: Iterator[Item]) -> Iterator[Item]:
+def without_numpy_warnings[Item](items: Iterator[Item]) -> Iterator[Item]:
     """Turn numpy's warnings off while each item is computed, and on again for the caller."""
     while True:
         with np.errstate(all="ignore"):

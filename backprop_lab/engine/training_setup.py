@@ -53,12 +53,14 @@ def prepare(
         l1=validation.number(l1, "l1"),
     )
     start = _fitted_to(network, data, conventions)
-    inputs, targets = start.as_seen(data)
+    inputs, targets = start.scaled_examples(data)
     schedule = Schedule(
         read_only(inputs),
         read_only(targets),
-        batch_size=None if batch_size is None else validation.whole(batch_size, "batch_size", 1),
-        first_draw=first_draw(validation.whole(seed, "seed")),
+        batch_size=None
+        if batch_size is None
+        else validation.whole_number(batch_size, "batch_size", 1),
+        first_draw=first_draw(validation.whole_number(seed, "seed")),
         shuffle=validation.switch(shuffle, "shuffle"),
         order=_checked_orders(order, len(data)),
         own_shuffle=getattr(rule, "shuffle", None),
@@ -103,7 +105,7 @@ def checked_stops(goal: Goal, max_epochs: int, stall: float | None, targets: Mat
         goal = automatic_goal(targets)
     return Stops(
         goal=None if goal is None else validation.number(goal, "goal"),
-        max_epochs=validation.whole(max_epochs, "max_epochs", 1),
+        max_epochs=validation.whole_number(max_epochs, "max_epochs", 1),
         stall=0.0 if stall is None else validation.number(stall, "stall"),
     )
 

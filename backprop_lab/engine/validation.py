@@ -96,7 +96,7 @@ def number(value: object, name: str, low: float = 0, below: float = LARGEST) -> 
     raise ValueError(f"The {name} must be a number {wanted}; got {_shown(value)}.")
 
 
-def whole(value: object, name: str, low: int = 0, high: float = math.inf) -> int:
+def whole_number(value: object, name: str, low: int = 0, high: float = math.inf) -> int:
     """Return a whole number from `low` to `high`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -112,7 +112,7 @@ def choice(value: object, name: str, choices: Collection[str]) -> str:
     return value
 
 
-def no_such(kind: str, name: str, known: Collection[str]) -> str:
+def unknown_name_message(kind: str, name: str, known: Collection[str]) -> str:
     """Write the message for an unknown name, with the name that was probably meant."""
     spellings = {ours: ours for ours in known}
     for ours in known:
@@ -127,7 +127,7 @@ def no_such(kind: str, name: str, known: Collection[str]) -> str:
 def names(given: Iterable[str], kind: str, known: Collection[str]) -> None:
     for name in given:
         if name not in known:
-            raise ValueError(no_such(kind, name, known))
+            raise ValueError(unknown_name_message(kind, name, known))
 
 
 def _shown(value: object) -> str:

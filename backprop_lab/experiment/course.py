@@ -1,16 +1,15 @@
 """A Course is what a teacher makes from experiments: scenes, in order, and worksheets.
 
 A Scene saves an experiment at one moment, with the page that shows it. A Sheet says what a
-worksheet asks, and `sheet_of` makes one from an update of an experiment.
+worksheet asks, and `sheet_for_update` makes one from an update of an experiment.
 """
 
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum, auto
+from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,8 +28,6 @@ from .settings.declarations import Settings
 from .snapshot import Snapshot
 from .timeline import Change
 
-OUTPUTS_PICTURE = "answers"  # stands for whichever picture of the outputs suits the data
-INPUT_FORM = "try-it"
 # Files and links identify drawn points and a typed worked example by these names of their data.
 DRAWN_DATA, EXAMPLE_DATA = "Your points", "Your example"
 
@@ -38,13 +35,20 @@ Pair = tuple[WeightPosition, WeightPosition]  # the weights on the x and y axes 
 
 # A worksheet can ask for these quantities. In a notation that goes straight from the gradient to
 # the new weights, "change" means the gradient.
-ASKABLE = ("net", "activation", "error", "delta", "change", "new")
-USUALLY_ASKED = ASKABLE[:-1]
+ASKABLE_QUANTITIES = ("net", "activation", "error", "delta", "change", "new")
+USUALLY_ASKED = ASKABLE_QUANTITIES[:-1]
 
-PRACTICE, HAND_IN = MODES = "practice", "hand-in"  # the ways to do a worksheet on the screen
+PRACTICE, HAND_IN = WORKSHEET_MODES = (
+    "practice",
+    "hand-in",
+)  # the ways to do a worksheet on the screen
 HOMEWORK = "homework"
 # A teacher sets a worksheet for one of these purposes, which decides the modes offered to students.
-PURPOSES: Mapping[str, tuple[str, ...]] = {PRACTICE: (PRACTICE,), HOMEWORK: MODES, "exam": ()}
+PURPOSES: Mapping[str, tuple[str, ...]] = {
+    PRACTICE: (PRACTICE,),
+    HOMEWORK: WORKSHEET_MODES,
+    "exam": (),
+}
 
 # A larger worksheet would have sums with more terms than an explanation writes out.
 MOST_UNITS, MOST_LAYERS, MOST_PATTERNS = 5, 5, 4
@@ -73,45 +77,6 @@ class Page(StrEnum):
     MAPS = "Maps"
     NEW_INPUT = "A new input"
     SCORES = "Scores"
-
-
-class Tab(StrEnum):
-    """A tab groups pages. These are identifiers too, and not labels."""
-
-    WATCH = "Watch"
-    WORK_IT_OUT = "Work it out"
-    INSIDE = "Inside"
-    MANY_RUNS = "Many runs"
-    TRY_IT = "Try it"
-
-
-class MatrixLayout(StrEnum):
-    """How the matrices are laid out. Links hold these identifiers."""
-
-    NONE = auto()
-    ROW = auto()  # the main matrices, side by side
-    ONE = auto()  # one equation
-    ALL = auto()  # every equation
-
-
-class PageLayout(NamedTuple):
-    tab: Tab
-    pictures: tuple[str, ...]
-    matrix_layout: MatrixLayout = MatrixLayout.NONE
-
-
-PAGES = {
-    Page.WATCH: PageLayout(Tab.WATCH, ("network", OUTPUTS_PICTURE, "error"), MatrixLayout.ROW),
-    Page.WORK_IT_OUT: PageLayout(Tab.WORK_IT_OUT, ("network", "error"), MatrixLayout.ONE),
-    Page.HIDDEN_UNITS: PageLayout(Tab.INSIDE, ("units", "hidden", "error")),
-    Page.ERROR_SURFACE: PageLayout(Tab.INSIDE, ("landscape", "gradients", "error")),
-    Page.OVER_TIME: PageLayout(Tab.INSIDE, ("traces",), MatrixLayout.ROW),
-    Page.MANY_STARTS: PageLayout(Tab.MANY_RUNS, ("starts", "histogram", "by-hidden")),
-    Page.MAPS: PageLayout(Tab.MANY_RUNS, ("map", "start-map", "error")),
-    Page.NEW_INPUT: PageLayout(Tab.TRY_IT, (INPUT_FORM, "network", OUTPUTS_PICTURE)),
-    Page.SCORES: PageLayout(Tab.TRY_IT, ("scores", "outputs", "confusion")),
-}
-WORK_IT_OUT = Page.WORK_IT_OUT
 
 
 @dataclass(frozen=True)
@@ -204,7 +169,7 @@ def standard_sheet(name: object) -> Sheet:
     return Sheet(tidy_name(name, "sheet"))
 
 
-def sheet_of(
+def sheet_for_update(
     snapshot: Snapshot,
     name: object,
     ask: Collection[str],
@@ -245,7 +210,7 @@ def as_printed(numbers: Matrix) -> Matrix:
 
 
 def checked_ask(kinds: Collection[str]) -> tuple[str, ...]:
-    chosen = {validation.choice(kind, "quantity to ask for", ASKABLE) for kind in kinds}
+    chosen = {validation.choice(kind, "quantity to ask for", ASKABLE_QUANTITIES) for kind in kinds}
     if not chosen:
         raise ValueError("Choose at least one quantity to ask for.")
-    return tuple(kind for kind in ASKABLE if kind in chosen)
+    return tuple(kind for kind in ASKABLE_QUANTITIES if kind in chosen)

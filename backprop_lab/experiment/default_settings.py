@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.problems.catalogue import PROBLEMS
-from ..data.suggested_settings import carried_goal, plain
+from ..data.suggested_settings import adapted_goal, unscaled_settings
 from ..engine.conventions import Conventions
 from ..engine.dataset import Dataset
 from ..engine.optimizers import OPTIMIZERS
 from .plan import Plan, Source, prepared_data
-from .settings.declarations import PREPARATION, SETTINGS, Settings
+from .settings.declarations import DATA_PREPARATION, SETTINGS, Settings
 
 # A change to the inputs or the targets can make the values of these settings impossible.
 TIED_TO_THE_DATA = {"weights", "extras", "inputs_off", "output", "loss", "scale_targets", "rule"}
@@ -31,25 +31,25 @@ def usual_settings(source: Source) -> Settings:
         scale=scaling.scales_inputs,
         scale_targets=scaling.scales_targets,
     )
-    return as_prepared.updated(source.settings or plain(source))
+    return as_prepared.updated(source.settings or unscaled_settings(source))
 
 
 def settings_for(source: Source, given: Mapping[str, object]) -> Settings:
     """Fill in the settings that are not given, to suit the data once those are split and scaled."""
     usual = usual_settings(source)
     asked = usual.updated(given)
-    if not asked.differences(usual) & PREPARATION:
+    if not asked.differences(usual) & DATA_PREPARATION:
         return asked
     data = prepared_data(source, asked)
     if isinstance(source, Dataset) and not source.settings:
-        return usual.updated(plain(data)).updated(given)
-    goal = carried_goal(usual.goal, prepared_data(source, usual), data)
+        return usual.updated(unscaled_settings(data)).updated(given)
+    goal = adapted_goal(usual.goal, prepared_data(source, usual), data)
     return usual.changed(goal=goal).updated(given)
 
 
 def usual_goal(source: Source, settings: Settings) -> float | None:
     """Return the problem's usual goal, for the data as these settings split and scale them."""
-    return settings_for(source, settings.only(PREPARATION)).goal
+    return settings_for(source, settings.only(DATA_PREPARATION)).goal
 
 
 def apply_changes(source: Source, settings: Settings, changes: Mapping[str, object]) -> Settings:
@@ -59,12 +59,12 @@ def apply_changes(source: Source, settings: Settings, changes: Mapping[str, obje
         # An extra input that has been removed can no longer be switched off.
         remaining = prepared_data(source, new.changed(inputs_off=None)).all_input_names
         new = new.changed(inputs_off=[name for name in new.inputs_off if name in remaining])
-    if "goal" in changes or not new.differences(settings) & PREPARATION:
+    if "goal" in changes or not new.differences(settings) & DATA_PREPARATION:
         return new
     if settings.goal == usual_goal(source, settings):
         return new.changed(goal=usual_goal(source, new))
     before, after = prepared_data(source, settings), prepared_data(source, new)
-    return new.changed(goal=carried_goal(settings.goal, before, after))
+    return new.changed(goal=adapted_goal(settings.goal, before, after))
 
 
 class Compromise(NamedTuple):
@@ -102,7 +102,7 @@ def plan_for_corrected_data(source: Source, settings: Settings, data: Dataset) -
             continue
         if "goal" not in kept:
             return plan
-        goal = carried_goal(settings.goal, prepared_data(source, settings), plan.data)
+        goal = adapted_goal(settings.goal, prepared_data(source, settings), plan.data)
         return plan.with_limits_of(plan.settings.changed(goal=goal))
     return Plan.of(data, usual)
 
@@ -119,7 +119,7 @@ def equivalent_eta(plan: Plan, original: Settings) -> float:
     if OPTIMIZERS[original.optimizer].is_adaptive:  # An adaptive optimiser's η cannot be converted.
         original = usual_settings(plan.source)
     if OPTIMIZERS[original.optimizer].is_adaptive:
-        original = Settings().updated(plain(plan.data))
+        original = Settings().updated(unscaled_settings(plan.data))
     if Conventions(original.reduction).takes_mean == plan.method.conventions.takes_mean:
         return original.eta
     if plan.method.conventions.takes_mean:

@@ -11,19 +11,19 @@ import numpy as np
 
 from ..engine.dataset import Dataset
 from ..engine.formatting import amount, count, percent, printable
-from ..engine.inputs.encoding import Field, blocks
+from ..engine.inputs.encoding import Field, split_by_field
 from ..engine.matrices import Flags, Matrix
 from ..engine.network import Network
 from .caching import cached_per_object
 from .snapshot import Snapshot
 
-TRAINING, HELD_OUT, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
+TRAINING, TEST_SET, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
 MOST_LISTED = 3  # A report names at most this many targets or rare classes.
 RARE_SHARE = 0.25  # A class is rare if it is smaller than this share of the average class.
 RANGE_MARGIN = 0.25  # An input may go beyond its training range by this share of that range.
 
 
-class Score(NamedTuple):
+class PartScore(NamedTuple):
     """The accuracy on one part of the data or, in regression, each target's mean absolute error."""
 
     part: str  # the name of the part, such as "Training"
@@ -33,10 +33,10 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Scores:
+class ScoreReport:
     """A network's scores on each part of the data, and the sentences that report them."""
 
-    parts: list[Score]  # The most trustworthy part comes first.
+    parts: list[PartScore]  # The most trustworthy part comes first.
     amounts: list[Field] | None  # the targets in regression, or None in classification
     guess: str  # a description of the baseline's constant guess
     note: str
@@ -58,7 +58,7 @@ class Scores:
             named[MOST_LISTED:] = ["…"]
         return ", ".join(named)
 
-    def line(self, score: Score) -> str:
+    def line(self, score: PartScore) -> str:
         result, examples = self.written(score.network), count(score.patterns, "pattern")
         return (
             f"{score.part} {self.measure}: {result} {'over' if self.amounts else 'of'} {examples}. "
@@ -66,7 +66,7 @@ class Scores:
             f" {self.recall_in_words(score)}"
         ).rstrip()
 
-    def recall_in_words(self, score: Score) -> str:
+    def recall_in_words(self, score: PartScore) -> str:
         return " ".join(
             f"{score.part} recall of the rare class “{name[:30]}”: {percent(found / size)} "
             f"({found:,} of {size:,})."
@@ -79,7 +79,7 @@ class Scores:
 
 
 @cached_per_object
-def unseen_part(data: Dataset) -> Dataset | None:
+def unseen_test_set(data: Dataset) -> Dataset | None:
     """Return the test examples that have no copy in the training set, and so are a fair test."""
     if data.test is None:
         return None
@@ -89,22 +89,22 @@ def unseen_part(data: Dataset) -> Dataset | None:
     return data.test.part(np.flatnonzero(is_new)) if any(is_new) else None
 
 
-def held_out_copies(data: Dataset) -> int:
-    return len(data.test or ()) - len(unseen_part(data) or ())
+def count_test_duplicates(data: Dataset) -> int:
+    return len(data.test or ()) - len(unseen_test_set(data) or ())
 
 
 def headline_part(data: Dataset) -> tuple[str, Dataset]:
     """Return the name and the examples of the part that gives the most trustworthy score."""
-    unseen = unseen_part(data)
-    return (HELD_OUT, unseen) if unseen else (TRAINING, data)
+    unseen = unseen_test_set(data)
+    return (TEST_SET, unseen) if unseen else (TRAINING, data)
 
 
 @np.errstate(all="ignore")
-def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -> Scores:
+def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -> ScoreReport:
     parts = dict([headline_part(data), (TRAINING, data)])
     note = "Nothing was held out, so this does not show how it does on new patterns."
     if data.test:
-        copies = held_out_copies(data)
+        copies = count_test_duplicates(data)
         note = _note_on_copies(copies, len(data.test))
         if copies:
             parts[WITH_COPIES] = data.test
@@ -115,8 +115,8 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
         average = data.targets.mean(axis=0)
         for name, part in parts.items():
             errors = _mean_errors(network.predict(part), part)
-            scores.append(Score(name, len(part), errors, _mean_errors(average, part)))
-        return Scores(scores, data.encoding.outputs, "the average", note)
+            scores.append(PartScore(name, len(part), errors, _mean_errors(average, part)))
+        return ScoreReport(scores, data.encoding.outputs, "the average", note)
     commonest = int(np.bincount(labels).argmax())
     recall = {}
     for name, part in parts.items():
@@ -127,8 +127,8 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
             for k in rare_classes(data)
             if k in truth
         }
-        scores.append(Score(name, len(part), [float(right.mean())], [float(guessed.mean())]))
-    return Scores(scores, None, f"“{data.encoding.class_names[commonest][:30]}”", note, recall)
+        scores.append(PartScore(name, len(part), [float(right.mean())], [float(guessed.mean())]))
+    return ScoreReport(scores, None, f"“{data.encoding.class_names[commonest][:30]}”", note, recall)
 
 
 def rare_classes(data: Dataset) -> list[int]:
@@ -180,7 +180,7 @@ def training_ranges(data: Dataset) -> list[tuple[float, float] | None]:
     fields = data.encoding.inputs
     return [
         None if field.categories else (float(block.min()), float(block.max()))
-        for field, block in zip(fields, blocks(fields, data.patterns))
+        for field, block in zip(fields, split_by_field(fields, data.patterns))
     ]
 
 
@@ -194,7 +194,7 @@ def far_out_of_range(patterns: Matrix, data: Dataset) -> Flags:
     """Flag each input of each row that is far from the training data, where outputs are guesses."""
     fields = data.encoding.inputs
     is_far = np.zeros((len(patterns), len(fields)), dtype=bool)
-    for k, (block, ends) in enumerate(zip(blocks(fields, patterns), training_ranges(data))):
+    for k, (block, ends) in enumerate(zip(split_by_field(fields, patterns), training_ranges(data))):
         if ends:
             low, high = ends
             margin = RANGE_MARGIN * (high - low)

@@ -14,7 +14,7 @@ from ..engine import validation
 from ..engine.dataset import Dataset
 from ..engine.stopping import Outcome, Stops
 from ..engine.training_loop import State
-from ..explain.equations import FIRST_EQUATION, Board, EquationPlace
+from ..explain.equations import FIRST_EQUATION, EquationPlace, EquationWriter
 from ..explain.explanation import Cell
 from ..explain.forward_pass import WEIGHT
 from .course import Scene
@@ -29,9 +29,9 @@ from .diagnosis.diagnose import Examiner, known_diagnosis
 from .findings import EXAMINING, Diagnosis, Finding
 from .plan import Plan, Source, checked_source, initial_weights_for, same_source
 from .run_comparison import Comparisons
-from .settings.declarations import MOST_EPOCHS, MOST_SEED, with_effect
+from .settings.declarations import MOST_EPOCHS, MOST_SEED, settings_with_effect
 from .settings.setting import Effect
-from .snapshot import MOVES, Focus, Snapshot, TypedWeight
+from .snapshot import STEP_SIZES, Focus, Snapshot, TypedWeight
 from .studies import (
     COMPARING,
     LONGEST_FRAME_SECONDS,
@@ -39,7 +39,7 @@ from .studies import (
     STUDIES,
     Job,
     JobState,
-    Starts,
+    SeedStudy,
     Study,
     StudyOptions,
 )
@@ -70,7 +70,7 @@ class Experiment:
         self._unwatched_until = -math.inf
         # The display settings that the user chose are carried from one problem to the next.
         chosen = plan.settings.differences(usual_settings(plan.source))
-        self._preferences = plan.settings.only(chosen & with_effect(Effect.DISPLAY))
+        self._preferences = plan.settings.only(chosen & settings_with_effect(Effect.DISPLAY))
 
     def _show(self, snapshot: Snapshot) -> None:
         """Replace the snapshot, and tell the listeners. No other method assigns the snapshot."""
@@ -92,7 +92,7 @@ class Experiment:
         timeline = Timeline(self._plan_with_preferences(source, given))
         self.pause()
         self.cancel(OPENING)  # Otherwise a file that is still opening would replace this run.
-        self.take_up(timeline, timeline.end)
+        self.switch_to(timeline, timeline.end)
 
     def _plan_with_preferences(self, source: Source, given: Mapping[str, object]) -> Plan:
         return plan_for(source, {**self._preferences, **given})
@@ -113,7 +113,7 @@ class Experiment:
                         break  # The run has diverged.
                     yield sum(timeline.end.updates for timeline in runs) / total_updates
             timeline, *pins = runs
-            self.take_up(timeline, timeline.end)
+            self.switch_to(timeline, timeline.end)
             comparisons = self.snapshot.comparisons.with_pins_of_scene(pins)
             self._show(replace(self.snapshot, comparisons=comparisons))
             self._set_focus(Focus(pattern=scene.pattern))
@@ -123,7 +123,7 @@ class Experiment:
         self.begin(OPENING, opening())
         self._work_on(OPENING, time.monotonic() + OPEN_AT_ONCE_SECONDS)
 
-    def revise(self, data: Dataset) -> None:
+    def correct_data(self, data: Dataset) -> None:
         """Start again on a corrected copy of the data, with the settings and typed weights kept."""
         snapshot = self.snapshot
         source, settings = snapshot.plan.source, snapshot.settings
@@ -136,7 +136,7 @@ class Experiment:
         self.pause()
         self._start(plan, leave_ghost=bool(snapshot.timeline.epochs or dropped))
 
-    def go_on_with(self, data: Dataset) -> None:
+    def continue_with_data(self, data: Dataset) -> None:
         """Switch to the same data with one point added or removed, and keep the present weights."""
         snapshot = self.snapshot
         settings = snapshot.settings.changed(noise=0, weights=snapshot.state.weights)
@@ -152,8 +152,10 @@ class Experiment:
         before = self.snapshot
         settings = apply_changes(before.plan.source, before.settings, changes)
         changed = settings.differences(before.settings)
-        rates_changed = changed & with_effect(Effect.NEXT_UPDATE)
-        if changed & with_effect(Effect.RESTART) or (rates_changed and before.state.updates == 0):
+        rates_changed = changed & settings_with_effect(Effect.NEXT_UPDATE)
+        if changed & settings_with_effect(Effect.RESTART) or (
+            rates_changed and before.state.updates == 0
+        ):
             leave_ghost = self._is_watched or not in_mid_drag
             self._start(Plan.of(before.plan.source, settings), leave_ghost=leave_ghost)
         elif changed:
@@ -162,7 +164,7 @@ class Experiment:
             plan = self.snapshot.plan.with_limits_of(settings)
             self._show(replace(self.snapshot, timeline=self.snapshot.timeline.with_plan(plan)))
             self._player.stops = stops_from(self.snapshot)
-        self._preferences |= settings.only(changes.keys() & with_effect(Effect.DISPLAY))
+        self._preferences |= settings.only(changes.keys() & settings_with_effect(Effect.DISPLAY))
         self._note_when_eta_was_chosen(before, changes)
 
     def _note_when_eta_was_chosen(self, before: Snapshot, changes: Mapping[str, object]) -> None:
@@ -213,7 +215,7 @@ class Experiment:
         if typed is None:
             raise ValueError("There is no edit to undo: no weight has been typed at this point.")
         plan = typed.run_before.plan.with_limits_of(self.snapshot.settings)
-        self.take_up(typed.run_before.with_plan(plan), typed.state_before, leave_ghost=False)
+        self.switch_to(typed.run_before.with_plan(plan), typed.state_before, leave_ghost=False)
         self._show(replace(self.snapshot, typed_weight=typed.previous))
 
     def remedy(
@@ -222,11 +224,11 @@ class Experiment:
         """Do what a Diagnosis suggested: undo a change, look back, or start again."""
         run = self.snapshot.timeline
         if undo_from is not None:
-            updates = validation.whole(undo_from, "update to go back to", 1, run.end.updates)
+            updates = validation.whole_number(undo_from, "update to go back to", 1, run.end.updates)
             unchanged = run.up_to(run.state_at(updates - 1))
             unchanged.extend(updates)
             self.pause()
-            self.take_up(unchanged, unchanged.end)
+            self.switch_to(unchanged, unchanged.end)
         elif back_to is not None:
             self.seek(back_to)
         else:
@@ -236,11 +238,11 @@ class Experiment:
 
     def _start(self, plan: Plan, *, leave_ghost: bool = True) -> None:
         timeline = Timeline(plan)
-        self.take_up(timeline, timeline.end, leave_ghost=leave_ghost)
+        self.switch_to(timeline, timeline.end, leave_ghost=leave_ghost)
         if self.snapshot.running:
             self._unwatched_until = time.monotonic() + GLANCE_SECONDS
 
-    def take_up(self, timeline: Timeline, state: State, *, leave_ghost: bool = True) -> None:
+    def switch_to(self, timeline: Timeline, state: State, *, leave_ghost: bool = True) -> None:
         """Make `timeline` the present run, and show it at `state`."""
         is_same_problem = same_source(timeline.plan.source, self.snapshot.plan.source)
         if not is_same_problem:
@@ -266,7 +268,7 @@ class Experiment:
     def advance(self, epochs: int) -> None:
         """Train for this many epochs, or until the goal is met or the patience runs out."""
         snapshot = self.snapshot
-        last_epoch = snapshot.epoch + validation.whole(epochs, "number of epochs")
+        last_epoch = snapshot.epoch + validation.whole_number(epochs, "number of epochs")
         self._mark_as_watched()
         stops = replace(stops_from(snapshot), max_epochs=math.inf)
         self._train(last_epoch * snapshot.timeline.per_epoch, stops)
@@ -335,7 +337,7 @@ class Experiment:
     def seek(self, epoch: int) -> None:
         """Look at the run as it was after this many epochs. Nothing is lost."""
         timeline = self.snapshot.timeline
-        epoch = validation.whole(epoch, "epoch to seek", 0, timeline.epochs)
+        epoch = validation.whole_number(epoch, "epoch to seek", 0, timeline.epochs)
         self.go_to(epoch * timeline.per_epoch)
 
     def go_to(self, updates: int, phase: int | None = None, *, guessing: bool = False) -> None:
@@ -354,7 +356,7 @@ class Experiment:
 
     def forward(self, by: str) -> None:
         """Take one step. By "guess", a phase takes two steps: one asks, and the next reveals."""
-        validation.choice(by, "step size", MOVES)
+        validation.choice(by, "step size", STEP_SIZES)
         snapshot = self.snapshot
         updates, phase, guessing = snapshot.state.updates, snapshot.focus.phase, by == "guess"
         if by == "epoch":
@@ -371,7 +373,7 @@ class Experiment:
             self.go_to(updates, phase + 1, guessing=guessing)
 
     def back(self, by: str) -> None:
-        validation.choice(by, "step size", MOVES)
+        validation.choice(by, "step size", STEP_SIZES)
         snapshot = self.snapshot
         updates, per_epoch = snapshot.state.updates, snapshot.timeline.per_epoch
         if by == "epoch":
@@ -393,30 +395,30 @@ class Experiment:
         if cell is None or not snapshot.working.holds(cell):
             self._set_focus(replace(snapshot.focus, selected=None))
         else:
-            equation = Board(snapshot.working).nearest_place(cell, snapshot.equation_place)
+            equation = EquationWriter(snapshot.working).nearest_place(cell, snapshot.equation_place)
             self._explain(cell, equation)
 
     def follow(self, cell: Cell) -> None:
         """Choose the number to explain, and move to the equation that computes it."""
         if self.snapshot.working.holds(cell):
-            self._explain(cell, Board(self.snapshot.working).place_of(cell))
+            self._explain(cell, EquationWriter(self.snapshot.working).place_of(cell))
 
     def _explain(self, cell: Cell, equation: EquationPlace) -> None:
         focus = replace(self.snapshot.focus, selected=cell, equation=equation)
-        if self.snapshot.working.quantities[cell.kind].by_pattern:
+        if self.snapshot.working.quantities[cell.kind].per_example:
             focus = replace(focus, pattern=cell.row)
         self._set_focus(focus)
 
     def show_phase(self, phase: int) -> None:
         """Show a phase's equation. If the user is stepping by phases, step to that phase too."""
-        validation.whole(phase, "phase", 0, self.snapshot.last_phase)
+        validation.whole_number(phase, "phase", 0, self.snapshot.last_phase)
         focus = replace(self.snapshot.focus, selected=None, equation=EquationPlace(phase))
         if focus.phase is not None:
             focus = replace(focus, phase=phase, guessing=False)
         self._set_focus(focus)
 
     def show_pattern(self, row: int) -> None:
-        row = validation.whole(row, "pattern's row")
+        row = validation.whole_number(row, "pattern's row")
         self._set_focus(replace(self.snapshot.focus, pattern=row))
 
     def _set_focus(self, focus: Focus) -> None:
@@ -432,7 +434,7 @@ class Experiment:
         self.pause()
         if run not in self.snapshot.comparisons.ghosts:
             run = run.up_to(run.end)
-        self.take_up(run.with_plan(run.plan.updated(self._preferences)), run.end)
+        self.switch_to(run.with_plan(run.plan.updated(self._preferences)), run.end)
 
     def clear(self) -> None:
         self._show(replace(self.snapshot, comparisons=Comparisons()))
@@ -445,7 +447,7 @@ class Experiment:
         plan = Plan.of(snapshot.plan.source, snapshot.settings)
         study = STUDIES[validation.choice(kind, "study", STUDIES)](plan, options)
         self._show(replace(snapshot, studies={**snapshot.studies, kind: study}))
-        if isinstance(study, Starts):
+        if isinstance(study, SeedStudy):
             self.cancel(COMPARING)  # That job belongs to the study that has been replaced.
         self.begin(kind, study.work())
         return study
@@ -460,7 +462,7 @@ class Experiment:
 
         The goal, the epoch limit and the speed stay as the user set them.
         """
-        plan = study.plan_of(validation.whole(run, "run", 0, len(study.seed) - 1))
+        plan = study.plan_of(validation.whole_number(run, "run", 0, len(study.seed) - 1))
         limits = self.snapshot.settings
         same_scale = plan.settings.scale_targets == limits.scale_targets
         if not same_scale or not same_source(plan.source, self.snapshot.plan.source):

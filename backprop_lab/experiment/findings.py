@@ -10,7 +10,9 @@ from ..engine.keywords import LabKeywords
 from ..engine.stopping import Outcome
 
 EXAMINING = "examining"  # This is the name of the job that examines a run.
-AT_ITS_BEST = "as-good-as-it-gets"  # This is the name of the one diagnosis that is not a fault.
+AS_GOOD_AS_IT_GETS = (
+    "as-good-as-it-gets"  # This is the name of the one diagnosis that is not a fault.
+)
 
 
 @dataclass(frozen=True)

@@ -33,14 +33,14 @@ MOST_TRACES = 10
 
 
 @lru_cache(maxsize=16)
-def sample(n: int, most: int) -> Indices:
+def sample_rows(n: int, most: int) -> Indices:
     """Choose at most `most` of n rows. They are always the same, so a chart does not flicker."""
     return np.sort(np.random.default_rng(0).permutation(n)[:most])
 
 
-def trail(run: Timeline, end: State, most: int) -> list[State]:
+def states_along(run: Timeline, end: State, most: int) -> list[State]:
     """Return about `most` evenly spaced states of a run, up to `end`."""
-    kept = run.checkpoints[: end.updates // run.gap + 1]
+    kept = run.checkpoints[: end.updates // run.checkpoint_gap + 1]
     # The stride is a power of 2, so that a growing run keeps the states that were measured before.
     stride = 2 ** (len(kept) // most).bit_length()
     return [*kept[::stride], end]
@@ -145,7 +145,7 @@ class Trace(NamedTuple):
 
     @classmethod
     def of(cls, cell: Cell, working: WorkedUpdate) -> Trace:
-        if not working.quantities[cell.kind].by_pattern:
+        if not working.quantities[cell.kind].per_example:
             return cls(cell, None)
         return cls(cell._replace(row=0), int(working.step.batch.rows[cell.row]))
 
@@ -154,7 +154,7 @@ class Trace(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def working_for(run: Timeline, state: State, pattern: int | None) -> WorkedUpdate:
+def worked_update_at(run: Timeline, state: State, pattern: int | None) -> WorkedUpdate:
     """Work out the next update or, if `pattern` is given, an update on that example alone."""
     plan = run.plan
     if pattern is None:
@@ -166,16 +166,16 @@ def working_for(run: Timeline, state: State, pattern: int | None) -> WorkedUpdat
     return work_out(step, plan.data, NOTATIONS[plan.settings.notation])
 
 
-def values_at(
+def trace_values(
     traces: Sequence[Trace], run: Timeline, state: State
 ) -> Generator[None, None, list[float]]:
     yield
     patterns = {trace.pattern for trace in traces}
-    workings = {pattern: working_for(run, state, pattern) for pattern in patterns}
+    workings = {pattern: worked_update_at(run, state, pattern) for pattern in patterns}
     return [workings[trace.pattern].value(trace.cell) for trace in traces]
 
 
-def alongside(trace: Trace, working: WorkedUpdate) -> list[Trace]:
+def related_traces(trace: Trace, working: WorkedUpdate) -> list[Trace]:
     """Return traces for all the weights of the same unit, or all the units of the same layer."""
     cell = trace.cell
     if trace.pattern is None:

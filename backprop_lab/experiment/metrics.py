@@ -14,35 +14,35 @@ class Metric(NamedTuple):
     title: str
 
 
-BY_SSE, BY_ACCURACY = Metric(SQUARED_ERROR, "SSE"), Metric(ACCURACY, "Accuracy")
+SSE_METRIC, ACCURACY_METRIC = Metric(SQUARED_ERROR, "SSE"), Metric(ACCURACY, "Accuracy")
 
 
-def by_loss(plan: Plan) -> Metric:
+def loss_metric(plan: Plan) -> Metric:
     """Return the metric for the loss that this plan minimises."""
     title = plan.method.loss_title
-    if title == BY_SSE.title:
-        return BY_SSE
+    if title == SSE_METRIC.title:
+        return SSE_METRIC
     return Metric(LOSS, title[0].upper() + title[1:])
 
 
-def on_offer(plan: Plan) -> list[Metric]:
-    metrics = list(dict.fromkeys([by_loss(plan), BY_SSE]))
+def available_metrics(plan: Plan) -> list[Metric]:
+    metrics = list(dict.fromkeys([loss_metric(plan), SSE_METRIC]))
     if plan.data.labels is not None:
-        metrics.append(BY_ACCURACY)
+        metrics.append(ACCURACY_METRIC)
     return metrics
 
 
 def metric_for(plan: Plan) -> Metric:
     """Return the metric that the user chose, or else the loss."""
-    for metric in on_offer(plan):
+    for metric in available_metrics(plan):
         if metric.measure == plan.settings.measure:
             return metric
     if plan.method.loss_title == SSE.title:  # Raizada minimises half the SSE, but prints the SSE.
-        return BY_SSE
-    return by_loss(plan)
+        return SSE_METRIC
+    return loss_metric(plan)
 
 
-def reading(metric: Metric, plan: Plan, weights: Layers) -> float:
+def measure_metric(metric: Metric, plan: Plan, weights: Layers) -> float:
     """Measure these weights on the whole training set."""
     schedule, method = plan.schedule, plan.method
     examples = EvaluationSet(schedule.inputs, schedule.targets)

@@ -13,7 +13,7 @@ from ..engine.matrices import Layers
 from ..engine.network import Network, count_weights
 from ..engine.step import Method
 from ..engine.training_setup import prepare
-from .settings.declarations import Settings, with_effect
+from .settings.declarations import Settings, settings_with_effect
 from .settings.setting import Effect
 
 Source = str | Dataset  # A problem is a name from the catalogue, or the user's own data.
@@ -69,7 +69,7 @@ class Plan:
 
     def with_limits_of(self, settings: Settings) -> Plan:
         """Take over every setting that changes no number of the run, such as the goal."""
-        return self.updated(settings.only(with_effect(Effect.LIMIT, Effect.DISPLAY)))
+        return self.updated(settings.only(settings_with_effect(Effect.LIMIT, Effect.DISPLAY)))
 
     def updated(self, changes: Mapping[str, object]) -> Plan:
         """Change settings that change no number of the run. Any other change needs `Plan.of`."""
@@ -86,7 +86,7 @@ def run_keywords(settings: Settings) -> RunKeywords:
     return cast(RunKeywords, settings.only(RunKeywords.__annotations__))
 
 
-def whole(source: Source, settings: Settings) -> Dataset:
+def unprepared_data(source: Source, settings: Settings) -> Dataset:
     """Return the data as they are before the settings split or scale them."""
     if isinstance(source, str):
         return whole_dataset(source, settings.noise, settings.data_seed)
@@ -96,7 +96,7 @@ def whole(source: Source, settings: Settings) -> Dataset:
 
 
 def prepared_data(source: Source, settings: Settings) -> Dataset:
-    data = whole(source, settings)
+    data = unprepared_data(source, settings)
     if data.test is None or settings.held_out:
         data = data.split(settings.held_out, seed=settings.data_seed)
     data = data.with_extras(*settings.extras)

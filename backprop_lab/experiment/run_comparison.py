@@ -10,7 +10,7 @@ import numpy as np
 
 from ..engine.formatting import count
 from .plan import same_source
-from .settings.declarations import SETTINGS, Declarations, with_effect
+from .settings.declarations import SETTINGS, Declarations, settings_with_effect
 from .settings.setting import Effect
 from .timeline import Timeline
 
@@ -72,12 +72,12 @@ def are_same_run(one: Timeline, other: Timeline) -> bool:
     differences = one.plan.settings.differences(other.plan.settings)
     return (
         same_source(one.plan.source, other.plan.source)
-        and differences <= with_effect(Effect.LIMIT, Effect.DISPLAY)
+        and differences <= settings_with_effect(Effect.LIMIT, Effect.DISPLAY)
         and np.array_equal(one.sse.values, other.sse.values)
     )
 
 
-def changes_made(run: Timeline) -> list[tuple[float, str]]:
+def changes_by_epoch(run: Timeline) -> list[tuple[float, str]]:
     """Return the epoch and a short description of each change that was made during the run."""
     return [(at / run.per_epoch, words) for at, words in changes_by_update(run).items()]
 
@@ -123,7 +123,7 @@ def describe_last_edit(run: Timeline) -> str:
 
 def legend(runs: list[Timeline]) -> list[str]:
     """Label runs on one problem, naming only the settings and edits in which they differ."""
-    affect_training = with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
+    affect_training = settings_with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
     names = [name for name in SETTINGS if name in affect_training]
     topics = [[describe_setting(run, name) for run in runs] for name in names]
     topics.append([describe_last_edit(run) for run in runs])
@@ -131,7 +131,7 @@ def legend(runs: list[Timeline]) -> list[str]:
     return [", ".join(words[k] for words in differing if words[k]) for k in range(len(runs))]
 
 
-def told_apart(labels: list[str], runs: list[Timeline], taken: str = "") -> list[str]:
+def unique_labels(labels: list[str], runs: list[Timeline], taken: str = "") -> list[str]:
     """Add the run's length, and then a number, to labels that are equal or already `taken`."""
     times_used = Counter([*labels, taken])
     seen: Counter[str] = Counter()

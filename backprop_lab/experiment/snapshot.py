@@ -16,13 +16,13 @@ from ..engine.formatting import dashed
 from ..engine.matrices import Matrix
 from ..engine.network import Network
 from ..engine.step import Step
-from ..engine.stopping import Epoch, Outcome, Stops, blown_up, must_stay_finite, outcomes_after
+from ..engine.stopping import Epoch, Outcome, Stops, diverged_runs, must_stay_finite, outcomes_after
 from ..engine.training_loop import State
 from ..explain.equations import (
     FIRST_EQUATION,
-    Board,
     Equation,
     EquationPlace,
+    EquationWriter,
     phase_of,
     phases,
     result_of,
@@ -33,15 +33,15 @@ from ..explain.quantities import work_out
 from ..explain.worked_update import Quantity, WorkedUpdate
 from .default_settings import equivalent_eta
 from .findings import Finding, Moment
-from .metrics import Metric, metric_for, reading
+from .metrics import Metric, measure_metric, metric_for
 from .plan import Plan
 from .run_comparison import Comparisons
 from .settings.declarations import MOST_EPOCHS, Settings
 from .studies import JobState, Study
 from .timeline import Timeline
 
-MOVES = ("guess", "phase", "batch", "epoch")  # These are how far the Step button can go.
-BY_PHASE = ("guess", "phase")
+STEP_SIZES = ("guess", "phase", "batch", "epoch")  # These are how far the Step button can go.
+PHASE_STEP_SIZES = ("guess", "phase")
 RECENT_EPOCHS = 30  # A Moment's SSE is the median of this many epochs, which smooths out noise.
 
 
@@ -126,7 +126,7 @@ class Snapshot:
         return Settings({**self.plan.settings.values, "eta": eta, "alpha": alpha})
 
     @property
-    def eta_on_offer(self) -> float | None:
+    def suggested_eta(self) -> float | None:
         """A learning rate that suits a newly chosen optimiser or reduction, if it needs another."""
         if self.eta_chosen_under is None:
             return None
@@ -170,13 +170,13 @@ class Snapshot:
 
     @cached_property
     def equation(self) -> Equation:
-        return Board(self.working).at(self.equation_place)
+        return EquationWriter(self.working).at(self.equation_place)
 
     @cached_property
     def example(self) -> Explanation:
         """The explanation of one number in the result of the equation on show."""
         result = result_of(self.equation)
-        if result.quantity.by_pattern:
+        if result.quantity.per_example:
             cell = result.cell(0, 0)._replace(row=self.pattern)
         else:
             first_nonzero = int(np.argmax(self.working.values(result) != 0))
@@ -188,12 +188,12 @@ class Snapshot:
         """The example that is on show, as a row of the batch."""
         return min(self.focus.pattern, len(self.step.error) - 1)
 
-    def is_veiled(self, quantity: Quantity, layer: int) -> bool:
+    def is_hidden(self, quantity: Quantity, layer: int) -> bool:
         """A matrix is hidden until the user has stepped to the phase that computes it."""
         computed_in = phase_of(quantity, layer, self.working.depth)
         if self.focus.phase is None or computed_in is None:
             return False
-        if self.focus.guessing and not quantity.is_given_to_guessers(self.working):
+        if self.focus.guessing and not quantity.is_shown_before_reveal(self.working):
             return computed_in >= self.focus.phase
         return computed_in > self.focus.phase
 
@@ -219,21 +219,21 @@ class Snapshot:
         return self.finding is not None and self.finding.holds_at(self.moment)
 
     @cached_property
-    def yardstick(self) -> Metric:
+    def metric(self) -> Metric:
         """The metric that the status line and the curve show."""
         return metric_for(self.plan)
 
     @cached_property
-    def reading(self) -> float:
+    def metric_value(self) -> float:
         """The value of that metric for the weights on show."""
-        return reading(self.yardstick, self.plan, self.state.weights)
+        return measure_metric(self.metric, self.plan, self.state.weights)
 
     @cached_property
     def latest_sse(self) -> float:
         """The last epoch's SSE, or a new measurement if no whole epoch has used these weights."""
         last_epoch_began = (self.epoch - 1) * self.timeline.per_epoch
         were_replaced = any(
-            change.breaks_with_the_curve and at > last_epoch_began
+            change.replaces_weights and at > last_epoch_began
             for at, change in self.timeline.changes_up_to(self.state.updates).items()
         )
         if self.epoch == 0 or were_replaced:
@@ -251,7 +251,7 @@ class Snapshot:
             limit = min(math.ceil(self.epoch / max_epochs) * max_epochs, MOST_EPOCHS)
             stops = Stops(self.settings.goal, limit, patience=self.timeline.patience)
             last = Epoch(
-                self.epoch, self.latest_sse, self.state.weights, schedule.may_skip_patterns
+                self.epoch, self.latest_sse, self.state.weights, schedule.may_skip_examples
             )
             if stops.patience:
                 outcome = self.timeline.early_stopping_outcome(self.state.updates, stops)
@@ -261,6 +261,6 @@ class Snapshot:
                 return outcome
         if self.timeline.rule and self.timeline.rule.failure:
             return None  # The learner's rule failed, so there is no next update to look at.
-        if blown_up(self.state.epoch_sse + self.step.sse, must_stay_finite(self.step)):
+        if diverged_runs(self.state.epoch_sse + self.step.sse, must_stay_finite(self.step)):
             return Outcome.DIVERGED
         return None

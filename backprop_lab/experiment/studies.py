@@ -16,12 +16,19 @@ from ..engine import validation
 from ..engine.formatting import count
 from ..engine.matrices import Flags, Indices, Integers, Layers, Matrix
 from ..engine.network import WeightPosition, count_weights
-from ..engine.network_stack import UNFINISHED, Results, Stack, new_stack, stack_size, stacked_starts
+from ..engine.network_stack import (
+    UNFINISHED,
+    Results,
+    Stack,
+    new_stack,
+    stack_size,
+    stacked_initial_weights,
+)
 from ..engine.parallel import SharedTraining
 from ..engine.stopping import Outcome, Stops
 from .default_settings import usual_eta, usual_goal
 from .plan import Plan
-from .settings.declarations import MOST_SEED, Settings, with_effect
+from .settings.declarations import MOST_SEED, Settings, settings_with_effect
 from .settings.setting import Effect
 
 Job = Iterator[float]  # A job yields very often, and gives the share of its work that is done.
@@ -94,7 +101,7 @@ class Study:
         self.goal = settings.goal
         if self.goal is None:  # Without a goal, no run could count as solved.
             self.goal = usual_goal(plan.source, settings) or 0.0
-        max_epochs = validation.whole(max_epochs, "max_epochs", 1, MOST_STUDY_EPOCHS)
+        max_epochs = validation.whole_number(max_epochs, "max_epochs", 1, MOST_STUDY_EPOCHS)
         # The curves' points are close together in the early epochs, where most runs end.
         watched = sorted({round(epoch) for epoch in np.geomspace(1, max_epochs, curve_points)})
         self.results = Results(n, Stops(self.goal, max_epochs), watched)
@@ -104,7 +111,7 @@ class Study:
     def initial_weights(self, runs: Indices) -> Layers:
         """Stack the runs' weights. A run with the experiment's seed gets its initial weights."""
         settings, own = self.plan.settings, self.plan.start
-        stack = stacked_starts(own.sizes, self.seed[runs], settings.weight_range)
+        stack = stacked_initial_weights(own.sizes, self.seed[runs], settings.weight_range)
         for stacked, w in zip(stack, own.weights):
             stacked[self.seed[runs] == settings.seed] = w
         return stack
@@ -135,7 +142,7 @@ class Study:
 
     def is_stale(self, settings: Settings) -> bool:
         """Whether these settings differ from the study's in anything that it holds fixed."""
-        harmless = {*self.varies, "speed", *with_effect(Effect.DISPLAY)}
+        harmless = {*self.varies, "speed", *settings_with_effect(Effect.DISPLAY)}
         return bool(settings.differences(self.plan.settings) - harmless)
 
     @property
@@ -155,7 +162,7 @@ class Study:
         if not self.finished:  # The runs that end first are not a fair sample of all the runs.
             raise ValueError(f"The study is not finished: {self}.")
         share = float(self.solved.mean())
-        return share, *wilsons_interval(share, len(self.seed))
+        return share, *wilson_interval(share, len(self.seed))
 
     @property
     def test(self) -> str:
@@ -173,7 +180,7 @@ class Study:
         return f"{len(epochs):,} of {len(self.seed):,} runs solved ({self.test}){median}"
 
 
-def wilsons_interval(share: float, n: int) -> Range:
+def wilson_interval(share: float, n: int) -> Range:
     """Return the 95% Wilson score interval for a share of n independent runs."""
     z = 1.96  # 95% of a normal distribution is within this many standard deviations of its mean.
     middle = share + z**2 / (2 * n)
@@ -182,7 +189,7 @@ def wilsons_interval(share: float, n: int) -> Range:
     return max(0.0, (middle - half) / scale), min(1.0, (middle + half) / scale)
 
 
-class Starts(Study):
+class SeedStudy(Study):
     """One run from each of the seeds 0 to 99, with the experiment's own epoch limit.
 
     `by_hidden` holds a study of the same seeds for each size of the first hidden layer.
@@ -198,7 +205,7 @@ class Starts(Study):
         self.own_size = settings.layers[0] if settings.layers else 0
         self.sizes = [self.own_size]
         self._compares = options.compare
-        self.by_hidden: dict[int, Starts] = {self.own_size: self}
+        self.by_hidden: dict[int, SeedStudy] = {self.own_size: self}
 
     @property
     def comparison_limit(self) -> int:
@@ -233,12 +240,14 @@ class Starts(Study):
         waiting = [size for size in self.sizes if size not in (*finished, self.own_size)]
         for k, size in enumerate(waiting):
             plan = Plan.of(self.plan.source, settings.changed(hidden=(size, *settings.layers[1:])))
-            self.by_hidden[size] = Starts(plan, StudyOptions(self.comparison_limit, compare=False))
+            self.by_hidden[size] = SeedStudy(
+                plan, StudyOptions(self.comparison_limit, compare=False)
+            )
             for done in self.by_hidden[size].work():
                 yield (k + done) / len(waiting)
 
 
-class Map(Study, ABC):
+class MapStudy(Study, ABC):
     """A square grid of cells, each with `tries` runs.
 
     The grid is filled in several passes, from coarse to fine. A pass trains every stride-th cell.
@@ -314,13 +323,13 @@ class Map(Study, ABC):
         return run if run >= 0 else None
 
 
-class RateMap(Map):
+class RateMap(MapStudy):
     """A map whose horizontal axis is log₁₀ of the learning rate, and vertical axis the momentum."""
 
     varies = ("eta", "alpha")
 
     def __init__(self, plan: Plan, options: StudyOptions) -> None:
-        tries = validation.whole(options.tries, "number of tries", 1, 9)
+        tries = validation.whole_number(options.tries, "number of tries", 1, 9)
         super().__init__(plan, options.max_epochs, tries)
         middle = math.log10(usual_eta(plan))
         self.ends = (middle - 1.5, middle + 1.5), (0.0, 1.0)
@@ -340,7 +349,7 @@ class RateMap(Map):
         return math.log10(max(plan.settings.eta, 1e-30)), plan.settings.alpha
 
 
-class StartMap(Map):
+class StartMap(MapStudy):
     """A map whose axes are the initial values of two weights (Kolen and Pollack, 1990)."""
 
     varies = ("weights",)
@@ -381,7 +390,7 @@ class StartMap(Map):
 
 
 STUDIES: dict[str, Callable[[Plan, StudyOptions], Study]] = {
-    "starts": Starts,
+    "starts": SeedStudy,
     "map": RateMap,
     "start-map": StartMap,
 }

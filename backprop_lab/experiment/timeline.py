@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.backprop import descend
-from ..engine.curves import Curves, Series, thinned
+from ..engine.curves import Curves, Series
 from ..engine.matrices import Layers, flattened, shaped_like
 from ..engine.network import count_weights
 from ..engine.optimizers import Memory
@@ -25,8 +25,6 @@ from ..engine.stopping import Outcome, Stops, has_stopped_falling
 from ..engine.training_loop import State, first_state, train_from
 from .plan import Plan
 from .settings.declarations import MOST_EPOCHS
-
-__all__ = ["Change", "Edit", "Restore", "Series", "Timeline", "edited", "thinned"]
 
 MOST_CHECKPOINTS, CHECKPOINT_BYTES = 4096, 16_000_000
 MOST_RECORDED_CHANGES = 32_000_000
@@ -67,7 +65,7 @@ class Change(NamedTuple):
     restore: Restore | None = None
 
     @property
-    def breaks_with_the_curve(self) -> bool:
+    def replaces_weights(self) -> bool:
         """If this is true, the curve before the change does not describe the weights after it."""
         return bool(self.edits) or (self.restore is not None and self.restore.strayed)
 
@@ -93,7 +91,9 @@ class Timeline(Curves):
         test_set = None
         if plan.data.test:
             wants_loss = loss_per_sse(plan.schedule, plan.method) is None
-            test_set = EvaluationSet(*plan.start.as_seen(plan.data.test), wants_loss=wants_loss)
+            test_set = EvaluationSet(
+                *plan.start.scaled_examples(plan.data.test), wants_loss=wants_loss
+            )
         super().__init__(plan.schedule, plan.method, test_set)
 
         self.number = next(_run_numbers)  # The number identifies the run as it grows.
@@ -102,7 +102,10 @@ class Timeline(Curves):
         self.end = first_state(plan.start.weights, plan.method)
         if 0 in self.changes:
             self.end = self.changes[0].applied_to(self.end)
-        self.checkpoints, self.gap = [self.end], 1  # There is a checkpoint every `gap` updates.
+        self.checkpoints, self.checkpoint_gap = (
+            [self.end],
+            1,
+        )  # There is a checkpoint every `gap` updates.
         self.remark = ""  # This message tells the user if a file could not be opened exactly.
 
         n_weights = count_weights(plan.start.sizes)
@@ -161,7 +164,7 @@ class Timeline(Curves):
     def state_at(self, updates: int) -> State:
         if updates == self.end.updates:
             return self.end
-        state, _ = self._train(self.checkpoints[updates // self.gap], updates)
+        state, _ = self._train(self.checkpoints[updates // self.checkpoint_gap], updates)
         return state
 
     # Copying the run
@@ -185,7 +188,7 @@ class Timeline(Curves):
         part = self._first_epochs(state.updates // self.per_epoch)
         part.number, part.end = next(_run_numbers), state
         part.changes = self.changes_up_to(state.updates)
-        part.checkpoints = self.checkpoints[: state.updates // self.gap + 1]
+        part.checkpoints = self.checkpoints[: state.updates // self.checkpoint_gap + 1]
         if self.rule:  # The rule's results stay valid up to the first change that is left out.
             left_out = (at for at in self.changes if at > state.updates)
             part.rule = self.rule.up_to(min(left_out, default=self.end.updates + 1))
@@ -257,10 +260,13 @@ class Timeline(Curves):
 
     def _record_state(self, state: State) -> None:
         self.end = state
-        if state.updates % self.gap == 0:
+        if state.updates % self.checkpoint_gap == 0:
             self.checkpoints.append(state)
             if len(self.checkpoints) > min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // self.state_bytes):
-                self.checkpoints, self.gap = self.checkpoints[::2], 2 * self.gap
+                self.checkpoints, self.checkpoint_gap = (
+                    self.checkpoints[::2],
+                    2 * self.checkpoint_gap,
+                )
 
 
 class RecordedRule:

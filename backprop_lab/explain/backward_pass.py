@@ -25,7 +25,7 @@ from .notation import DOWNHILL
 from .worked_update import Axes, Block, Phase, Quantity, WorkedUpdate
 
 
-def at_the_top(working: WorkedUpdate, k: int) -> bool:
+def is_output_layer(working: WorkedUpdate, k: int) -> bool:
     return k == working.top
 
 
@@ -40,14 +40,14 @@ TARGET: Quantity = Quantity(
     "target",
     title=lambda working, k: "target",
     heading="Target of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.step.batch.targets,
     derive=derive_target,
-    exists=at_the_top,
+    exists=is_output_layer,
 )
 
 
-def compared(working: WorkedUpdate) -> tuple[Quantity, Quantity]:
+def error_operands(working: WorkedUpdate) -> tuple[Quantity, Quantity]:
     """The error is the first of these minus the second. The order depends on the notation."""
     if working.notation.error_sign == DOWNHILL:
         return TARGET, ACTIVATION
@@ -55,11 +55,11 @@ def compared(working: WorkedUpdate) -> tuple[Quantity, Quantity]:
 
 
 def error_formula(working: WorkedUpdate) -> str:
-    return " − ".join(working.symbol(quantity, "pj") for quantity in compared(working))
+    return " − ".join(working.symbol(quantity, "pj") for quantity in error_operands(working))
 
 
 def derive_error(working: WorkedUpdate, cell: Cell) -> Derivation:
-    first, second = compared(working)
+    first, second = error_operands(working)
     k, step = cell.layer, working.step
     label = f"{first.title(working, k)} − {second.title(working, k)}"
     parts: list[Part] = [working.number(first.beside(cell)), " − "]
@@ -75,7 +75,7 @@ def derive_error(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def error_sentence(working: WorkedUpdate, k: int) -> str:
-    first, second = (quantity.title(working, k) for quantity in compared(working))
+    first, second = (quantity.title(working, k) for quantity in error_operands(working))
     return f"The error is the {first} minus the {second}: how far off, and which way."
 
 
@@ -83,10 +83,10 @@ ERROR: Quantity = Quantity(
     "error",
     title=lambda working, k: "error",
     heading="Error of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.notation.error_sign * working.step.error,
     derive=derive_error,
-    exists=at_the_top,
+    exists=is_output_layer,
     phase=lambda k: Phase(ERROR.kind, k),
     sentence=error_sentence,
 )
@@ -128,14 +128,14 @@ LOSS_DERIVATIVE: Quantity = Quantity(
     title=lambda working, k: "loss derivative",
     heading="Derivative of the loss for",
     downhill_heading="Negative derivative of the loss for",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: loss_derivative(
         working, working.step.error, working.step.forward.outputs
     ),
     derive=derive_loss_derivative,
     exists=needs_loss_derivative,
     phase=lambda k: Phase(DELTA.kind, k),
-    is_given_to_guessers=lambda working: True,
+    is_shown_before_reveal=lambda working: True,
 )
 
 
@@ -171,14 +171,14 @@ DERIVATIVE: Quantity = Quantity(
     "slope",
     title=lambda working, k: "slope",
     heading="Slope of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.method.activation_functions[k].derivative(
         working.step.net_inputs[k], working.step.activations[k + 1]
     ),
     derive=derive_derivative,
     exists=has_derivative,
     phase=lambda k: Phase(DELTA.kind, k),
-    is_given_to_guessers=lambda working: True,
+    is_shown_before_reveal=lambda working: True,
 )
 
 
@@ -264,11 +264,11 @@ def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     )
 
 
-def weights_turned(working: WorkedUpdate, k: int) -> Block:
+def transposed_weights(working: WorkedUpdate, k: int) -> Block:
     """The weights as the backward pass uses them: transposed, and without the biases."""
     weights = working.blocks(WEIGHT, k)[0]
     name = working.notation.without_bias(weights.name) if working.has_bias_unit else weights.name
-    return weights._replace(rows=range(working.sizes[k])).turned_round(name)
+    return weights._replace(rows=range(working.sizes[k])).transposed(name)
 
 
 def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
@@ -282,7 +282,9 @@ def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
         return product(f"{label} × slope", *map(working.number, pairs[m]), derivative)
 
     factors = " ".join(in_order(working.symbol(DELTA, "pk"), working.symbol(WEIGHT, "jk")))
-    upstream = " @ ".join(in_order(working.name(DELTA, k + 1), weights_turned(working, k + 1).name))
+    upstream = " @ ".join(
+        in_order(working.name(DELTA, k + 1), transposed_weights(working, k + 1).name)
+    )
     return Derivation(
         f"{working.symbol(DELTA, 'pj')} = Σ_k {factors} {working.symbol(DERIVATIVE, 'pj')}",
         f"({upstream}) * {working.name(DERIVATIVE, k)}",
@@ -312,7 +314,7 @@ DELTA: Quantity = Quantity(
     "delta",
     title=lambda working, k: "output deltas" if k == working.top else "hidden deltas",
     heading="Delta of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.notation.sign * working.step.deltas[k],
     derive=derive_delta,
     phase=lambda k: Phase(DELTA.kind, k),

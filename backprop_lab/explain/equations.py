@@ -11,7 +11,14 @@ import numpy as np
 from ..engine.conventions import DEFAULT_CONVENTIONS
 from ..engine.formatting import number
 from ..engine.formulas import Formula
-from .backward_pass import DELTA, DERIVATIVE, ERROR, compared, upstream_of_outputs, weights_turned
+from .backward_pass import (
+    DELTA,
+    DERIVATIVE,
+    ERROR,
+    error_operands,
+    transposed_weights,
+    upstream_of_outputs,
+)
 from .explanation import Cell, in_symbols
 from .forward_pass import ACTIVATION, LAYER_INPUT, NET, WEIGHT
 from .gradients import GRADIENT
@@ -114,7 +121,7 @@ def holds(equation: Equation, cell: Cell) -> bool:
     return any(block.holds(cell) for block in blocks_in(equation))
 
 
-class Board:
+class EquationWriter:
     """Writes the equations of one update, as lists of matrices and signs."""
 
     def __init__(self, working: WorkedUpdate) -> None:
@@ -205,13 +212,15 @@ class Board:
         return [self.block(NET, k), arrow, self.block(ACTIVATION, k)]
 
     def error(self, k: int) -> Equation:
-        first, second = (self.block(each, k) for each in compared(self.working))
+        first, second = (self.block(each, k) for each in error_operands(self.working))
         return [first, MINUS, second, EQUALS, self.block(ERROR, k)]
 
     def deltas(self, k: int) -> Equation:
         working, method = self.working, self.working.method
         if k < working.top:
-            upstream_part = self.product(self.block(DELTA, k + 1), weights_turned(working, k + 1))
+            upstream_part = self.product(
+                self.block(DELTA, k + 1), transposed_weights(working, k + 1)
+            )
         else:
             upstream, factor = upstream_of_outputs(working)
             upstream_part = [Sign(factor.formula.strip())] if factor.formula else []
@@ -236,10 +245,10 @@ class Board:
             self.block(DELTA, gradient.layer),
             self.block(LAYER_INPUT, gradient.layer),
         )
-        if self.working.stands_apart(gradient.cell(0, 0)):
+        if self.working.is_separate_bias(gradient.cell(0, 0)):
             equation: Equation = [Sign("Σ", "over patterns"), deltas]
         else:
-            equation = self.product(layer_input.turned_round(layer_input.name), deltas)
+            equation = self.product(layer_input.transposed(layer_input.name), deltas)
         is_usual = self.working.method.conventions is DEFAULT_CONVENTIONS
         return [*equation, EQUALS if is_usual else Sign("→"), gradient]
 
@@ -305,6 +314,6 @@ class Board:
     def block(self, quantity: Quantity, layer: int, part: int = 0) -> Block:
         return self.working.blocks(quantity, layer)[part]
 
-    def product(self, by_pattern: Block, weights: Block) -> Equation:
-        first, second = self.working.notation.in_order(by_pattern, weights)
+    def product(self, per_example: Block, weights: Block) -> Equation:
+        first, second = self.working.notation.in_order(per_example, weights)
         return [first, TIMES, second]

@@ -11,7 +11,7 @@ from .notation import Bias
 from .worked_update import Axes, Phase, Quantity, WorkedUpdate
 
 
-def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
+def derive_layer_input(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, i = cell
     symbol = working.symbol(LAYER_INPUT, "pi")
     if i == working.sizes[k]:
@@ -19,7 +19,7 @@ def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
         return working.given(cell, f"{symbol} = 1", note)
     if k > 0:
         terms = [product("copied", working.number(ACTIVATION.at(k - 1, p, i)))]
-        return Derivation(symbol, sending_code(working, k), terms, "Sent on up, unchanged.")
+        return Derivation(symbol, layer_input_code(working, k), terms, "Sent on up, unchanged.")
     scaling = working.data.scaling
     name = working.data.all_input_names[i]
     if i in scaling.off:
@@ -31,7 +31,7 @@ def derive_sending(working: WorkedUpdate, cell: Cell) -> Derivation:
     return working.given(cell, symbol, note)
 
 
-def sending_code(working: WorkedUpdate, k: int) -> str:
+def layer_input_code(working: WorkedUpdate, k: int) -> str:
     """Write the numpy that adds the bias unit to the previous layer's activations."""
     if not working.has_bias_unit:
         return ""
@@ -41,7 +41,7 @@ def sending_code(working: WorkedUpdate, k: int) -> str:
     return f"np.column_stack([{previous}, {ones}])"
 
 
-def sending_title(working: WorkedUpdate, k: int) -> str:
+def layer_input_title(working: WorkedUpdate, k: int) -> str:
     if working.has_bias_unit:
         return "hidden + bias" if k > 0 else "inputs + bias"
     return "hidden activity" if k > 0 else "inputs"
@@ -49,11 +49,11 @@ def sending_title(working: WorkedUpdate, k: int) -> str:
 
 LAYER_INPUT: Quantity = Quantity(
     "sending",
-    title=sending_title,
+    title=layer_input_title,
     heading="Activity of",
-    axes=Axes.PATTERNS_BY_SENDERS,
+    axes=Axes.EXAMPLES_BY_SENDERS,
     value=lambda working, k: working.step.forward.layer_inputs[k],
-    derive=derive_sending,
+    derive=derive_layer_input,
     phase=lambda k: Phase(ACTIVATION.kind, k - 1) if k > 0 else None,
 )
 
@@ -110,7 +110,7 @@ NET: Quantity = Quantity(
     "net",
     title=lambda working, k: "net input",
     heading="Net input of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.step.net_inputs[k],
     derive=derive_net,
     phase=lambda k: Phase(NET.kind, k),
@@ -156,7 +156,7 @@ ACTIVATION: Quantity = Quantity(
     "activation",
     title=lambda working, k: "output" if k == working.top else "hidden activity",
     heading="Activity of",
-    axes=Axes.PATTERNS_BY_UNITS,
+    axes=Axes.EXAMPLES_BY_UNITS,
     value=lambda working, k: working.step.activations[k + 1],
     derive=derive_activation,
     phase=lambda k: Phase(ACTIVATION.kind, k),

@@ -16,11 +16,11 @@ from .forward_pass import LAYER_INPUT, WEIGHT
 from .notation import DOWNHILL, Bias
 from .worked_update import Axes, Quantity, WorkedUpdate, while_changing
 
-NUDGE = 1e-5
+FINITE_DIFFERENCE = 1e-5
 AGREEMENT = 1e-3  # a larger relative difference from the numerical gradient needs a remark
 
 
-def downhill_by_nudging(step: Step, layer: int, row: int, column: int) -> float:
+def numerical_negative_gradient(step: Step, layer: int, row: int, column: int) -> float:
     """Measure −∂loss/∂w for one weight by central finite differences."""
 
     def loss_after(step_size: float) -> float:
@@ -29,10 +29,12 @@ def downhill_by_nudging(step: Step, layer: int, row: int, column: int) -> float:
         values = forward(weights, step.batch.patterns, step.method.activation_functions)
         return loss_of(weights, values, step.batch.targets, step.method)
 
-    return (loss_after(-NUDGE) - loss_after(NUDGE)) / (2 * NUDGE)
+    return (loss_after(-FINITE_DIFFERENCE) - loss_after(FINITE_DIFFERENCE)) / (
+        2 * FINITE_DIFFERENCE
+    )
 
 
-def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivation:
+def gradient_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivation:
     """Explain one weight's gradient as a sum over examples and penalties, each times `factors`."""
     _, k, i, j = cell
     conventions = working.method.conventions
@@ -41,23 +43,26 @@ def pulls(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivatio
         note = "The biases are fixed, so nothing pulls on them."
         return Derivation("0", code, [product("fixed", Number(0.0))], note)
 
-    terms = [*pattern_terms(working, cell, factors), *penalty_terms(working, cell, factors)]
+    terms = [*example_terms(working, cell, factors), *penalty_terms(working, cell, factors)]
     sources = [DELTA.at(k, WHOLE_COLUMN, j)]
-    if not working.stands_apart(cell):
+    if not working.is_separate_bias(cell):
         sources.insert(0, LAYER_INPUT.at(k, WHOLE_COLUMN, i))
     if conventions.has_penalty:
         sources.append(WEIGHT.beside(cell))
 
     analytic = working.value(GRADIENT.beside(cell))
-    nudged = working.notation.sign * downhill_by_nudging(working.step, k, i, j)
+    nudged = working.notation.sign * numerical_negative_gradient(working.step, k, i, j)
     name = "Downhill slope" if working.notation.sign == DOWNHILL else "Gradient"
-    note = f"{name}: {number(analytic)} by backprop, {number(nudged)} by nudging it ±{NUDGE:.5f}."
+    note = (
+        f"{name}: {number(analytic)} by backprop, "
+        f"{number(nudged)} by nudging it ±{FINITE_DIFFERENCE:.5f}."
+    )
     if abs(analytic - nudged) > AGREEMENT * abs(analytic):
         note += " Nudging is rough where the slope is tiny or has a corner."
     return Derivation(gradient_formula(working, cell), code, terms, note, sources, nudged)
 
 
-def pattern_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
+def example_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
     _, k, i, j = cell
     divisor = len(working.step.error) if working.method.conventions.takes_mean else 1
 
@@ -67,9 +72,11 @@ def pattern_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
             working.number(DELTA.at(k, p, j)),
         )
         pair = (
-            [delta] if working.stands_apart(cell) else working.notation.in_order(layer_input, delta)
+            [delta]
+            if working.is_separate_bias(cell)
+            else working.notation.in_order(layer_input, delta)
         )
-        return product(f"pattern {working.pattern_label(p)}", *factors, *pair, divisor=divisor)
+        return product(f"pattern {working.example_label(p)}", *factors, *pair, divisor=divisor)
 
     values = working.matrix(LAYER_INPUT, k)[:, i] * working.matrix(DELTA, k)[:, j]
     scale = math.prod(factor.value for factor in factors) / divisor
@@ -92,7 +99,7 @@ def gradient_formula(working: WorkedUpdate, cell: Cell) -> str:
     conventions, notation = working.method.conventions, working.notation
     delta, weight = working.symbol(DELTA, "pj"), working.weight_symbol(WEIGHT, cell)
     formula = "Σ_p " + " ".join(notation.in_order(working.symbol(LAYER_INPUT, "pi"), delta))
-    if working.stands_apart(cell):
+    if working.is_separate_bias(cell):
         formula = f"Σ_p {delta}"
     if conventions.takes_mean:
         formula += " / n"
@@ -108,8 +115,8 @@ def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
     conventions, notation, k = working.method.conventions, working.notation, cell.layer
     deltas, weights = working.name(DELTA, k), working.name_at(WEIGHT.beside(cell))
     code = " @ ".join(notation.in_order(f"{working.name(LAYER_INPUT, k)}.T", deltas))
-    if working.stands_apart(cell):
-        code = f"{deltas}.sum(axis={notation.patterns_axis}, keepdims=True)"
+    if working.is_separate_bias(cell):
+        code = f"{deltas}.sum(axis={notation.examples_axis}, keepdims=True)"
     if conventions.takes_mean:
         code += f" / {len(working.step.error)}"
     plus = "-" if notation.sign == DOWNHILL else "+"
@@ -125,11 +132,11 @@ def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
         return f"np.column_stack([{zeros}, {learning}])"
     if notation.bias is Bias.LAST:
         return f"np.vstack([{learning}, {zeros}])"
-    return f"np.zeros_like({weights})" if working.stands_apart(cell) else code
+    return f"np.zeros_like({weights})" if working.is_separate_bias(cell) else code
 
 
 def derive_gradient(working: WorkedUpdate, cell: Cell) -> Derivation:
-    derivation = pulls(working, cell, [])
+    derivation = gradient_terms(working, cell, [])
     symbol = working.weight_symbol(GRADIENT, cell)
     return derivation._replace(formula=f"{symbol} = {derivation.formula}")
 
@@ -143,6 +150,6 @@ GRADIENT: Quantity = Quantity(
     value=lambda working, k: -working.notation.sign * working.step.gradients[k],
     derive=derive_gradient,
     phase=while_changing,
-    is_given_to_guessers=lambda working: working.shows_changes,
+    is_shown_before_reveal=lambda working: working.shows_changes,
     is_often_tiny=True,
 )

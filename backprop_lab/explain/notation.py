@@ -49,7 +49,7 @@ class Notation:
         return Name(kind + "_{w}{n}", kind.replace("_", " ") + "_{at}")
 
     @property
-    def patterns_axis(self) -> int:
+    def examples_axis(self) -> int:
         return 1 if self.in_columns else 0
 
     @property

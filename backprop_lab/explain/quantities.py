@@ -51,7 +51,7 @@ def variables(working: WorkedUpdate) -> dict[str, object]:
     }
 
 
-def find(working: WorkedUpdate, name: str, row: int | str, column: int | str) -> Cell:
+def find_cell(working: WorkedUpdate, name: str, row: int | str, column: int | str) -> Cell:
     """Find a cell from a matrix's name, and a row and column by position (from 0) or by label.
 
     Raizada's names, with his layout, work under every notation.
@@ -65,4 +65,4 @@ def find(working: WorkedUpdate, name: str, row: int | str, column: int | str) ->
 def _position(given: int | str, axis: str, labels: list[str]) -> int:
     if isinstance(given, str):
         return labels.index(validation.choice(given, axis, labels))
-    return validation.whole(given, axis, 0, len(labels) - 1)
+    return validation.whole_number(given, axis, 0, len(labels) - 1)

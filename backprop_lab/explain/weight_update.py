@@ -14,7 +14,7 @@ from ..engine.matrices import Matrix
 from ..engine.optimizers import EPSILON, Memory, RunningAverage
 from .explanation import Cell, Derivation, Number, Part, filled_in, in_symbols, product
 from .forward_pass import WEIGHT
-from .gradients import GRADIENT, pulls
+from .gradients import GRADIENT, gradient_terms
 from .notation import DOWNHILL
 from .worked_update import Axes, Phase, Quantity, WorkedUpdate, while_changing
 
@@ -90,7 +90,7 @@ def quantities_of(average: RunningAverage) -> AverageQuantities:
         value=lambda working, k: average_in(working, working.step.new_memories[k], average),
         derive=partial(derive_average, average),
         phase=while_changing,
-        is_given_to_guessers=lambda working: True,
+        is_shown_before_reveal=lambda working: True,
         is_often_tiny=True,
     )
     return AverageQuantities(last, renewed)
@@ -157,7 +157,7 @@ def plus_momentum(working: WorkedUpdate, cell: Cell, step: Derivation) -> Deriva
 def momentum_change(working: WorkedUpdate, cell: Cell) -> Derivation:
     """Explain equation 4, with a term for each example's share of the gradient."""
     eta, eta_symbol, eta_code = rate(working)
-    gradient = pulls(working, cell, [eta])
+    gradient = gradient_terms(working, cell, [eta])
     formula, code = gradient.formula, gradient.code
     if working.method.conventions.has_penalty:
         formula, code = f"({formula})", f"({code})"

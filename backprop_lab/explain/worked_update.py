@@ -11,7 +11,7 @@ import numpy as np
 from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix, is_binary
 from ..engine.network import unit_names, weight_label
-from ..engine.step import Step, layer_name, sender_name
+from ..engine.step import Step, layer_input_name, layer_name
 from .explanation import (
     Cell,
     Derivation,
@@ -29,8 +29,8 @@ MOST_BITS = 6  # an example with more inputs than this is too long to serve as i
 class Axes(Enum):
     """What a matrix's rows and columns stand for."""
 
-    PATTERNS_BY_SENDERS = auto()
-    PATTERNS_BY_UNITS = auto()
+    EXAMPLES_BY_SENDERS = auto()
+    EXAMPLES_BY_UNITS = auto()
     SENDERS_BY_UNITS = auto()  # the shape of the weights
 
 
@@ -76,11 +76,11 @@ class Quantity:
     phase: Callable[[int], Phase | None] = from_the_start  # the phase that computes it
     sentence: Callable[[WorkedUpdate, int], str] | None = None  # describes its phase
     # Whether it is shown while the class is still predicting the result of its phase.
-    is_given_to_guessers: Callable[[WorkedUpdate], bool] = never
+    is_shown_before_reveal: Callable[[WorkedUpdate], bool] = never
     is_often_tiny: bool = False  # if so, its colours are scaled to its own largest number
 
     @property
-    def by_pattern(self) -> bool:
+    def per_example(self) -> bool:
         """Whether the matrix has a row for each example."""
         return self.axes is not Axes.SENDERS_BY_UNITS
 
@@ -109,7 +109,7 @@ class Block(NamedTuple):
             return len(self.columns), len(self.rows)
         return len(self.rows), len(self.columns)
 
-    def turned_round(self, name: str) -> Block:
+    def transposed(self, name: str) -> Block:
         """Make the transpose of this block, whose name in numpy is `name`."""
         return self._replace(
             name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned
@@ -199,9 +199,9 @@ class WorkedUpdate:
         return self.notation.names_changes or not is_plain
 
     def is_bias(self, cell: Cell) -> bool:
-        return not self.quantities[cell.kind].by_pattern and cell.row == self.sizes[cell.layer]
+        return not self.quantities[cell.kind].per_example and cell.row == self.sizes[cell.layer]
 
-    def stands_apart(self, cell: Cell) -> bool:
+    def is_separate_bias(self, cell: Cell) -> bool:
         """Whether the cell is a bias that this notation writes in a vector of its own."""
         return self.notation.bias is Bias.APART and self.is_bias(cell)
 
@@ -211,9 +211,9 @@ class WorkedUpdate:
         senders = self.notation.senders(self.sizes[layer], self.has_biases)
         name, title = self.name(quantity, layer), quantity.title(self, layer)
         turned = self.notation.in_columns
-        if quantity.axes is Axes.PATTERNS_BY_SENDERS:
+        if quantity.axes is Axes.EXAMPLES_BY_SENDERS:
             return [Block(quantity, layer, name, title, patterns, senders, turned)]
-        if quantity.axes is Axes.PATTERNS_BY_UNITS:
+        if quantity.axes is Axes.EXAMPLES_BY_UNITS:
             return [Block(quantity, layer, name, title, patterns, units, turned)]
         blocks = [Block(quantity, layer, name, title, senders, units, turned)]
         if self.has_biases and not self.has_bias_unit:
@@ -241,7 +241,7 @@ class WorkedUpdate:
             below=layer,
             above=layer + 2,
             units=layer_name(layer, self.depth),
-            senders=sender_name(layer, self.depth),
+            senders=layer_input_name(layer, self.depth),
             w="b" if of_biases else "W",
         )
         if not self.has_biases and name.endswith("_with_bias"):  # it is the previous activations
@@ -250,7 +250,9 @@ class WorkedUpdate:
 
     def name_at(self, cell: Cell) -> str:
         """The name of the block in which a cell is written."""
-        return self.name(self.quantities[cell.kind], cell.layer, of_biases=self.stands_apart(cell))
+        return self.name(
+            self.quantities[cell.kind], cell.layer, of_biases=self.is_separate_bias(cell)
+        )
 
     def symbol(self, quantity: Quantity, subscripts: str) -> str:
         """Write a quantity's symbol with two subscripts, which are given in Raizada's order."""
@@ -259,7 +261,7 @@ class WorkedUpdate:
 
     def weight_symbol(self, quantity: Quantity, cell: Cell) -> str:
         """Write the symbol of a quantity with the weights' shape, for a weight or a bias."""
-        if self.stands_apart(cell):
+        if self.is_separate_bias(cell):
             return self.notation.name_of(quantity.kind).symbol.format(at="j", w="b")
         return self.symbol(quantity, "ij")
 
@@ -268,10 +270,10 @@ class WorkedUpdate:
         heading = quantity.heading
         if self.notation.sign == DOWNHILL:
             heading = quantity.downhill_heading or heading
-        if not quantity.by_pattern:
+        if not quantity.per_example:
             return f"{heading} {weight_label(self.sizes, cell.layer, cell.row, cell.column)}"
         unit = self.column_labels(quantity, cell.layer)[cell.column]
-        return f"{heading} {unit}, {self.pattern_in_words(cell.row)}"
+        return f"{heading} {unit}, {self.example_in_words(cell.row)}"
 
     def unit_in_words(self, layer: int) -> str:
         if layer == self.top:
@@ -284,11 +286,11 @@ class WorkedUpdate:
         """The names of the units that feed a layer."""
         return [*self.unit_names[layer], "bias"]
 
-    def pattern_in_words(self, row: int) -> str:
+    def example_in_words(self, row: int) -> str:
         """Name an example. An input that the user is trying has no row in the data."""
-        return f"pattern {self.pattern_label(row)}" if len(self.step.batch.rows) else "this input"
+        return f"pattern {self.example_label(row)}" if len(self.step.batch.rows) else "this input"
 
-    def pattern_label(self, row: int) -> str:
+    def example_label(self, row: int) -> str:
         """Label a row of the batch."""
         return self.label_in_data(self.step.batch.rows[row])
 
@@ -304,9 +306,9 @@ class WorkedUpdate:
         return rows <= 2**MOST_BITS and columns <= MOST_BITS and is_binary(self.data.patterns)
 
     def _row_label(self, quantity: Quantity, layer: int, row: int) -> str:
-        return self.pattern_label(row) if quantity.by_pattern else self.senders(layer)[row]
+        return self.example_label(row) if quantity.per_example else self.senders(layer)[row]
 
     def column_labels(self, quantity: Quantity, layer: int) -> list[str]:
-        if quantity.axes is Axes.PATTERNS_BY_SENDERS:
+        if quantity.axes is Axes.EXAMPLES_BY_SENDERS:
             return self.senders(layer)
         return self.unit_names[layer + 1]

@@ -17,7 +17,7 @@ from ..engine import validation
 from ..engine.keywords import LabKeywords
 from ..experiment.course import PURPOSES, Course, Scene, Sheet
 from ..experiment.plan import Source, checked_source
-from .json_file import DAMAGE, Json, parse
+from .json_file import DAMAGE_ERRORS, Json, parse_file
 from .scene_json import (
     UncheckedParts,
     check_scene,
@@ -29,7 +29,9 @@ from .scene_json import (
 
 FORMAT, VERSION = "backprop-lab course", 2
 MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps a course in a store of only 5 MB
-HOSTED = "BACKPROP_LAB_SCENES"  # this environment variable names the host's course file
+HOSTED_COURSE_VARIABLE = (
+    "BACKPROP_LAB_SCENES"  # this environment variable names the host's course file
+)
 
 
 def to_text(course: Course) -> str:
@@ -58,7 +60,7 @@ def to_text(course: Course) -> str:
 
 def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
     """Read a course. Built-in scenes skip the slow checks, because the tests have made them."""
-    content = parse(raw, FORMAT, VERSION, MOST_BYTES)
+    content = parse_file(raw, FORMAT, VERSION, MOST_BYTES)
     validation.names(content, "key of a course file", ("format", "version", "scenes", "worksheets"))
     scenes, sheets = [], []
     for number, parts in enumerate(_listed(content, "scenes"), 1):
@@ -72,7 +74,7 @@ def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
     for number, parts in enumerate(_listed(content, "worksheets"), 1):
         try:
             sheets.append(_sheet_from_json(parts))
-        except DAMAGE as error:
+        except DAMAGE_ERRORS as error:
             raise ValueError(f"Worksheet {number} of the course cannot be read. {error}") from None
     if len({sheet.key for sheet in sheets}) < len(sheets):
         raise ValueError("Two of the course's worksheets have the same name.")
@@ -105,14 +107,18 @@ def read_course(path: str | Path) -> Course:
 
 
 @cache
-def our_scenes() -> dict[str, Scene]:
+def built_in_scenes() -> dict[str, Scene]:
     """Return the built-in scenes by name. A way to fail is named after its diagnosis."""
     course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_built_in=True)
     return {scene.name: scene for scene in course.scenes}
 
 
 def hosted_course() -> Course:
-    return _published_course(os.environ[HOSTED]) if HOSTED in os.environ else Course()
+    return (
+        _published_course(os.environ[HOSTED_COURSE_VARIABLE])
+        if HOSTED_COURSE_VARIABLE in os.environ
+        else Course()
+    )
 
 
 @cache
@@ -122,14 +128,14 @@ def _published_course(path: str) -> Course:
     named: dict[str, Scene] = {}
     for scene in course.scenes:
         name = scene.name or "-".join(re.findall(r"\w+", scene.title.lower())) or "scene"
-        while name in named or name in our_scenes():
+        while name in named or name in built_in_scenes():
             name += "-2"
         named[name] = replace(scene, name=name)
     return replace(course, scenes=tuple(named.values()))
 
 
 def scenes_by_name(hosted: Course) -> dict[str, Scene]:
-    return {scene.name: scene for scene in hosted.scenes} | our_scenes()
+    return {scene.name: scene for scene in hosted.scenes} | built_in_scenes()
 
 
 class SceneKeywords(LabKeywords, total=False):
@@ -138,5 +144,5 @@ class SceneKeywords(LabKeywords, total=False):
 
 def scene(name: str) -> SceneKeywords:
     """Return a built-in scene as keywords for a Lab: `Lab(**scene("stuck"))`."""
-    built_in = our_scenes()[validation.choice(name, "scene", our_scenes())]
+    built_in = built_in_scenes()[validation.choice(name, "scene", built_in_scenes())]
     return {"dataset": checked_source(built_in.source), **built_in.settings}

@@ -12,10 +12,10 @@ from ..engine.matrices import Matrix
 
 Json = dict[str, Any]  # a reader must check every value that it takes out
 # Reading JSON with the wrong structure raises one of these errors.
-DAMAGE = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+DAMAGE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
-def parse(raw: bytes | str, kind: str, newest_version: int, most_bytes: int) -> Json:
+def parse_file(raw: bytes | str, kind: str, newest_version: int, most_bytes: int) -> Json:
     """Return a file's content. A wrong size, format or version raises a ValueError."""
     if len(raw) > most_bytes:
         raise ValueError(f"The file is too large for a {kind}: the limit is {most_bytes:,} bytes.")
@@ -28,7 +28,7 @@ def parse(raw: bytes | str, kind: str, newest_version: int, most_bytes: int) -> 
         ) from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise ValueError(f"The file is not a {kind}.")
-    if validation.whole(content.get("version"), "file's version", 1) > newest_version:
+    if validation.whole_number(content.get("version"), "file's version", 1) > newest_version:
         raise ValueError(
             f"The file was saved by a newer backprop_lab (format version {content['version']}; "
             f"this one reads up to {newest_version}). Upgrade to open it."
@@ -44,16 +44,16 @@ def checksum(content: Json) -> int:
     return zlib.crc32(json.dumps(as_floats, sort_keys=True).encode())
 
 
-def compact(value: object) -> str:
+def compact_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def packed(numbers: Matrix) -> str:
+def pack_floats(numbers: Matrix) -> str:
     """Encode numbers in base 64, which is exact, and smaller and faster than decimal text."""
     return base64.b64encode(numbers.astype("<f8").tobytes()).decode()
 
 
-def unpacked(text: str, length: int, name: str) -> Matrix:
+def unpack_floats(text: str, length: int, name: str) -> Matrix:
     """Decode `length` packed numbers. `name` says what they are, for the error message."""
     raw = base64.b64decode(text, validate=True)
     if len(raw) != 8 * length:

@@ -13,7 +13,7 @@ NOTEBOOKS = next(
 )
 
 
-def solutions_to(lesson: Path) -> dict[str, str]:
+def read_solutions(lesson: Path) -> dict[str, str]:
     """Map each exercise cell's id to its solution, which follows a line `# %% id` in a file."""
     file = NOTEBOOKS / "solutions" / f"{lesson.stem}.txt"
     text = file.read_text("utf-8") if file.exists() else ""
@@ -21,16 +21,16 @@ def solutions_to(lesson: Path) -> dict[str, str]:
     return {cell: code.strip() for cell, code in zip(parts[::2], parts[1::2])}
 
 
-def solved(lesson: Path) -> Json:
-    notebook = not_yet_run(lesson)
-    solutions = solutions_to(lesson)
+def with_solutions(lesson: Path) -> Json:
+    notebook = without_outputs(lesson)
+    solutions = read_solutions(lesson)
     for cell in notebook["cells"]:
         if cell["id"] in solutions:
             cell["source"] = solutions[cell["id"]]
     return notebook
 
 
-def not_yet_run(lesson: Path) -> Json:
+def without_outputs(lesson: Path) -> Json:
     """Clear the saved outputs, which the tests need but which would give answers away."""
     notebook: Json = json.loads(lesson.read_text("utf-8"))
     for cell in notebook["cells"]:

@@ -19,7 +19,7 @@ from ..experiment.plan import Plan
 from ..experiment.settings.declarations import SETTINGS
 from ..experiment.settings.parsing import write_value
 from .course_file import read_course, scenes_by_name
-from .json_file import DAMAGE, compact
+from .json_file import DAMAGE_ERRORS, compact_json
 from .scene_json import (
     BLANK,
     check_scene,
@@ -29,12 +29,14 @@ from .scene_json import (
     sheet_to_parts,
 )
 
-LONGEST = 1800  # characters; mail programs cut longer addresses
+LONGEST_QUERY = 1800  # characters; mail programs cut longer addresses
 # Servers and trackers add these parameters. The token is a secret, and must not show even in a
 # message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
 APP = "app.ipynb"
-CLASS_TOKEN = "BACKPROP_LAB_CLASS_TOKEN"  # `serve` passes the class's token in this variable
+CLASS_TOKEN_VARIABLE = (
+    "BACKPROP_LAB_CLASS_TOKEN"  # `serve` passes the class's token in this variable
+)
 
 
 def scene_query(scene: Scene, base: Scene = BLANK, **more: str) -> str:
@@ -56,17 +58,17 @@ def _query(parts: Mapping[str, object], plan: Plan | None) -> str:
         if plan and name in SETTINGS:
             return plan.settings.text(name)
         if name == "data":  # zlib's checksum also reveals a link that has been cut short
-            compressed = zlib.compress(compact(value).encode())
+            compressed = zlib.compress(compact_json(value).encode())
             return base64.urlsafe_b64encode(compressed).decode().rstrip("=")
         if name in ("ask", "studies") and isinstance(value, tuple):
             return ",".join(value)
         if isinstance(value, tuple | list | dict):
-            return compact(value)
+            return compact_json(value)
         return value if isinstance(value, str) else write_value(value)
 
     texts = {name: text(name, value) for name, value in parts.items()}
     query = urlencode(texts, safe=",")
-    if len(query) > LONGEST:
+    if len(query) > LONGEST_QUERY:
         largest = max(texts, key=lambda name: len(texts[name]))
         what = {"data": "Your own data", "weights": "These weights"}.get(largest, "These details")
         raise ValueError(f"{what} do not fit in a link. Save the file and send that instead.")
@@ -75,8 +77,8 @@ def _query(parts: Mapping[str, object], plan: Plan | None) -> str:
 
 def read_query(query: str) -> dict[str, str]:
     ours = "&".join(part for part in query.lstrip("?").split("&") if not part.startswith(NOT_OURS))
-    if len(ours) > LONGEST:
-        raise ValueError(f"It has {len(ours):,} characters, and a link may have {LONGEST:,}.")
+    if len(ours) > LONGEST_QUERY:
+        raise ValueError(f"It has {len(ours):,} characters, and a link may have {LONGEST_QUERY:,}.")
     return dict(parse_qsl(ours, keep_blank_values=True))
 
 
@@ -86,12 +88,12 @@ def _parts(query: Mapping[str, str]) -> dict[str, object]:
         try:
             compressed = base64.urlsafe_b64decode(query["data"] + "==")
             parts["data"] = json.loads(zlib.decompress(compressed))
-        except (zlib.error, *DAMAGE):
+        except (zlib.error, *DAMAGE_ERRORS):
             raise ValueError("Its data are damaged. The link may have been cut short.") from None
     return parts
 
 
-def scene_from(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[str]]:
+def scene_from_query(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[str]]:
     """Read as much of the query as makes sense, and return a complaint about each other part."""
     base, complaints = BLANK, []
     try:
@@ -112,7 +114,7 @@ def scene_from(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[st
     return scene, complaints + part_complaints
 
 
-def sheet_from(query: Mapping[str, str], hosted: Course) -> Sheet:
+def sheet_from_query(query: Mapping[str, str], hosted: Course) -> Sheet:
     parts = _parts(query)
     del parts["worksheet"]
     sheet = sheet_from_parts(parts)
@@ -131,20 +133,20 @@ def is_sheet_link(text: str) -> bool:
     return "worksheet=" in _query_of(text)
 
 
-def sheets_in(source: str) -> list[Sheet]:
+def read_sheets(source: str) -> list[Sheet]:
     """Read the worksheets of a link or of a course file."""
     if is_sheet_link(source):
-        return [sheet_from(read_query(_query_of(source)), Course())]
+        return [sheet_from_query(read_query(_query_of(source)), Course())]
     sheets = read_course(source).sheets
     if not sheets:
         raise ValueError(f"{source} has no worksheet.")
     return list(sheets)
 
 
-def sheets_given(text: str) -> list[Sheet]:
+def sheets_from_argument(text: str) -> list[Sheet]:
     """Read a worksheet's link, a course file's name ending in .json, or a standard sheet's name."""
     if is_sheet_link(text) or text.lower().endswith(".json"):
-        return sheets_in(text)
+        return read_sheets(text)
     return [standard_sheet(text)]
 
 
@@ -187,5 +189,5 @@ def app_on_the_hub() -> str:
 
 def address_for_a_class(query: str, page: str | None) -> str:
     """Make a link that also holds the class's token, which is shared and is no one's login."""
-    token = os.environ.get(CLASS_TOKEN)
+    token = os.environ.get(CLASS_TOKEN_VARIABLE)
     return address(f"token={quote(token)}&{query}" if token else query, page)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.tables.column_roles import Doubt
+from ..data.tables.column_roles import AmbiguousTable
 from ..data.tables.table import Table
 from ..engine.formatting import FRACTION, count, listed
 from ..engine.inputs.columns import Column
-from ..engine.inputs.encoding import Encoding, Field, blocks, encode_columns, unit_names_of
+from ..engine.inputs.encoding import Encoding, Field, encode_columns, split_by_field, unit_names_of
 from ..engine.matrices import Flags, Matrix
 from ..engine.scores import classes_of
 from ..experiment.evaluation import far_out_of_range, is_untrained
@@ -30,7 +30,9 @@ class Predictions(NamedTuple):
         return to_csv(self.rows, exact=True)
 
 
-def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = None) -> Table:
+def read_new_examples(
+    content: bytes, name: str, encoding: Encoding, sheet: str | None = None
+) -> Table:
     """Read a table. An unclear header or decimal mark is taken to be as in the training data."""
     header, decimal = None, None
     fields = (*encoding.inputs, *encoding.targets)
@@ -38,14 +40,14 @@ def new_rows(content: bytes, name: str, encoding: Encoding, sheet: str | None = 
     while True:
         try:
             return Table.parse(content, name, header, decimal, sheet, categories)
-        except Doubt as doubt:
+        except AmbiguousTable as doubt:
             if doubt.question.option == "header":
                 header = encoding.named
             else:
                 decimal = encoding.decimal
 
 
-def answers_for(snapshot: Snapshot, table: Table) -> Predictions:
+def predict_table(snapshot: Snapshot, table: Table) -> Predictions:
     """Add predictions after the table's own columns. A row with a missing value gets none."""
     network, encoding = snapshot.network, snapshot.network.encoding
     places = encoding.places([column.name for column in table.columns])
@@ -53,7 +55,9 @@ def answers_for(snapshot: Snapshot, table: Table) -> Predictions:
     examples = encode_columns(encoding.inputs, columns, table.lines)
     remarks = [*table.notes, *percentage_notes(table, encoding.inputs, columns)]
     # A column may be encoded as several inputs. If its value is missing, the first is NaN.
-    gaps = np.isnan(np.column_stack([block[:, 0] for block in blocks(encoding.inputs, examples)]))
+    gaps = np.isnan(
+        np.column_stack([block[:, 0] for block in split_by_field(encoding.inputs, examples)])
+    )
     is_complete: Flags = gaps.sum(axis=1) == 0
     names = np.array([field.name for field in encoding.inputs], dtype=object)
     gap_columns = listed(names[gaps.any(axis=0)].tolist())

@@ -11,14 +11,22 @@ import numpy as np
 
 from ..engine import validation
 from ..engine.curves import Series
-from ..engine.inputs.encoding import Field, plain_encoding
+from ..engine.inputs.encoding import Field, numeric_encoding
 from ..engine.matrices import Matrix, flattened
 from ..engine.training_loop import State
-from ..experiment.plan import Plan, whole
+from ..experiment.plan import Plan, unprepared_data
 from ..experiment.settings.declarations import MOST_EPOCHS
 from ..experiment.snapshot import Snapshot
 from ..experiment.timeline import MOST_CHECKPOINTS, Change, Restore, Timeline
-from .json_file import DAMAGE, Json, checksum, compact, packed, parse, unpacked
+from .json_file import (
+    DAMAGE_ERRORS,
+    Json,
+    checksum,
+    compact_json,
+    pack_floats,
+    parse_file,
+    unpack_floats,
+)
 from .run_json import (
     change_from_json,
     change_to_json,
@@ -72,17 +80,19 @@ def to_text(
         "epoch_sse": timeline.end.epoch_sse,
         "epoch_loss": timeline.end.epoch_loss,
         "changes": [change_to_json(at, change, plan) for at, change in timeline.changes.items()],
-        "data": data_to_json(whole(plan.source, plan.settings)) if with_data else None,
-        "sse": packed(timeline.sse.values),
-        "test_sse": packed(timeline.test_sse.values),
-        "loss": packed(timeline.loss.values),
-        "test_loss": packed(timeline.test_loss.values),
-        "checkpoint_gap": timeline.gap * stride,
-        "checkpoints": packed(flattened(checkpoints)),
-        "shown": packed(state_to_numbers(snapshot.state)) if snapshot.is_looking_back else None,
+        "data": data_to_json(unprepared_data(plan.source, plan.settings)) if with_data else None,
+        "sse": pack_floats(timeline.sse.values),
+        "test_sse": pack_floats(timeline.test_sse.values),
+        "loss": pack_floats(timeline.loss.values),
+        "test_loss": pack_floats(timeline.test_loss.values),
+        "checkpoint_gap": timeline.checkpoint_gap * stride,
+        "checkpoints": pack_floats(flattened(checkpoints)),
+        "shown": pack_floats(state_to_numbers(snapshot.state))
+        if snapshot.is_looking_back
+        else None,
     }
     content["checksum"] = checksum(content)
-    lines = [f'"{key}": {compact(value)}' for key, value in content.items()]
+    lines = [f'"{key}": {compact_json(value)}' for key, value in content.items()]
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     if len(text) > MOST_BYTES:
         raise ValueError(f"The data are too large to save: a file holds {MOST_BYTES:,} bytes.")
@@ -93,7 +103,7 @@ class ExperimentFile:
     """The content of a file, which is checked completely before it replaces the present run."""
 
     def __init__(self, raw: bytes | str) -> None:
-        content = parse(raw, FORMAT, VERSION, MOST_BYTES)
+        content = parse_file(raw, FORMAT, VERSION, MOST_BYTES)
         # The browser stores the user's data separately, so the checksum does not cover them.
         own_data = content.pop("own_data", None)
         try:
@@ -102,7 +112,7 @@ class ExperimentFile:
             if own_data:
                 content["data"] = own_data
             self._read(content)
-        except DAMAGE as error:
+        except DAMAGE_ERRORS as error:
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error
             raise ValueError(f"The file is damaged. {reason}") from None
 
@@ -112,8 +122,8 @@ class ExperimentFile:
             content = upgraded_from_version_1(content)
         plan = self._plan = plan_from_json(content)
         most_updates = MOST_EPOCHS * plan.schedule.per_epoch
-        updates = validation.whole(content["updates"], "number of updates", 0, most_updates)
-        self._position = validation.whole(content["position"], "position", 0, updates)
+        updates = validation.whole_number(content["updates"], "number of updates", 0, most_updates)
+        self._position = validation.whole_number(content["position"], "position", 0, updates)
         self._end = State(
             updates,
             layers_from_json(content["weights"], plan),
@@ -123,7 +133,7 @@ class ExperimentFile:
         )
         self._changes: dict[int, Change] = {}
         for saved in content["changes"]:
-            at = validation.whole(saved["update"], "time of a change", 0, updates)
+            at = validation.whole_number(saved["update"], "time of a change", 0, updates)
             self._changes[at] = change_from_json(at, saved, plan)
         if not self._is_version_1:
             self._timeline = self._stored_timeline(content)
@@ -137,37 +147,37 @@ class ExperimentFile:
         epochs = self._end.updates // timeline.per_epoch
         test_epochs = epochs if self._plan.data.test else 0
         timeline.sse = _curve(content["sse"], epochs)
-        timeline.test_sse = Series(unpacked(content["test_sse"], test_epochs, "curves"))
+        timeline.test_sse = Series(unpack_floats(content["test_sse"], test_epochs, "curves"))
         if timeline.loss_per_sse is None:
             timeline.loss = _curve(content["loss"], epochs)
-            timeline.test_loss = Series(unpacked(content["test_loss"], test_epochs, "curves"))
+            timeline.test_loss = Series(unpack_floats(content["test_loss"], test_epochs, "curves"))
         least_gap = self._end.updates // MOST_CHECKPOINTS + 1
-        timeline.gap = validation.whole(
+        timeline.checkpoint_gap = validation.whole_number(
             content["checkpoint_gap"], "gap between checkpoints", least_gap
         )
-        times = list(range(0, self._end.updates + 1, timeline.gap))
+        times = list(range(0, self._end.updates + 1, timeline.checkpoint_gap))
         timeline.checkpoints = self._states(content["checkpoints"], times)
         return timeline
 
     def _states(self, text: str, times: list[int]) -> list[State]:
         size = len(state_to_numbers(self._end))
-        rows = unpacked(text, len(times) * size, "checkpoints").reshape(len(times), size)
+        rows = unpack_floats(text, len(times) * size, "checkpoints").reshape(len(times), size)
         return [state_from_numbers(row, at, like=self._end) for row, at in zip(rows, times)]
 
-    def opening(self, take_up: Callable[[Timeline, State], None]) -> Iterator[float]:
-        """This job ends by calling `take_up` with the run, and with the point that was on show."""
+    def opening(self, switch_to: Callable[[Timeline, State], None]) -> Iterator[float]:
+        """This job ends by calling `switch_to` with the run and the point that was on show."""
         if self._is_version_1:
             timeline = yield from replayed(self._plan, self._changes, self._end)
-            take_up(timeline, timeline.state_at(min(self._position, timeline.end.updates)))
+            switch_to(timeline, timeline.state_at(min(self._position, timeline.end.updates)))
             return
         if not replays_exactly(self._timeline):
             for state in (self._shown, self._end):
                 keep_exactly(self._timeline, state)
-        take_up(self._timeline, self._shown)
+        switch_to(self._timeline, self._shown)
 
 
 def _curve(text: str, epochs: int) -> Series:
-    values = unpacked(text, epochs, "curves")
+    values = unpack_floats(text, epochs, "curves")
     if not (np.isfinite(values) & (values >= 0)).all():
         raise ValueError("Its curve holds something that is not an SSE or a loss.")
     return Series(values)
@@ -219,7 +229,7 @@ def _encoding_of(data: Json) -> Json:
         else:
             fields += map(Field, names)
     names = [field.name for field in fields]
-    plain = plain_encoding(tuple(names), tuple(data["target_names"]), bool(data["classes"]))
+    plain = numeric_encoding(tuple(names), tuple(data["target_names"]), bool(data["classes"]))
     inputs = tuple(field._replace(name=name) for field, name in zip(fields, plain.columns))
     return encoding_to_json(plain._replace(inputs=inputs))
 

@@ -12,12 +12,12 @@ import numpy as np
 from ..data.problems.catalogue import PROBLEMS
 from ..engine import validation
 from ..engine.dataset import Dataset
-from ..engine.inputs.columns import FORMATS, Dates
-from ..engine.inputs.encoding import Encoding, Field, plain_encoding
+from ..engine.inputs.columns import DATE_FORMATS, Dates
+from ..engine.inputs.encoding import Encoding, Field, numeric_encoding
 from ..engine.matrices import Layers, Matrix, are_equal, flattened, shaped_like
 from ..engine.optimizers import Memory
 from ..engine.training_loop import State
-from ..experiment.plan import Plan, Source, whole
+from ..experiment.plan import Plan, Source, unprepared_data
 from ..experiment.settings.declarations import Settings
 from ..experiment.timeline import Change, Edit, Restore
 from .json_file import Json
@@ -46,7 +46,7 @@ def data_in_brief(data: Dataset) -> Json:
     """Leave out the fields that have default values, to keep links and course files short."""
     saved = data_to_json(data)
     defaults = data_to_json(Dataset(data.patterns[:1], data.targets[:1]))
-    if data.encoding == plain_encoding(data.input_names, data.target_names, bool(data.classes)):
+    if data.encoding == numeric_encoding(data.input_names, data.target_names, bool(data.classes)):
         del saved["encoding"]
     return {
         key: value for key, value in saved.items() if key in EXAMPLE_KEYS or value != defaults[key]
@@ -66,7 +66,7 @@ def _encoding_from_json(saved: Json) -> Encoding:
         if saved.get("dates"):
             date_format, first_date = texts(saved["dates"])
             dates = Dates(
-                validation.choice(date_format, "format of dates", FORMATS),
+                validation.choice(date_format, "format of dates", DATE_FORMATS),
                 datetime.fromisoformat(first_date).replace(tzinfo=None).isoformat(),
             )
         name, unit = str(saved["name"]), str(saved["unit"])
@@ -118,7 +118,7 @@ def data_from_json(saved: Json) -> Dataset:
         return data
 
     data = part(saved, part(saved["test"], None) if saved.get("test") else None)
-    data.added = validation.whole(
+    data.added = validation.whole_number(
         saved.get("added", 0), "count of added patterns", 0, len(data) - 1
     )
     return data
@@ -140,7 +140,11 @@ def plan_from_json(content: Json) -> Plan:
     source: Source
     if content["data"]:
         source = data_from_json(content["data"])
-        built_in = whole(content["problem"], settings) if content["problem"] in PROBLEMS else None
+        built_in = (
+            unprepared_data(content["problem"], settings)
+            if content["problem"] in PROBLEMS
+            else None
+        )
         # If the catalogue's problem has changed since the file was saved, the file's data are used.
         if built_in and have_same_examples(built_in, source):
             source = content["problem"]
@@ -197,9 +201,9 @@ def change_to_json(at: int, change: Change, plan: Plan) -> Json:
 def change_from_json(at: int, saved: Json, plan: Plan) -> Change:
     weights, edits = plan.start.weights, []
     for layer, row, column, value in saved["edits"]:
-        k = validation.whole(layer, "layer of an edit", 0, len(weights) - 1)
-        i = validation.whole(row, "row of an edit", 0, weights[k].shape[0] - 1)
-        j = validation.whole(column, "column of an edit", 0, weights[k].shape[1] - 1)
+        k = validation.whole_number(layer, "layer of an edit", 0, len(weights) - 1)
+        i = validation.whole_number(row, "row of an edit", 0, weights[k].shape[0] - 1)
+        j = validation.whole_number(column, "column of an edit", 0, weights[k].shape[1] - 1)
         edits.append(Edit(k, i, j, validation.number(value, "edited weight", -validation.LARGEST)))
     restore = None
     if "restore" in saved:

@@ -20,20 +20,20 @@ from ..experiment.course import (
     PictureOptions,
     Scene,
     Sheet,
-    sheet_of,
+    sheet_for_update,
     standard_sheet,
 )
 from ..experiment.default_settings import usual_settings
 from ..experiment.measurements import MOST_TRACES, Trace
-from ..experiment.plan import Plan, checked_source, same_source, whole
+from ..experiment.plan import Plan, checked_source, same_source, unprepared_data
 from ..experiment.run_comparison import MOST_PINS
-from ..experiment.settings.declarations import MOST_EPOCHS, PREPARATION, SETTINGS, Settings
+from ..experiment.settings.declarations import DATA_PREPARATION, MOST_EPOCHS, SETTINGS, Settings
 from ..experiment.settings.parsing import read_value
-from ..experiment.snapshot import MOVES, Focus, Snapshot
+from ..experiment.snapshot import STEP_SIZES, Focus, Snapshot
 from ..experiment.studies import STUDIES
 from ..experiment.timeline import Change, Timeline
 from ..explain.explanation import Cell
-from .json_file import DAMAGE, Json
+from .json_file import DAMAGE_ERRORS, Json
 from .run_json import (
     change_from_json,
     change_to_json,
@@ -108,7 +108,7 @@ def scene_to_parts(scene: Scene, base: Scene = BLANK, *, with_source: bool = Tru
         parts["pins"] = [scene_to_parts(pin, with_source=False) for pin in scene.pins]
     has_new_source = with_source and not same_source(plan.source, base.source)
     if has_new_source and isinstance(plan.source, Dataset):
-        parts["data"] = data_in_brief(whole(plan.source, plan.settings))
+        parts["data"] = data_in_brief(unprepared_data(plan.source, plan.settings))
     return parts
 
 
@@ -126,7 +126,7 @@ def _settings_to_write(scene: Scene, base: Scene) -> SceneParts:
         wanted |= settings.differences(usual_settings(source))
     if base is not BLANK:
         wanted |= settings.differences(base.plan.settings)
-    if wanted & PREPARATION:
+    if wanted & DATA_PREPARATION:
         wanted.add("goal")
     if scene.title and base is BLANK:  # otherwise the reader's own notation would be used
         wanted.add("notation")
@@ -141,7 +141,7 @@ def scene_from_parts(parts: UncheckedParts, base: Scene = BLANK) -> tuple[Scene,
     for name in sorted(parts, key=lambda name: name in ("changes", "pins")):
         try:
             scene = with_part(scene, name, parts[name])
-        except DAMAGE as error:
+        except DAMAGE_ERRORS as error:
             reason = f"It lacks {error}." if isinstance(error, KeyError) else error
             complaints.append(f"{name[:40]}: {reason}")
     if "data" in parts:
@@ -165,20 +165,26 @@ def with_part(scene: Scene, name: str, value: object) -> Scene:
         case "view":
             return replace(scene, view=Page(validation.choice(value, name, list(Page))))
         case "by":
-            return replace(scene, by=validation.choice(value, "step size", MOVES))
+            return replace(scene, by=validation.choice(value, "step size", STEP_SIZES))
         case "updates":
-            return replace(scene, updates=validation.whole(_scalar(value), "number of updates"))
+            return replace(
+                scene, updates=validation.whole_number(_scalar(value), "number of updates")
+            )
         case "phase":
             phase = _scalar(value)
-            return replace(scene, phase=None if phase is None else validation.whole(phase, name))
+            return replace(
+                scene, phase=None if phase is None else validation.whole_number(phase, name)
+            )
         case "show_all":
             return replace(scene, show_all=validation.switch(_scalar(value), name))
         case "pattern":
-            return replace(scene, pattern=validation.whole(_scalar(value), name))
+            return replace(scene, pattern=validation.whole_number(_scalar(value), name))
         case "selected":
             return replace(scene, selected=_read_cell(value) if _read_list(value) else None)
         case "equation":
-            return replace(scene, equation=validation.whole(_scalar(value), "equation's phase"))
+            return replace(
+                scene, equation=validation.whole_number(_scalar(value), "equation's phase")
+            )
         case "tried":
             return replace(scene, tried=tuple(map(str, _read_list(value))))
         case "studies":
@@ -217,7 +223,9 @@ def _with_picture_option(options: PictureOptions, name: str, value: object) -> P
             reach = validation.number(_scalar(value), "reach of the map", 1e-9, 1e4)
             return replace(options, reach=reach)
         case "tries":
-            return replace(options, tries=validation.whole(_scalar(value), "number of tries", 1, 9))
+            return replace(
+                options, tries=validation.whole_number(_scalar(value), "number of tries", 1, 9)
+            )
     raise NotImplementedError(f"The picture option {name} has no reader.")
 
 
@@ -253,7 +261,7 @@ def _read_names(value: object) -> list[str]:
 def _read_indices(value: object, length: int) -> list[int]:
     if len(_read_list(value)) != length:
         raise ValueError(f"It needs {length} numbers.")
-    return [validation.whole(index, "place") for index in _read_list(value)]
+    return [validation.whole_number(index, "place") for index in _read_list(value)]
 
 
 def _read_pairs(value: object) -> dict[str, Pair]:
@@ -273,7 +281,7 @@ def _read_cell(value: object) -> Cell:
 
 def _read_trace(value: object) -> Trace:
     cell, row = _read_list(value)
-    return Trace(_read_cell(cell), None if row is None else validation.whole(row, "pattern"))
+    return Trace(_read_cell(cell), None if row is None else validation.whole_number(row, "pattern"))
 
 
 def _read_pins(saved: list[object], scene: Scene) -> tuple[Scene, ...]:
@@ -306,7 +314,7 @@ def _read_changes(saved: list[object], scene: Scene) -> Mapping[int, Change]:
     for change in saved:
         if not isinstance(change, dict):
             raise ValueError("Each needs an update, an eta, an alpha and its edits.")
-        at = validation.whole(change["update"], "time of a change", 0, scene.updates)
+        at = validation.whole_number(change["update"], "time of a change", 0, scene.updates)
         changes[at] = change_from_json(at, change, scene.plan)
     return changes
 
@@ -314,7 +322,7 @@ def _read_changes(saved: list[object], scene: Scene) -> Mapping[int, Change]:
 def check_scene(scene: Scene) -> None:
     """Refuse a scene whose parts are each valid, but do not go together."""
     most_updates = MOST_EPOCHS * scene.plan.schedule.per_epoch
-    validation.whole(scene.updates, "number of updates", 0, most_updates)
+    validation.whole_number(scene.updates, "number of updates", 0, most_updates)
 
 
 def scene_at_start(plan: Plan) -> Scene:
@@ -326,12 +334,12 @@ def scene_of_run(run: Timeline, updates: int) -> Scene:
     return replace(scene_at_start(run.plan), updates=updates, changes=changes)
 
 
-def sheet_to_parts(sheet: Sheet) -> dict[str, object]:
+def sheet_to_parts(sheet: Sheet) -> SheetParts:
     parts = SheetParts(sheet=sheet.name)
     if sheet.plan:
         parts.update({"ask": sheet.ask, "formulas": sheet.formulas, "personal": sheet.personal})
         parts = {**parts, **scene_to_parts(scene_at_start(sheet.plan))}
-    return dict(parts)
+    return parts
 
 
 def sheet_from_parts(parts: UncheckedParts) -> Sheet:
@@ -351,6 +359,6 @@ def sheet_from_parts(parts: UncheckedParts) -> Sheet:
     # The sheet uses the last example, because the first row of a truth table is all zeros.
     last_example = Focus(pattern=len(scene.plan.data))
     snapshot = Snapshot(timeline, timeline.end, last_example)
-    return sheet_of(
+    return sheet_for_update(
         snapshot, name, ask, formulas=formulas, personal=personal, whole_batch=is_spelt_out
     )

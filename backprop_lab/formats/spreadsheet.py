@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..data.file_io import check_name_for_text, check_output, write_whole
+from ..data.file_io import check_name_for_text, check_output, write_atomically
 
 Rows = Iterable[Iterable[object]]
 
@@ -68,4 +68,4 @@ def check_table_output(path: str | Path, inputs: Iterable[str | Path | None]) ->
 
 def write_table(path: str | Path, rows: Rows) -> None:
     """Write a workbook if the name ends in .xlsx, and otherwise CSV."""
-    write_whole(path, to_workbook(rows) if is_workbook(path) else to_csv(rows, exact=True))
+    write_atomically(path, to_workbook(rows) if is_workbook(path) else to_csv(rows, exact=True))

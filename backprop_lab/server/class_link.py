@@ -19,7 +19,7 @@ def link_file() -> Path:
     return Path(jupyter_data_dir(), "backprop-lab", "class-link.json")
 
 
-def kept_link() -> ClassLink:
+def load_link() -> ClassLink:
     """Returns the saved link, or a new link if none has been saved."""
     file = link_file()
     try:
@@ -35,7 +35,7 @@ def kept_link() -> ClassLink:
     raise ValueError(f"{file} is damaged. Make another link with --new-link.")
 
 
-def keep_link(link: ClassLink) -> None:
+def save_link(link: ClassLink) -> None:
     file = link_file()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

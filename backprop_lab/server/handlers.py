@@ -24,7 +24,7 @@ from tornado.web import Application, HTTPError, RequestHandler, authenticated
 from tornado.websocket import WebSocketClosedError
 from voila.tornado.handler import TornadoVoilaHandler
 
-from ..formats.links import LONGEST
+from ..formats.links import LONGEST_QUERY
 from .seats import Room, Seat
 
 NOTICES = Environment(loader=PackageLoader(__package__, "template"), autoescape=True)
@@ -184,19 +184,19 @@ class RollCallHandler(RoomAPIHandler):
 def is_too_long(address: str, token: str) -> bool:
     """Measures the address's query, not counting the class's token."""
     query = address.partition("?")[2]
-    if len(query) <= LONGEST:
+    if len(query) <= LONGEST_QUERY:
         return False
     parts = query.split("&")
     for part in parts:
         if unquote_plus(part) == f"token={token}":
             parts.remove(part)
             break
-    return len("&".join(parts)) > LONGEST
+    return len("&".join(parts)) > LONGEST_QUERY
 
 
 class LongLinkHandler(RequestHandler):
     def get(self) -> None:
-        show_notice(self, 414, "too-long.html", longest=LONGEST)
+        show_notice(self, 414, "too-long.html", longest=LONGEST_QUERY)
 
 
 class LinkLengthLimit(HTTPServerConnectionDelegate):

@@ -110,7 +110,7 @@ class AppServer(Voila):
             self.stop()
 
 
-def run(sockets: list[socket.socket], room: Room, token: str, local: bool) -> None:
+def run_server(sockets: list[socket.socket], room: Room, token: str, local: bool) -> None:
     """Serves the app until Ctrl+C. A `local` server answers only to this machine's own names."""
     server_settings = {
         "notebook_path": str(NOTEBOOKS / "app.ipynb"),

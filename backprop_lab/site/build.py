@@ -21,7 +21,7 @@ SCRATCH_PREFIX = ".building-"
 
 def build_site(folder: Path, notebooks: list[Path], course: Course | None = None) -> None:
     downloads.check_node()
-    with replacing(folder) as site:
+    with replacing_site(folder) as site:
         print(f"1/4 Fetching packages, which are kept in {downloads.cache_folder()}", flush=True)
         for name in tqdm([*pins.NPM, *pins.WHEELS], unit=" packages", disable=None, leave=False):
             fetch = downloads.npm_package if name in pins.NPM else downloads.wheel
@@ -53,7 +53,7 @@ def fingerprint(paths: Iterable[Path]) -> str:
 
 
 @contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
+def replacing_site(folder: Path) -> Iterator[Path]:
     """Yield an empty folder whose contents then replace the last build. Other files stay."""
     marker, is_new = folder / MARKER, not folder.exists()
     if not is_new and not folder.is_dir():

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ..formats.lesson_file import not_yet_run
+from ..formats.lesson_file import without_outputs
 from . import downloads, pins
 from .app_page import render_template
 from .bundles import FOR_THE_LESSONS
@@ -34,7 +34,7 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
         source = Path(scratch)
         (source / "files").mkdir()
         for notebook in notebooks:
-            content = not_yet_run(notebook)
+            content = without_outputs(notebook)
             content["metadata"] |= {"kernelspec": KERNEL, "language_info": LANGUAGE_INFO}
             write_json(source / "files" / notebook.name, content)
         write_json(source / "jupyter-lite.json", page_settings(assets))

@@ -22,7 +22,7 @@ import psutil
 from PIL import Image
 from playwright.sync_api import expect
 
-from backprop_lab.experiment.course import PAGES
+from backprop_lab.ui.shared.layout import PAGE_LABELS, PAGES, TAB_LABELS
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -230,9 +230,10 @@ class Screen:
         expect(pill).to_have_attribute("aria-pressed", "true")
 
     def turn_to(self, page):
-        self.tab(PAGES[page].tab)
-        if page != PAGES[page].tab:
-            self.pill(page)
+        tab = TAB_LABELS[PAGES[page].tab]
+        self.tab(tab)
+        if PAGE_LABELS[page] != tab:
+            self.pill(PAGE_LABELS[page])
 
     def show_all(self):
         self.tab("Work it out")

@@ -9,8 +9,9 @@ from looks import faults_on
 from playwright.sync_api import expect
 
 from backprop_lab.data.problems.catalogue import PROBLEMS
-from backprop_lab.experiment.course import PAGES, WORK_IT_OUT
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.experiment.course import Page
+from backprop_lab.formats.course_file import built_in_scenes
+from backprop_lab.ui.shared.layout import PAGES
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +50,7 @@ def assert_every_view_looks_right(screen, what, may_scroll=False):
     for page in PAGES:
         screen.turn_to(page)
         look(page)
-        if page == WORK_IT_OUT:
+        if page == Page.WORK_IT_OUT:
             for phase in (
                 screen.root.get_by_role("group", name="Phases").get_by_role("button").all()
             ):
@@ -62,7 +63,9 @@ def assert_every_view_looks_right(screen, what, may_scroll=False):
 
 
 def test_each_shape_is_a_real_problem_or_scene():
-    assert PROBLEM_SHAPES.keys() <= PROBLEMS.keys() and SCENE_SHAPES.keys() <= our_scenes().keys()
+    assert (
+        PROBLEM_SHAPES.keys() <= PROBLEMS.keys() and SCENE_SHAPES.keys() <= built_in_scenes().keys()
+    )
 
 
 @pytest.mark.parametrize("group", sorted({problem.group for problem in PROBLEMS.values()}))
@@ -80,11 +83,11 @@ def test_every_problem_fits_a_laptop(app, page, group):
                 assert not faults_on(screen), problem.title
 
 
-@pytest.mark.parametrize("group", sorted({scene.group for scene in our_scenes().values()}))
+@pytest.mark.parametrize("group", sorted({scene.group for scene in built_in_scenes().values()}))
 def test_every_scene_fits_a_projector(app, page, group):
     page.set_viewport_size(PROJECTOR)
     screen = app("lecture=yes")
-    for name, scene in our_scenes().items():
+    for name, scene in built_in_scenes().items():
         if scene.group == group:
             screen.scene(scene.title)
             expect(screen.strip).to_contain_text(scene.prompt)

@@ -20,7 +20,7 @@ from playwright.sync_api import expect
 from static_host import static_host
 from test_serving import check_leaving
 
-from backprop_lab.experiment.course import PAGES
+from backprop_lab.ui.shared.layout import PAGES
 
 pytestmark = [pytest.mark.hosting, pytest.mark.timeout(1500)]
 ROOT = Path(__file__).parents[2]

@@ -71,7 +71,7 @@ def test_a_saved_notebook_says_to_run_its_cells(notebook, page):
 
 def test_a_chart_that_reaches_the_page_before_its_first_drawing_logs_no_error(notebook):
     screen = notebook(
-        "from backprop_lab.ui.shared.bqplot_figure import Figure\n"
+        "from backprop_lab.ui.shell.bqplot_figure import Figure\n"
         "Figure.draw = lambda *given, **named: None  # as if its message were still on the way\n"
         "bl.Lab('xor')"
     )

@@ -20,7 +20,7 @@ from test_teaching import make_sheet, printed_pages, teach
 from test_worksheets import Paper, by_hand, read_submission
 
 import backprop_lab as bl
-from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to, solved
+from backprop_lab.formats.lesson_file import NOTEBOOKS, read_solutions, with_solutions
 from backprop_lab.site.build import build_site
 from backprop_lab.site.jupyterlite import KERNEL
 
@@ -227,7 +227,7 @@ def test_an_old_browser_gets_a_plain_message(page, host):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_runs_and_its_solutions_pass(page, host, name):
-    notebook = solved(NOTEBOOKS / name)
+    notebook = with_solutions(NOTEBOOKS / name)
     notebook["metadata"]["kernelspec"] = KERNEL
     host.instead[f"files/{name}"] = json.dumps(notebook).encode()
     without_offline_copy(host)
@@ -235,7 +235,7 @@ def test_each_lesson_runs_and_its_solutions_pass(page, host, name):
     open_lesson(page, host, name)
     assert_all_is_drawn(page, name)
     exercises = [
-        k for k, c in enumerate(notebook["cells"]) if c["id"] in solutions_to(NOTEBOOKS / name)
+        k for k, c in enumerate(notebook["cells"]) if c["id"] in read_solutions(NOTEBOOKS / name)
     ]
     for k in exercises:
         expect(page.locator(".jp-Cell").nth(k).locator(".jp-OutputArea")).to_contain_text("✓")

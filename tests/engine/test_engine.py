@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from setups import MIXES, conventions, problems
 
 import backprop_lab as bl
-from backprop_lab.experiment.timeline import thinned
+from backprop_lab.engine.curves import thinned
 
 XOR = bl.dataset("xor")
 NET = bl.Network.random([2, 2, 1])

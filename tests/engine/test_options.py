@@ -153,23 +153,23 @@ def test_the_eta_on_offer_reaches_the_goal(problem, change):
     before = lab.eta
     lab.configure(**change)
     assert lab.eta == before  # one control changes one thing
-    lab.eta = lab.snapshot.eta_on_offer or before
+    lab.eta = lab.snapshot.suggested_eta or before
     lab.advance(3000)
-    assert lab.outcome == "solved" and lab.snapshot.eta_on_offer is None
+    assert lab.outcome == "solved" and lab.snapshot.suggested_eta is None
 
 
 def test_the_offer_follows_the_user_there_and_back():
     lab = bl.Lab(eta=0.5)
     lab.reduction = "mean"
     lab.reset()
-    assert lab.snapshot.eta_on_offer == 2
+    assert lab.snapshot.suggested_eta == 2
     lab.reduction = "sum"
-    assert lab.snapshot.eta_on_offer is None
+    assert lab.snapshot.suggested_eta is None
     lab.configure(optimizer="adam", eta=0.05)
     lab.optimizer = "momentum"
-    assert lab.snapshot.eta_on_offer == 1
+    assert lab.snapshot.suggested_eta == 1
     lab.open("parity")
-    assert lab.snapshot.eta_on_offer is None
+    assert lab.snapshot.suggested_eta is None
 
 
 @pytest.mark.parametrize("handicap", [{"inputs_off": "x1"}, {"biases": "none"}, {"l1": 0.1}])

@@ -9,7 +9,7 @@ from viewing import inside
 
 import backprop_lab as bl
 from backprop_lab.engine import parallel
-from backprop_lab.experiment.studies import StudyOptions, wilsons_interval
+from backprop_lab.experiment.studies import StudyOptions, wilson_interval
 
 XOR = bl.dataset("xor")
 
@@ -135,7 +135,7 @@ def test_a_map_is_whole_but_coarse_early_on_and_can_be_cancelled():
 
 
 def test_wilsons_interval():
-    assert wilsons_interval(0.81, 100) == pytest.approx((0.7222, 0.8749), abs=1e-4)
+    assert wilson_interval(0.81, 100) == pytest.approx((0.7222, 0.8749), abs=1e-4)
 
 
 @pytest.mark.parametrize("kill", [False, True])
@@ -144,20 +144,20 @@ def test_a_study_gives_the_same_runs_when_a_second_process_shares_it_or_dies(mon
         return bl.Lab("circle", max_epochs=150).study("starts", compare=False).results
 
     monkeypatch.setattr(parallel, "processors", lambda: 1)
-    alone, given, give = study(), [], parallel.Helper.give
+    alone, given, give = study(), [], parallel.WorkerProcess.give
 
     def watched_give(helper, job, stack, *others):
         given.append(len(stack.runs))
         give(helper, *([os._exit, 1] if kill else [job, stack, *others]))
 
-    def start_and_wait(helper, start=parallel.Helper._start):
+    def start_and_wait(helper, start=parallel.WorkerProcess._start):
         start(helper)
         helper.wait(60)
 
     monkeypatch.setattr(parallel, "processors", lambda: 2)
     monkeypatch.setattr(parallel, "SECONDS_BEFORE_WORKER", 0)
-    monkeypatch.setattr(parallel.Helper, "give", watched_give)
-    monkeypatch.setattr(parallel.Helper, "_start", start_and_wait)
+    monkeypatch.setattr(parallel.WorkerProcess, "give", watched_give)
+    monkeypatch.setattr(parallel.WorkerProcess, "_start", start_and_wait)
     shared = study()
     assert given[0] == 50 and shared.finished == 100
     for name in ("outcome", "epochs", "sse", "curves"):

@@ -9,10 +9,10 @@ from backprop_lab.cli.main import main
 from backprop_lab.data.problems.catalogue import PROBLEMS
 from backprop_lab.experiment.diagnosis import trial_runs
 from backprop_lab.experiment.run_comparison import legend
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.course_file import built_in_scenes
 from backprop_lab.ui.shell.message_bar import narrate
 
-FAILING = [name for name, scene in our_scenes().items() if scene.group == "Ways to fail"]
+FAILING = [name for name, scene in built_in_scenes().items() if scene.group == "Ways to fail"]
 AREAS = np.arange(300, 2401, 300.0)
 
 

@@ -15,7 +15,7 @@ from viewing import inside
 
 import backprop_lab as bl
 from backprop_lab.experiment import timeline
-from backprop_lab.experiment.run_comparison import changes_made, legend
+from backprop_lab.experiment.run_comparison import changes_by_epoch, legend
 from backprop_lab.explain.forward_pass import ACTIVATION, NET
 
 
@@ -49,7 +49,7 @@ def test_eta_and_alpha_act_from_the_next_update_and_keep_the_momentum(same):
     step = lab.step
     assert same(step.weights, before.new_weights)
     assert step.dw1 == pytest.approx(0.25 * step.patterns.T @ step.deltas_hid + 0.5 * before.dw1)
-    assert changes_made(lab.snapshot.timeline) == [(10, "η 0.25, α 0.5")]
+    assert changes_by_epoch(lab.snapshot.timeline) == [(10, "η 0.25, α 0.5")]
 
 
 def test_hidden_units_restart_from_the_same_seed_and_leave_a_ghost(same):
@@ -187,7 +187,7 @@ def test_phases_go_forwards_and_back_across_updates():
         lab.forward("phase")
         path.append((lab.epoch, lab.snapshot.focus.phase))
     assert path == [*((0, k) for k in range(12)), (1, 0), (1, 1)]
-    assert not lab.snapshot.is_veiled(ACTIVATION, 0) and lab.snapshot.is_veiled(NET, 1)
+    assert not lab.snapshot.is_hidden(ACTIVATION, 0) and lab.snapshot.is_hidden(NET, 1)
     for place in reversed(path[:-1]):
         lab.back("phase")
         assert (lab.epoch, lab.snapshot.focus.phase) == place
@@ -196,9 +196,9 @@ def test_phases_go_forwards_and_back_across_updates():
 def test_guessing_hides_a_result_for_one_move():
     lab = bl.Lab()
     lab.forward("guess")
-    assert lab.snapshot.is_veiled(NET, 0)
+    assert lab.snapshot.is_hidden(NET, 0)
     lab.forward("guess")
-    assert not lab.snapshot.is_veiled(NET, 0) and lab.snapshot.is_veiled(ACTIVATION, 0)
+    assert not lab.snapshot.is_hidden(NET, 0) and lab.snapshot.is_hidden(ACTIVATION, 0)
 
 
 @pytest.mark.parametrize(

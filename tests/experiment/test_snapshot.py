@@ -63,7 +63,13 @@ def run_answers(run):
         [curve.tobytes() for curve in curves],
         [(state.updates, state.weights[0].tobytes()) for state in states],
         run.step_from(run.end).dw1.tobytes(),
-        (run.number, run.epochs, run.gap, dict(run.changes), dict(run.plan.settings.values)),
+        (
+            run.number,
+            run.epochs,
+            run.checkpoint_gap,
+            dict(run.changes),
+            dict(run.plan.settings.values),
+        ),
     )
 
 
@@ -139,7 +145,7 @@ def test_a_frame_does_not_copy_the_curve():
     lab.advance(1)
     run = lab.snapshot.timeline.copy()
     run.sse.extend(np.ones(1_000_000))
-    inside(lab).take_up(run, run.end)
+    inside(lab).switch_to(run, run.end)
     tracemalloc.start()
     for _ in range(3):
         lab.advance(1)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from runs import LABS, NASTY
+from runs import HOSTILE_NAMES, LABS
 
 import backprop_lab as bl
 
@@ -35,7 +35,10 @@ def test_csv_exports_are_exact_and_names_stay_text():
         list(csv.DictReader(io.StringIO(lab.export(kind)))) for kind in ("curve", "weights")
     )
     assert [float(row["held_out_sse"]) for row in curve] == lab.test_sse.tolist()
-    assert weights[0]["from"] == "'" + NASTY[0] and float(weights[0]["weight"]) == lab.step.w1[0, 0]
+    assert (
+        weights[0]["from"] == "'" + HOSTILE_NAMES[0]
+        and float(weights[0]["weight"]) == lab.step.w1[0, 0]
+    )
 
 
 def test_each_matlab_export_has_a_name_that_matlab_can_run():

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from runs import meddled, sample
+from runs import run_with_changes, sample
 from viewing import said, sent
 
 import backprop_lab as bl
@@ -31,12 +31,12 @@ def test_a_released_link_gives_the_run_that_it_did(query, expected):
 
 
 def test_a_link_made_in_mid_run_opens_the_run_that_happened():
-    lab = meddled()
+    lab = run_with_changes()
     assert np.array_equal(after(4, urlsplit(lab.link()).query).sse, lab.sse[:4])
 
 
 def followed(address):
-    scene, complaints = links.scene_from(links.read_query(urlsplit(address).query), Course())
+    scene, complaints = links.scene_from_query(links.read_query(urlsplit(address).query), Course())
     return scene.plan, complaints
 
 

@@ -16,7 +16,7 @@ from viewing import run_frames, sent
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
-from backprop_lab.data.problems.handwriting import image_of
+from backprop_lab.data.problems.handwriting import strokes_to_image
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -385,8 +385,8 @@ def test_a_digit_is_read_wherever_and_however_large_it_is_drawn():
     lab = bl.Lab("digits")
     lab.advance(30)
     for digit, strokes in STROKES.items():
-        image = image_of(strokes)
-        moved = image_of([3.7 * np.array(stroke) + (40, 11) for stroke in strokes])
+        image = strokes_to_image(strokes)
+        moved = strokes_to_image([3.7 * np.array(stroke) + (40, 11) for stroke in strokes])
         assert lab.network.classify(image) == digit and np.abs(image - moved).mean() < 0.02
         assert image.sum() == pytest.approx(lab.data.patterns.sum(axis=1).mean(), rel=0.1)
 

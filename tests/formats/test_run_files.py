@@ -13,8 +13,8 @@ from runs import (
     LABS,
     SAMPLES,
     from_another_machine,
-    meddled,
     opened,
+    run_with_changes,
     sample,
     saved,
     version_1_of,
@@ -25,7 +25,7 @@ from viewing import run_frames, said, sent
 import backprop_lab as bl
 from backprop_lab.experiment import timeline
 from backprop_lab.formats import run_file
-from backprop_lab.formats.json_file import packed
+from backprop_lab.formats.json_file import pack_floats
 
 
 @pytest.mark.parametrize("name", LABS)
@@ -46,7 +46,7 @@ def test_an_opened_file_goes_on_bit_for_bit_and_rewinds(name, tmp_path, same):
 
 
 def test_a_file_saved_while_looking_back_keeps_the_future(tmp_path):
-    lab = meddled()
+    lab = run_with_changes()
     lab.seek(2)
     lab.save(tmp_path / "run.json")
     again = bl.Lab.load(tmp_path / "run.json")
@@ -77,7 +77,7 @@ def test_opening_a_long_run_replays_next_to_nothing_and_it_rewinds_exactly(monke
 
 def test_a_small_file_cannot_ask_for_a_long_run():
     with pytest.raises(ValueError, match="not as long as its run"):
-        opened(with_checksum(saved(meddled()), updates=2_000_000, position=2_000_000))
+        opened(with_checksum(saved(run_with_changes()), updates=2_000_000, position=2_000_000))
 
 
 def test_a_file_from_a_machine_that_rounds_otherwise_keeps_its_own_curve_and_weights(same):
@@ -137,8 +137,8 @@ def test_the_app_shows_its_progress_through_a_file_of_version_1_and_can_cancel(m
 
 
 def test_version_1s_weights_win_where_another_machine_rounded_otherwise():
-    weights = [np.nextafter(w, 9).tolist() for w in meddled().network.weights]
-    lab = opened(with_checksum(version_1_of(meddled()), weights=weights))
+    weights = [np.nextafter(w, 9).tolist() for w in run_with_changes().network.weights]
+    lab = opened(with_checksum(version_1_of(run_with_changes()), weights=weights))
     lab.advance(3)
     lab = opened(json.dumps(saved(lab)))
     lab.seek(10)
@@ -163,12 +163,12 @@ def test_version_1s_weights_are_not_lost_where_its_run_blows_up_here(same):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_laid_out_anew_by_an_editor_opens(encoding):
-    text = json.dumps(saved(meddled()), indent=4, sort_keys=True)
+    text = json.dumps(saved(run_with_changes()), indent=4, sort_keys=True)
     assert opened(text.replace("\n", "\r\n").encode(encoding)).epoch == 10
 
 
 def damaged_file(**changes):
-    return with_checksum(saved(meddled()), **changes)
+    return with_checksum(saved(run_with_changes()), **changes)
 
 
 @pytest.mark.parametrize(
@@ -185,19 +185,20 @@ def damaged_file(**changes):
         (lambda: damaged_file(settings={"hidden": [10**9]}), "hidden units"),
         (lambda: damaged_file(settings=7), "damaged"),
         (lambda: damaged_file(changes=[{"update": 1}]), "lacks 'edits'"),
-        (lambda: damaged_file(sse=packed(np.full(10, np.nan))), "not an SSE"),
+        (lambda: damaged_file(sse=pack_floats(np.full(10, np.nan))), "not an SSE"),
         (lambda: damaged_file(sse="not base64!"), "damaged"),
         (lambda: damaged_file(checkpoint_gap=2), "checkpoints are not as long"),
-        (lambda: damaged_file(checkpoints=packed(np.full(11 * 20, np.inf))), "not a number"),
+        (lambda: damaged_file(checkpoints=pack_floats(np.full(11 * 20, np.inf))), "not a number"),
         (lambda: damaged_file(position=3), "damaged"),
     ],
 )
 def test_a_bad_file_is_refused_and_the_work_stays(content, cause):
     with pytest.raises(ValueError, match=cause):
         opened(raw := content())
-    lab = meddled()
+    lab = run_with_changes()
     before, view = lab.snapshot, lab.show("error")
-    view.answer("receive", [0, base64.b64encode(raw if isinstance(raw, bytes) else raw.encode())])
+    content = raw if isinstance(raw, bytes) else raw.encode()
+    view.answer("receive", [0, base64.b64encode(content).decode()])
     view.answer("open_file", ["id"])
     assert lab.snapshot is before and said(view)["tone"] == "error"
     view.close()
@@ -217,14 +218,14 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     (path := tmp_path / "run.json").write_text("old")
     monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(ValueError, match="Disk full"):
-        meddled().save(path)
+        run_with_changes().save(path)
     assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]
 
 
 def test_a_read_only_file_is_not_replaced(tmp_path):
     (path := tmp_path / "run.json").write_text("old")
     path.chmod(0o444)
-    for write in (meddled().save, partial(meddled().export, "curve")):
+    for write in (run_with_changes().save, partial(run_with_changes().export, "curve")):
         with pytest.raises(ValueError, match="read-only"):
             write(path)
     assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]

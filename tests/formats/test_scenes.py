@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runs import SAMPLES, meddled, own_data
+from runs import SAMPLES, own_data, run_with_changes
 from viewing import run_frames, sent
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
 from backprop_lab.formats import course_file
-from backprop_lab.formats.course_file import HOSTED, our_scenes
+from backprop_lab.formats.course_file import HOSTED_COURSE_VARIABLE, built_in_scenes
 
 
 def link_of(view, *request):
@@ -37,7 +37,7 @@ def own_example():
     return lab
 
 
-@pytest.mark.parametrize("make", [meddled, own_example])
+@pytest.mark.parametrize("make", [run_with_changes, own_example])
 def test_a_scene_keeps_what_is_on_screen_in_its_file_and_its_link(make, same):
     lab = make()
     view = lab.show(by="batch")
@@ -107,19 +107,19 @@ def test_a_host_offers_each_worksheet_only_for_its_purpose(tmp_path, monkeypatch
     ]
     course = {"format": course_file.FORMAT, "version": 2, "worksheets": sheets}
     (tmp_path / "course.json").write_text(json.dumps(course))
-    monkeypatch.setenv(HOSTED, str(tmp_path / "course.json"))
+    monkeypatch.setenv(HOSTED_COURSE_VARIABLE, str(tmp_path / "course.json"))
     offered = dict(sent(bl.app(""), "scenes")["sheets"])
     assert offered == {"practice": ("practice",), "homework": ("practice", "hand-in")}
     assert bl.app("worksheet=hand-in&sheet=homework").sheet.plan is not None
     assert bl.app("worksheet=practice&sheet=exam").sheet.plan is None
 
 
-@pytest.mark.parametrize("name", our_scenes())
+@pytest.mark.parametrize("name", built_in_scenes())
 def test_a_link_made_from_one_of_our_scenes_keeps_its_prompt(name):
     page = bl.app(f"scene={name}&panels=network")  # charts are slow to build, and add nothing here
     page.answer("type_setting", ["eta", "0.123"])
     again = bl.app(link_of(page, "make_link"))
-    assert prompt_line(again)[1] == our_scenes()[name].prompt
+    assert prompt_line(again)[1] == built_in_scenes()[name].prompt
     assert not again.viewer.snapshot.settings.differences(page.viewer.snapshot.settings)
 
 
@@ -163,7 +163,7 @@ def test_a_clicker_plays_each_scene_out_and_turns_to_the_next():
 
 def test_a_hosts_scenes_come_first_and_have_addresses(tmp_path, monkeypatch):
     (tmp_path / "course.json").write_text(three_scenes()[1])
-    monkeypatch.setenv(HOSTED, str(tmp_path / "course.json"))
+    monkeypatch.setenv(HOSTED_COURSE_VARIABLE, str(tmp_path / "course.json"))
     page = bl.app("scene=watch-it-learn&lecture=yes")
     names = [card["name"] for card in sent(page, "scenes")["scenes"]]
     assert names[:4] == ["by-hand-2", "watch-it-learn", "luck-2", "by-hand"]
@@ -202,7 +202,7 @@ def test_a_faulty_file_names_the_scene_and_the_cause(scene, cause):
 def test_our_own_scenes_are_a_course_like_any_other():
     path = Path(course_file.__file__).with_name("scenes.json")
     again = course_file.from_text(course_file.to_text(course_file.read_course(path)))
-    for scene, ours in zip(again.scenes, our_scenes().values(), strict=True):
+    for scene, ours in zip(again.scenes, built_in_scenes().values(), strict=True):
         assert scene.prompt == ours.prompt and not scene.plan.settings.differences(
             ours.plan.settings
         )

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from runs import meddled
+from runs import run_with_changes
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
-from backprop_lab.formats.lesson_file import NOTEBOOKS, solutions_to
+from backprop_lab.formats.lesson_file import NOTEBOOKS, read_solutions
 from backprop_lab.site import downloads, pins
-from backprop_lab.site.build import replacing
+from backprop_lab.site.build import replacing_site
 
 TESTS = Path(__file__).parents[1]
 
@@ -28,7 +28,7 @@ def contents(folder):
 
 
 def build(folder, *names):
-    with replacing(folder) as site:
+    with replacing_site(folder) as site:
         for name in names:
             (site / name).write_text("+".join(names))
 
@@ -65,7 +65,7 @@ def test_a_failure_leaves_the_old_site_whole(tmp_path, monkeypatch, failing_move
         return rename(source, target)
 
     monkeypatch.setattr(Path, "rename", unreliable)
-    with pytest.raises((OSError, KeyboardInterrupt)), replacing(tmp_path) as site:
+    with pytest.raises((OSError, KeyboardInterrupt)), replacing_site(tmp_path) as site:
         for name in ("index.html", "build-2"):
             (site / name).write_text("new")
         if failing_move is None:
@@ -107,7 +107,7 @@ def test_the_site_has_the_licences_and_no_solution_or_path_of_this_machine(site_
     assert "CC BY 4.0" in texts["Digits"] and "<copyright holders>" not in licences
     assert (site_folder / "lessons/build/third-party-licenses.json").exists()
 
-    solutions = solutions_to(NOTEBOOKS / "03-write-it-yourself.ipynb").values()
+    solutions = read_solutions(NOTEBOOKS / "03-write-it-yourself.ipynb").values()
     line = max("\n".join(solutions).splitlines(), key=len).strip()
     folders = [TESTS.parent, Path.home() / ".cache", site_folder]
     private = [line, *(f"{folder}/" for folder in folders)]
@@ -155,20 +155,20 @@ import json
 from itertools import islice
 import backprop_lab as bl
 from backprop_lab.experiment.course import Sheet
-from backprop_lab.formats.links import sheets_given
-from backprop_lab.teaching.worksheets.paper_text import givens
+from backprop_lab.formats.links import sheets_from_argument
+from backprop_lab.teaching.worksheets.paper_text import given_tables
 from backprop_lab.teaching.worksheets.paper import Paper
 
 lab = bl.Lab("digits", seed=2**31 + 5)
 paper = Paper("Zoë 00123456", Sheet("week 2"))
-(sheet,) = sheets_given("worksheet=practice&hidden=2,2")
+(sheet,) = sheets_from_argument("worksheet=practice&hidden=2,2")
 steps = bl.steps(lab.network, lab.data, batch_size=7, seed=2**31 + 5)
 exact = {
     "start": lab.network.weights[1].tolist(),
     "shuffles": [step.batch.rows.tolist() for step in islice(steps, 400)],
     "split": bl.dataset("iris", seed=3).test.patterns.tolist(),
-    "worksheet": [givens(paper), paper.solution()],
-    "own worksheet": [givens(Paper(n, sheet)) for n in range(20)],
+    "worksheet": [given_tables(paper), paper.solution()],
+    "own worksheet": [given_tables(Paper(n, sheet)) for n in range(20)],
     "study": bl.Lab("iris", max_epochs=40).study("starts", compare=False).results.epochs.tolist(),
 }
 points = bl.dataset("moons", seed=4).patterns.tolist()
@@ -177,7 +177,7 @@ points = bl.dataset("moons", seed=4).patterns.tolist()
 
 @pytest.mark.slow
 def test_a_seed_means_the_same_there_and_files_open_both_ways(site_folder, tmp_path):
-    ours = meddled("circle")
+    ours = run_with_changes("circle")
     ours.save(tmp_path / "native.json")
     there = """
 lab = bl.Lab.load("native.json")

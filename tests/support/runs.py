@@ -12,10 +12,10 @@ from backprop_lab.formats.json_file import checksum
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 # These names would run as code in a spreadsheet or a script that did not escape them.
-NASTY = ['=cmd|"x"', "a\nraise SystemExit(9)\nexit(9) %} \"\"\" '''"]
+HOSTILE_NAMES = ['=cmd|"x"', "a\nraise SystemExit(9)\nexit(9) %} \"\"\" '''"]
 
 
-def meddled(dataset="xor", **settings):
+def run_with_changes(dataset="xor", **settings):
     """Return a short run in which η, α and one weight were changed on the way."""
     lab = bl.Lab(dataset, goal=None, **settings)
     lab.advance(4)
@@ -41,7 +41,10 @@ def fading_rule():
 def own_data():
     rng = np.random.default_rng(0)
     return bl.Dataset(
-        rng.normal(50, 9, (30, 2)), rng.normal(size=30), name=NASTY[1], input_names=NASTY
+        rng.normal(50, 9, (30, 2)),
+        rng.normal(size=30),
+        name=HOSTILE_NAMES[1],
+        input_names=HOSTILE_NAMES,
     )
 
 
@@ -90,20 +93,22 @@ def trained_on(lab):
 
 LABS = {
     "another machine's": lambda: trained_on(from_another_machine()),
-    "xor": meddled,
-    "circle": lambda: meddled(
+    "xor": run_with_changes,
+    "circle": lambda: run_with_changes(
         "circle", extras="sines", hidden=(3, 2), weight_decay=0.01, noise=0.2
     ),
-    "iris": lambda: meddled("iris", activation="relu"),
-    "softmax": lambda: meddled("three-classes", loss="sse", hidden=0),
-    "adam": lambda: meddled(
+    "iris": lambda: run_with_changes("iris", activation="relu"),
+    "softmax": lambda: run_with_changes("three-classes", loss="sse", hidden=0),
+    "adam": lambda: run_with_changes(
         "iris", optimizer="adam", reduction="mean", shuffle=False, l1=0.01, biases="fixed"
     ),
-    "rmsprop": lambda: meddled(
+    "rmsprop": lambda: run_with_changes(
         "three-classes", optimizer="rmsprop", loss="sse", half=False, activation="leaky_relu"
     ),
-    "bipolar": lambda: meddled(
+    "bipolar": lambda: run_with_changes(
         activation="bipolar", half=False, biases="none", weight_range="he", inputs_off="x2"
     ),
-    "own": lambda: meddled(own_data(), scale=True, scale_targets=True, held_out=0.2, batch_size=7),
+    "own": lambda: run_with_changes(
+        own_data(), scale=True, scale_targets=True, held_out=0.2, batch_size=7
+    ),
 }

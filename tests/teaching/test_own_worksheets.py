@@ -19,13 +19,13 @@ from longhand import sigmoid, worked
 
 import backprop_lab as bl
 from backprop_lab.cli.main import main
-from backprop_lab.experiment.course import ASKABLE, Course, Sheet, sheet_of
+from backprop_lab.experiment.course import ASKABLE_QUANTITIES, Course, Sheet, sheet_for_update
 from backprop_lab.formats import course_file, links
 from backprop_lab.teaching.worksheets.marking import mark
 from backprop_lab.teaching.worksheets.paper import Paper
 from backprop_lab.teaching.worksheets.paper_text import parts, rules
 from backprop_lab.teaching.worksheets.printing import variant
-from backprop_lab.teaching.worksheets.submissions import heading
+from backprop_lab.teaching.worksheets.submissions import submission_header
 
 CLASSES = bl.Dataset([[0.5, -1.5]], [[0, 1, 0]])
 TWO = bl.Dataset([[0.5, -1.5], [2, 1]], [[1], [0]])
@@ -44,9 +44,9 @@ NETWORKS = {
 }
 
 
-def make_sheet(source="han-kamber", settings=None, name="week1", ask=ASKABLE, **choices):
+def make_sheet(source="han-kamber", settings=None, name="week1", ask=ASKABLE_QUANTITIES, **choices):
     choices = {"formulas": True, "personal": True, "whole_batch": True} | choices
-    return sheet_of(bl.Lab(source, **settings or {}).snapshot, name, ask, **choices)
+    return sheet_for_update(bl.Lab(source, **settings or {}).snapshot, name, ask, **choices)
 
 
 @cache
@@ -59,7 +59,7 @@ def lost_marks(paper, answers):
 
 
 @pytest.mark.parametrize("network", NETWORKS)
-@pytest.mark.parametrize("ask", [ASKABLE, ("new",), ("activation", "change")])
+@pytest.mark.parametrize("ask", [ASKABLE_QUANTITIES, ("new",), ("activation", "change")])
 def test_right_work_gets_full_marks(network, ask):
     for student in range(15):
         paper = Paper(student, sheet_for(network, ask=ask, personal=student > 0))
@@ -125,7 +125,9 @@ def test_filling_every_box_alike_earns_little(network, text, most):
 
 def one_unit(output, target, bias=-0.2):
     settings = {"weights": [[[0.4], [0.5], [bias]]], "output": output, "eta": 0.5}
-    sheet = make_sheet(bl.Dataset([[1, 1]], [target]), settings, ask=ASKABLE[:-1], personal=False)
+    sheet = make_sheet(
+        bl.Dataset([[1, 1]], [target]), settings, ask=ASKABLE_QUANTITIES[:-1], personal=False
+    )
     return Paper("Ada", sheet)
 
 
@@ -244,7 +246,7 @@ def test_an_address_with_settings_is_about_that_network():
 def handed_in(student, sheet, **mistakes):
     paper = Paper(student, sheet)
     answers = worked(paper, **mistakes) if sheet.plan else {}
-    return json.dumps(heading(paper) | {"answers": answers, "saved": "2027"})
+    return json.dumps(submission_header(paper) | {"answers": answers, "saved": "2027"})
 
 
 def zipped(files):

@@ -10,7 +10,7 @@ import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import PROBLEMS
 from backprop_lab.engine.formatting import number
 from backprop_lab.engine.network import WeightPosition
-from backprop_lab.experiment.course import MatrixLayout, PictureOptions
+from backprop_lab.experiment.course import PictureOptions
 from backprop_lab.experiment.studies import StudyOptions
 from backprop_lab.explain.explanation import Cell
 from backprop_lab.ui.inside.error_surface import ErrorSurfaceChart
@@ -18,6 +18,7 @@ from backprop_lab.ui.inside.hidden_units import hidden_space, images, units
 from backprop_lab.ui.inside.over_time import GradientsChart, TracesChart
 from backprop_lab.ui.many_runs import study_charts
 from backprop_lab.ui.shared.chart import round_ticks
+from backprop_lab.ui.shared.view_state import MatrixLayout
 from backprop_lab.ui.shell.message_bar import MessageBar, narrate
 from backprop_lab.ui.try_it.score_panels import confusion, outputs
 from backprop_lab.ui.watch import training_controls

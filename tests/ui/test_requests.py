@@ -10,12 +10,12 @@ from viewing import run_frames, sent
 
 import backprop_lab as bl
 from backprop_lab import ui
-from backprop_lab.experiment.course import DRAWN_DATA, Page, Tab
+from backprop_lab.experiment.course import DRAWN_DATA, Page
 from backprop_lab.experiment.measurements import Trace
 from backprop_lab.explain.explanation import Cell
 from backprop_lab.ui.shared.caption import DATA_LABELS
 from backprop_lab.ui.shared.commands import converted
-from backprop_lab.ui.shared.layout import PAGE_LABELS, TAB_LABELS
+from backprop_lab.ui.shared.layout import PAGE_LABELS, TAB_LABELS, Tab
 from backprop_lab.ui.shell import menus, workbench
 from backprop_lab.ui.teach import worksheet_widget
 from backprop_lab.ui.watch.training_controls import OUTCOME_LABELS, STEP_LABELS

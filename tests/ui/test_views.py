@@ -19,12 +19,12 @@ from viewing import descendants, inside, run_frames, said, sent, widget_of
 
 import backprop_lab as bl
 from backprop_lab.data.problems.catalogue import PROBLEMS
-from backprop_lab.experiment.course import PAGES
 from backprop_lab.experiment.studies import JobState
-from backprop_lab.formats.course_file import our_scenes
+from backprop_lab.formats.course_file import built_in_scenes
 from backprop_lab.ui.many_runs.study_charts import time_left
-from backprop_lab.ui.shared.bqplot_figure import to_png
+from backprop_lab.ui.shared.layout import PAGES
 from backprop_lab.ui.shared.web_widget import WebWidget
+from backprop_lab.ui.shell.bqplot_figure import to_png
 from backprop_lab.ui.shell.panels import PANELS
 
 
@@ -46,7 +46,7 @@ def shape_of(keywords):
 
 
 RUNS = {name: {"dataset": name} for name in PROBLEMS}
-RUNS |= {name: bl.scene(name) for name in our_scenes()}
+RUNS |= {name: bl.scene(name) for name in built_in_scenes()}
 # One run of each shape is enough. The cases after those are about extreme numbers.
 CASES = {name: RUNS[name] for name in {shape_of(RUNS[name]): name for name in RUNS}.values()}
 CASES |= {name: RUNS[name] for name in ("saturated", "dead-units", "diverged")}
@@ -337,7 +337,7 @@ def test_a_chosen_number_hides_neither_a_diagnosis_nor_a_prompt():
     for how in ("select", "follow"):
         view.answer(how, [["weight", 0, 0, 0]])
         prompt, diagnosis = sent(view, "strip")["lines"][:2]
-        assert prompt["text"] == our_scenes()["symmetry"].prompt
+        assert prompt["text"] == built_in_scenes()["symmetry"].prompt
         assert diagnosis["text"] == lab.diagnosis.message
         assert sent(view, "explanation")["found"]["title"] == "Weight x1 → h1"
 

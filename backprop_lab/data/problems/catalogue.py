@@ -10,7 +10,7 @@ from ...engine import validation
 from ...engine.dataset import Dataset
 from ...engine.keywords import LabKeywords
 from . import problem_data
-from .problem_data import BY_HAND, RandomPoints, encoder, truth_table
+from .problem_data import BOOK_SETTINGS, RandomPoints, encoder, truth_table
 
 
 @dataclass(frozen=True)
@@ -95,30 +95,30 @@ PROBLEMS = {
     "han-kamber": Problem(
         BOOKS, "Han and Kamber's example", "From Data Mining: one pattern through a 3-2-1 network.",
         partial(Dataset, [[1, 0, 1]], [[1]]),
-        {**BY_HAND, "eta": 0.9,
+        {**BOOK_SETTINGS, "eta": 0.9,
          "weights": [[[0.2, -0.3], [0.4, 0.1], [-0.5, 0.2], [-0.4, 0.2]],
                      [[-0.3], [-0.2], [0.1]]]}),
     "negnevitsky": Problem(
         BOOKS, "After Negnevitsky", "XOR, pattern by pattern. His thresholds are minus the biases.",
         partial(Dataset, [[1, 1], [0, 1], [1, 0], [0, 0]], [0, 1, 1, 0]),
-        {**BY_HAND, "eta": 0.1, "batch_size": 1, "shuffle": False, "max_epochs": 20_000,
+        {**BOOK_SETTINGS, "eta": 0.1, "batch_size": 1, "shuffle": False, "max_epochs": 20_000,
          "speed": "max",
          "weights": [[[0.5, 0.9], [0.4, 1.0], [-0.8, 0.1]], [[-1.2], [1.1], [-0.3]]]}),
     "hagan": Problem(
         BOOKS, "After Hagan", "A linear output, a square with no half, and deltas that point up.",
         partial(Dataset, [[1]], [[1 + math.sin(math.pi / 4)]]),
-        {**BY_HAND, "eta": 0.1, "output": "linear", "half": False, "notation": "nielsen",
+        {**BOOK_SETTINGS, "eta": 0.1, "output": "linear", "half": False, "notation": "nielsen",
          "weights": [[[-0.27, -0.41], [-0.48, -0.13]], [[0.09], [-0.17], [0.48]]]}),
     "bipolar": Problem(
         BOOKS, "After Fausett", "Bipolar sigmoids, which run from −1 to 1.",
         partial(Dataset, [[-1, 1]], [[1]]),
-        {**BY_HAND, "eta": 0.25, "activation": "bipolar", "output": "bipolar",
+        {**BOOK_SETTINGS, "eta": 0.25, "activation": "bipolar", "output": "bipolar",
          "weights": [[[0.6, -0.3], [-0.1, 0.4], [0.3, 0.5]], [[0.4], [0.1], [-0.2]]]}),
     "flower": Problem(
         BOOKS, "Ng's flower", "The planar data of Andrew Ng's course, with its start and its cost.",
         problem_data.flower,
-        {**BY_HAND, "eta": 1.2, "activation": "tanh", "loss": "cross_entropy", "reduction": "mean",
-         "notation": "nielsen", "decimals": 6, "goal": 29.0, "speed": 1000,
+        {**BOOK_SETTINGS, "eta": 1.2, "activation": "tanh", "loss": "cross_entropy",
+         "reduction": "mean", "notation": "nielsen", "decimals": 6, "goal": 29.0, "speed": 1000,
          "weights": problem_data.flower_initial_weights()}),
     "blobs": Problem(
         PLANE, "Blobs", "Two clouds of points, which a line can part.",
@@ -207,7 +207,7 @@ def dataset(
     settings = copy.deepcopy(PROBLEMS[name].settings)
     default_noise, default_share = settings.pop("noise", 0.0), settings.pop("held_out", 0.0)
     noise = validation.number(default_noise if noise is None else noise, "noise", below=100)
-    data = whole_dataset(name, noise, validation.whole(seed, "seed"))
+    data = whole_dataset(name, noise, validation.whole_number(seed, "seed"))
     data = data.split(default_share if held_out is None else held_out, seed=seed)
     data = data.with_extras(*([extras] if isinstance(extras, str) else extras))
     if settings.pop("scale", False):

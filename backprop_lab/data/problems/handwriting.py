@@ -19,7 +19,7 @@ INK = 0.305  # About this share of the dots is black in every digit.
 MAX_POINTS = 5000
 
 
-def image_of(strokes: Sequence[ArrayLike]) -> Matrix:
+def strokes_to_image(strokes: Sequence[ArrayLike]) -> Matrix:
     """Return one row of 64 pixels. A stroke is a list of (x, y) at any scale, with y downwards."""
     lines = [validation.matrix(stroke, "strokes") for stroke in strokes]
     if not lines or any(line.shape[1] != 2 for line in lines) or sum(map(len, lines)) > MAX_POINTS:

@@ -15,7 +15,7 @@ from ...engine.matrices import Matrix
 
 HERE = Path(__file__).parent
 # A book's worked example has no momentum, reports its loss, and gives several decimal places.
-BY_HAND: LabKeywords = {"alpha": 0.0, "measure": "loss", "decimals": 4}
+BOOK_SETTINGS: LabKeywords = {"alpha": 0.0, "measure": "loss", "decimals": 4}
 N = 500  # Each problem of random points has this many, within about 2 of the origin.
 LABELS = np.arange(N) % 2  # The two classes are the same size.
 Points = tuple[Matrix, NDArray[np.float64 | np.integer | np.bool_]]  # inputs and targets

@@ -122,7 +122,7 @@ def as_keyword(option: str, answer: object) -> str:
     return f"{option}={answer!r}"
 
 
-class Doubt(ValueError):
+class AmbiguousTable(ValueError):
     """The table cannot be read until the question is answered."""
 
     def __init__(self, question: OpenQuestion) -> None:

@@ -19,7 +19,7 @@ from .cells import MAX_CELLS, MAX_COLUMNS
 from .column_roles import CATEGORIES, LEFT_OUT, MAX_CATEGORIES, NUMBER, ROLES, OpenQuestion, Role
 from .table import ColumnSelector, Table
 
-GAPS = ("auto", "drop", "fill")
+GAP_STRATEGIES = ("auto", "drop", "fill")
 CHOSEN = "you chose it"
 MAX_QUOTED_CELLS = 5  # A note quotes at most this many of a column's bad cells.
 MIN_KEPT_SHARE = 0.75  # Gaps are filled if dropping their rows would keep less than this.
@@ -40,7 +40,7 @@ def read_table(
     sheet: str | None = None,
     missing: Codes = (),
     not_missing: Codes = (),
-    gaps: str = GAPS[0],
+    gaps: str = GAP_STRATEGIES[0],
     format_option: column_roles.OptionFormat = column_roles.as_keyword,
 ) -> Dataset:
     """Read a CSV, TSV, whitespace-separated, ARFF or Excel file into an unscaled Dataset.
@@ -68,9 +68,9 @@ def read_table(
     for column, role in (roles or {}).items():
         chosen |= dict.fromkeys(table.find(column), validation.choice(role, "role", ROLES))
     wanted = None if inputs is None else table.find(inputs)
-    gaps = validation.choice(gaps, "way with gaps", GAPS)
+    gaps = validation.choice(gaps, "way with gaps", GAP_STRATEGIES)
     missing, not_missing = _as_texts(missing), _as_texts(not_missing)
-    coding = Coding(table, targets, wanted, chosen, missing, not_missing, gaps)
+    coding = ColumnChoices(table, targets, wanted, chosen, missing, not_missing, gaps)
     data = coding.dataset()
     for question in filter(coding.is_open, coding.questions()):
         data.notes += (question.with_instructions(format_option),)
@@ -82,7 +82,7 @@ def _as_texts(codes: Codes) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Coding:
+class ColumnChoices:
     """A table and the user's choices, from which `dataset` is made. `k` is a column's position."""
 
     table: Table
@@ -91,7 +91,7 @@ class Coding:
     chosen: Mapping[int, str] = field(default_factory=dict)  # These are the user's own roles.
     missing: Sequence[str] = ()
     not_missing: Sequence[str] = ()
-    gaps: str = GAPS[0]
+    gaps: str = GAP_STRATEGIES[0]
 
     @cached_property
     def columns(self) -> list[Column]:

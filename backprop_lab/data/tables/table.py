@@ -20,7 +20,7 @@ from ...engine.inputs.columns import (
     is_word,
 )
 from .cells import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Cells, NumberedRows, read_cells
-from .column_roles import Doubt, OpenQuestion
+from .column_roles import AmbiguousTable, OpenQuestion
 
 ROW_NAME_HEADINGS = ("", "unnamed: 0", "rownames", "row.names")  # pandas and R write these.
 SUMMARY_WORD = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
@@ -146,7 +146,7 @@ def _detect_decimal(body: NumberedRows, delimiter: str) -> str:
     if "," in ambiguous and delimiter == ";":
         return ","
     text = f"“{ambiguous}” could be a fraction or a number of thousands. Which is the decimal mark?"
-    raise Doubt(OpenQuestion(text, "decimal", (".", ",")))
+    raise AmbiguousTable(OpenQuestion(text, "decimal", (".", ",")))
 
 
 def _find_table(
@@ -301,7 +301,7 @@ def _is_header(line: int, head: list[str], body: NumberedRows) -> bool:
     if words and numbers:
         k, word = words[0]
         text = f"Row {line}, column {k} has “{word[:40]}” among numbers. Is that row the header?"
-        raise Doubt(OpenQuestion(text, "header", (True, False)))
+        raise AmbiguousTable(OpenQuestion(text, "header", (True, False)))
     if words or numbers:
         return bool(words)
     # In a table of words alone, a row is the header if none of its words occurs again below.

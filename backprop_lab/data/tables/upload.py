@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from ...engine import validation
 from ...engine.dataset import Dataset
-from .column_roles import CATEGORIES, NUMBER, ROLES, Doubt
-from .read_table import Coding
+from .column_roles import CATEGORIES, NUMBER, ROLES, AmbiguousTable
+from .read_table import ColumnChoices
 from .table import Table
 
-MOST_BYTES = 5_500_000
+MAX_UPLOAD_BYTES = 5_500_000
 TARGET = "target"
 MENUS = {"header": "the Header menu", "decimal": "the Decimal mark menu"}
 
 
-class File(NamedTuple):
+class UploadedFile(NamedTuple):
     name: str
     content: bytes
 
@@ -23,12 +23,12 @@ class File(NamedTuple):
 class Upload:
     """Each method returns a new Upload. An error is stored in `fault` for the dialog to show."""
 
-    files: tuple[File, ...] = ()
+    files: tuple[UploadedFile, ...] = ()
     header: bool | None = None
     decimal: str | None = None
     sheet: str | None = None
-    coding: Coding | None = None
-    last_coding: Coding | None = None  # It keeps the choices while the file cannot be read.
+    coding: ColumnChoices | None = None
+    last_coding: ColumnChoices | None = None  # It keeps the choices while the file cannot be read.
     data: Dataset | None = None
     fault: str = ""
 
@@ -45,16 +45,16 @@ class Upload:
             first_target = len(table.columns)
             if others:
                 table = table.with_targets(others[0])
-        except Doubt as doubt:
+        except AmbiguousTable as doubt:
             question = doubt.question.with_instructions(lambda option, _: MENUS[option])
             return replace(unread, fault=question)
         except ValueError as error:
             return replace(unread, fault=str(error))
         if earlier and has_same_columns(earlier.table, table):
             return self.coded(carry_choices_to(table, earlier))
-        return self.coded(Coding(table, list(range(first_target, len(table.columns)))))
+        return self.coded(ColumnChoices(table, list(range(first_target, len(table.columns)))))
 
-    def coded(self, coding: Coding) -> Upload:
+    def coded(self, coding: ColumnChoices) -> Upload:
         try:
             data = coding.dataset() if coding.targets else None
         except ValueError as error:
@@ -68,7 +68,7 @@ def has_same_columns(one: Table, other: Table) -> bool:
     return one.sheets[:1] == other.sheets[:1] or names[0] == names[1]
 
 
-def carry_choices_to(table: Table, coding: Coding) -> Coding:
+def carry_choices_to(table: Table, coding: ColumnChoices) -> ColumnChoices:
     """Apply the choices to a table that was read again, and may have gained or lost row names."""
     new_position = {
         k: table.places.index(place)
@@ -80,9 +80,9 @@ def carry_choices_to(table: Table, coding: Coding) -> Coding:
     return replace(coding, table=table, targets=targets, chosen=chosen)
 
 
-def with_use(coding: Coding, column: int, use: str) -> Coding:
+def with_use(coding: ColumnChoices, column: int, use: str) -> ColumnChoices:
     """Make a column a target, or give it one of the roles."""
-    validation.whole(column, "column", 0, len(coding.columns) - 1)
+    validation.whole_number(column, "column", 0, len(coding.columns) - 1)
     targets = [k for k in coding.targets if k != column]
     chosen = {k: role for k, role in coding.chosen.items() if k != column}
     if use == TARGET:
@@ -91,7 +91,7 @@ def with_use(coding: Coding, column: int, use: str) -> Coding:
     return replace(coding, targets=targets, chosen=chosen)
 
 
-def with_answer(coding: Coding, option: str, codes: list[str], yes: bool) -> Coding:
+def with_answer(coding: ColumnChoices, option: str, codes: list[str], yes: bool) -> ColumnChoices:
     """Record the user's answer to an `OpenQuestion`."""
     if option == "classes":
         role = CATEGORIES if yes else NUMBER

@@ -42,7 +42,7 @@ UNAMBIGUOUS_FORMATS = (
     *("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%Y-%b", "%b-%y", "%b"),
 )
 DAY_OR_MONTH_FIRST = (("%d-%m-%Y", "%m-%d-%Y"), ("%d-%m-%y", "%m-%d-%y"))
-FORMATS = (*UNAMBIGUOUS_FORMATS, *chain(*DAY_OR_MONTH_FIRST))
+DATE_FORMATS = (*UNAMBIGUOUS_FORMATS, *chain(*DAY_OR_MONTH_FIRST))
 DAY = timedelta(days=1)
 
 

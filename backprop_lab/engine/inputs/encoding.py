@@ -106,7 +106,7 @@ class Encoding(NamedTuple):
     def places(self, column_names: Sequence[str]) -> list[int]:
         """Find each input among the columns of new rows: by name if possible, or else by order."""
         inputs, names = [field.name for field in self.inputs], unique_names(column_names)
-        positions = [place_of(name, names) for name in inputs]
+        positions = [position_of_name(name, names) for name in inputs]
         has_header = not all(map(DEFAULT_COLUMN_NAME.fullmatch, names))
         if has_header and -1 not in positions:
             return positions
@@ -146,7 +146,7 @@ class Record(Protocol):
     def items(self) -> Sequence[tuple[object, object]]: ...
 
 
-def patterns_from(rows: object, encoding: Encoding) -> Matrix:
+def encode_rows(rows: object, encoding: Encoding) -> Matrix:
     """Encode new rows as examples. Unnamed numbers of the right width count as already encoded."""
     unit_names = list(unit_names_of(encoding.inputs))
     named = _named_columns(rows)
@@ -158,10 +158,12 @@ def patterns_from(rows: object, encoding: Encoding) -> Matrix:
     names = [name for name, _ in named]
     if names == unit_names and len(names) > len(encoding.inputs):  # The rows are already one-hot.
         return validation.matrix(rows, "patterns")
-    return matrix_from([named[k][1] for k in encoding.places(names)], encoding.inputs, encoding)
+    return encode_values([named[k][1] for k in encoding.places(names)], encoding.inputs, encoding)
 
 
-def matrix_from(values: Sequence[ArrayLike], fields: Sequence[Field], encoding: Encoding) -> Matrix:
+def encode_values(
+    values: Sequence[ArrayLike], fields: Sequence[Field], encoding: Encoding
+) -> Matrix:
     """Encode one column of values for each field, and refuse any gap that the field cannot fill."""
     columns = [_to_column(cells, field, encoding) for cells, field in zip(values, fields)]
     lengths = sorted({len(column.numbers) for column in columns})
@@ -169,7 +171,7 @@ def matrix_from(values: Sequence[ArrayLike], fields: Sequence[Field], encoding: 
         raise ValueError(f"The columns differ in length: from {lengths[0]} to {lengths[-1]}.")
     lines = range(lengths[0]) if lengths[0] > 1 else None
     matrix = encode_columns(fields, columns, lines)
-    for field, block in zip(fields, blocks(fields, matrix)):
+    for field, block in zip(fields, split_by_field(fields, matrix)):
         gaps = np.flatnonzero(np.isnan(block[:, 0]))
         if len(gaps):
             raise ValueError(f"“{field.name}” has no value{_in_row(int(gaps[0]), lines)}.")
@@ -186,10 +188,10 @@ def encode_columns(
     return np.hstack(parts)
 
 
-def decoded(fields: Sequence[Field], matrix: Matrix) -> list[ColumnValues]:
+def decode_columns(fields: Sequence[Field], matrix: Matrix) -> list[ColumnValues]:
     """Undo the encoding, and return one column of values for each field."""
     columns: list[ColumnValues] = []
-    for field, block in zip(fields, blocks(fields, matrix)):
+    for field, block in zip(fields, split_by_field(fields, matrix)):
         if field.categories:
             columns.append([field.categories[k] for k in block.argmax(axis=1).tolist()])
         elif field.dates:
@@ -199,11 +201,11 @@ def decoded(fields: Sequence[Field], matrix: Matrix) -> list[ColumnValues]:
     return columns
 
 
-def converted(
+def decode_for_fields(
     fields: Sequence[Field], matrix: Matrix, positions: Sequence[int], wanted: Sequence[Field]
 ) -> list[ColumnValues]:
     """Decode the columns at these positions, in the units of measurement of the wanted fields."""
-    columns, chosen = decoded(fields, matrix), []
+    columns, chosen = decode_columns(fields, matrix), []
     for k, field in zip(positions, wanted):
         values = columns[k]
         if not isinstance(values, list):
@@ -212,14 +214,14 @@ def converted(
     return chosen
 
 
-def blocks(fields: Sequence[Field], matrix: Matrix) -> list[Matrix]:
+def split_by_field(fields: Sequence[Field], matrix: Matrix) -> list[Matrix]:
     """Split an encoded matrix into the columns that belong to each field."""
     ends = np.cumsum([len(field.categories) or 1 for field in fields])
     return np.split(matrix, ends[:-1], axis=1)
 
 
 @lru_cache(maxsize=32)
-def plain_encoding(inputs: tuple[str, ...], targets: tuple[str, ...], classes: bool) -> Encoding:
+def numeric_encoding(inputs: tuple[str, ...], targets: tuple[str, ...], classes: bool) -> Encoding:
     """Make the encoding for data that were given as numbers, and not read from a table."""
     names = tuple(unique_names(inputs))
     outputs = (Field("class", targets),) if classes else tuple(map(Field, targets))
@@ -234,7 +236,7 @@ def unit_names_of(fields: Sequence[Field]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def place_of(name: str, names: Sequence[str]) -> int:
+def position_of_name(name: str, names: Sequence[str]) -> int:
     """Return a name's position, or -1. Without an exact match, case and spacing are ignored."""
     if name in names:
         return names.index(name)

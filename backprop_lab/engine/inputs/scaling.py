@@ -9,7 +9,7 @@ import numpy as np
 from ..matrices import Matrix, read_only
 
 
-class Extra(NamedTuple):
+class ExtraInputs(NamedTuple):
     """Extra inputs that are computed from the two coordinates of a point in the plane."""
 
     names: tuple[str, ...]
@@ -18,9 +18,9 @@ class Extra(NamedTuple):
 
 
 EXTRAS = {
-    "squares": Extra(("x1²", "x2²"), lambda x: x**2, "x**2"),
-    "product": Extra(("x1·x2",), lambda x: x[:, :1] * x[:, 1:], "x[:, :1] * x[:, 1:]"),
-    "sines": Extra(("sin 3x1", "sin 3x2"), lambda x: np.sin(3 * x), "np.sin(3 * x)"),
+    "squares": ExtraInputs(("x1²", "x2²"), lambda x: x**2, "x**2"),
+    "product": ExtraInputs(("x1·x2",), lambda x: x[:, :1] * x[:, 1:], "x[:, :1] * x[:, 1:]"),
+    "sines": ExtraInputs(("sin 3x1", "sin 3x2"), lambda x: np.sin(3 * x), "np.sin(3 * x)"),
 }
 
 

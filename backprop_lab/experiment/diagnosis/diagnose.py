@@ -22,8 +22,8 @@ from ...engine.keywords import LabKeywords
 from ...engine.matrices import Flags, are_equal
 from ...engine.stopping import Outcome, Stops
 from ..default_settings import apply_changes, usual_goal
-from ..evaluation import describe_ignored_class, unseen_part
-from ..findings import AT_ITS_BEST, Diagnosis, Finding, Moment
+from ..evaluation import describe_ignored_class, unseen_test_set
+from ..findings import AS_GOOD_AS_IT_GETS, Diagnosis, Finding, Moment
 from ..plan import Plan
 from ..run_comparison import changes_by_update
 from ..settings.declarations import MOST_EPOCHS, MOST_SEED, SETTINGS
@@ -172,7 +172,7 @@ class Examination:
     def _cured(self, trial: TrialRuns) -> Flags:
         """Flag the trial's runs that reached the goal, and not by memorising the training set."""
         is_solved = trial.solved_at > 0
-        if not unseen_part(trial.plan.data):
+        if not unseen_test_set(trial.plan.data):
             return is_solved
         if self.run.may_be_noisy or self.run.settings.goal is None:
             return is_solved & (trial.errors < clearly_below(self.error))
@@ -309,7 +309,7 @@ class Examination:
 
     @property
     def _error_name(self) -> str:
-        return "test error" if unseen_part(self._control_plan.data) else "error"
+        return "test error" if unseen_test_set(self._control_plan.data) else "error"
 
     def _describe_gain(self, trial: TrialRuns, baseline: float) -> str:
         return f"{percent(min(1 - trial.median_error / baseline, 0.99))} less {self._error_name}"
@@ -399,7 +399,7 @@ class Examination:
         if run.settings.goal is None or not (run.has_levelled_off or run.ended_unsolved):
             return None
         message = f"{level} {result} Other settings, or another kind of model, might do better."
-        return Diagnosis(AT_ITS_BEST, "No change that was tried does better", message)
+        return Diagnosis(AS_GOOD_AS_IT_GETS, "No change that was tried does better", message)
 
     def _untried_remedy(self) -> Diagnosis | None:
         candidates = self._candidates()

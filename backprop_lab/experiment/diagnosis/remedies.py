@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...data.suggested_settings import rounded, suggest
+from ...data.suggested_settings import round_to_one_digit, suggest
 from ...engine.activations import SIGMOID, TANH
 from ...engine.backprop import forward
 from ...engine.formatting import amount, count, listed
@@ -20,9 +20,15 @@ from ...engine.matrices import Matrix
 from ...engine.network import Network
 from ...engine.stopping import Outcome
 from ..default_settings import equivalent_eta, usual_goal, usual_settings
-from ..measurements import sample
-from ..plan import whole
-from ..settings.declarations import MOST_UNITS, PREPARATION, SETTINGS, Settings, with_effect
+from ..measurements import sample_rows
+from ..plan import unprepared_data
+from ..settings.declarations import (
+    DATA_PREPARATION,
+    MOST_UNITS,
+    SETTINGS,
+    Settings,
+    settings_with_effect,
+)
 from ..settings.setting import Effect
 from ..snapshot import Snapshot
 
@@ -37,8 +43,8 @@ SAMPLE_SIZE = 500  # The units are measured on at most this many examples.
 # An unusual value of one of these settings is never blamed for a failure.
 HARMLESS = {
     "seed",
-    *PREPARATION - {"scale", "scale_targets", "extras"},
-    *with_effect(Effect.LIMIT, Effect.DISPLAY),
+    *DATA_PREPARATION - {"scale", "scale_targets", "extras"},
+    *settings_with_effect(Effect.LIMIT, Effect.DISPLAY),
 }
 # The settings of a group go back to their usual values together, since they depend on each other.
 SETTING_GROUPS = [
@@ -60,7 +66,7 @@ class FailingRun:
         self.snapshot, self.plan = snapshot, snapshot.plan
         self.settings, self.data, self.sse = snapshot.settings, snapshot.data, snapshot.sse
         self.activation_functions = snapshot.network.activation_functions
-        self.sample_rows = sample(len(self.data), SAMPLE_SIZE)
+        self.sample_rows = sample_rows(len(self.data), SAMPLE_SIZE)
         self.sample_note = ""
         if len(self.sample_rows) < len(self.data):
             self.sample_note = f" in a sample of {len(self.sample_rows)}"
@@ -73,7 +79,7 @@ class FailingRun:
         """What `bl.suggest` gives for the user's own data. It is empty for a catalogue problem."""
         if isinstance(self.plan.source, str):
             return []
-        return [Settings().updated(suggest(whole(self.plan.source, self.settings)))]
+        return [Settings().updated(suggest(unprepared_data(self.plan.source, self.settings)))]
 
     @cached_property
     def usual(self) -> Settings:
@@ -218,7 +224,7 @@ def shorter_steps(run: FailingRun) -> list[LabKeywords]:
         remedies.append({"eta": usual.eta})
     if eta > usual.eta and alpha > usual.alpha:
         remedies.append({"eta": usual.eta, "alpha": usual.alpha})
-    return remedies + [LabKeywords(eta=rounded(eta / factor)) for factor in (5, 100)]
+    return remedies + [LabKeywords(eta=round_to_one_digit(eta / factor)) for factor in (5, 100)]
 
 
 def longer_steps(run: FailingRun) -> list[LabKeywords]:
@@ -228,7 +234,7 @@ def longer_steps(run: FailingRun) -> list[LabKeywords]:
         remedies.append({"eta": usual.eta})
     if alpha < usual.alpha:
         remedies.append({"alpha": usual.alpha})
-    return [*remedies, {"eta": rounded(5 * eta) or usual.eta}]
+    return [*remedies, {"eta": round_to_one_digit(5 * eta) or usual.eta}]
 
 
 def more_units(run: FailingRun) -> list[LabKeywords]:

@@ -6,7 +6,7 @@ comes last: the run's own test curve proves it, so it gives a Diagnosis without 
 
 import numpy as np
 
-from ...data.suggested_settings import is_truth_table, plain
+from ...data.suggested_settings import is_truth_table, unscaled_settings
 from ...engine.activations import LINEAR, TANH
 from ...engine.curves import Series
 from ...engine.formatting import amount, count, number
@@ -109,7 +109,7 @@ def scaling_remedies(run: FailingRun, *, inputs: bool) -> list[LabKeywords]:
     suitable = usual_settings(source)
     if not isinstance(source, str) and not source.settings:
         scaled = run.data.scaled(inputs=changes["scale"], targets=changes["scale_targets"])
-        suitable = Settings().updated(plain(scaled))
+        suitable = Settings().updated(unscaled_settings(scaled))
     return [changes, changes | LabKeywords(eta=equivalent_eta(run.plan, suitable))]
 
 
@@ -292,7 +292,7 @@ def overfitting(snapshot: Snapshot) -> Diagnosis | None:
     return Diagnosis("overfitting", "The network is overfitting", message, remedy, back_to=best)
 
 
-def why_it_is_best(snapshot: Snapshot) -> str | None:
+def explain_best_epoch(snapshot: Snapshot) -> str | None:
     """If the user has looked back to the best epoch, say what happened after that epoch."""
     best, last = snapshot.epoch, snapshot.timeline.epochs
     if epoch_before_overfitting(snapshot, last) != best:

@@ -11,12 +11,12 @@ import numpy as np
 
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import count_weights
-from ...engine.network_stack import new_stack, reports
+from ...engine.network_stack import _stack_progress, new_stack
 from ...engine.scores import sse_of
 from ...engine.stopping import Outcome, Stops
-from ...engine.training_loop import Progress, State, quietly, train_from
+from ...engine.training_loop import Progress, State, train_from, without_numpy_warnings
 from ..default_settings import usual_settings
-from ..evaluation import headline_part, unseen_part
+from ..evaluation import headline_part, unseen_test_set
 from ..plan import Plan, initial_weights_for
 from ..settings.declarations import MOST_SEED
 
@@ -54,7 +54,9 @@ class TrialRuns:
         weights = [np.stack(layer) for layer in zip(*starts)]
         eta, alpha = np.full(runs, settings.eta), np.full(runs, settings.alpha)
         stack = new_stack(np.arange(runs), weights, eta, alpha, seeds, plan.schedule, plan.method)
-        return cls(plan, reports(stack, plan.schedule, plan.method, Stops(goal, epochs)), runs)
+        return cls(
+            plan, _stack_progress(stack, plan.schedule, plan.method, Stops(goal, epochs)), runs
+        )
 
     @classmethod
     def continuing(
@@ -62,7 +64,7 @@ class TrialRuns:
     ) -> TrialRuns:
         """Make a trial of one run, which continues from `state` with no further changes."""
         method = replace(plan.method, eta=eta, alpha=alpha)
-        return cls(plan, quietly(train_from(state, plan.schedule, method, stops)), 1)
+        return cls(plan, without_numpy_warnings(train_from(state, plan.schedule, method, stops)), 1)
 
     @property
     def median_error(self) -> float:
@@ -75,7 +77,7 @@ class TrialRuns:
         could best have been stopped. Each such point counts as the worst of three measurements in
         a row, so that one lucky epoch decides nothing.
         """
-        has_test_set = unseen_part(self.plan.data) is not None
+        has_test_set = unseen_test_set(self.plan.data) is not None
         active = np.ones(len(self.errors), dtype=bool)
         epochs_trained, next_measurement, interval = 0, 1, 1.0
         recent: list[Matrix] = []
@@ -108,7 +110,7 @@ class TrialRuns:
 def relative_errors(plan: Plan, weights: Layers) -> Matrix:
     """Return each network's SSE divided by a blind guess's, on the test set if there is one."""
     _, examples = headline_part(plan.data)
-    inputs, targets = plan.start.as_seen(examples)
+    inputs, targets = plan.start.scaled_examples(examples)
     stride = 1 + len(examples) // MOST_MEASURED_EXAMPLES
     inputs, targets = inputs[::stride], targets[::stride]
     guessing_sse = np.sum((targets - plan.schedule.targets.mean(axis=0)) ** 2) or 1.0

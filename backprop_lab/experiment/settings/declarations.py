@@ -16,7 +16,7 @@ from ...engine import validation
 from ...engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS, SIGMOID
 from ...engine.conventions import BIASES, DEFAULT_CONVENTIONS, REDUCTIONS
 from ...engine.formatting import dashed
-from ...engine.initialization import Range, checked_range
+from ...engine.initialization import InitialRange, checked_range
 from ...engine.inputs.scaling import EXTRAS
 from ...engine.keywords import LabKeywords, WeightRange
 from ...engine.losses import LOSSES, SSE
@@ -63,7 +63,8 @@ def checked_hidden(value: object) -> Hidden:
     if len(sizes) > MOST_LAYERS:
         raise ValueError(f"The workbench takes at most {MOST_LAYERS} hidden layers.")
     counts = [
-        validation.whole(n, "number of hidden units in a layer", 1, MOST_UNITS) for n in sizes
+        validation.whole_number(n, "number of hidden units in a layer", 1, MOST_UNITS)
+        for n in sizes
     ]
     return counts[0] if len(counts) == 1 else tuple(counts)
 
@@ -75,7 +76,11 @@ def layers_of(hidden: Hidden) -> tuple[int, ...]:
 
 
 def checked_max_epochs(value: object) -> int:
-    return MOST_EPOCHS if value is None else validation.whole(value, "max_epochs", 1, MOST_EPOCHS)
+    return (
+        MOST_EPOCHS
+        if value is None
+        else validation.whole_number(value, "max_epochs", 1, MOST_EPOCHS)
+    )
 
 
 def checked_speed(value: object) -> Speed:
@@ -114,7 +119,7 @@ def labels_for(names: Collection[str]) -> dict[str, str]:
     return {name: name.replace(",", ", ").replace("_", " ") for name in names}
 
 
-def range_in_words(weight_range: Range) -> str:
+def range_in_words(weight_range: InitialRange) -> str:
     if isinstance(weight_range, str):
         return weight_range.capitalize()
     return f"{weight_range[0]:g} to {weight_range[1]:g}"
@@ -177,7 +182,7 @@ class Declarations(HasSettings):
         hint="Mazur leaves his fixed",
         choices=labels_for(BIASES),
     )
-    weight_range = Setting[Range, WeightRange](
+    weight_range = Setting[InitialRange, WeightRange](
         (-0.5, 0.5),
         checked_range,
         read=read_range,
@@ -190,7 +195,7 @@ class Declarations(HasSettings):
     )
     seed = Setting[int, int](
         0,
-        partial(validation.whole, name="seed", high=MOST_SEED),
+        partial(validation.whole_number, name="seed", high=MOST_SEED),
         read=read_count,
         group=NETWORK,
         label="Seed",
@@ -235,7 +240,7 @@ class Declarations(HasSettings):
     )
     batch_size = Setting[int | None, int | None](
         None,
-        or_none(partial(validation.whole, name="batch_size", low=1, high=10**9)),
+        or_none(partial(validation.whole_number, name="batch_size", low=1, high=10**9)),
         read=read_count,
         write=lambda size: str(size or "all"),
         words=lambda size: f"batch {size}" if size else "whole set",
@@ -287,7 +292,7 @@ class Declarations(HasSettings):
     )
     patience = Setting[int, int](
         0,
-        partial(validation.whole, name="patience", high=MOST_EPOCHS),
+        partial(validation.whole_number, name="patience", high=MOST_EPOCHS),
         read=read_count,
         group=STOPPING,
         label="Patience",
@@ -351,7 +356,7 @@ class Declarations(HasSettings):
     )
     data_seed = Setting[int, int](
         0,
-        partial(validation.whole, name="data_seed", high=MOST_SEED),
+        partial(validation.whole_number, name="data_seed", high=MOST_SEED),
         read=read_count,
         group=DATA,
         label="Data seed",
@@ -369,7 +374,7 @@ class Declarations(HasSettings):
     )
     decimals = Setting[int | None, int | None](
         None,
-        or_none(partial(validation.whole, name="number of decimals", high=12)),
+        or_none(partial(validation.whole_number, name="number of decimals", high=12)),
         group=DISPLAY,
         label="Decimals",
         hint="In the matrices",
@@ -405,11 +410,11 @@ class Declarations(HasSettings):
 SETTINGS: dict[str, Setting[Any, Any]] = {
     name: setting for name, setting in vars(Declarations).items() if isinstance(setting, Setting)
 }
-IN_TERMINAL = [name for name, setting in SETTINGS.items() if setting.in_terminal]
-PREPARATION = {name for name, setting in SETTINGS.items() if setting.prepares_data}
+TERMINAL_SETTINGS = [name for name, setting in SETTINGS.items() if setting.in_terminal]
+DATA_PREPARATION = {name for name, setting in SETTINGS.items() if setting.prepares_data}
 
 
-def with_effect(*effects: Effect) -> set[str]:
+def settings_with_effect(*effects: Effect) -> set[str]:
     """Return the names of the settings that have one of these effects."""
     return {name for name, setting in SETTINGS.items() if setting.effect in effects}
 

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from ...engine.initialization import Range
+from ...engine.initialization import InitialRange
 
 WORDS = {"none": None, "all": None, "true": True, "yes": True, "false": False, "no": False}
 DASHES = "−–—‐‑‒"  # Word processors and phones type these for a minus sign.
@@ -85,7 +85,7 @@ def write_value(value: object) -> str:
     return str(value).lower().removesuffix(".0")
 
 
-def write_range(weight_range: Range) -> str:
+def write_range(weight_range: InitialRange) -> str:
     if isinstance(weight_range, str):
         return weight_range
     low, high = weight_range

@@ -14,7 +14,7 @@ import pyodide_js
 from js import XMLHttpRequest
 from pyodide.ffi import JsException
 
-from ...formats.course_file import HOSTED
+from ...formats.course_file import HOSTED_COURSE_VARIABLE
 
 COURSE_FILE = Path(__file__).with_name("course.json")  # The build writes it, if given a course.
 # Each of these modules is in the named bundle of site/pins.py.
@@ -71,7 +71,7 @@ def prepare() -> None:
     """Set up the imports and the hosted course. The app and the lessons both call this first."""
     sys.meta_path.append(OnRequestFinder())
     if COURSE_FILE.exists():
-        os.environ[HOSTED] = str(COURSE_FILE)
+        os.environ[HOSTED_COURSE_VARIABLE] = str(COURSE_FILE)
     # bqplot imports pandas only to recognise these types, so empty classes are enough.
     empty_classes = {name: type(name, (), {}) for name in ("DataFrame", "Series", "Timestamp")}
     add_stub_module("pandas", **empty_classes)

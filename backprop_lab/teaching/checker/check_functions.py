@@ -13,11 +13,11 @@ from ...engine.activations import sigmoid, sigmoid_derivative
 from ...engine.matrices import Layers, Matrix, without_bias
 from ...engine.step import Step
 from ..mistakes.descriptions import CHANGES_ITS_ARGUMENTS, DESCRIPTIONS, SHAPE
-from .learner_code import Function, as_matrix, call, is_unchanged
+from .learner_code import Function, as_matrix, call_learner, is_unchanged
 from .sample_networks import agree, correct_step, sample_networks
-from .verdict import Comparison, Rejected, Verdict
+from .verdict import CheckStopped, Comparison, Verdict
 
-Given = Mapping[str, Matrix | float]  # a function's arguments, by name and in order
+NamedArguments = Mapping[str, Matrix | float]  # a function's arguments, by name and in order
 
 EXAMPLE_COUNT = 5  # few enough to work out by hand
 
@@ -30,7 +30,7 @@ class WrongAnswer(NamedTuple):
     mistakes: tuple[str, ...] = ()  # the names of any known mistakes that lead to it
 
 
-def due_to(mistake: str, values: Matrix) -> WrongAnswer:
+def mistaken_answer(mistake: str, values: Matrix) -> WrongAnswer:
     return WrongAnswer(values, DESCRIPTIONS[mistake], (mistake,))
 
 
@@ -38,10 +38,10 @@ def check_sigmoid(function: Function) -> Verdict:
     """Check `sigmoid(net)`, which must work on a whole matrix at once."""
     net = np.array([[-4.0, -1.0, 0.0], [0.5, 2.0, 6.0]])
     likely = [
-        due_to("sigmoid-sign", sigmoid(-net)),
+        mistaken_answer("sigmoid-sign", sigmoid(-net)),
         WrongAnswer(1 + np.exp(-net), "Check your brackets: what is 1 divided by?"),
     ]
-    return try_function(function, {"net": net}, "sigmoid", sigmoid(net), likely)
+    return check_function(function, {"net": net}, "sigmoid", sigmoid(net), likely)
 
 
 def check_forward(function: Function) -> Verdict:
@@ -50,9 +50,9 @@ def check_forward(function: Function) -> Verdict:
         step = _sample_step(hidden_layers)
         try:
             arguments = deepcopy(step.weights), step.batch.patterns.copy()
-            answer = call(function, *arguments, right=step.activations)
+            answer = call_learner(function, *arguments, right=step.activations)
             activations = _as_activations(answer, step.activations)
-        except Rejected as stop:
+        except CheckStopped as stop:
             return stop.verdict
         for k, (actual, right) in enumerate(zip(activations, step.activations)):
             if not agree(actual, right):
@@ -66,10 +66,10 @@ def check_output_deltas(function: Function) -> Verdict:
     outputs, right = step.forward.outputs, step.deltas[-1]
     likely = [
         *_wrong_deltas(right, step.error, outputs),
-        due_to("swapped-targets", -step.error * sigmoid_derivative(step.batch.targets)),
+        mistaken_answer("swapped-targets", -step.error * sigmoid_derivative(step.batch.targets)),
     ]
     given = {"outputs": outputs, "targets": step.batch.targets}
-    return try_function(function, given, "deltas_out", right, likely)
+    return check_function(function, given, "deltas_out", right, likely)
 
 
 def check_hidden_deltas(function: Function) -> Verdict:
@@ -79,15 +79,17 @@ def check_hidden_deltas(function: Function) -> Verdict:
     right = step.deltas[0]
     likely = [
         *_wrong_deltas(right, deltas_above @ without_bias(w_above).T, hidden),
-        due_to("wrong-bias-row", deltas_above @ w_above[1:].T * sigmoid_derivative(hidden)),
+        mistaken_answer(
+            "wrong-bias-row", deltas_above @ w_above[1:].T * sigmoid_derivative(hidden)
+        ),
     ]
     given = {"hidden": hidden, "w_above": w_above, "deltas_above": deltas_above}
-    return try_function(function, given, "deltas_hid", right, likely)
+    return check_function(function, given, "deltas_hid", right, likely)
 
 
-def try_function(
+def check_function(
     function: object,
-    arguments: Given,
+    arguments: NamedArguments,
     name: str,
     right: Matrix,
     likely: Sequence[WrongAnswer] = (),
@@ -95,8 +97,10 @@ def try_function(
     """Check any function that returns one matrix, which the verdict calls `name`."""
     copies = deepcopy(list(arguments.values()))
     try:
-        actual = as_matrix(call(function, *copies, right=right), f"Your {name}", right.shape)
-    except Rejected as stop:
+        actual = as_matrix(
+            call_learner(function, *copies, right=right), f"Your {name}", right.shape
+        )
+    except CheckStopped as stop:
         return stop.verdict
     if not is_unchanged(copies, list(arguments.values())):
         return Verdict("wrong", DESCRIPTIONS[CHANGES_ITS_ARGUMENTS], (CHANGES_ITS_ARGUMENTS,))
@@ -104,7 +108,11 @@ def try_function(
 
 
 def _compare(
-    name: str, actual: Matrix, right: Matrix, likely: Sequence[WrongAnswer], arguments: Given
+    name: str,
+    actual: Matrix,
+    right: Matrix,
+    likely: Sequence[WrongAnswer],
+    arguments: NamedArguments,
 ) -> Verdict:
     if agree(actual, right):
         return Verdict("right", f"Right: your {name} matches.")
@@ -125,7 +133,7 @@ def _sample_step(hidden_layers: int) -> Step:
 def _as_activations(answer: object, right: Layers) -> list[Matrix]:
     if not isinstance(answer, list | tuple) or len(answer) != len(right):
         wanted = f"{len(right)} matrices for {len(right) - 1} layers of weights"
-        raise Rejected(
+        raise CheckStopped(
             f"Return a list of {wanted}: the patterns, then each layer's activities.", SHAPE
         )
     return [as_matrix(part, f"activities[{k}]", right[k].shape) for k, part in enumerate(answer)]
@@ -137,9 +145,9 @@ def _explain_activations(actual: Matrix, step: Step, k: int) -> Verdict:
         return _compare(name, actual, right, [], {"patterns": right})
     inputs, w = step.activations[k - 1], step.weights[k - 1]
     likely = [
-        due_to("wrong-bias-row", sigmoid(inputs @ w[1:] + w[0])),
-        due_to("forgot-bias", sigmoid(inputs @ without_bias(w))),
-        due_to("no-sigmoid", step.net_inputs[k - 1]),
+        mistaken_answer("wrong-bias-row", sigmoid(inputs @ w[1:] + w[0])),
+        mistaken_answer("forgot-bias", sigmoid(inputs @ without_bias(w))),
+        mistaken_answer("no-sigmoid", step.net_inputs[k - 1]),
     ]
     given = {f"activities[{k - 1}]": inputs, f"weights[{k - 1}]": w}
     return _compare(name, actual, right, likely, given)
@@ -147,10 +155,12 @@ def _explain_activations(actual: Matrix, step: Step, k: int) -> Verdict:
 
 def _wrong_deltas(right: Matrix, upstream: Matrix, activations: Matrix) -> list[WrongAnswer]:
     return [
-        due_to("sign", -right),
-        due_to("missing-slope", upstream),
-        due_to("slope-of-wrong-argument", upstream * sigmoid_derivative(sigmoid(activations))),
-        due_to("factor-two", 2 * right),
-        due_to("factor-two", right / 2),
-        due_to("mean-not-sum", right / len(activations)),
+        mistaken_answer("sign", -right),
+        mistaken_answer("missing-slope", upstream),
+        mistaken_answer(
+            "slope-of-wrong-argument", upstream * sigmoid_derivative(sigmoid(activations))
+        ),
+        mistaken_answer("factor-two", 2 * right),
+        mistaken_answer("factor-two", right / 2),
+        mistaken_answer("mean-not-sum", right / len(activations)),
     ]

@@ -27,7 +27,7 @@ from .finite_differences import (
 )
 from .learner_code import Function, can_take, copy_of, is_blank, run, stop_if_blank
 from .model_state import array_view, as_array, of_same_kind
-from .verdict import NOT_ATTEMPTED, Outcome, Rejected, ReportTable, Verdict, cannot_tell
+from .verdict import NOT_ATTEMPTED, CheckStopped, Outcome, ReportTable, Verdict, cannot_tell
 
 # The keys of these mappings are the positions of the inputs in the call of `forward`.
 type Point = Mapping[int, Matrix]
@@ -62,7 +62,7 @@ def check_layer(forward: Function, backward: Function, *inputs: object) -> Verdi
             raise cannot_tell(f"forward cannot be called with {count(len(inputs), 'input')}.")
         with np.errstate(all="ignore"):
             return LayerCheck(LearnerLayer(forward, backward, inputs)).verdict()
-    except Rejected as stop:
+    except CheckStopped as stop:
         return stop.verdict
 
 
@@ -220,7 +220,7 @@ class LayerCheck:
     def _verdict_for(self, matches: GradientPositions) -> Verdict:
         try:
             self._gradients({}, matches, self.upstream)
-        except Rejected as stop:
+        except CheckStopped as stop:
             return stop.verdict
         try:
             near_point = self._random_point(matches, NEAR)
@@ -228,7 +228,7 @@ class LayerCheck:
             near = self._compare(near_point, matches)
             far = self._compare(self._random_point(matches, FAR), matches)
             ignores_upstream = self._inputs_that_ignore_upstream(near_point, matches)
-        except Rejected as stop:
+        except CheckStopped as stop:
             # The check chose these inputs itself, so a failure proves nothing.
             return Verdict("unsure", stop.verdict.message)
         return _report(self.layer, near, far, ignores_upstream, self.precision.tolerance)
@@ -257,7 +257,7 @@ class LayerCheck:
                 message += f"shape of {name}, which is {shape}."
                 if gradient.shape == shape[::-1]:
                     message += " That is the shape of its transpose."
-                raise Rejected(message, SHAPE)
+                raise CheckStopped(message, SHAPE)
             gradients[position] = gradient
         return gradients
 

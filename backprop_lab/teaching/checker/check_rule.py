@@ -19,10 +19,10 @@ from ...engine.step import Rule
 from ..mistakes.backprop_stages import RuleArguments
 from ..mistakes.descriptions import CHANGES_ITS_ARGUMENTS, DESCRIPTIONS, SHAPE
 from ..mistakes.known_mistakes import Variant, changes_under
-from .learner_code import as_matrix, call, can_take, is_blank, is_unchanged
+from .learner_code import as_matrix, call_learner, can_take, is_blank, is_unchanged
 from .mistake_search import ALL_ROWS, ChangeBlock, RuleResult, find_mistakes
 from .sample_networks import MAX_HIDDEN_LAYERS, SampleNetwork, agree, all_agree, sample_networks
-from .verdict import Comparison, Rejected, Verdict, listed_hints
+from .verdict import CheckStopped, Comparison, Verdict, listed_hints
 
 TRY_CHECK_MODEL = "bl.check_model(model, predict, update, x, y) checks code of any other kind."
 ASKED_FOR = "sigmoid units, and half the squared error summed over the patterns"
@@ -54,7 +54,7 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
         return Verdict("unsure", message)
     depths = [1, 2, 3]
     if hidden_layers is not None:
-        depths = [validation.whole(hidden_layers, "hidden_layers", 0, MAX_HIDDEN_LAYERS)]
+        depths = [validation.whole_number(hidden_layers, "hidden_layers", 0, MAX_HIDDEN_LAYERS)]
     networks = [network for depth in depths for network in sample_networks(depth)]
 
     results: list[RuleResult] = []
@@ -63,9 +63,9 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     for network in networks:
         given = deepcopy(network.arguments)
         try:
-            answer = call(rule, *given, right=network.correct_changes)
+            answer = call_learner(rule, *given, right=network.correct_changes)
             results.append(RuleResult(network, _as_changes(answer, network)))
-        except Rejected as stop:
+        except CheckStopped as stop:
             failure = stop.verdict
             break
         finally:
@@ -95,12 +95,14 @@ def _as_changes(answer: object, network: SampleNetwork) -> list[Matrix]:
     if isinstance(answer, np.ndarray) and answer.dtype == object:
         answer = answer.tolist()
     if not isinstance(answer, list | tuple):
-        raise Rejected(f"{wanted}, not one {type(answer).__name__}.", SHAPE)
+        raise CheckStopped(f"{wanted}, not one {type(answer).__name__}.", SHAPE)
     if len(answer) != len(shapes):
-        raise Rejected(f"{wanted}, not a list of {len(answer)}.", SHAPE)
+        raise CheckStopped(f"{wanted}, not a list of {len(answer)}.", SHAPE)
     answer_shapes = [getattr(change, "shape", None) for change in answer]
     if answer_shapes != shapes and answer_shapes == shapes[::-1]:
-        raise Rejected("The shapes are right but in reverse order. Which layer comes first?", SHAPE)
+        raise CheckStopped(
+            "The shapes are right but in reverse order. Which layer comes first?", SHAPE
+        )
     return [
         as_matrix(change, f"The change to w{k + 1}", shapes[k]) for k, change in enumerate(answer)
     ]
@@ -178,8 +180,8 @@ def _find_activation_functions(
         outputs = forward(arguments.weights, arguments.patterns, functions).outputs
         given = deepcopy(arguments._replace(targets=outputs))
         try:
-            changes = _as_changes(call(rule, *given), network)
-        except Rejected:
+            changes = _as_changes(call_learner(rule, *given), network)
+        except CheckStopped:
             return None
         if np.abs(changes[-1]).max() < NO_CHANGE:
             return hidden, output

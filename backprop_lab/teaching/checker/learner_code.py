@@ -20,7 +20,7 @@ from ...engine import formatting
 from ...engine.matrices import Layers, Matrix, with_bias
 from ..mistakes.descriptions import SHAPE
 from .sample_networks import agree
-from .verdict import NOT_ATTEMPTED, Outcome, Rejected, cannot_tell
+from .verdict import NOT_ATTEMPTED, CheckStopped, Outcome, cannot_tell
 
 type Function = Callable[..., object]  # a learner's function may take and return anything
 type Repair = Callable[[Matrix, Matrix], tuple[Matrix, Matrix]]
@@ -48,22 +48,24 @@ REPAIRS: dict[str, Repair] = {  # advice on two arrays that do not fit, and how 
 }
 
 
-def call(function: object, *arguments: object, right: Matrix | Layers | None = None) -> object:
+def call_learner(
+    function: object, *arguments: object, right: Matrix | Layers | None = None
+) -> object:
     """Return the function's answer. The `right` answer helps to explain an error about shapes."""
     if is_blank(function):
-        raise Rejected(NOT_ATTEMPTED, outcome="unsure")
+        raise CheckStopped(NOT_ATTEMPTED, outcome="unsure")
     if not callable(function):
-        raise Rejected(
+        raise CheckStopped(
             "Give the function itself, without brackets after its name.", outcome="unsure"
         )
     originals = () if right is None else deepcopy(arguments)  # the function may alter them
     try:
         answer = run(function, *arguments)
-    except Rejected as stop:
+    except CheckStopped as stop:
         if right is None or not isinstance(stop.__context__, ValueError):
             raise
         advice = _explain_shapes(function, originals, right)
-        raise Rejected(f"{stop.verdict.message}\n{advice}".strip()) from None
+        raise CheckStopped(f"{stop.verdict.message}\n{advice}".strip()) from None
     stop_if_blank(answer, "If you have written it, does it return its answer?")
     return answer
 
@@ -75,9 +77,9 @@ def run(function: Function, *arguments: object, on_error: Outcome = "wrong") -> 
             answer = function(*arguments)
             return list(answer) if isinstance(answer, Iterator) else answer
     except NotImplementedError:
-        raise Rejected(NOT_ATTEMPTED, outcome="unsure") from None
+        raise CheckStopped(NOT_ATTEMPTED, outcome="unsure") from None
     except Exception as error:
-        raise Rejected(_error_report(error, arguments), outcome=on_error) from None
+        raise CheckStopped(_error_report(error, arguments), outcome=on_error) from None
 
 
 def is_blank(answer: object) -> bool:
@@ -88,7 +90,7 @@ def is_blank(answer: object) -> bool:
 
 def stop_if_blank(answer: object, question: str) -> None:
     if is_blank(answer):
-        raise Rejected(f"{NOT_ATTEMPTED} ({question})", outcome="unsure")
+        raise CheckStopped(f"{NOT_ATTEMPTED} ({question})", outcome="unsure")
 
 
 def can_take(function: object, argument_count: int) -> bool:
@@ -132,13 +134,15 @@ def as_matrix(answer: object, name: str, shape: tuple[int, ...]) -> Matrix:
     try:
         matrix = np.array(answer, dtype=float)
     except TypeError, ValueError:
-        raise Rejected(f"{name} should be an array of numbers of shape {shape}.", SHAPE) from None
+        raise CheckStopped(
+            f"{name} should be an array of numbers of shape {shape}.", SHAPE
+        ) from None
     if matrix.shape == shape:
         return matrix
     message = f"{name} has shape {matrix.shape}, but should have {shape}."
     if matrix.shape == shape[::-1]:
         message += " It is the wrong way round: what do its rows stand for, and its columns?"
-    raise Rejected(message, SHAPE)
+    raise CheckStopped(message, SHAPE)
 
 
 def _error_report(error: Exception, arguments: Sequence[object]) -> str:

@@ -105,12 +105,12 @@ def listed_hints(hints: Sequence[str]) -> str:
     return "\n• ".join([f"There are {len(hints)} things to look at.", *hints])
 
 
-class Rejected(Exception):
+class CheckStopped(Exception):
     """This exception ends a check early, and carries the verdict to the check's entry point."""
 
     def __init__(self, message: str, *mistakes: str, outcome: Outcome = "wrong") -> None:
         self.verdict = Verdict(outcome, message, mistakes)
 
 
-def cannot_tell(reason: str) -> Rejected:
-    return Rejected(f"{CANNOT_TELL} {reason}", outcome="unsure")
+def cannot_tell(reason: str) -> CheckStopped:
+    return CheckStopped(f"{CANNOT_TELL} {reason}", outcome="unsure")

@@ -13,9 +13,9 @@ from ...engine.backprop import weight_gradient
 from ...engine.matrices import Matrix, with_bias
 from ...engine.network import Network
 from ...engine.train import Run, train
-from ..checker.check_functions import Given, WrongAnswer, due_to, try_function
+from ..checker.check_functions import NamedArguments, WrongAnswer, check_function, mistaken_answer
 from ..checker.check_rule import check
-from ..checker.learner_code import as_matrix, call, is_equal
+from ..checker.learner_code import as_matrix, call_learner, is_equal
 from ..checker.verdict import NOT_ATTEMPTED, Verdict
 from ..mistakes import mistaken_rules
 
@@ -81,12 +81,12 @@ def check_weight_change(function: object) -> Verdict:
     eta = 0.3
     right = -eta * weight_gradient(layer_input, deltas)
     mistakes = [
-        due_to("sign", -right),
-        due_to("mean-not-sum", right / len(deltas)),
-        due_to("missing-rate", right / eta),
+        mistaken_answer("sign", -right),
+        mistaken_answer("mean-not-sum", right / len(deltas)),
+        mistaken_answer("missing-rate", right / eta),
     ]
-    given: Given = {"o": layer_input, "delta": deltas, "eta": eta}
-    return try_function(function, given, "change", right, mistakes)
+    given: NamedArguments = {"o": layer_input, "delta": deltas, "eta": eta}
+    return check_function(function, given, "change", right, mistakes)
 
 
 def check_fast_settings(answer: object, seed: int) -> Verdict:
@@ -144,10 +144,10 @@ def check_hidden_activations(function: object) -> Verdict:
     w1 = np.random.default_rng(0).normal(size=(3, 5))
     net = with_bias(XOR.patterns) @ w1
     mistakes = [
-        due_to("no-sigmoid", net),
-        due_to("forgot-bias", sigmoid(net - w1[-1])),
+        mistaken_answer("no-sigmoid", net),
+        mistaken_answer("forgot-bias", sigmoid(net - w1[-1])),
     ]
-    return try_function(
+    return check_function(
         function, {"patterns": XOR.patterns, "w1": w1}, "hidden activity", sigmoid(net), mistakes
     )
 
@@ -172,7 +172,7 @@ def check_moons_layout(function: object) -> Verdict:
     network = Network.random([3, 2])
     w = network.weights[0]
     mistakes = [WrongAnswer(w.T, "Now move the bias to the front.")]
-    return try_function(function, {"w": w}, "matrix", network.to_moon()[0], mistakes)
+    return check_function(function, {"w": w}, "matrix", network.to_moon()[0], mistakes)
 
 
 def check_mystery_mistake(answer: object) -> Verdict:
@@ -193,7 +193,7 @@ def check_standardisation(function: object) -> Verdict:
     name, given = "scaled test set", {"training": training, "test": test}
 
     # A standard deviation that divides by n − 1, as in pandas, is also right.
-    verdict = try_function(function, given, name, centred / training.std(axis=0, ddof=1))
+    verdict = check_function(function, given, name, centred / training.std(axis=0, ddof=1))
     if verdict.right:
         return verdict
     mistakes = [
@@ -208,13 +208,15 @@ def check_standardisation(function: object) -> Verdict:
             "Each column needs its own mean and spread: see the axis argument.",
         ),
     ]
-    return try_function(function, given, name, centred / training.std(axis=0), mistakes)
+    return check_function(function, given, name, centred / training.std(axis=0), mistakes)
 
 
 def check_early_stopping(function: object) -> Verdict:
     """Exercise 8.2 asks for a function that finds the epoch with the lowest SSE."""
     curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
-    answers = [np.squeeze(np.array(call(function, curve.copy()), object)) for curve in curves]
+    answers = [
+        np.squeeze(np.array(call_learner(function, curve.copy()), object)) for curve in curves
+    ]
 
     def matches(rule: Callable[[Matrix], object]) -> bool:
         return all(is_equal(answer, rule(curve)) for answer, curve in zip(answers, curves))
@@ -263,11 +265,11 @@ def check_nielsens_layer(function: object) -> Verdict:
     rng = np.random.default_rng(0)
     w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
     mistakes = [
-        due_to("no-sigmoid", w @ a + b),
-        due_to("forgot-bias", sigmoid(w @ a)),
+        mistaken_answer("no-sigmoid", w @ a + b),
+        mistaken_answer("forgot-bias", sigmoid(w @ a)),
         WrongAnswer(sigmoid(w @ a) + b, "The bias is part of z, so it comes before the sigmoid."),
         WrongAnswer(sigmoid(w @ a - b), "Some books take a threshold off. A bias is added."),
     ]
-    return try_function(
+    return check_function(
         function, {"W": w, "b": b, "a": a}, "activation", sigmoid(w @ a + b), mistakes
     )

@@ -19,7 +19,7 @@ from ...experiment.plan import Plan
 from ...experiment.settings.declarations import Settings
 from ...explain.explanation import Cell
 from ..checker.learner_code import is_blank
-from ..checker.verdict import NOT_ATTEMPTED, Rejected, Verdict
+from ..checker.verdict import NOT_ATTEMPTED, CheckStopped, Verdict
 from ..mistakes.descriptions import DESCRIPTIONS
 from ..worksheets.follow_through import FollowThrough
 from ..worksheets.marking import mistaken_answers
@@ -202,7 +202,7 @@ def exercise(
         return Verdict("unsure", "Replace each of the … with a number.")
     try:
         return check_answer(number, answer, pattern, seed)
-    except Rejected as rejection:
+    except CheckStopped as rejection:
         return rejection.verdict
     except ValueError as error:
         return Verdict("wrong", str(error))

@@ -103,7 +103,7 @@ _MYSTERIES = (
 
 def mystery(number: int) -> NamedRule:
     """Return a rule for a bug hunt. Its name hides the mistake, which `check` reveals."""
-    rule = _MYSTERIES[validation.whole(number, "mystery's number") % len(_MYSTERIES)]
+    rule = _MYSTERIES[validation.whole_number(number, "mystery's number") % len(_MYSTERIES)]
     return NamedRule(f"mystery {number}", rule.changes)
 
 

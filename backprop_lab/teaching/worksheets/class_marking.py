@@ -17,8 +17,7 @@ from ...engine.formatting import count, printable
 from ...engine.matrices import Indices, Matrix
 from ...experiment.course import Sheet
 from ...experiment.settings.parsing import read_number
-from ...formats.json_file import Json
-from ...formats.scene_json import sheet_to_parts
+from ...formats.scene_json import SheetParts, sheet_to_parts
 from .marking import Mark, mark, score
 from .submissions import BLACKBOARD_ATTEMPT, MOST_BYTES, FoundFile, Submission, SubmittedFile
 
@@ -32,7 +31,7 @@ class SetAside(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Marking:
+class ClassMarks:
     """The results for one class."""
 
     marked: list[Submission]
@@ -66,7 +65,7 @@ def _why_lost(result: Mark) -> str:
     return result.verdict
 
 
-def mark_files(found: Iterable[FoundFile], teachers_sheets: Sequence[Sheet]) -> Marking:
+def mark_files(found: Iterable[FoundFile], teachers_sheets: Sequence[Sheet]) -> ClassMarks:
     """Mark the files that answer the commonest sheet, and set the other files aside."""
     files, set_aside = [], []
     for name, read in found:
@@ -98,7 +97,7 @@ def mark_files(found: Iterable[FoundFile], teachers_sheets: Sequence[Sheet]) -> 
     flag_shared_names(marked)
     flag_copied_answers(marked)
     flag_marks_for_zeros(marked)
-    return Marking(marked, sorted(set_aside))
+    return ClassMarks(marked, sorted(set_aside))
 
 
 def _commonest_sheet(files: list[SubmittedFile], sheets: Sequence[Sheet]) -> Sheet | None:
@@ -121,7 +120,7 @@ def _mark_file(file: SubmittedFile, sheet: Sheet) -> Submission:
 
 
 @lru_cache
-def _definition(sheet: Sheet) -> Json:
+def _definition(sheet: Sheet) -> SheetParts:
     """Describe a sheet without its name or its choice of formulas, which change no answer."""
     return sheet_to_parts(replace(sheet, name="", formulas=True))
 

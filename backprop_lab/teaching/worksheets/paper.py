@@ -20,7 +20,7 @@ from ...engine.matrices import Layers, are_equal, shaped_like
 from ...engine.network import Network
 from ...engine.step import Step
 from ...engine.train import steps
-from ...experiment.course import HAND_IN, MODES, PRACTICE, Sheet, tidy_name
+from ...experiment.course import HAND_IN, PRACTICE, WORKSHEET_MODES, Sheet, tidy_name
 from ...experiment.plan import Plan
 from ...explain.backward_pass import DELTA, DERIVATIVE, has_derivative
 from ...explain.equations import phases
@@ -64,7 +64,7 @@ class Paper:
 
     def __init__(self, student: str, sheet: Sheet, mode: str = HAND_IN) -> None:
         self.student, self.sheet = tidy_name(student, "student"), sheet
-        mode = validation.choice(mode, "mode", (*MODES, PRINTED))
+        mode = validation.choice(mode, "mode", (*WORKSHEET_MODES, PRINTED))
         # The mode is hashed too, so that a practice paper never gives away a marked one's answers.
         identity, plan = [self.student.casefold(), sheet.key, mode], sheet.plan
         if plan is None:
@@ -135,7 +135,7 @@ class Paper:
         working, (kind, layer, row, column) = self.working, cell
         unit = working.unit_names[layer + 1][column]
         key, label = f"{kind}_{unit}", f"{LABELS[kind]} {unit}"
-        if not working.quantities[kind].by_pattern:
+        if not working.quantities[kind].per_example:
             sender = working.senders(layer)[row]
             key, label = f"{kind}_{sender}_{unit}", f"{LABELS[kind]} {sender} → {unit}"
         elif len(working.step.error) > 1:

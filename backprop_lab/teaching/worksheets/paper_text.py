@@ -8,7 +8,7 @@ from ...engine.activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, Activati
 from ...engine.formatting import number
 from ...engine.optimizers import EPSILON
 from ...engine.step import Method
-from ...explain.backward_pass import DELTA, ERROR, LOSS_DERIVATIVE, TARGET, compared
+from ...explain.backward_pass import DELTA, ERROR, LOSS_DERIVATIVE, TARGET, error_operands
 from ...explain.explanation import Cell
 from ...explain.forward_pass import LAYER_INPUT, WEIGHT
 from ...explain.gradients import GRADIENT
@@ -57,7 +57,7 @@ def rules(paper: Paper) -> str:
         units.insert(0, f"The hidden units are {describe_activation(hidden[0])}")
     if all(function is output for function in hidden):
         units = [f"All units are {describe_activation(output)}"]
-    first, second = (quantity.title(working, working.top) for quantity in compared(working))
+    first, second = (quantity.title(working, working.top) for quantity in error_operands(working))
     minus = "minus " if working.notation.sign == DOWNHILL else ""
     sentences = [
         *units,
@@ -101,7 +101,7 @@ def describe_loss(method: Method) -> str:
     return loss
 
 
-def givens(paper: Paper) -> list[GivenState]:
+def given_tables(paper: Paper) -> list[GivenState]:
     """Return the tables of given numbers, each laid out as the paper's notation writes it."""
     working, method = paper.working, paper.working.method
     (inputs,), (targets,) = working.blocks(LAYER_INPUT, 0), working.blocks(TARGET, working.top)
@@ -121,7 +121,7 @@ def givens(paper: Paper) -> list[GivenState]:
 
 def given_table(title: str, block: Block, working: WorkedUpdate) -> GivenState:
     rows, columns = working.labels(block)
-    if block.quantity.by_pattern:
+    if block.quantity.per_example:
         examples = [f"#{p + 1}" if len(block.rows) > 1 else "" for p in block.rows]
         rows, columns = (rows, examples) if block.turned else (examples, columns)
     values = working.values(block).tolist()

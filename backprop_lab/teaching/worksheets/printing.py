@@ -13,7 +13,7 @@ from ...engine import validation
 from ...experiment.course import Sheet
 from ...explain.worked_update import WorkedUpdate
 from .paper import PRINTED, Paper
-from .paper_text import givens, parts, rules, unrounded
+from .paper_text import given_tables, parts, rules, unrounded
 
 MOST_VARIANTS = 500
 
@@ -37,17 +37,19 @@ def variant(sheet: Sheet, number: int) -> Paper:
     return Paper(str(number), replace(sheet, personal=sheet.personal or number > 1), PRINTED)
 
 
-def printed(sheet: Sheet, variants: int, *, keys: bool) -> str:
+def printable_html(sheet: Sheet, variants: int, *, keys: bool) -> str:
     """Return the HTML of that many variants: their answer keys if `keys`, or else their papers."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined  # slow to import
 
-    variants = validation.whole(variants, "number of variants", 1, MOST_VARIANTS)
+    variants = validation.whole_number(variants, "number of variants", 1, MOST_VARIANTS)
     pages = []
     for number in range(1, variants + 1):
         paper = variant(sheet, number)
-        page = {"rules": rules(paper), "diagram": diagram_address(paper.working)}
+        page = {"rules": rules(paper), "diagram": diagram_url(paper.working)}
         solution = paper.solution() if keys else {}
-        pages.append({**page, "givens": givens(paper), "parts": parts(paper), "solution": solution})
+        pages.append(
+            {**page, "givens": given_tables(paper), "parts": parts(paper), "solution": solution}
+        )
     files = FileSystemLoader(Path(__file__).parent)
     templates = Environment(loader=files, autoescape=True, undefined=StrictUndefined)
     templates.filters["split_at_subscripts"] = re.compile(r"_(\w+)").split
@@ -123,6 +125,6 @@ def add_label(parent: Element, text: str, x: float, y: float) -> None:
     add_element(parent, "text", x=x, y=y).text = text
 
 
-def diagram_address(working: WorkedUpdate) -> str:
+def diagram_url(working: WorkedUpdate) -> str:
     """Return the diagram as a data URL, for the `src` of an image."""
     return f"data:image/svg+xml,{quote(diagram(working))}"

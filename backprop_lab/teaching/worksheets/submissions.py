@@ -16,8 +16,8 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...data.file_io import read_bytes
 from ...experiment.course import HAND_IN, Course, Sheet, standard_sheet, tidy_name
-from ...formats.json_file import DAMAGE, parse
-from ...formats.links import read_query, sheet_from, sheet_query
+from ...formats.json_file import DAMAGE_ERRORS, parse_file
+from ...formats.links import read_query, sheet_from_query, sheet_query
 from .marking import Mark, mark, score
 from .paper import Paper
 
@@ -37,7 +37,7 @@ LARGEST_INNER_ZIP = 5_000_000  # bytes; a student may have zipped their own file
 ZIP_ERRORS = (BadZipFile, OSError, RuntimeError, EOFError, ValueError, zlib.error, lzma.LZMAError)
 
 
-def heading(paper: Paper) -> dict[str, str | int]:
+def submission_header(paper: Paper) -> dict[str, str | int]:
     """Return the first fields of a student's file.
 
     The page adds the answers itself, so that it can save them even if Python has stopped.
@@ -79,7 +79,7 @@ class SubmittedFile:
     """A student's file, before marking. The student may have altered its `claimed_sheet`."""
 
     def __init__(self, name: str, raw: bytes) -> None:
-        content = parse(raw, FORMAT, VERSION, MOST_BYTES)
+        content = parse_file(raw, FORMAT, VERSION, MOST_BYTES)
         content.setdefault("corrected_name", content.get("student"))
         types = {"student": str, "corrected_name": str, "sheet": str, "answers": dict}
         if content["version"] > 1:
@@ -112,8 +112,8 @@ class SubmittedFile:
 @lru_cache  # all the files of a class hold the same definition
 def parse_definition(query: str) -> Sheet:
     try:
-        return sheet_from({"worksheet": HAND_IN} | read_query(query), Course())
-    except DAMAGE as error:
+        return sheet_from_query({"worksheet": HAND_IN} | read_query(query), Course())
+    except DAMAGE_ERRORS as error:
         raise ValueError(f"The file is damaged: its definition cannot be read. {error}") from None
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...engine.formatting import BLUE, number
 from ...engine.network import weight_label
 from ...experiment.course import Pair
-from ...experiment.measurements import ErrorSlice, trail
+from ...experiment.measurements import ErrorSlice, states_along
 from ...experiment.snapshot import Snapshot
 from ..shared.caption import Caption, key
 from ..shared.chart import Bitmap, Chart, Dots, Lines, Mark, axis, blank, round_up, work_for_a_frame
@@ -28,7 +28,7 @@ class ErrorSurfaceChart:
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
         pair = chosen_pair("landscape", snapshot, view)
         controls = pair_controls("landscape", snapshot, view)
-        states = trail(snapshot.timeline, snapshot.state, MOST_PATH_POINTS)
+        states = states_along(snapshot.timeline, snapshot.state, MOST_PATH_POINTS)
         path = np.array([[place.within(state.weights) for state in states] for place in pair])
         reach = round_up(max(3.0, 1.25 * np.abs(path).max()))
         newest, shown = self._work_on(snapshot, pair, reach), self.shown

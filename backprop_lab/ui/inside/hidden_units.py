@@ -14,7 +14,7 @@ from ...engine.formatting import BLUE, VERMILION, count
 from ...engine.matrices import Indices, Matrix
 from ...engine.network import Network
 from ...experiment.evaluation import headline_part
-from ...experiment.measurements import sample
+from ...experiment.measurements import sample_rows
 from ...experiment.snapshot import Snapshot
 from ..shared.caption import Caption, Control, Picture, key, shortened
 from ..shared.chart import Chart, Dots, Labels, Lines, Mark, Range, axis, blank, round_up
@@ -78,7 +78,7 @@ def images(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
     title = f"Its answers for {'held-out' if snapshot.data.test else 'some'} patterns"
     if not data.image_shape or not data.classes:
         return Picture(Caption(title=title, note="These patterns are not pictures."), MosaicState())
-    rows = sample(len(data), 24)
+    rows = sample_rows(len(data), 24)
     patterns = data.patterns[rows]
     predictions = snapshot.network.classify(patterns)
     right = predictions == np.asarray(data.labels)[rows]
@@ -106,7 +106,7 @@ def mistakes(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
     note = f"{len(wrong):,} of {count(len(data), f'{part.lower()} pattern')}"
     if not len(wrong):
         return Picture(Caption(title=title, note=note), MosaicState())
-    rows = wrong[sample(len(wrong), 20)]
+    rows = wrong[sample_rows(len(wrong), 20)]
     note += f"; {len(rows)} are shown." if len(rows) < len(wrong) else "."
     classes = shortened(data.classes, 8)
     names = [f"{classes[labels[row]]} as {classes[predictions[row]]}" for row in rows]
@@ -211,6 +211,6 @@ def dividing_line(network: Network, ends: Range) -> Matrix | None:
 
 @COMMANDS.add
 def choose_unit(viewer: Viewer, shown: list[int], axis: int, unit: str) -> None:
-    axes = [validation.whole(index, "unit") for index in shown]
-    axes[axis] = validation.whole(int(unit), "unit")
+    axes = [validation.whole_number(index, "unit") for index in shown]
+    axes[axis] = validation.whole_number(int(unit), "unit")
     viewer.set_pictures(replace(viewer.view.pictures, hidden_axes=(axes[0], axes[1])))

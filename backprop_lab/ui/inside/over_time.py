@@ -11,11 +11,11 @@ from ...engine.matrices import Matrix
 from ...experiment.measurements import (
     MOST_TRACES,
     Trace,
-    alongside,
     gradient_sizes,
-    trail,
-    values_at,
-    working_for,
+    related_traces,
+    states_along,
+    trace_values,
+    worked_update_at,
 )
 from ...experiment.snapshot import Snapshot
 from ...explain.forward_pass import WEIGHT
@@ -46,7 +46,7 @@ COMMANDS = Commands[Viewer]()
 class TracesChart:
     def __init__(self) -> None:
         self._wanted: tuple[list[Trace], str] = [], ""  # the notation matters, as it sets the signs
-        self._measured = MeasurementCache(partial(values_at, []))
+        self._measured = MeasurementCache(partial(trace_values, []))
 
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
         traces = [trace for trace in view.pictures.traces if trace.is_in(snapshot.working)]
@@ -54,8 +54,8 @@ class TracesChart:
             return blank(TRACES_TITLE, "Click any number, and then Plot it over time.")
         if (traces, snapshot.settings.notation) != self._wanted:
             self._wanted = traces, snapshot.settings.notation
-            self._measured = MeasurementCache(partial(values_at, traces))
-        states = trail(snapshot.timeline, snapshot.state, MOST_TRACE_POINTS)
+            self._measured = MeasurementCache(partial(trace_values, traces))
+        states = states_along(snapshot.timeline, snapshot.state, MOST_TRACE_POINTS)
         self._measured.work_on([(snapshot.timeline, states)])
         known = self._measured.so_far(states)
         if not known:
@@ -81,13 +81,13 @@ class TracesChart:
 def name_of(trace: Trace, snapshot: Snapshot) -> str:
     if trace.pattern is None:
         return snapshot.working.title_of(trace.cell)
-    return working_for(snapshot.timeline, snapshot.state, trace.pattern).title_of(trace.cell)
+    return worked_update_at(snapshot.timeline, snapshot.state, trace.pattern).title_of(trace.cell)
 
 
 def controls(traces: list[Trace], snapshot: Snapshot) -> list[Control]:
     buttons = [Control(label="Clear", request=request_for(set_traces, []))]
     last = traces[-1]
-    together = list(dict.fromkeys([*traces, *alongside(last, snapshot.working)]))
+    together = list(dict.fromkeys([*traces, *related_traces(last, snapshot.working)]))
     if len(traces) < len(together) <= MOST_TRACES:
         label = "Add the unit's others" if last.pattern is None else "Add the layer's others"
         buttons.insert(0, Control(label=label, request=request_for(set_traces, together)))
@@ -99,7 +99,7 @@ class GradientsChart:
         self._measured = MeasurementCache(gradient_sizes)
 
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
-        wanted = trail(snapshot.timeline, snapshot.state, MOST_GRADIENT_POINTS)
+        wanted = states_along(snapshot.timeline, snapshot.state, MOST_GRADIENT_POINTS)
         self._measured.work_on([(snapshot.timeline, wanted)])
         known = self._measured.so_far(wanted)
         if not known:

@@ -19,10 +19,10 @@ from ...experiment.snapshot import Snapshot
 from ...experiment.studies import (
     COMPARING,
     JobState,
-    Map,
+    MapStudy,
     RateMap,
+    SeedStudy,
     StartMap,
-    Starts,
     Study,
     StudyOptions,
 )
@@ -102,7 +102,7 @@ def with_study_warning(chart: Chart, kind: str, study: Study, snapshot: Snapshot
 def curves(snapshot: Snapshot, view: View) -> Chart:
     title, study = "From 100 starts", last_study(STARTS, snapshot)
     controls = [study_button(STARTS, "Try 100 starts", snapshot)]
-    if not isinstance(study, Starts):
+    if not isinstance(study, SeedStudy):
         return blank(title, "One run is an anecdote. How many of 100 will be solved?", controls)
     epochs, sse = study.curves()
     top = round_up(max(1e-9, sse[:, 0].max()))
@@ -125,7 +125,7 @@ def curves(snapshot: Snapshot, view: View) -> Chart:
     return with_study_warning(chart, STARTS, study, snapshot)
 
 
-def start_menu(study: Starts, snapshot: Snapshot) -> Control:
+def start_menu(study: SeedStudy, snapshot: Snapshot) -> Control:
     """List the runs in a menu, for users who cannot click on a thin curve."""
     options: list[tuple[str | int, str]] = []
     for seed, outcome, epochs in zip(study.seed, study.results.outcome, study.results.epochs):
@@ -135,7 +135,7 @@ def start_menu(study: Starts, snapshot: Snapshot) -> Control:
     return Control(label="Seed", request=request, options=options, value=snapshot.settings.seed)
 
 
-def epochs_worth_showing(study: Starts) -> float:
+def epochs_worth_showing(study: SeedStudy) -> float:
     """Return enough epochs for most runs to end. A few slow runs must not squash the rest."""
     results = study.results
     if not study.solved.any():
@@ -166,7 +166,7 @@ def histogram(snapshot: Snapshot, view: View) -> Chart:
 
 def by_hidden_units(snapshot: Snapshot, view: View) -> Chart:
     title, study = "Against hidden units", last_study(STARTS, snapshot)
-    if not isinstance(study, Starts):
+    if not isinstance(study, SeedStudy):
         return blank(title, "")
     done = {size: starts for size, starts in sorted(study.by_hidden.items()) if starts.finished}
     places = [study.sizes.index(size) for size in done]
@@ -247,7 +247,7 @@ def start_map(snapshot: Snapshot, view: View) -> Chart:
     return with_warning(chart, kind, snapshot, stale=stale, whole=study.finished)
 
 
-def map_chart(kind: str, study: Map, here: tuple[float, float], caption: Caption) -> Chart:
+def map_chart(kind: str, study: MapStudy, here: tuple[float, float], caption: Caption) -> Chart:
     """Draw a map's cells, its legend and the marker of the present run."""
     runs, results = study.shown(), study.results
     known = runs >= 0
@@ -295,13 +295,13 @@ def begin_study(viewer: Viewer, kind: str) -> None:
 @COMMANDS.add
 def compare_sizes(viewer: Viewer) -> None:
     study = viewer.snapshot.studies[STARTS]
-    if isinstance(study, Starts) and study.finished:
+    if isinstance(study, SeedStudy) and study.finished:
         viewer.experiment.begin(COMPARING, study.comparing())
 
 
 @COMMANDS.add
 def set_tries(viewer: Viewer, tries: str) -> None:
-    checked = validation.whole(int(tries), "number of tries", 1, 9)
+    checked = validation.whole_number(int(tries), "number of tries", 1, 9)
     viewer.set_pictures(replace(viewer.view.pictures, tries=checked))
     begin_study(viewer, "map")
 
@@ -326,7 +326,7 @@ def visit_start(viewer: Viewer, run: int | str) -> None:
 @COMMANDS.add
 def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
     study = viewer.snapshot.studies[kind]
-    run = study.run_at(across, up) if isinstance(study, Map) else None
+    run = study.run_at(across, up) if isinstance(study, MapStudy) else None
     if run is not None:
         viewer.experiment.visit(study, run)
 
@@ -335,6 +335,8 @@ def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
 def move_on_map(viewer: Viewer, kind: str, across: int, up: int) -> None:
     """Load the run that is so many cells away from the present one."""
     study = viewer.snapshot.studies[kind]
-    run = study.run_beside(viewer.snapshot.plan, across, up) if isinstance(study, Map) else None
+    run = (
+        study.run_beside(viewer.snapshot.plan, across, up) if isinstance(study, MapStudy) else None
+    )
     if run is not None:
         viewer.experiment.visit(study, run)

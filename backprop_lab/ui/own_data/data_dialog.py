@@ -11,9 +11,16 @@ from typing import TypedDict
 
 import numpy as np
 
-from ...data.suggested_settings import in_words, is_truth_table, plain, suggest
-from ...data.tables.read_table import GAPS, Coding
-from ...data.tables.upload import MOST_BYTES, TARGET, File, Upload, with_answer, with_use
+from ...data.suggested_settings import describe_settings, is_truth_table, suggest, unscaled_settings
+from ...data.tables.read_table import GAP_STRATEGIES, ColumnChoices
+from ...data.tables.upload import (
+    MAX_UPLOAD_BYTES,
+    TARGET,
+    Upload,
+    UploadedFile,
+    with_answer,
+    with_use,
+)
 from ...engine import validation
 from ...engine.dataset import Dataset
 from ...engine.formatting import FRACTION, count
@@ -21,7 +28,7 @@ from ...engine.inputs.columns import Column
 from ...experiment.caching import cached_per_object
 from ...experiment.course import DRAWN_DATA
 from ...experiment.default_settings import is_correction
-from ...experiment.plan import whole
+from ...experiment.plan import unprepared_data
 from ...experiment.settings.declarations import SETTINGS
 from ...experiment.settings.parsing import read_number, write_value
 from ..shared.commands import Commands, Request
@@ -70,7 +77,7 @@ class UploadState(TypedDict):
 @cached_per_object
 def upload_state(upload: Upload) -> UploadState:
     return UploadState(
-        limit=MOST_BYTES,
+        limit=MAX_UPLOAD_BYTES,
         fault=upload.fault,
         has_file=bool(upload.files),
         preview=preview(upload.coding, upload.data) if upload.coding else None,
@@ -80,11 +87,11 @@ def upload_state(upload: Upload) -> UploadState:
     )
 
 
-def preview(coding: Coding, data: Dataset | None) -> TablePreview:
+def preview(coding: ColumnChoices, data: Dataset | None) -> TablePreview:
     table = coding.table
     notes = list(table.notes)
     if data:
-        notes = [size_in_words(data), *data.notes, in_words(suggest(data))]
+        notes = [size_in_words(data), *data.notes, describe_settings(suggest(data))]
     elif not coding.targets:
         notes.append("Choose the target: the column that the network should learn.")
     questions = []
@@ -111,7 +118,7 @@ def size_in_words(data: Dataset) -> str:
     return f"{count(len(data), 'pattern')}, {count(data.patterns.shape[1], 'input')}, {outputs}."
 
 
-def column_preview(k: int, coding: Coding) -> ColumnPreview:
+def column_preview(k: int, coding: ColumnChoices) -> ColumnPreview:
     column, role = coding.columns[k], coding.roles[k]
     use = TARGET if k in coding.targets else role.name
     cells = [cell_text(column, row) for row in range(min(SHOWN_ROWS, len(column.cells)))]
@@ -135,9 +142,9 @@ class TypedTable(TypedDict):
 @COMMANDS.add
 def add_file(viewer: Viewer, name: str, number: int, total: int) -> None:
     """Take the file in the inbox. It is the first or the second of one or two files."""
-    file = File(name, viewer.inbox.take())
-    if len(file.content) > MOST_BYTES:
-        raise ValueError(f"{name} is too large: the limit is {MOST_BYTES / 1e6:g} MB.")
+    file = UploadedFile(name, viewer.inbox.take())
+    if len(file.content) > MAX_UPLOAD_BYTES:
+        raise ValueError(f"{name} is too large: the limit is {MAX_UPLOAD_BYTES / 1e6:g} MB.")
     earlier = viewer.view.upload.files[:1] if number > 0 else ()
     upload = Upload(files=(*earlier, file))
     _set_upload(viewer, upload.read() if number == total - 1 else upload)
@@ -179,11 +186,11 @@ def set_answer(viewer: Viewer, option: str, answer: list[str] | bool, yes: bool)
 
 @COMMANDS.add
 def set_gaps(viewer: Viewer, way: str) -> None:
-    gaps = validation.choice(way, "way with gaps", GAPS)
+    gaps = validation.choice(way, "way with gaps", GAP_STRATEGIES)
     _recode(viewer, lambda coding: replace(coding, gaps=gaps))
 
 
-def _recode(viewer: Viewer, changed: Callable[[Coding], Coding]) -> None:
+def _recode(viewer: Viewer, changed: Callable[[ColumnChoices], ColumnChoices]) -> None:
     upload = viewer.view.upload
     if upload.coding:
         _set_upload(viewer, upload.coded(changed(upload.coding)))
@@ -272,17 +279,19 @@ def use_points(viewer: Viewer, points: list[Point]) -> str:
 
 def _whole_data(viewer: Viewer) -> Dataset:
     """Return the present data, before any split into training and test sets."""
-    return whole(viewer.snapshot.plan.source, viewer.snapshot.settings)
+    return unprepared_data(viewer.snapshot.plan.source, viewer.snapshot.settings)
 
 
 def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = False) -> str:
     """Open the data. New data get settings that suit them, and a correction keeps the old ones."""
     before = viewer.snapshot.settings
     # Typed numbers are meant to be followed through the matrices, so they are not scaled or split.
-    data.settings = plain(data) if as_typed and not is_truth_table(data) else suggest(data)
+    data.settings = (
+        unscaled_settings(data) if as_typed and not is_truth_table(data) else suggest(data)
+    )
     try:
         if correction:
-            viewer.experiment.revise(data)
+            viewer.experiment.correct_data(data)
         else:
             viewer.experiment.open(data, {})
     except ValueError as error:
@@ -290,7 +299,7 @@ def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = Fa
     after = viewer.snapshot.settings
     changed = [after.in_words(name) for name in SETTINGS if name in after.differences(before)]
     if not correction:
-        note = in_words(data.settings)
+        note = describe_settings(data.settings)
     elif changed:
         note = f"To suit the new data: {', '.join(changed)}. The rest is as it was."
     else:

@@ -13,8 +13,8 @@ from typing import NamedTuple, NotRequired, TypedDict
 import numpy as np
 
 from ...data.problems.catalogue import BOOKS, PROBLEMS
-from ...data.problems.problem_data import BY_HAND
-from ...data.suggested_settings import plain
+from ...data.problems.problem_data import BOOK_SETTINGS
+from ...data.suggested_settings import unscaled_settings
 from ...engine import validation
 from ...engine.conventions import Conventions
 from ...engine.dataset import Dataset
@@ -23,7 +23,7 @@ from ...engine.matrices import Layers, Matrix
 from ...engine.network import unit_names
 from ...experiment.course import EXAMPLE_DATA, Page
 from ...experiment.default_settings import usual_settings
-from ...experiment.plan import Plan, Source, whole
+from ...experiment.plan import Plan, Source, unprepared_data
 from ...experiment.settings.declarations import SETTINGS, Settings
 from ...experiment.settings.parsing import NUMBER, read_count, read_layers, read_number, write_value
 from ...explain.notation import NOTATIONS, Bias
@@ -113,11 +113,12 @@ class FormShape:
             raise FormFault(f"Give the number of units in each of {wanted}.", "layers")
         with blamed_on("layers"):
             units = [
-                validation.whole(n, "number of units in a layer", 1, MOST_UNITS) for n in sizes
+                validation.whole_number(n, "number of units in a layer", 1, MOST_UNITS)
+                for n in sizes
             ]
         with blamed_on("patterns"):
             rows = read_count(texts["patterns"])
-            examples = validation.whole(rows, "number of patterns", 1, MOST_PATTERNS)
+            examples = validation.whole_number(rows, "number of patterns", 1, MOST_PATTERNS)
         notation = validation.choice(texts["notation"], "notation", NOTATIONS)
         return cls(units, examples, notation, Conventions(biases=texts["biases"]).has_biases)
 
@@ -164,7 +165,7 @@ def empty_form(notation: str) -> dict[str, str]:
 
 def form_of(plan: Plan) -> dict[str, str]:
     """Fill in the form from a plan, before any scaling or split. It is empty if too large."""
-    data, settings = whole(plan.source, plan.settings), plan.settings
+    data, settings = unprepared_data(plan.source, plan.settings), plan.settings
     sizes = [len(data.input_names), *settings.layers, len(data.target_names)]
     if len(data) > MOST_PATTERNS or len(sizes) > MOST_LAYERS or max(sizes) > MOST_UNITS:
         return {}
@@ -196,7 +197,7 @@ def read_example(texts: Texts) -> tuple[Dataset, dict[str, object]]:
         _matrix(numbers, "t", shape.patterns, shape.sizes[-1]),
         name=EXAMPLE_DATA,
     )
-    data.settings = {**plain(data), **BY_HAND}
+    data.settings = {**unscaled_settings(data), **BOOK_SETTINGS}
     keys = [key for grid in weight_grids for row in grid.keys for key in row]
     if any(texts.get(key, "").strip() for key in keys):
         given["weights"] = _weights(_numbers_in(weight_grids, texts), shape.sizes)

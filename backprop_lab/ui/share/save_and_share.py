@@ -6,16 +6,15 @@ from html import escape
 from typing import NotRequired, TypedDict
 
 from ...engine.training_loop import State
-from ...experiment.course import MatrixLayout
 from ...experiment.plan import same_source
-from ...experiment.run_comparison import changes_made
+from ...experiment.run_comparison import changes_by_epoch
 from ...experiment.snapshot import Snapshot
 from ...experiment.studies import OPENING
 from ...experiment.timeline import Timeline
 from ...formats import links
 from ...formats.course_file import scenes_by_name
 from ...formats.export import export_of
-from ...formats.json_file import compact
+from ...formats.json_file import compact_json
 from ...formats.links import address
 from ...formats.run_file import ExperimentFile, to_text
 from ...formats.run_json import data_to_json
@@ -23,7 +22,7 @@ from ...formats.scene_json import BLANK, scene_at_start
 from ..shared.caption import data_label
 from ..shared.commands import Commands
 from ..shared.layout import CONTROLS, CONTROLS_WITH_PANELS, matrix_layout_of, visible_pictures
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 
 # The autosaved copy is sent again and again, so it has fewer checkpoints than a file.
 MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES = 128, 1_000_000
@@ -46,7 +45,7 @@ class Copy(TypedDict):
 
 
 @COMMANDS.add
-def receive(viewer: Viewer, at: int, encoded: str | bytes) -> bool:
+def receive(viewer: Viewer, at: int, encoded: str) -> bool:
     """Take one part of a file that the page is sending."""
     return viewer.inbox.add(at, encoded)
 
@@ -76,14 +75,14 @@ def open_file(viewer: Viewer, copy_id: str) -> None:
     """
     file = ExperimentFile(viewer.inbox.take())
 
-    def take_up(timeline: Timeline, state: State) -> None:
+    def switch_to(timeline: Timeline, state: State) -> None:
         viewer.experiment.pause()
-        viewer.experiment.take_up(timeline, state)
+        viewer.experiment.switch_to(timeline, state)
         autosave = replace(viewer.view.autosave, restored=copy_id)
         viewer.view = replace(viewer.view.for_another_problem(), autosave=autosave)
 
     viewer.experiment.pause()
-    viewer.experiment.begin(OPENING, file.opening(take_up))
+    viewer.experiment.begin(OPENING, file.opening(switch_to))
 
 
 @COMMANDS.add
@@ -105,7 +104,7 @@ def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
         restored=autosave.restored,
     )
     if data_number != autosave.data_number:
-        copy["data"] = "" if isinstance(source, str) else compact(data_to_json(source))
+        copy["data"] = "" if isinstance(source, str) else compact_json(data_to_json(source))
     return copy
 
 
@@ -148,7 +147,7 @@ def link_to(snapshot: Snapshot, view: View, page: str | None) -> Link:
     except ValueError as error:
         return Link(note=str(error))
     note = "It opens this problem and these settings, at the start of the run."
-    if changes_made(snapshot.timeline):
+    if changes_by_epoch(snapshot.timeline):
         start = snapshot.plan.settings
         note = (
             f"It opens this run as it began, with η {start.eta:g} and α {start.alpha:g}. "

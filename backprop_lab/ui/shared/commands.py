@@ -20,7 +20,7 @@ Request = Sequence[object]  # a command's name, followed by its arguments
 type Reply = str | float | Sequence[Reply] | Mapping[str, object] | None
 type Handler[Subject] = Callable[[Subject, Sequence[object]], Reply]
 
-SCALAR_TYPES = (str, bytes, bool, NoneType)
+SCALAR_TYPES = (str, bool, NoneType)
 
 
 class Commands[Subject](dict[str, Handler[Subject]]):

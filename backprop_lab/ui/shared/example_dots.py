@@ -5,8 +5,8 @@ import numpy as np
 from ...engine.dataset import Dataset
 from ...engine.formatting import BLUE, VERMILION, amount, percent
 from ...engine.matrices import Indices
-from ...experiment.evaluation import unseen_part
-from ...experiment.measurements import sample
+from ...experiment.evaluation import unseen_test_set
+from ...experiment.measurements import sample_rows
 from ...experiment.snapshot import Snapshot
 from .caption import Key, abridged, key, shortened
 from .colours import blend, class_colour
@@ -22,7 +22,7 @@ def training_and_test(data: Dataset) -> list[Dataset]:
 def drawn_rows(part: Dataset, most: int = MOST_DOTS) -> Indices:
     """Return a sample of the rows, and every row that the user added by clicking."""
     original = len(part) - part.added
-    return np.concatenate([sample(original, most), np.arange(original, len(part))])
+    return np.concatenate([sample_rows(original, most), np.arange(original, len(part))])
 
 
 def target_range(data: Dataset) -> tuple[float, float]:
@@ -57,7 +57,7 @@ def dot_legend(data: Dataset) -> list[Key]:
 def accuracy_note(snapshot: Snapshot) -> str:
     if snapshot.data.labels is None:
         return ""
-    training, unseen = snapshot.network.accuracy(snapshot.data), unseen_part(snapshot.data)
+    training, unseen = snapshot.network.accuracy(snapshot.data), unseen_test_set(snapshot.data)
     if unseen:
         test = snapshot.network.accuracy(unseen)
         return f"right: {percent(test)} held out, {percent(training)} training"

@@ -4,12 +4,47 @@ The labels of tabs and pages are here. They can be reworded freely, because link
 requests hold identifiers.
 """
 
+from enum import StrEnum
+from typing import NamedTuple
+
 from ...engine.dataset import Dataset
-from ...experiment.course import INPUT_FORM, OUTPUTS_PICTURE, PAGES, MatrixLayout, Page, Tab
-from ...experiment.snapshot import BY_PHASE, Snapshot
+from ...experiment.course import Page
+from ...experiment.snapshot import PHASE_STEP_SIZES, Snapshot
 from ...explain.explanation import Explanation
 from .new_input import NewInputSnapshot, current_entry
-from .view_state import View
+from .view_state import MatrixLayout, View
+
+OUTPUTS_PICTURE = "answers"  # stands for whichever picture of the outputs suits the data
+INPUT_FORM = "try-it"
+
+
+class Tab(StrEnum):
+    """A tab groups pages. These are identifiers too, and not labels."""
+
+    WATCH = "Watch"
+    WORK_IT_OUT = "Work it out"
+    INSIDE = "Inside"
+    MANY_RUNS = "Many runs"
+    TRY_IT = "Try it"
+
+
+class PageLayout(NamedTuple):
+    tab: Tab
+    pictures: tuple[str, ...]
+    matrix_layout: MatrixLayout = MatrixLayout.NONE
+
+
+PAGES = {
+    Page.WATCH: PageLayout(Tab.WATCH, ("network", OUTPUTS_PICTURE, "error"), MatrixLayout.ROW),
+    Page.WORK_IT_OUT: PageLayout(Tab.WORK_IT_OUT, ("network", "error"), MatrixLayout.ONE),
+    Page.HIDDEN_UNITS: PageLayout(Tab.INSIDE, ("units", "hidden", "error")),
+    Page.ERROR_SURFACE: PageLayout(Tab.INSIDE, ("landscape", "gradients", "error")),
+    Page.OVER_TIME: PageLayout(Tab.INSIDE, ("traces",), MatrixLayout.ROW),
+    Page.MANY_STARTS: PageLayout(Tab.MANY_RUNS, ("starts", "histogram", "by-hidden")),
+    Page.MAPS: PageLayout(Tab.MANY_RUNS, ("map", "start-map", "error")),
+    Page.NEW_INPUT: PageLayout(Tab.TRY_IT, (INPUT_FORM, "network", OUTPUTS_PICTURE)),
+    Page.SCORES: PageLayout(Tab.TRY_IT, ("scores", "outputs", "confusion")),
+}
 
 SLIDERS = ("eta", "alpha", "hidden")
 CONTROLS = ("problem", "new_weights", "speed", *SLIDERS, "settings", "scenes", "files")
@@ -48,7 +83,7 @@ def matrix_layout_of(snapshot: Snapshot, view: View) -> MatrixLayout:
         return MatrixLayout.ONE
     if view.matrix_layout is MatrixLayout.ROW or view.lecture:
         return MatrixLayout.ROW
-    return MatrixLayout.ONE if view.step_size in BY_PHASE else MatrixLayout.ALL
+    return MatrixLayout.ONE if view.step_size in PHASE_STEP_SIZES else MatrixLayout.ALL
 
 
 def visible_pictures(snapshot: Snapshot, view: View) -> list[str]:

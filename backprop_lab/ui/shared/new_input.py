@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.backprop import backpropagate, forward
 from ...engine.dataset import Dataset
-from ...engine.inputs.encoding import decoded, matrix_from
+from ...engine.inputs.encoding import decode_columns, encode_values
 from ...engine.matrices import Matrix
 from ...engine.scores import classes_of
 from ...engine.step import Batch, Step
@@ -33,7 +33,7 @@ class FormEntry:
 
     @classmethod
     def of(cls, pattern: Matrix, snapshot: Snapshot) -> FormEntry:
-        columns = decoded(snapshot.data.encoding.inputs, pattern)
+        columns = decode_columns(snapshot.data.encoding.inputs, pattern)
         values = [column[0] for column in columns]
         texts = [value if isinstance(value, str) else f"{value:.10g}" for value in values]
         return cls(snapshot.plan.source, pattern, texts)
@@ -50,7 +50,7 @@ class FormEntry:
         if len(texts) != len(encoding.inputs):
             raise ValueError("The problem has changed, and now has other inputs.")
         try:
-            pattern = matrix_from([[text] for text in texts], encoding.inputs, encoding)
+            pattern = encode_values([[text] for text in texts], encoding.inputs, encoding)
         except ValueError as error:
             return FormEntry(self.source, self.pattern, texts, fault=str(error))
         return FormEntry(self.source, pattern, texts)

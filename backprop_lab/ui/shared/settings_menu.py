@@ -80,7 +80,7 @@ def inputs_field(snapshot: Snapshot) -> FieldState:
 
 def eta_offer(snapshot: Snapshot) -> Offer | None:
     """Offer a learning rate that suits a newly chosen optimiser or reduction."""
-    eta, method = snapshot.eta_on_offer, snapshot.plan.method
+    eta, method = snapshot.suggested_eta, snapshot.plan.method
     if eta is None:
         return None
     choice = method.optimizer.label

@@ -5,17 +5,27 @@ A Viewer pairs a View with its Experiment. It is what a command from the page ac
 
 from base64 import b64decode
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 from ...data.tables.upload import Upload
 from ...engine.training_loop import State
-from ...experiment.course import Course, MatrixLayout, Page, PictureOptions, Scene, Sheet
+from ...experiment.course import Course, Page, PictureOptions, Scene, Sheet
 from ...experiment.experiment import Experiment
 from ...experiment.plan import Plan, same_source
-from ...experiment.settings.declarations import with_effect
+from ...experiment.settings.declarations import settings_with_effect
 from ...experiment.settings.setting import Effect
 from ...experiment.snapshot import Snapshot
 from ...formats.run_file import MOST_BYTES
 from .new_input import FormEntry
+
+
+class MatrixLayout(StrEnum):
+    """How the matrices are laid out. Links hold these identifiers."""
+
+    NONE = auto()
+    ROW = auto()  # the main matrices, side by side
+    ONE = auto()  # one equation
+    ALL = auto()  # every equation
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +47,7 @@ class Remark:
 
     def is_true_of(self, plan: Plan) -> bool:
         changed = plan.settings.differences(self.plan.settings) - {"speed", "seed"}
-        is_same_run = changed <= with_effect(Effect.DISPLAY)
+        is_same_run = changed <= settings_with_effect(Effect.DISPLAY)
         return is_same_run and same_source(plan.source, self.plan.source)
 
 
@@ -77,7 +87,7 @@ class View:
         changed = snapshot.plan.settings.differences(self.scene.plan.settings)
         if self.scene.studies:  # a click on a study loads one of its own runs
             changed -= {"seed", "weights", "eta", "alpha"}
-        return changed <= with_effect(Effect.LIMIT, Effect.DISPLAY)
+        return changed <= settings_with_effect(Effect.LIMIT, Effect.DISPLAY)
 
     @property
     def courses(self) -> dict[str, Course]:
@@ -98,7 +108,7 @@ class Inbox:
     def __init__(self) -> None:
         self._content = bytearray()
 
-    def add(self, at: int, encoded: str | bytes) -> bool:
+    def add(self, at: int, encoded: str) -> bool:
         """Add a base64 part, and return False if it is out of order or the file is too large."""
         if at == 0:
             self._content.clear()

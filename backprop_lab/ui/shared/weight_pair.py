@@ -8,7 +8,7 @@ from ...engine.dataset import Dataset
 from ...engine.matrices import with_bias, without_bias
 from ...engine.network import Network, WeightPosition, weight_label
 from ...experiment.course import Pair
-from ...experiment.measurements import sample
+from ...experiment.measurements import sample_rows
 from ...experiment.snapshot import Snapshot
 from .caption import Control
 from .commands import Commands, request_with_choice
@@ -46,7 +46,7 @@ def influential_first(
     positions: list[WeightPosition], network: Network, data: Dataset
 ) -> list[WeightPosition]:
     """Put last the weights that do nothing: those from a silent unit, or into a dead one."""
-    activations = network.activations(data.patterns[sample(len(data), 100)])
+    activations = network.activations(data.patterns[sample_rows(len(data), 100)])
     mean_sizes = [np.abs(with_bias(layer)).mean(axis=0) for layer in activations]
     is_active = [sizes >= 0.2 * np.median(sizes[sizes > 0]) for sizes in mean_sizes]
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...data.problems.catalogue import PROBLEMS, whole_dataset
 from ...engine.dataset import Dataset
 from ...engine.matrices import Matrix
-from ...experiment.measurements import sample
+from ...experiment.measurements import sample_rows
 from ...experiment.plan import same_source
 from ...experiment.snapshot import Snapshot
 from ...formats import run_file
@@ -112,8 +112,8 @@ def thumbnail(data: Dataset) -> Thumbnail:
         return grid_thumbnail(data.patterns[3].reshape(data.image_shape), inputs)
     if len(data) <= 64 and inputs > 2:
         table = np.hstack([data.patterns, data.targets])
-        return grid_thumbnail(table[sample(len(data), 10)], inputs)
-    rows = sample(len(data), 130)
+        return grid_thumbnail(table[sample_rows(len(data), 10)], inputs)
+    rows = sample_rows(len(data), 130)
     points = np.hstack([data.patterns[:, -2:], data.targets])[rows, :2]
     if len(data) <= 4:
         return points_thumbnail(points, dot_colours(data, rows), radius=0.11, margin=0.35)

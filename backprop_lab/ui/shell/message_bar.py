@@ -14,12 +14,11 @@ from ...engine.formatting import count, number
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import weight_label
 from ...engine.stopping import Outcome
-from ...experiment.course import MatrixLayout
 from ...experiment.diagnosis.diagnose import known_diagnosis
-from ...experiment.diagnosis.symptoms import why_it_is_best
-from ...experiment.findings import AT_ITS_BEST, EXAMINING, Diagnosis
+from ...experiment.diagnosis.symptoms import explain_best_epoch
+from ...experiment.findings import AS_GOOD_AS_IT_GETS, EXAMINING, Diagnosis
 from ...experiment.settings.declarations import LOSS, MOST_EPOCHS
-from ...experiment.snapshot import BY_PHASE, Snapshot
+from ...experiment.snapshot import PHASE_STEP_SIZES, Snapshot
 from ...experiment.studies import OPENING
 from ...explain.equations import phases, sentence
 from ..many_runs.study_charts import cancel
@@ -27,7 +26,7 @@ from ..shared.caption import Control
 from ..shared.commands import Commands, request_for
 from ..shared.layout import matrix_layout_of
 from ..shared.settings_menu import eta_offer
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 from ..teach.lecture import turn_by
 from ..work_it_out.matrix_panel import unveil
 
@@ -92,7 +91,7 @@ def narrate(snapshot: Snapshot) -> Narration:
 
 def displayed_curve(snapshot: Snapshot) -> Matrix:
     """Return the curve that the chart shows, up to a constant factor."""
-    if snapshot.yardstick.measure == LOSS and snapshot.timeline.loss_per_sse is None:
+    if snapshot.metric.measure == LOSS and snapshot.timeline.loss_per_sse is None:
         return snapshot.timeline.loss.values[: snapshot.epoch]
     return snapshot.sse
 
@@ -111,7 +110,9 @@ def gets_all_right(snapshot: Snapshot) -> bool:
 def plateau_detail(snapshot: Snapshot, epochs: int) -> str:
     """Finish the sentence about a plateau, by saying what the weights are doing."""
     run = snapshot.timeline
-    earlier = run.checkpoints[(snapshot.state.updates - epochs * run.per_epoch) // run.gap]
+    earlier = run.checkpoints[
+        (snapshot.state.updates - epochs * run.per_epoch) // run.checkpoint_gap
+    ]
     earlier_norms, norms = (weight_norms(state.weights) for state in (earlier, snapshot.state))
     names = [name for layer in snapshot.working.unit_names[1:] for name in layer]
     unit = int(np.argmax(norms - earlier_norms))
@@ -217,7 +218,7 @@ def prompt_line(view: View, prompt: str) -> Line:
 
 
 def diagnosis_line(diagnosis: Diagnosis, snapshot: Snapshot) -> Line:
-    tone: Tone = "" if diagnosis.name == AT_ITS_BEST else "bad"
+    tone: Tone = "" if diagnosis.name == AS_GOOD_AS_IT_GETS else "bad"
     line = message_line(diagnosis.headline, diagnosis.message, tone)
     if diagnosis.remedy:
         request = request_for(remedy, diagnosis.changes, diagnosis.back_to, diagnosis.undo_from)
@@ -258,7 +259,7 @@ def progress(snapshot: Snapshot, view: View, narration: Narration) -> Line:
     if snapshot.running:
         return message_line(*narration)
     if snapshot.is_looking_back:
-        why = why_it_is_best(snapshot)
+        why = explain_best_epoch(snapshot)
         if why:
             return message_line("This was the best network", why, "good")
         text = "Nothing is lost. If you train on from here, the rest stays as a grey ghost."
@@ -282,7 +283,7 @@ def progress(snapshot: Snapshot, view: View, narration: Narration) -> Line:
     if snapshot.state.updates:
         return message_line(*narration)
     text = "Train shows the network learning."
-    if view.step_size in BY_PHASE:
+    if view.step_size in PHASE_STEP_SIZES:
         text += " Step follows one update, move by move."
     if "scenes" in view.controls and not view.prompt:
         text += " New here? Open Guide & scenes."

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import TypedDict
 
 from ...engine import validation
-from ...experiment.course import PAGES, MatrixLayout, Page, Tab
+from ...experiment.course import Page
 from ...experiment.snapshot import Snapshot
 from ...explain.equations import phases, short_title
 from ..shared.caption import Control
 from ..shared.commands import Commands, request_for
-from ..shared.layout import PAGE_LABELS, TAB_LABELS, matrix_layout_of
+from ..shared.layout import PAGE_LABELS, PAGES, TAB_LABELS, Tab, matrix_layout_of
 from ..shared.settings_menu import FieldState, field
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 from ..work_it_out.matrix_panel import choose_phase, set_show_all
 
 COMMANDS = Commands[Viewer]()

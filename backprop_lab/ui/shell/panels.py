@@ -10,18 +10,16 @@ from typing import NamedTuple
 
 from ipywidgets import Box, DOMWidget, VBox, Widget
 
-from ...experiment.course import MatrixLayout
 from ...experiment.snapshot import Snapshot
 from ..inside import hidden_units
 from ..inside.error_surface import ErrorSurfaceChart
 from ..inside.hidden_units import hidden_space
 from ..inside.over_time import GradientsChart, TracesChart
 from ..many_runs import study_charts
-from ..shared.bqplot_figure import Figure
 from ..shared.caption import Caption
 from ..shared.chart import Bitmap, Chart, Lines
 from ..shared.layout import matrix_layout_of, visible_pictures
-from ..shared.view_state import View
+from ..shared.view_state import MatrixLayout, View
 from ..shared.web_widget import Channel, WebWidget, WidgetState
 from ..try_it.input_form import try_it
 from ..try_it.score_panels import confusion, outputs, scores
@@ -30,6 +28,7 @@ from ..watch.decision_boundary import fitted_curve, surface
 from ..watch.network_diagram import network
 from ..work_it_out.explanation_panel import explanation
 from ..work_it_out.matrix_panel import matrices
+from .bqplot_figure import Figure
 from .navigation import bar
 
 

@@ -19,7 +19,7 @@ from ...engine.step import Rule
 from ...experiment.course import Sheet
 from ...experiment.experiment import Experiment
 from ...experiment.settings.declarations import SETTINGS
-from ...experiment.snapshot import MOVES, Snapshot
+from ...experiment.snapshot import STEP_SIZES, Snapshot
 from ...formats.course_file import hosted_course
 from ..inside import hidden_units, over_time
 from ..many_runs import study_charts
@@ -114,7 +114,7 @@ def new_viewer(
         Autosave(experiment.snapshot.plan, experiment.snapshot.state),
         controls=tuple(validation.choice(name, "control", CONTROLS) for name in controls),
         panels=tuple(validation.choice(name, "panel", PANELS) for name in dict.fromkeys(panels)),
-        step_size=validation.choice(by, "step size", MOVES),
+        step_size=validation.choice(by, "step size", STEP_SIZES),
         hosted=hosted_course(),
     )
     viewer = Viewer(experiment, view)

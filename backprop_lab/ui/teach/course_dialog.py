@@ -11,16 +11,14 @@ from ...engine import validation
 from ...engine.formatting import count, dashed
 from ...experiment.course import (
     HAND_IN,
-    MODES,
     MOST_PATTERNS,
-    PAGES,
     PRACTICE,
     PURPOSES,
+    WORKSHEET_MODES,
     Course,
-    MatrixLayout,
     Scene,
     Sheet,
-    sheet_of,
+    sheet_for_update,
     standard_sheet,
 )
 from ...experiment.settings.parsing import read_count
@@ -37,13 +35,13 @@ from ...formats.scene_json import (
     with_part,
 )
 from ...teaching.worksheets.paper import Paper
-from ...teaching.worksheets.printing import printed
+from ...teaching.worksheets.printing import printable_html
 from ..share.save_and_share import Link, link_with_note
 from ..shared.caption import Options, data_label
 from ..shared.commands import Commands
-from ..shared.layout import PAGE_LABELS, matrix_layout_of, shows_new_input
+from ..shared.layout import PAGE_LABELS, PAGES, matrix_layout_of, shows_new_input
 from ..shared.new_input import current_entry
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 from ..watch.error_curve import other_runs
 from .lecture import Whereabouts, show_scene, whereabouts
 
@@ -98,7 +96,7 @@ def network_options(snapshot: Snapshot) -> Options:
     network, batch_size = f"this {dashed(snapshot.network.sizes)} network", len(snapshot.step.error)
     options = [("pattern", network)]
     if batch_size > 1:
-        example = snapshot.working.pattern_in_words(snapshot.pattern)
+        example = snapshot.working.example_in_words(snapshot.pattern)
         options = [("pattern", f"{network}, for {example}")]
     if 1 < batch_size <= MOST_PATTERNS:
         options.append(("batch", f"{network}, for all {batch_size} patterns"))
@@ -163,7 +161,7 @@ def add_course(viewer: Viewer, text: str) -> str:
 
 def own_scene(viewer: Viewer, index: int) -> Scene:
     scenes = viewer.view.own.scenes
-    return scenes[validation.whole(index, "scene's place", 0, len(scenes) - 1)]
+    return scenes[validation.whole_number(index, "scene's place", 0, len(scenes) - 1)]
 
 
 def own_sheet(viewer: Viewer, name: str) -> Sheet:
@@ -257,12 +255,12 @@ def save_sheet(
     sheet = standard_sheet(name)
     if which != "standard":
         choices = {"formulas": formulas, "personal": personal, "whole_batch": which == "batch"}
-        sheet = sheet_of(viewer.snapshot, name, ask, **choices)
+        sheet = sheet_for_update(viewer.snapshot, name, ask, **choices)
     if viewer.view.own.sheet_named(sheet.name):
         raise ValueError(f"You already have a worksheet called “{sheet.name}”.")
     # Making a paper or a link may fail, and the teacher should learn of that before saving.
     Paper("anyone", sheet)
-    links.sheet_query(sheet, max(MODES, key=len))
+    links.sheet_query(sheet, max(WORKSHEET_MODES, key=len))
     return set_sheets(viewer, [*viewer.view.own.sheets, with_purpose(sheet, purpose)])
 
 
@@ -298,5 +296,5 @@ def link_to_sheet(viewer: Viewer, name: str, mode: str, page: str | None) -> Lin
 
 @COMMANDS.add
 def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:
-    wanted = validation.whole(read_count(variants), "number of variants", 1)
-    return printed(own_sheet(viewer, name), wanted, keys=keys)
+    wanted = validation.whole_number(read_count(variants), "number of variants", 1)
+    return printable_html(own_sheet(viewer, name), wanted, keys=keys)

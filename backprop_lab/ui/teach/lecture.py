@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import TypedDict
 
 from ...engine import validation
-from ...experiment.course import MODES, Course, MatrixLayout, Page, Scene, standard_sheet
-from ...experiment.snapshot import BY_PHASE, Snapshot
+from ...experiment.course import WORKSHEET_MODES, Course, Page, Scene, standard_sheet
+from ...experiment.snapshot import PHASE_STEP_SIZES, Snapshot
 from ...experiment.studies import OPENING
 from ...explain.equations import phases
 from ...formats.course_file import scenes_by_name
 from ..many_runs.study_charts import begin_study
 from ..shared.commands import Commands
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 from ..try_it.input_form import try_texts
 from ..watch.training_controls import back, forward, turn_to_equations
 
@@ -131,7 +131,7 @@ def turn_by(viewer: Viewer, places: int) -> None:
 
 def is_walking(viewer: Viewer) -> bool:
     """Say whether the Step button walks through an update, phase by phase."""
-    return viewer.view.page == Page.WORK_IT_OUT and viewer.view.step_size in BY_PHASE
+    return viewer.view.page == Page.WORK_IT_OUT and viewer.view.step_size in PHASE_STEP_SIZES
 
 
 @COMMANDS.add
@@ -168,7 +168,7 @@ def open_worksheet(viewer: Viewer, mode: str, whose: str, name: str) -> None:
     """Open a worksheet in this page, since a second page would take a second seat on the server."""
     sheet = course_of(viewer, whose).sheet_named(name) or standard_sheet(name)
     viewer.experiment.pause()
-    worksheet = validation.choice(mode, "worksheet", MODES), sheet
+    worksheet = validation.choice(mode, "worksheet", WORKSHEET_MODES), sheet
     viewer.view = replace(viewer.view, worksheet=worksheet)
 
 

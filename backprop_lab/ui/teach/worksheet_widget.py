@@ -5,15 +5,15 @@ from threading import RLock
 from typing import NotRequired, TypedDict
 
 from ...engine import validation
-from ...experiment.course import MODES, PRACTICE, Sheet
+from ...experiment.course import PRACTICE, WORKSHEET_MODES, Sheet
 from ...experiment.settings.parsing import NUMBER
-from ...formats.links import on_binder, sheets_given
+from ...formats.links import on_binder, sheets_from_argument
 from ...teaching.mistakes.descriptions import DESCRIPTIONS
 from ...teaching.worksheets.marking import mark, score
 from ...teaching.worksheets.paper import Paper
-from ...teaching.worksheets.paper_text import GivenState, PartState, givens, parts, rules
-from ...teaching.worksheets.printing import diagram_address
-from ...teaching.worksheets.submissions import heading
+from ...teaching.worksheets.paper_text import GivenState, PartState, given_tables, parts, rules
+from ...teaching.worksheets.printing import diagram_url
+from ...teaching.worksheets.submissions import submission_header
 from ..shared.commands import Commands, Reply
 from ..shared.web_widget import Channel, ClockState, LiveBox, WebWidget, close_all
 
@@ -49,7 +49,7 @@ class MarkState(TypedDict):
 
 
 def only_sheet(given: str) -> Sheet:
-    sheet, *others = sheets_given(given)
+    sheet, *others = sheets_from_argument(given)
     if others:
         raise ValueError(f"{given} has several worksheets. Give the link of one of them.")
     return sheet
@@ -69,7 +69,7 @@ class Worksheet(LiveBox):
         sheet: str | Sheet = "1",
         on_leaving: Callable[[], object] | None = None,
     ) -> None:
-        self.mode = validation.choice(mode, "worksheet", MODES)
+        self.mode = validation.choice(mode, "worksheet", WORKSHEET_MODES)
         self.sheet = sheet if isinstance(sheet, Sheet) else only_sheet(str(sheet))
         Paper("anyone", self.sheet)  # this refuses a sheet that cannot be set
         super().__init__(_dom_classes=["bl", "bl-paper"])
@@ -112,10 +112,10 @@ class Worksheet(LiveBox):
         paper = Paper(student, self.sheet, self.mode)
         return PaperState(
             student=paper.student,
-            heading=heading(paper),
+            heading=submission_header(paper),
             rules=rules(paper),
-            diagram=diagram_address(paper.working),
-            givens=givens(paper),
+            diagram=diagram_url(paper.working),
+            givens=given_tables(paper),
             parts=parts(paper),
         )
 

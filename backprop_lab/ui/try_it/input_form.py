@@ -9,19 +9,19 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from ...data.problems.handwriting import image_of
-from ...data.tables.upload import MOST_BYTES
+from ...data.problems.handwriting import strokes_to_image
+from ...data.tables.upload import MAX_UPLOAD_BYTES
 from ...engine import validation
 from ...engine.activations import SIGMOID, SOFTMAX
 from ...engine.dataset import Dataset
 from ...engine.formatting import amount, number, percent
 from ...engine.matrices import Matrix
 from ...engine.scores import classes_of
-from ...experiment.adding import targets_on_offer, with_point, without_last_point
+from ...experiment.added_points import target_choices, with_point, without_last_point
 from ...experiment.caching import cached_per_object
 from ...experiment.course import Page
 from ...experiment.evaluation import (
-    HELD_OUT,
+    TEST_SET,
     far_out_of_range,
     headline_part,
     is_untrained,
@@ -30,7 +30,7 @@ from ...experiment.evaluation import (
     training_ranges,
 )
 from ...experiment.snapshot import Snapshot
-from ...formats.predictions_file import answers_for, new_rows
+from ...formats.predictions_file import predict_table, read_new_examples
 from ..shared.caption import Caption, Control, Picture, abridged, shortened
 from ..shared.colours import class_colour
 from ..shared.commands import (
@@ -96,7 +96,7 @@ def try_it(snapshot: Snapshot, view: View) -> Picture[TryState]:
         is_warning=bool(warning),
         score=scores.line(scores.parts[0]),
         add=add_button(snapshot, view),
-        limit=MOST_BYTES,
+        limit=MAX_UPLOAD_BYTES,
     )
     request = request_for(try_example, next_row(entry, data))
     another = Control(label="Another example", request=request)
@@ -144,7 +144,7 @@ def remark_on(entry: FormEntry, snapshot: Snapshot) -> str:
         truth = amounts_in_words(entry.target, data)
     else:
         truth = abridged(data.encoding.class_names[classes_of(entry.target[None])[0]], 24)
-    kind = "A held-out" if headline_part(data)[0] == HELD_OUT else "A training"
+    kind = "A held-out" if headline_part(data)[0] == TEST_SET else "A training"
     return f"{kind} example; the data say {truth}.{untrained}"
 
 
@@ -189,7 +189,7 @@ def target_labels(data: Dataset) -> list[str]:
     if data.patterns.shape[1] != 2:
         return []
     if data.labels is None:
-        return [amount(target[0], digits=2) for target in targets_on_offer(data)]
+        return [amount(target[0], digits=2) for target in target_choices(data)]
     return shortened(data.encoding.class_names, 10)
 
 
@@ -233,7 +233,9 @@ def try_texts(viewer: Viewer, texts: list[str]) -> None:
 
 @COMMANDS.add
 def try_example(viewer: Viewer, row: int) -> None:
-    _enter(viewer, FormEntry.example(validation.whole(row, "example's row"), viewer.snapshot))
+    _enter(
+        viewer, FormEntry.example(validation.whole_number(row, "example's row"), viewer.snapshot)
+    )
 
 
 @COMMANDS.add
@@ -242,7 +244,7 @@ def try_strokes(viewer: Viewer, strokes: list[list[tuple[float, float]]]) -> Non
     if snapshot.data.image_shape != PAD_SHAPE:
         return
     if strokes:
-        _enter(viewer, FormEntry.of(image_of(strokes), snapshot))
+        _enter(viewer, FormEntry.of(strokes_to_image(strokes), snapshot))
     else:
         empty = FormEntry.of(np.zeros(PAD_SHAPE).reshape(1, -1), snapshot)
         _enter(viewer, replace(empty, fault="The pad is empty."))
@@ -289,8 +291,8 @@ def add_entry(viewer: Viewer, choice: int) -> None:
 
 
 def _add(viewer: Viewer, choice: int, entry: FormEntry) -> None:
-    targets = targets_on_offer(viewer.snapshot.data)
-    target = targets[validation.whole(choice, "class", 0, len(targets) - 1)]
+    targets = target_choices(viewer.snapshot.data)
+    target = targets[validation.whole_number(choice, "class", 0, len(targets) - 1)]
     _go_on_with(viewer, with_point(viewer.snapshot.plan, entry.pattern, target), entry)
 
 
@@ -303,7 +305,7 @@ def undo_point(viewer: Viewer) -> None:
 
 
 def _go_on_with(viewer: Viewer, data: Dataset, entry: FormEntry) -> None:
-    viewer.experiment.go_on_with(data)
+    viewer.experiment.continue_with_data(data)
     _enter(viewer, FormEntry.of(entry.pattern, viewer.snapshot))
 
 
@@ -312,8 +314,8 @@ def answer_file(viewer: Viewer, name: str) -> AnswersFile:
     """Predict for the new rows in the inbox, and return a CSV file of the predictions."""
     snapshot = viewer.snapshot
     try:
-        rows = new_rows(viewer.inbox.take(), name, snapshot.network.encoding)
-        answers = answers_for(snapshot, rows)
+        rows = read_new_examples(viewer.inbox.take(), name, snapshot.network.encoding)
+        answers = predict_table(snapshot, rows)
     except ValueError as error:
         return AnswersFile(message=str(error))
     file = f"{PurePath(name).stem}-answers.csv", answers.as_csv()

@@ -8,7 +8,7 @@ from ...engine.dataset import Dataset
 from ...engine.formatting import BLUE, VERMILION, count, number
 from ...engine.matrices import Matrix
 from ...experiment import measurements
-from ...experiment.evaluation import HELD_OUT, Score, Scores, headline_part, scores_of
+from ...experiment.evaluation import TEST_SET, PartScore, ScoreReport, headline_part, scores_of
 from ...experiment.snapshot import Snapshot
 from ..shared.caption import Caption, Picture, key, shortened
 from ..shared.chart import Bitmap, Chart, Dots, Labels, Lines, Mark, axis, blank, padded
@@ -55,7 +55,7 @@ def scores(snapshot: Snapshot, view: View) -> Picture[ScoresState]:
     return Picture(caption, ScoresState(parts=parts, note=f"{recall} {all_scores.note}".strip()))
 
 
-def bars(score: Score, all_scores: Scores) -> list[Bar]:
+def bars(score: PartScore, all_scores: ScoreReport) -> list[Bar]:
     longest = 1.0
     if all_scores.amounts:
         longest = 1.25 * max(float(np.mean(part.guessing)) for part in all_scores.parts) or 1.0
@@ -132,7 +132,7 @@ def confusion(snapshot: Snapshot, view: View) -> Chart:
     named = range(0, n, 1 + n // 13)
     x = axis(0, n, "answer", {k + 0.5: across[k] for k in named})
     y = axis(0, n, "true class", {n - k - 0.5: names[k] for k in named})
-    title += ", held-out patterns" if part == HELD_OUT else ", training patterns"
+    title += ", held-out patterns" if part == TEST_SET else ", training patterns"
     summary = f"{np.trace(counts)} of {len(data)} patterns are put in the right class."
     caption = Caption(title=title, summary=summary, note=accuracy_note(snapshot))
     return Chart(caption, marks, x, y)

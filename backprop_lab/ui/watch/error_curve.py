@@ -14,11 +14,17 @@ from ...engine.curves import Series, thinned
 from ...engine.formatting import number
 from ...engine.matrices import Matrix
 from ...engine.training_loop import State
-from ...experiment.evaluation import held_out_copies
-from ...experiment.measurements import Accuracies, accuracies, trail
-from ...experiment.metrics import BY_ACCURACY, BY_SSE, Metric, on_offer, reading
+from ...experiment.evaluation import count_test_duplicates
+from ...experiment.measurements import Accuracies, accuracies, states_along
+from ...experiment.metrics import (
+    ACCURACY_METRIC,
+    SSE_METRIC,
+    Metric,
+    available_metrics,
+    measure_metric,
+)
 from ...experiment.plan import same_source
-from ...experiment.run_comparison import changes_made, legend, told_apart
+from ...experiment.run_comparison import changes_by_epoch, legend, unique_labels
 from ...experiment.settings.declarations import AUTO, LOSS
 from ...experiment.snapshot import Snapshot
 from ...experiment.timeline import Timeline
@@ -68,7 +74,7 @@ class RunCurves(NamedTuple):
 def is_per_pattern(metric: Metric, snapshot: Snapshot) -> bool:
     """With a test set, a sum is divided by the number of examples, as the sets differ in size."""
     is_a_mean = metric.measure == LOSS and snapshot.plan.method.conventions.takes_mean
-    return snapshot.data.test is not None and metric != BY_ACCURACY and not is_a_mean
+    return snapshot.data.test is not None and metric != ACCURACY_METRIC and not is_a_mean
 
 
 def error_curves(snapshot: Snapshot, others: list[Timeline], metric: Metric) -> RunCurves:
@@ -84,9 +90,9 @@ def error_curves(snapshot: Snapshot, others: list[Timeline], metric: Metric) -> 
         lag = 1.0 if run.per_epoch == 1 else 0.5
         return Curve(ends - lag, values * multiple * scale(run))
 
-    value = snapshot.reading
-    if metric != snapshot.yardstick:
-        value = reading(metric, snapshot.plan, snapshot.state.weights)
+    value = snapshot.metric_value
+    if metric != snapshot.metric:
+        value = measure_metric(metric, snapshot.plan, snapshot.state.weights)
     past, at = curve(run, snapshot.epoch), snapshot.state.updates / run.per_epoch
     series, multiple = recorded(run, metric)
     goal = snapshot.settings.goal
@@ -133,9 +139,9 @@ class AccuracyCurves:
 
     def __call__(self, snapshot: Snapshot, others: list[Timeline]) -> RunCurves:
         run = snapshot.timeline
-        trails = [(run, trail(run, snapshot.state, MOST_ACCURACIES))]
+        trails = [(run, states_along(run, snapshot.state, MOST_ACCURACIES))]
         whole_runs = [*others, run] if snapshot.is_looking_back else others
-        trails += [(other, trail(other, other.end, MOST_ACCURACIES)) for other in whole_runs]
+        trails += [(other, states_along(other, other.end, MOST_ACCURACIES)) for other in whole_runs]
         self._measured.work_on(trails)
         known = [self._measured.so_far(states) for _, states in trails]
         pairs = [in_percent(points, measured) for points, (measured, _) in zip(known, trails)]
@@ -176,7 +182,7 @@ class ErrorChart:
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
         metric = common_metric(snapshot)
         runs = [run for run in other_runs(snapshot) if has_metric(run, metric)]
-        if metric == BY_ACCURACY:
+        if metric == ACCURACY_METRIC:
             curves = self._accuracy_curves(snapshot, runs)
         else:
             curves = error_curves(snapshot, runs, metric)
@@ -194,21 +200,21 @@ class ErrorChart:
 def common_metric(snapshot: Snapshot) -> Metric:
     """Fall back on the SSE, which every run has, if a pinned run lacks the usual metric."""
     pins = [run for run in other_runs(snapshot) if run in snapshot.comparisons.pins]
-    suits_the_pins = all(has_metric(pin, snapshot.yardstick) for pin in pins)
+    suits_the_pins = all(has_metric(pin, snapshot.metric) for pin in pins)
     if snapshot.settings.measure == AUTO and not suits_the_pins:
-        return BY_SSE
-    return snapshot.yardstick
+        return SSE_METRIC
+    return snapshot.metric
 
 
 def has_metric(run: Timeline, metric: Metric) -> bool:
-    return metric in on_offer(run.plan)
+    return metric in available_metrics(run.plan)
 
 
 def curve_marks(
     snapshot: Snapshot, curves: RunCurves, runs: list[Timeline], metric: Metric, log_scale: bool
 ) -> tuple[dict[str, Mark], Axis]:
     """Return the chart's marks and its y axis."""
-    log_scale = log_scale and metric != BY_ACCURACY
+    log_scale = log_scale and metric != ACCURACY_METRIC
 
     def heights(values: ArrayLike) -> Matrix:
         finite: Matrix = np.nan_to_num(np.asarray(values, dtype=float), nan=1e300, posinf=1e300)
@@ -232,7 +238,7 @@ def curve_marks(
     every_height = np.concatenate([np.asarray(line.y) for line in lines.values()])
     if log_scale and curves.goal:
         every_height = np.append(every_height, heights([curves.goal]))
-    y = PERCENT if metric == BY_ACCURACY else height_axis(every_height, log_scale)
+    y = PERCENT if metric == ACCURACY_METRIC else height_axis(every_height, log_scale)
 
     marks: dict[str, Mark] = {}
     length = epochs_shown(snapshot)
@@ -281,7 +287,7 @@ def height_axis(heights: Matrix, log_scale: bool) -> Axis:
 
 def change_marks(run: Timeline, length: float, y: Axis) -> dict[str, Mark]:
     """Mark the changes made during the run. A drag makes a burst, and only its last is marked."""
-    made = changes_made(run)
+    made = changes_by_epoch(run)
     if not made:
         return {}
     least_gap = length / 40
@@ -300,10 +306,13 @@ def caption(
     controls = [Control(label="Pin this run", request=request_for(pin))]
     if snapshot.comparisons.runs:
         controls.insert(0, Control(label="Clear", request=request_for(clear)))
-    if metric != BY_ACCURACY:
+    if metric != ACCURACY_METRIC:
         request = request_for(set_log_scale, not view.pictures.log_scale)
         controls.append(Control(label="Log", request=request, pressed=view.pictures.log_scale))
-    options = [(option.measure, long_title(option, snapshot)) for option in on_offer(snapshot.plan)]
+    options = [
+        (option.measure, long_title(option, snapshot))
+        for option in available_metrics(snapshot.plan)
+    ]
     request = request_with_choice(type_setting, "measure")
     switch = Control(label="Measure by", request=request, options=options, value=metric.measure)
 
@@ -317,7 +326,7 @@ def caption(
     else:
         summary = f"From {number(values[0])} to {number(values[-1])} in {snapshot.epoch} epochs."
     note = curves.note
-    if is_per_pattern(metric, snapshot) and metric == snapshot.yardstick:
+    if is_per_pattern(metric, snapshot) and metric == snapshot.metric:
         note = f"the status adds up all {len(snapshot.data):,}"
     has_penalty = snapshot.plan.method.conventions.has_penalty
     if snapshot.data.test and metric.measure == LOSS and has_penalty:
@@ -335,7 +344,7 @@ def caption(
 def long_title(metric: Metric, snapshot: Snapshot) -> str:
     if is_per_pattern(metric, snapshot):
         return f"{metric.title} per pattern"
-    return "Error (SSE)" if metric == BY_SSE else metric.title
+    return "Error (SSE)" if metric == SSE_METRIC else metric.title
 
 
 def run_keys(snapshot: Snapshot, runs: list[Timeline]) -> list[Key]:
@@ -347,20 +356,20 @@ def run_keys(snapshot: Snapshot, runs: list[Timeline]) -> list[Key]:
     elif snapshot.data.test:
         keys.append(key("training", ACCENT, "line"))
     if snapshot.data.test:
-        label = "held out, with copies" if held_out_copies(snapshot.data) else "held out"
+        label = "held out, with copies" if count_test_duplicates(snapshot.data) else "held out"
         keys.append(key(label, WARN, "line"))
 
     for k, run in enumerate(of_this_problem):
         if not labels[k]:
             labels[k] = "pinned" if run in snapshot.comparisons.pins else "ghost"
     colours = {run: colour for run, colour, _ in coloured_runs(runs, snapshot)}
-    for run, label in zip(of_this_problem, told_apart(labels, of_this_problem, own)):
+    for run, label in zip(of_this_problem, unique_labels(labels, of_this_problem, own)):
         if run in colours:
             keys.append(key(label, colours[run], "line", run.number))
         else:
             keys.append(key(label, "inherit", "back", run.number))
     elsewhere = [run for run in snapshot.comparisons.runs if run not in of_this_problem]
-    names = told_apart([data_label(run.plan.data) for run in elsewhere], elsewhere)
+    names = unique_labels([data_label(run.plan.data) for run in elsewhere], elsewhere)
     keys += [key(name, "inherit", "back", run.number) for run, name in zip(elsewhere, names)]
     return keys
 

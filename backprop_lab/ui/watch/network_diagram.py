@@ -11,7 +11,6 @@ import numpy as np
 from ...engine.formatting import dashed
 from ...engine.matrices import Matrix, flattened
 from ...engine.network import WeightPosition
-from ...experiment.course import MatrixLayout
 from ...experiment.snapshot import Snapshot
 from ...explain.backward_pass import DELTA
 from ...explain.equations import phase_of, phases
@@ -36,7 +35,7 @@ from ..shared.unit_responses import (
     scaled_by_largest,
     weight_tiles,
 )
-from ..shared.view_state import View
+from ..shared.view_state import MatrixLayout, View
 from ..work_it_out.matrix_panel import show_pattern
 
 MOST_LINKS = 200  # more links than this between two layers would only make a smear
@@ -84,7 +83,7 @@ def network(snapshot: Snapshot, view: View) -> Picture[NetworkState]:
         layer = layer_state(level, quantity, tiles, snapshot)
         layers.append(layer)
         row = working.matrix(quantity, k)[snapshot.pattern, : len(layer["names"])]
-        is_hidden = snapshot.is_veiled(quantity, k)
+        is_hidden = snapshot.is_hidden(quantity, k)
         values.append(np.full_like(row, np.nan) if is_hidden else nan_as_infinity(row))
         if layer["has_links"]:
             weights.append(snapshot.state.weights[k])
@@ -117,7 +116,7 @@ def caption(snapshot: Snapshot, layers: list[LayerState]) -> Caption:
     if patterns > 1:
         following = (snapshot.pattern + 1) % patterns
         controls.append(Control(label="Next pattern", request=request_for(show_pattern, following)))
-    note = f"Values are for {snapshot.working.pattern_in_words(snapshot.pattern)}."
+    note = f"Values are for {snapshot.working.example_in_words(snapshot.pattern)}."
     if snapshot.running and snapshot.timeline.per_epoch > 1:
         note = "Values are for one pattern."  # it is a different example in each frame
     tile = layers[1]["tile"]
@@ -188,9 +187,9 @@ def highlight(explanation: Explanation | None, snapshot: Snapshot) -> Lit | None
     if explanation is None:
         return None
     quantities, (kind, layer, row, column) = snapshot.working.quantities, explanation.cell
-    if not quantities[kind].by_pattern:
+    if not quantities[kind].per_example:
         return Lit(unit=None, links=[WeightPosition(layer, row, column)], flow="")
-    weights = [cell for cell in explanation.sources if not quantities[cell.kind].by_pattern]
+    weights = [cell for cell in explanation.sources if not quantities[cell.kind].per_example]
     links = [WeightPosition(cell.layer, cell.row, cell.column) for cell in weights]
     flow = ""
     phase = snapshot.focus.phase

@@ -8,14 +8,14 @@ from typing import TypedDict
 from ...engine import validation
 from ...engine.formatting import percent
 from ...engine.stopping import Outcome
-from ...experiment.course import MatrixLayout, Page
-from ...experiment.metrics import BY_ACCURACY
+from ...experiment.course import Page
+from ...experiment.metrics import ACCURACY_METRIC
 from ...experiment.settings.declarations import SETTINGS
-from ...experiment.snapshot import BY_PHASE, MOVES, Snapshot
+from ...experiment.snapshot import PHASE_STEP_SIZES, STEP_SIZES, Snapshot
 from ..shared.caption import Options
 from ..shared.commands import Commands
 from ..shared.layout import SLIDERS, matrix_layout_of
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 
 SPEEDS = (1, 3, 10, 50, 200, 1000)  # epochs per second
 # Links and files hold the identifier of a step size, so these labels can be reworded freely.
@@ -67,7 +67,7 @@ def status(snapshot: Snapshot, view: View) -> StatusState:
     outcome = snapshot.outcome
     if outcome in (Outcome.OUT_OF_EPOCHS, Outcome.STALLED) and snapshot.running:
         outcome = None  # the user has trained past the limit
-    parts = [f"Epoch {snapshot.epoch}", f"{snapshot.yardstick.title} {reading_text(snapshot)}"]
+    parts = [f"Epoch {snapshot.epoch}", f"{snapshot.metric.title} {reading_text(snapshot)}"]
     tone = ""
     if outcome:
         parts.append(OUTCOME_LABELS[outcome])
@@ -76,8 +76,8 @@ def status(snapshot: Snapshot, view: View) -> StatusState:
 
 
 def reading_text(snapshot: Snapshot) -> str:
-    value, decimals = snapshot.reading, max(4, snapshot.settings.decimals or 0)
-    if snapshot.yardstick == BY_ACCURACY:
+    value, decimals = snapshot.metric_value, max(4, snapshot.settings.decimals or 0)
+    if snapshot.metric == ACCURACY_METRIC:
         return percent(value)
     if not math.isfinite(value):
         return "too big"
@@ -170,7 +170,7 @@ def forward(viewer: Viewer) -> None:
     snapshot, step_size = viewer.snapshot, viewer.view.step_size
     phase = snapshot.equation_place.phase
     shows_one_equation = matrix_layout_of(snapshot, viewer.view) is MatrixLayout.ONE
-    begins_a_walk = step_size in BY_PHASE and snapshot.focus.phase is None
+    begins_a_walk = step_size in PHASE_STEP_SIZES and snapshot.focus.phase is None
     if begins_a_walk and shows_one_equation and phase > 0:  # begin at the equation that is shown
         viewer.experiment.go_to(snapshot.state.updates, phase)
     viewer.experiment.forward(step_size)
@@ -199,4 +199,4 @@ def slide(viewer: Viewer, name: str, value: float, in_mid_drag: bool) -> None:
 
 @COMMANDS.add
 def set_step_size(viewer: Viewer, size: str) -> None:
-    viewer.view = replace(viewer.view, step_size=validation.choice(size, "step size", MOVES))
+    viewer.view = replace(viewer.view, step_size=validation.choice(size, "step size", STEP_SIZES))

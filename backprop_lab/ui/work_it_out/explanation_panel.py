@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypedDict
 
 from ...engine.validation import LARGEST
-from ...experiment.course import MatrixLayout, Page
+from ...experiment.course import Page
 from ...experiment.measurements import MOST_TRACES, Trace
 from ...experiment.settings.parsing import NUMBER, read_number
 from ...experiment.snapshot import Snapshot
@@ -19,7 +19,7 @@ from ..shared.layout import (
     shows_new_input,
 )
 from ..shared.settings_menu import switch_input
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 
 COMMANDS = Commands[Viewer]()
 
@@ -80,7 +80,7 @@ def explained(explanation: Explanation, snapshot: Snapshot) -> Explained:
     cell = explanation.cell
     # A sample must not give away what the class is being asked, but a click may.
     quantity = snapshot.working.quantities[cell.kind]
-    is_asked = snapshot.selected is None and snapshot.is_veiled(quantity, cell.layer)
+    is_asked = snapshot.selected is None and snapshot.is_hidden(quantity, cell.layer)
     terms = []
     for term in explanation.terms:
         parts = [

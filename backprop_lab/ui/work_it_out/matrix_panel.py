@@ -5,11 +5,18 @@ from typing import TypedDict
 
 from ...engine.matrices import Matrix, flattened, is_binary
 from ...experiment.caching import cached_per_object
-from ...experiment.course import MatrixLayout
 from ...experiment.plan import Plan
 from ...experiment.snapshot import Snapshot
 from ...explain.backward_pass import DELTA, TARGET
-from ...explain.equations import Board, Equation, Sign, phase_of, phases, result_of, results_in
+from ...explain.equations import (
+    Equation,
+    EquationWriter,
+    Sign,
+    phase_of,
+    phases,
+    result_of,
+    results_in,
+)
 from ...explain.explanation import Cell
 from ...explain.forward_pass import ACTIVATION, LAYER_INPUT, WEIGHT
 from ...explain.gradients import GRADIENT
@@ -17,7 +24,7 @@ from ...explain.weight_update import CHANGE
 from ...explain.worked_update import Block, Quantity
 from ..shared.commands import Commands
 from ..shared.layout import current_explanation, matrix_layout_of
-from ..shared.view_state import View, Viewer
+from ..shared.view_state import MatrixLayout, View, Viewer
 
 # A table with more rows or columns than these becomes a heat map, or in the row, is cut short.
 LARGEST_TABLES = {MatrixLayout.ROW: (9, 8), MatrixLayout.ONE: (17, 17), MatrixLayout.ALL: (9, 7)}
@@ -89,7 +96,7 @@ def matrices(snapshot: Snapshot, view: View) -> MatricesState:
         bands = [describer.one_phase()]
     else:
         bands = describer.all_bands()
-    patterns = [snapshot.working.pattern_label(row) for row in describer.page]
+    patterns = [snapshot.working.example_label(row) for row in describer.page]
     return MatricesState(
         layout=layout,
         bands=bands,
@@ -147,7 +154,7 @@ class MatrixDescriber:
             state = self.matrix(block, 3 if is_bias_change else rank)
             if is_bias_change:
                 state["title"] = "for biases"
-            if not quantity.by_pattern and self.working.depth > 1:
+            if not quantity.per_example and self.working.depth > 1:
                 state["title"] += " out" if layer else " in"
             states.append(state)
         return states
@@ -157,7 +164,7 @@ class MatrixDescriber:
         phase = phases(self.working.depth)[self.snapshot.equation_place.phase]
         wanted = result_of(self.snapshot.equation)
         equations = []
-        for equation in Board(self.working).of_phase(phase):
+        for equation in EquationWriter(self.working).of_phase(phase):
             result = result_of(equation)
             rank = 1 if result.quantity is wanted.quantity else 2
             equations.append(self.equation(equation, 0 if result == wanted else rank))
@@ -166,7 +173,7 @@ class MatrixDescriber:
     def all_bands(self) -> list[Band]:
         return [
             Band(title=title, equations=[self.equation(equation, 0) for equation in equations])
-            for title, equations in Board(self.working).bands().items()
+            for title, equations in EquationWriter(self.working).bands().items()
         ]
 
     def equation(self, equation: Equation, rank: int) -> list[MatrixState | SignState]:
@@ -191,12 +198,12 @@ class MatrixDescriber:
 
     def matrix(self, block: Block, rank: int) -> MatrixState:
         quantity, (most_rows, most_columns) = block.quantity, LARGEST_TABLES[self.layout]
-        sent = block._replace(rows=self.page if quantity.by_pattern else block.rows, turned=False)
+        sent = block._replace(rows=self.page if quantity.per_example else block.rows, turned=False)
         if self.layout is MatrixLayout.ROW:
             sent = sent._replace(columns=sent.columns[:most_columns])
-            if not quantity.by_pattern:
+            if not quantity.per_example:
                 sent = sent._replace(rows=sent.rows[:most_rows])
-        has_many_rows = len(sent.rows) > most_rows and not quantity.by_pattern
+        has_many_rows = len(sent.rows) > most_rows and not quantity.per_example
         senders = self.working.senders(block.layer)
         units = self.working.column_labels(quantity, block.layer)
         values, offset = self.working.values(sent), self._offset
@@ -210,7 +217,7 @@ class MatrixDescriber:
             shape="×".join(map(str, block.shape)),
             rows=list(sent.rows),
             columns=list(sent.columns),
-            row_labels=None if quantity.by_pattern else [senders[row] for row in sent.rows],
+            row_labels=None if quantity.per_example else [senders[row] for row in sent.rows],
             column_labels=[units[column] for column in sent.columns],
             size=(len(block.rows), len(block.columns)),
             offset=offset,
@@ -218,7 +225,7 @@ class MatrixDescriber:
             heat=has_many_rows or len(sent.columns) > most_columns,
             narrow=(quantity, block.layer) in binary_data(self.snapshot.plan),
             least_scale=ROUNDING if quantity.is_often_tiny else 1,
-            veiled=self.snapshot.is_veiled(quantity, block.layer),
+            veiled=self.snapshot.is_hidden(quantity, block.layer),
             lit=False,
             rank=rank,
         )

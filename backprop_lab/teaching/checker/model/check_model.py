@@ -17,7 +17,7 @@ from ...mistakes.descriptions import DESCRIPTIONS
 from ..learner_code import Function, can_take, copy_of, is_blank
 from ..mistake_search import certain_mistakes
 from ..model_state import Path, as_array, in_float64, name_of, values_of, with_values
-from ..verdict import NOT_ATTEMPTED, Comparison, Rejected, Verdict, cannot_tell, listed_hints
+from ..verdict import NOT_ATTEMPTED, CheckStopped, Comparison, Verdict, cannot_tell, listed_hints
 from . import gradient_fit
 from .gradient_fit import CLEAR_MISMATCH, CandidateLoss, DescentFit, common_rate
 from .jacobian import (
@@ -84,7 +84,7 @@ def check_model(
             raise cannot_tell("x and y must be numbers: arrays, or lists that are not ragged.")
         with np.errstate(all="ignore"):
             return ModelCheck(*_prepare(model, predict, update, x, y), loss).verdict()
-    except Rejected as stop:
+    except CheckStopped as stop:
         return stop.verdict
 
 
@@ -102,7 +102,7 @@ def _prepare(
     try:
         better = LearnerModel(in_float64(model), predict, update, better_x)
         better.update(copy_of(better.model), better_x, better_y)
-    except Rejected:
+    except CheckStopped:
         return given, x, y
     return better, better_x, better_y
 
@@ -154,7 +154,7 @@ class ModelCheck:
         try:
             change = self._total_change([(examples.x, examples.y)])
             return any(are_close(change, self._total_change(order)) for order in orders)
-        except Rejected:
+        except CheckStopped:
             return False
 
     def _online_verdict(self, examples: LearnerExamples) -> Verdict:
@@ -175,7 +175,7 @@ class ModelCheck:
             verdict = UpdateJudge(Measurements(self.weights, data), self.loss).verdict()
             if verdict.right:
                 self._stop_if_weights_are_frozen(data)
-        except Rejected as stop:
+        except CheckStopped as stop:
             return stop.verdict
         return verdict
 
@@ -189,7 +189,7 @@ class ModelCheck:
         for paths in (suspects, frozen):
             if paths and self._are_biases(paths, data):
                 names, hint = _join(list(map(name_of, paths))), DESCRIPTIONS["bias-not-learning"]
-                raise Rejected(f"An update never changes {names}. {hint}", "bias-not-learning")
+                raise CheckStopped(f"An update never changes {names}. {hint}", "bias-not-learning")
         if suspects:
             names = _join(list(map(name_of, suspects)))
             raise cannot_tell(
@@ -201,7 +201,7 @@ class ModelCheck:
         weights = WeightVector(self.weights.learner, [*self.weights.paths, *paths])
         try:
             trials = random_trials(weights, data, np.random.default_rng(0))
-        except Rejected:
+        except CheckStopped:
             return False
         layout = recognise_layers(weights, trials)
         if layout is None:
@@ -273,7 +273,7 @@ class UpdateJudge:
     def _stop_if_weights_grow(self, fits: Fits) -> None:
         growing = [array.name for array, fit in fits.items() if fit.decay < 0]
         if growing:
-            raise Rejected(
+            raise CheckStopped(
                 f"The gradient is right, but each update also scales up {_join(growing)}. "
                 "Weight decay must shrink the weights, so check its sign.",
                 # Momentum that is worked out from the previous weights would look the same.

@@ -16,7 +16,7 @@ from ....engine.formatting import number
 from ....engine.matrices import Matrix
 from ..learner_code import Function, run
 from ..model_state import as_array, of_same_kind, values_of
-from ..verdict import Rejected, cannot_tell
+from ..verdict import CheckStopped, cannot_tell
 from .jacobian import MeasuredArray, Measurements, between_targets
 
 TRIAL_AXES = 2  # the axes for the trial and the set of targets come before those of the outputs
@@ -116,7 +116,7 @@ def stop_if_softmax_mixes_examples(measurements: Measurements) -> None:
     if len(axes) != 2 or not class_axes or any(_sums_to_one(outputs, a) for a in class_axes):
         return
     if any(_sums_to_one(outputs, axis) for axis in axes) or _sums_to_one(outputs, axes):
-        raise Rejected(
+        raise CheckStopped(
             "The examples are not independent: the outputs sum to 1 across different examples. "
             "A softmax must divide each example's outputs by that example's own sum."
         )
@@ -261,14 +261,14 @@ def check_later_updates(measurements: Measurements) -> LaterUpdates:
             _share_of_first_change(array, changes) for changes in measurements.later_changes
         )
         if alpha > 1 - MOMENTUM_TOLERANCE / 2:
-            raise Rejected(
+            raise CheckStopped(
                 f"{FIRST_IS_RIGHT} the second adds the whole of the first change to {array.name} "
                 "again. Is its gradient set back to 0 before each update?"
             )
         if abs(alpha_squared - alpha**2) > MOMENTUM_TOLERANCE or rate_ratio < MOMENTUM_TOLERANCE:
             raise _not_plain_momentum(array)
         if alpha < -MOMENTUM_TOLERANCE:
-            raise Rejected(
+            raise CheckStopped(
                 f"{FIRST_IS_RIGHT} the second takes back {number(-alpha, 3)} of the first change "
                 f"to {array.name}. The momentum has the wrong sign.",
                 "sign",
@@ -292,7 +292,7 @@ def _share_of_first_change(array: MeasuredArray, later_changes: Matrix) -> float
     return float(coefficients[0])
 
 
-def _not_plain_momentum(array: MeasuredArray) -> Rejected:
+def _not_plain_momentum(array: MeasuredArray) -> CheckStopped:
     return cannot_tell(
         f"{FIRST_IS_RIGHT} later changes to {array.name} depend on earlier ones, and not as plain "
         "momentum does. If you use Nesterov momentum or adapt the learning rate, switch that off. "

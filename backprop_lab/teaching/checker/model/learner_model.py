@@ -29,7 +29,7 @@ from ..model_state import (
     with_numbers,
     with_values,
 )
-from ..verdict import Rejected, cannot_tell
+from ..verdict import CheckStopped, cannot_tell
 
 MAX_UNGROUPED_PATHS = 12
 MAX_GROUPS = 500
@@ -110,7 +110,7 @@ class LearnerModel:
         self.model, after_predicting = copy_of(model), copy_of(model)
         self.sample_prediction = self._prediction(after_predicting, x)
         # Some models make their weights at the first call. Others cannot be copied after a call.
-        with suppress(Rejected):
+        with suppress(CheckStopped):
             self.model = copy_of(after_predicting)
 
     def _prediction(self, model: object, x: object) -> object:
@@ -140,7 +140,7 @@ class LearnerModel:
             # Shuffling the examples in place is harmless, so their order does not matter.
             if not _have_same_elements(values_of(copy), values_of(original)):
                 message = f"update changes {name}. {DESCRIPTIONS[CHANGES_ITS_ARGUMENTS]}"
-                raise Rejected(message, CHANGES_ITS_ARGUMENTS)
+                raise CheckStopped(message, CHANGES_ITS_ARGUMENTS)
         # The new model may come in a tuple, together with the loss.
         for returned in (answer, *(answer if isinstance(answer, tuple) else ())):
             after = numbers_at(returned, paths)
@@ -207,7 +207,7 @@ class WeightVector:
                 )
                 if indices.size == 1:  # some code starts a whole vector of biases as a single 0
                     raise cannot_tell(f"{message} If so, give it its full shape from the start.")
-                raise Rejected(message, SHAPE)
+                raise CheckStopped(message, SHAPE)
         return flattened(arrays)
 
     def update(self, model: object, x: object, y: object) -> object:
@@ -308,7 +308,7 @@ class WeightSearch:
             model = self._random_model(group, lowest=0.1)
             is_repeatable = self._is_repeatable(model)
             self._learner.update(model, self._x, self._y)
-        except Rejected:
+        except CheckStopped:
             return False
         return is_repeatable
 

@@ -14,9 +14,9 @@ from ipywidgets import Image, Widget
 from numpy.typing import ArrayLike
 
 from ...engine.matrices import Matrix
-from .chart import LARGEST, USUAL_MARGINS, Axis, Bitmap, Chart, Dots, Labels, Lines, Mark
-from .colours import Pixels
-from .web_widget import Answer
+from ..shared.chart import LARGEST, USUAL_MARGINS, Axis, Bitmap, Chart, Dots, Labels, Lines, Mark
+from ..shared.colours import Pixels
+from ..shared.web_widget import Answer
 
 Traits = dict[str, object]
 FONT_SIZE, LARGE_FONT_SIZE = 13, 15  # in pixels, as in pictures.css

@@ -5,12 +5,12 @@ import numpy as np
 from ..data.problems.catalogue import PROBLEMS
 from ..engine.dataset import Dataset
 from ..engine.matrices import Matrix
-from .plan import Plan, whole
+from .plan import Plan, unprepared_data
 
 NAME_SUFFIX = " + points"
 
 
-def targets_on_offer(data: Dataset) -> list[Matrix]:
+def target_choices(data: Dataset) -> list[Matrix]:
     """Return the targets that a new point can have: one for each class, or the two extremes."""
     labels, targets = data.labels, data.targets[data.own_rows]
     if targets.shape[1] == 1 and labels is None:
@@ -24,7 +24,7 @@ def targets_on_offer(data: Dataset) -> list[Matrix]:
 
 
 def with_point(plan: Plan, pattern: Matrix, target: Matrix) -> Dataset:
-    data = whole(plan.source, plan.settings).with_pattern(pattern, target)
+    data = unprepared_data(plan.source, plan.settings).with_pattern(pattern, target)
     if isinstance(plan.source, str):
         data.name += NAME_SUFFIX
         data.settings = {**PROBLEMS[plan.source].settings, "noise": 0.0}
@@ -32,5 +32,5 @@ def with_point(plan: Plan, pattern: Matrix, target: Matrix) -> Dataset:
 
 
 def without_last_point(plan: Plan) -> Dataset:
-    data = whole(plan.source, plan.settings)
+    data = unprepared_data(plan.source, plan.settings)
     return data.part(np.arange(len(data) - min(1, data.added)))
