@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
+PAINTING_SECONDS = 0.0  # A page reports its time for a frame, and this student paints none.
+
 
 def new_browser():
     """The headers of a browser that has run the script of the first page."""
@@ -93,7 +95,7 @@ class Student:
         async def tick():
             nonlocal quickest, queueing, gap, frames
             sent = time.monotonic()
-            busy = await self.ask("clock", "tick")
+            busy = await self.ask("clock", "tick", PAINTING_SECONDS)
             trip, frames = time.monotonic() - sent, frames + 1
             quickest = min(quickest, max(0, trip - busy))
             queueing = trip - busy > quickest + 0.15
