@@ -1,7 +1,7 @@
 """Backpropagation. Everything in backprop_lab runs on this file.
 
-Training lowers the loss, E = ½ Σ (target − output)², with four equations, in which f′ is the
-derivative of a unit's activation function:
+Training lowers the loss, E = ½ Σ (target − output)², with four equations. In them, f′ is the
+derivative of a unit's activation function, η (eta) is the learning rate and α (alpha) the momentum.
 
     1. Output deltas    δ = (target − output) * f′
     2. Hidden deltas    δ = (δ_next @ w_next[:-1].T) * f′
@@ -11,7 +11,8 @@ derivative of a unit's activation function:
 The two minus signs cancel, which gives lesson 3's rule: Δw = η layer_input.T @ δ + α Δw_last.
 
 Rows are examples and columns are units. `w[i, j]` runs from unit i to unit j, and the last row of
-`w` holds the biases. A list has one entry for each layer, with the first hidden layer first.
+`w` holds the biases. A list has one entry for each layer, and the output layer's is last.
+A `method` holds the user's choices: the activation functions, the loss, the optimiser, η and α.
 Read `m.mT` as `m.T`: it is a transpose that also works on many networks at once.
 """
 
@@ -38,7 +39,7 @@ def forward(weights: Layers, inputs: Matrix, functions: Sequence[Activation]) ->
 def output_deltas(error: Matrix, net: Matrix, outputs: Matrix, method: Method) -> Matrix:
     """Equation 1: how fast the loss falls as each output unit's net input rises."""
     loss, f = method.loss, method.activation_functions[-1]
-    if loss.cancels_derivative:  # as cross-entropy does
+    if loss.cancels_derivative:  # cross-entropy's derivative cancels the f′ of a sigmoid or softmax
         return error
     upstream = loss.negative_derivative(error, outputs)  # for ½ Σ error², this is the error
     if f.is_softmax:  # each output then depends on every net input
@@ -59,19 +60,20 @@ def weight_gradient(layer_input: Matrix, deltas: Matrix) -> Matrix:
 
 
 def weight_change(gradient: Matrix, memory: Memory, method: Method) -> Memory:
-    """Equation 4. The change is returned as a Memory, since the next update needs it too."""
+    """Equation 4. `memory.change` is Δw_last, and the Memory that is returned holds the new Δw."""
     if not method.optimizer.is_plain_momentum:  # RMSprop and Adam have equations of their own
         return method.optimizer.update(gradient, memory, method.eta, method.alpha)
     return Memory(change=method.alpha * memory.change - method.eta * gradient)
 
 
-def backward(weights: Layers, values: Forward, error: Matrix, method: Method) -> Layers:
+def backward(weights: Layers, forward_pass: Forward, error: Matrix, method: Method) -> Layers:
     """The backward pass. It finds each layer's deltas from those of the next layer."""
-    deltas = [output_deltas(error, values.net_inputs[-1], values.activations[-1], method)]
+    net_inputs, activations = forward_pass.net_inputs, forward_pass.activations
+    deltas = [output_deltas(error, net_inputs[-1], activations[-1], method)]
     for k in reversed(range(len(weights) - 1)):
         f = method.activation_functions[k]
         # The list of activations begins with the inputs, so layer k's are at k + 1.
-        derivative = f.derivative(values.net_inputs[k], values.activations[k + 1])
+        derivative = f.derivative(net_inputs[k], activations[k + 1])
         deltas.insert(0, hidden_deltas(deltas[0], weights[k + 1], derivative))
     return deltas
 
@@ -79,15 +81,18 @@ def backward(weights: Layers, values: Forward, error: Matrix, method: Method) ->
 def backpropagate(
     weights: Layers, memories: Sequence[Memory], batch: Batch, method: Method
 ) -> Step:
-    """Work out one update. No weight moves until every delta is known."""
-    values = forward(weights, batch.patterns, method.activation_functions)
-    error = batch.targets - values.activations[-1]
-    deltas = backward(weights, values, error, method)
+    """Work out one whole update on a batch. No weight moves until every delta is known."""
+    inputs, targets = batch.patterns, batch.targets  # older books call an example a pattern
+    forward_pass = forward(weights, inputs, method.activation_functions)
+    error = targets - forward_pass.activations[-1]  # examples × output units
+    deltas = backward(weights, forward_pass, error, method)
 
+    examples = error.shape[-2]  # the number of rows
     gradients, new_memories, new_weights = [], [], []
-    for w, layer_input, delta, memory in zip(weights, values.layer_inputs, deltas, memories):
+    for w, layer_input, delta, memory in zip(weights, forward_pass.layer_inputs, deltas, memories):
         gradient = weight_gradient(layer_input, delta)
-        gradient = method.conventions.adjust(gradient, w, delta.shape[-2])  # adds any weight decay
+        # Optional: average over the examples, add weight decay or fix the biases.
+        gradient = method.conventions.adjust(gradient, w, examples)
         new_memory = weight_change(gradient, memory, method)
         gradients.append(gradient)
         new_memories.append(new_memory)
@@ -99,7 +104,7 @@ def backpropagate(
         method,
         weights,
         memories,
-        values,
+        forward_pass,
         error,
         deltas,
         gradients,
@@ -114,7 +119,7 @@ def descend(
     """Gradient descent is one update after another, each starting where the last one ended."""
     for batch in batches:
         step = backpropagate(weights, memories, batch, method)
-        if method.own_rule:  # if you train with a rule of your own, its changes replace ours
+        if method.own_rule:  # a function of yours that gives each layer's Δw, as in lesson 3
             step = step.with_changes(method.own_rule(step))
         yield step
         weights, memories = step.new_weights, step.new_memories

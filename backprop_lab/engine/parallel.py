@@ -1,4 +1,8 @@
-"""Multiprocessing, for sweeps and for the workbench's studies.
+"""Multiprocessing, for training many networks at once.
+
+`run_in_parallel` serves `bl.sweep`, which simply waits for its results. `SharedTraining` serves the
+workbench, which must go on drawing while it trains, for example, 100 runs from different seeds.
+Both work on stacks: a stack is a group of networks whose matrices numpy multiplies in one call.
 
 Threads would gain nothing: each numpy call is so short that they would queue for Python's lock.
 """
@@ -20,7 +24,8 @@ from .network_stack import Results, Stack, train_stack
 from .step import Method
 
 SECONDS_BEFORE_WORKER = 0.4  # a job that ends sooner would not repay starting a process
-SECONDS_PER_LOAN = 0.3  # how long the worker trains a stack before it hands back its results
+SECONDS_PER_LOAN = 0.3  # how long the worker trains a stack that it is lent, before handing it back
+SECONDS_PER_WAIT = 0.005  # short, so that the workbench can draw between two waits
 FEWEST_TO_SPLIT = 8  # a stack with fewer runs is not worth dividing
 
 
@@ -58,7 +63,8 @@ class WorkerProcess[Result]:
         self._pool: Executor | None = None
         self._task: Future[Result | None] | None = None
 
-    def is_free(self) -> bool:
+    def poll(self) -> bool:
+        """Start the process once the delay is over, and return whether it is ready for a job."""
         if self._start_at is not None and time.monotonic() > self._start_at:
             self._start_at = None
             self._start()
@@ -87,7 +93,7 @@ class WorkerProcess[Result]:
             wait([self._task], seconds)
 
     def take(self) -> Result | None:
-        """Return the job's result, or None if the process was killed. It is not used again."""
+        """Return the job's result. If the process was killed, return None and stop using it."""
         assert self._task, "it has been given work"
         try:
             return self._task.result()
@@ -117,8 +123,9 @@ def _exit_with_parent(parent_id: int) -> None:
 def train_for_a_while(
     stack: Stack, schedule: Schedule, method: Method, results: Results
 ) -> tuple[Stack, Results]:
-    """Train a stack in the worker, and return the runs that have not ended, with the results."""
+    """The worker's job. It returns a stack of the unfinished runs, and `results` filled in."""
     deadline = time.monotonic() + SECONDS_PER_LOAN
+    # `train_stack` yields the unfinished runs after each update, and only the last yield is kept.
     for rest in train_stack(stack, schedule, method, results, lambda: time.monotonic() > deadline):
         stack = rest
     return stack, results
@@ -142,18 +149,19 @@ class SharedTraining:
         )
 
     def work(self) -> Iterator[float]:
-        """Train, and yield the share done after every update. It assumes that no run ends early."""
+        """Train, and after every update yield an estimate of the share that is done."""
         with closing(self._worker):
             while True:
-                if self._worker.is_free():
+                if self._worker.poll():
                     self._take_back()
-                if self._worker.is_free() and not self._lent:
+                # Taking a stack back may have shown that the worker is dead, so ask again.
+                if self._worker.poll() and not self._lent:
                     self._lend()
                 stack = self._next_stack()
                 if stack:
                     yield from self._train(stack)
                 elif self._lent:
-                    self._worker.wait(0.005)
+                    self._worker.wait(SECONDS_PER_WAIT)
                     yield self._share_done(0)
                 else:
                     return
@@ -166,20 +174,28 @@ class SharedTraining:
             self._begun.appendleft(stack)
 
     def _train(self, stack: Stack) -> Iterator[float]:
-        runs, finished, updates = len(stack.runs), self.results.finished, stack.state.updates
-        # With too few runs left to share, there is no cause to break off for the worker.
-        stop = self._worker.is_free if self._lent or runs >= FEWEST_TO_SPLIT else None
-        for rest in train_stack(stack, self.schedule, self.method, self.results, stop):
+        runs, updates = len(stack.runs), stack.state.updates
+        finished_before = self.results.finished
+        # Break off when the worker is ready, if there is a stack to take back or enough to lend.
+        should_stop = None
+        if self._lent or runs >= FEWEST_TO_SPLIT:
+            should_stop = self._worker.poll
+        for rest in train_stack(stack, self.schedule, self.method, self.results, should_stop):
             stack, updates = rest, updates + 1
-            yield self._share_done((runs - self.results.finished + finished) * updates)
+            unfinished = runs - (self.results.finished - finished_before)
+            yield self._share_done(unfinished * updates)
         self._put_back(stack)
 
-    def _share_done(self, updates_in_hand: int) -> float:
-        """`updates_in_hand` is the total made by the unfinished runs of the present stack."""
+    def _share_done(self, updates_here: int) -> float:
+        """Estimate the progress, as if each unfinished run will go on to the epoch limit.
+
+        `updates_here` is the total made by the unfinished runs of the stack being trained.
+        """
         others = [*self._begun, self._lent] if self._lent else self._begun
-        updates = updates_in_hand + sum(len(each.runs) * each.state.updates for each in others)
-        most = self.results.max_epochs * self.schedule.per_epoch
-        return (self.results.finished + updates / most) / len(self.results.outcome)
+        updates = updates_here + sum(len(each.runs) * each.state.updates for each in others)
+        updates_per_run = self.results.max_epochs * self.schedule.per_epoch
+        all_runs = len(self.results.outcome)
+        return (self.results.finished + updates / updates_per_run) / all_runs
 
     def _lend(self) -> None:
         """Give the worker the second stack in line, or half of the only stack."""
@@ -191,9 +207,11 @@ class SharedTraining:
             self._put_back(ours)
         if theirs:
             self._lent = theirs
-            alone = replace(theirs, runs=np.arange(len(theirs.runs)))
+            # `runs` holds positions in the results. The worker gets results for these runs
+            # alone, so they are numbered from 0 here, and `_take_back` restores their numbers.
+            renumbered = replace(theirs, runs=np.arange(len(theirs.runs)))
             results = self.results.only(theirs.runs)
-            self._worker.give(train_for_a_while, alone, self.schedule, self.method, results)
+            self._worker.give(train_for_a_while, renumbered, self.schedule, self.method, results)
 
     def _take_back(self) -> None:
         lent, self._lent = self._lent, None
