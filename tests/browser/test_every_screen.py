@@ -184,6 +184,8 @@ def test_long_names_prices_and_many_classes_fit(app, page):
     for target in heads[::-2]:
         screen.pick("Paste")
         screen.root.get_by_label("Cells").fill("\n".join(["\t".join(heads), *rows]))
+        # The previous table stays on show until the new one, which has no target yet, is read.
+        expect(screen.button("Use these data")).to_be_disabled()
         for head, role in zip(heads, ["number", "number", "categories"]):
             screen.choose(f"Use of {head}", "target" if head == target else role)
         screen.press("Use these data")
