@@ -428,6 +428,7 @@ def test_the_main_path_in_firefox(app_url, need, tmp_path):
             )
 
         shows("[role=status]", "Epoch 0")
+        firefox.find_element(By.CSS_SELECTOR, ".bl-train")  # This waits until it is drawn.
         firefox.execute_script("document.querySelector('.bl-train').click()")
         shows("[role=status]", "Epoch 504 · SSE 0.0099 · Solved")
         firefox.find_element(By.CSS_SELECTOR, "[data-name=dw1] tbody td").click()
