@@ -1,4 +1,7 @@
-"""This chart shows a slice of the error surface over two weights, and the path of training."""
+"""This chart shows a slice of the error surface over two weights, and the path of training.
+
+The slice is the sum of squared errors (SSE) as those weights vary and the others stay fixed.
+"""
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from ..shared.weight_pair import chosen_pair, pair_controls
 
 TITLE = "Error surface"
 MOST_PATH_POINTS = 400
+LEAST_REACH, ROOM_FOR_PATH = 3.0, 1.25  # the axes run from −reach to reach, a little past the path
 
 
 class ErrorSurfaceChart:
@@ -22,16 +26,18 @@ class ErrorSurfaceChart:
 
     def __init__(self) -> None:
         self._run = 0  # the number of the timeline
-        self._newest: ErrorSlice | None = None
-        self.shown: ErrorSlice | None = None
+        self._newest: ErrorSlice | None = None  # the slice that is being measured
+        self.shown: ErrorSlice | None = None  # the latest slice that has a grid to draw
 
     def __call__(self, snapshot: Snapshot, view: View) -> Chart:
         pair = chosen_pair("landscape", snapshot, view)
         controls = pair_controls("landscape", snapshot, view)
         states = states_along(snapshot.timeline, snapshot.state, MOST_PATH_POINTS)
+        # The path has a row for each weight of the pair, and a column for each state of training.
         path = np.array([[place.within(state.weights) for state in states] for place in pair])
-        reach = round_up(max(3.0, 1.25 * np.abs(path).max()))
-        newest, shown = self._work_on(snapshot, pair, reach), self.shown
+        reach = round_up(max(LEAST_REACH, ROOM_FOR_PATH * np.abs(path).max()))
+        newest = self._work_on(snapshot, pair, reach)
+        shown = self.shown
         if shown is None:
             return blank(TITLE, "Working it out…", controls, unfinished=True)
 

@@ -20,7 +20,14 @@ from ..shared.caption import Caption, Control, Picture, key, shortened
 from ..shared.chart import Chart, Dots, Labels, Lines, Mark, Range, axis, blank, round_up
 from ..shared.colours import INK
 from ..shared.commands import Commands, request_with_choice
-from ..shared.example_dots import accuracy_note, dot_colours, dot_legend, drawn_rows, sample_note
+from ..shared.example_dots import (
+    FEW_EXAMPLES,
+    accuracy_note,
+    dot_colours,
+    dot_legend,
+    drawn_rows,
+    sample_note,
+)
 from ..shared.unit_responses import (
     MOST_TILES,
     PIXELS,
@@ -33,7 +40,8 @@ from ..shared.unit_responses import (
 from ..shared.view_state import View, Viewer
 
 SPACE_TITLE = "Hidden space"
-LONGEST_SHARED_NAME = 8  # characters; the margin has room for no more
+LONGEST_SHARED_NAME = 8  # characters, for examples at one place; the margin has room for no more
+MOST_IMAGES, MOST_MISTAKES = 24, 20
 COMMANDS = Commands[Viewer]()
 
 
@@ -78,10 +86,11 @@ def images(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
     title = f"Its answers for {'held-out' if snapshot.data.test else 'some'} patterns"
     if not data.image_shape or not data.classes:
         return Picture(Caption(title=title, note="These patterns are not pictures."), MosaicState())
-    rows = sample_rows(len(data), 24)
+    rows = sample_rows(len(data), MOST_IMAGES)
     patterns = data.patterns[rows]
     predictions = snapshot.network.classify(patterns)
     right = predictions == np.asarray(data.labels)[rows]
+    # Positive shades are drawn in blue and negative ones in red, so a mistake is negated.
     shades = scaled_by_largest(np.where(right[:, None], patterns, -patterns))
     classes = shortened(data.classes, 8)
     names = [classes[prediction] for prediction in predictions]
@@ -98,7 +107,8 @@ def images(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
 
 def mistakes(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
     """Show the images that the network classifies wrongly."""
-    (part, data), title = headline_part(snapshot.data), "The ones that it gets wrong"
+    part, data = headline_part(snapshot.data)  # the test set, or else the training set
+    title = "The ones that it gets wrong"
     if not data.image_shape or not data.classes:
         return Picture(Caption(title=title, note="These patterns are not pictures."), MosaicState())
     predictions, labels = snapshot.network.classify(data), np.asarray(data.labels)
@@ -106,7 +116,7 @@ def mistakes(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
     note = f"{len(wrong):,} of {count(len(data), f'{part.lower()} pattern')}"
     if not len(wrong):
         return Picture(Caption(title=title, note=note), MosaicState())
-    rows = wrong[sample_rows(len(wrong), 20)]
+    rows = wrong[sample_rows(len(wrong), MOST_MISTAKES)]
     note += f"; {len(rows)} are shown." if len(rows) < len(wrong) else "."
     classes = shortened(data.classes, 8)
     names = [f"{classes[labels[row]]} as {classes[predictions[row]]}" for row in rows]
@@ -119,13 +129,14 @@ def mistakes(snapshot: Snapshot, view: View) -> Picture[MosaicState]:
 def hidden_space(snapshot: Snapshot, view: View) -> Chart:
     if not snapshot.settings.layers:
         return blank(SPACE_TITLE, "There are no hidden units.")
-    data, names = snapshot.data, snapshot.working.unit_names[-2]
+    data, names = snapshot.data, snapshot.working.unit_names[-2]  # −2 is the last hidden layer
     rows = drawn_rows(data)
     activations = snapshot.network.activations(data.patterns[rows])[-2]
     wanted = view.pictures.hidden_axes or varying_units(activations)
     chosen = [min(unit, len(names) - 1) for unit in wanted]
     points = activations[:, chosen]
-    reach = round_up(float(np.clip(np.abs(np.nan_to_num(points)).max(), 1, 1e200)))
+    largest = np.abs(np.nan_to_num(points)).max()
+    reach = round_up(float(np.clip(largest, 1, 1e200)))  # the upper limit is for diverged runs
     lowest = max(-reach, snapshot.network.activation_functions[-2].output_range[0])
     margin = 0.16 * (reach - lowest)  # room for a name
     ends = lowest - margin, reach + margin
@@ -137,11 +148,10 @@ def hidden_space(snapshot: Snapshot, view: View) -> Chart:
         marks["boundary"] = Lines(line[:, chosen[0]], line[:, chosen[1]], [INK], 1.5, "dashed")
         legend.append(key("where the output unit divides them", INK, "dash"))
     x, y = points.T
-    few = len(data) <= 16
+    few = len(data) <= FEW_EXAMPLES
     marks["patterns"] = Dots(x, y, dot_colours(data, rows), size=110 if few else 20)
     if few:
-        # It matters when two examples look alike to the hidden layer, so neither may hide the
-        # other.
+        # Two examples may look alike to the hidden layer. The covered one is drawn again, smaller.
         firsts = first_at_each_place(points, ends)
         under = np.unique(firsts[firsts != np.arange(len(points))])
         marks["under"] = Dots(x[under], y[under], dot_colours(data, rows[under]), size=30)
@@ -167,12 +177,13 @@ def hidden_space(snapshot: Snapshot, view: View) -> Chart:
 def varying_units(activations: Matrix) -> list[int]:
     """Choose the first two units whose activations vary between examples, if there are two."""
     spread = np.ptp(np.nan_to_num(activations), axis=0)
-    varying_first: list[int] = np.argsort(spread <= 0.02 * spread.max(), kind="stable").tolist()
-    return [*varying_first, *varying_first][:2]
+    is_constant = spread <= 0.02 * spread.max()  # a rule of thumb
+    varying_first: list[int] = np.argsort(is_constant, kind="stable").tolist()
+    return (varying_first * 2)[:2]  # a single unit goes on both axes
 
 
 def first_at_each_place(points: Matrix, ends: Range) -> Indices:
-    """For each point, find the first point that is drawn at nearly the same place."""
+    """For each point, find the first point within 3% of the axes' length, which may be itself."""
     gaps = np.abs(points[:, None] - points).max(axis=2)  # points × points
     firsts: Indices = (gaps < 0.03 * (ends[1] - ends[0])).argmax(axis=1)
     return firsts
@@ -188,8 +199,8 @@ def uncrowded_names(snapshot: Snapshot, points: Matrix, firsts: Indices, ends: R
         if 0 < len(together) <= LONGEST_SHARED_NAME:
             name = together
         longest = max(map(len, [name, *names]))
-        room = (ends[1] - ends[0]) * np.array([0.04 * longest, 0.08])  # along x and y
-        named = points[np.flatnonzero([bool(earlier) for earlier in names])]
+        room = (ends[1] - ends[0]) * np.array([0.04 * longest, 0.08])  # roughly a name's size
+        named = points[[k for k, earlier in enumerate(names) if earlier]]
         crowded = (np.abs(named - point) < room).all(axis=1).any()
         names.append("" if crowded else name)
     return names
@@ -211,6 +222,7 @@ def dividing_line(network: Network, ends: Range) -> Matrix | None:
 
 @COMMANDS.add
 def choose_unit(viewer: Viewer, shown: list[int], axis: int, unit: str) -> None:
+    """Put a unit on the x axis (0) or the y axis (1), in place of one of the two that are shown."""
     axes = [validation.whole_number(index, "unit") for index in shown]
     axes[axis] = validation.whole_number(int(unit), "unit")
     viewer.set_pictures(replace(viewer.view.pictures, hidden_axes=(axes[0], axes[1])))

@@ -1,4 +1,7 @@
-"""These charts plot over the epochs: any chosen numbers, and the size of each layer's gradient."""
+"""These charts plot over the epochs: any chosen numbers, and the size of each layer's gradient.
+
+A Trace is one number that the user has chosen to plot, such as a weight or an activation.
+"""
 
 import math
 from dataclasses import replace
@@ -79,7 +82,7 @@ class TracesChart:
 
 
 def name_of(trace: Trace, snapshot: Snapshot) -> str:
-    if trace.pattern is None:
+    if trace.pattern is None:  # the number, like a weight, belongs to no single example
         return snapshot.working.title_of(trace.cell)
     return worked_update_at(snapshot.timeline, snapshot.state, trace.pattern).title_of(trace.cell)
 
@@ -87,7 +90,8 @@ def name_of(trace: Trace, snapshot: Snapshot) -> str:
 def controls(traces: list[Trace], snapshot: Snapshot) -> list[Control]:
     buttons = [Control(label="Clear", request=request_for(set_traces, []))]
     last = traces[-1]
-    together = list(dict.fromkeys([*traces, *related_traces(last, snapshot.working)]))
+    related = related_traces(last, snapshot.working)
+    together = list(dict.fromkeys([*traces, *related]))  # without repeats
     if len(traces) < len(together) <= MOST_TRACES:
         label = "Add the unit's others" if last.pattern is None else "Add the layer's others"
         buttons.insert(0, Control(label=label, request=request_for(set_traces, together)))
@@ -105,10 +109,9 @@ class GradientsChart:
         if not known:
             return blank(GRADIENTS_TITLE, "Working it out…", unfinished=True)
 
-        states = [state for state, _ in known]
         sizes = np.nan_to_num([by_layer for _, by_layer in known]).T  # layers × times
-        heights = np.log10(np.clip(sizes, 1e-16, 1e200))
-        epochs = [state.updates / snapshot.timeline.per_epoch for state in states]
+        heights = np.log10(np.clip(sizes, 1e-16, 1e200))  # the limits keep the logarithm finite
+        epochs = [state.updates / snapshot.timeline.per_epoch for state, _ in known]
         names = [snapshot.working.name(WEIGHT, k) for k in range(len(sizes))]
         colours = [class_colour(k) for k in range(len(sizes))]
         marks, x = over_epochs(epochs, heights, colours)
@@ -122,7 +125,7 @@ class GradientsChart:
         )
         low, high = math.floor(heights.min() - 0.05), math.ceil(heights.max() + 0.05)
         y = axis(low, high, ticks=log_ticks(low, high), grid=True)
-        return Chart(caption, marks, x, y, unfinished=len(states) < len(wanted))
+        return Chart(caption, marks, x, y, unfinished=len(known) < len(wanted))
 
 
 def over_epochs(
@@ -134,6 +137,7 @@ def over_epochs(
         "ends": Dots(np.full(len(rows), epochs[-1]), rows[:, -1], colours, size=36),
     }
     length = round_up(max(10, epochs[-1]))
+    # The axis has 1/80 more at each end, as room for a dot.
     return marks, axis(-length / 80, length * 81 / 80, "epoch")
 
 

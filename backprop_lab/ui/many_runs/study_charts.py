@@ -1,7 +1,9 @@
 """These charts show studies, each of which trains many runs of one problem.
 
-`curves`, `histogram` and `by_hidden_units` show 100 random initialisations. `rate_map` and
-`start_map` show the epochs needed over a plane: of η and α, or of two initial weights.
+`curves`, `histogram` and `by_hidden_units` show 100 starts, which are random initialisations.
+`rate_map` and `start_map` show the epochs needed over a plane: of the learning rate η and the
+momentum α, or of two initial weights. A study's `kind` is "starts", "map" or "start-map". It runs
+in the background as a job of that name. To visit one of its runs is to load it into the workbench.
 """
 
 import math
@@ -53,6 +55,7 @@ OUTCOME_COLOURS = {Outcome.SOLVED: ACCENT, UNFINISHED: GREY}  # any other outcom
 # colour-blind readers.
 RAMP = ["#F0E442", "#009E73", "#0072B2", "#14286E"]
 UNSOLVED = "#a9a9a9"
+# The reach is half the width of the map of initial weights. It begins at 10.
 LEAST_REACH, MOST_REACH = 10 / 4**7, 40  # the map can zoom in seven times, and out once
 COMMANDS = Commands[Viewer]()
 
@@ -105,7 +108,7 @@ def curves(snapshot: Snapshot, view: View) -> Chart:
     if not isinstance(study, SeedStudy):
         return blank(title, "One run is an anecdote. How many of 100 will be solved?", controls)
     epochs, sse = study.curves()
-    top = round_up(max(1e-9, sse[:, 0].max()))
+    top = round_up(max(1e-9, sse[:, 0].max()))  # the axis ends just above the highest first value
     colours = [OUTCOME_COLOURS.get(outcome, WARN) for outcome in study.results.outcome.tolist()]
     click = [visit_start.__name__]  # the figure adds the index of the line
     lines = Lines(epochs, np.minimum(sse, 2 * top), colours, 1.5, opacity=0.35, click=click)
@@ -140,8 +143,8 @@ def epochs_worth_showing(study: SeedStudy) -> float:
     results = study.results
     if not study.solved.any():
         return results.max_epochs
-    most_solved = np.percentile(results.epochs[study.solved], 90)
-    return min(results.max_epochs, round_up(2 * float(most_solved)))
+    ninetieth_percentile = np.percentile(results.epochs[study.solved], 90)
+    return min(results.max_epochs, round_up(2 * float(ninetieth_percentile)))
 
 
 def histogram(snapshot: Snapshot, view: View) -> Chart:
@@ -153,7 +156,7 @@ def histogram(snapshot: Snapshot, view: View) -> Chart:
         return blank(title, f"{study}.")
     length = round_up(max(20, int(epochs.max())))
     counts, edges = np.histogram(epochs, 20, (0, length))
-    # One outline goes up, across and down each bar in turn.
+    # One outline goes up, across and down each bar in turn. `edges[1]` is the width of a bin.
     across = edges[:-1, None] + np.array([0.06, 0.06, 0.94, 0.94]) * edges[1]
     up = np.outer(counts, [0, 1, 1, 0])
     bars = Lines(across.ravel(), up.ravel(), [ACCENT], 0.5, filled=True)
@@ -179,7 +182,7 @@ def by_hidden_units(snapshot: Snapshot, view: View) -> Chart:
     marks: dict[str, Mark] = {
         "intervals": Lines(*vertical_lines(places, low, high), [ACCENT], 1.5),
         "shares": Dots(places, share, [ACCENT], size=50),
-        "medians": Labels(places, np.full(len(places), 108), medians, INK),
+        "medians": Labels(places, np.full(len(places), 108), medians, INK),  # above 100%
     }
     note = "Bars are 95% intervals. On top: the median epochs."
     if len(study.sizes) > 1:
@@ -250,13 +253,14 @@ def start_map(snapshot: Snapshot, view: View) -> Chart:
 def map_chart(kind: str, study: MapStudy, here: tuple[float, float], caption: Caption) -> Chart:
     """Draw a map's cells, its legend and the marker of the present run."""
     runs, results = study.shown(), study.results
-    known = runs >= 0
+    known = runs >= 0  # `runs` has the index of the run in each cell, or −1 if there is none yet
     solved = study.solved[runs] & known
     diverged = results.ended(Outcome.DIVERGED)[runs]
     pixels = tinted([UNSOLVED, VERMILION], diverged.astype(np.intp), known.astype(float))
     epochs, slowest = results.epochs[runs][solved], results.max_epochs
     quickest = int(epochs.min(initial=max(1, slowest // 2)))
-    pixels[solved, :3] = blend(RAMP, np.log(epochs / quickest) / np.log(max(2, slowest / quickest)))
+    slowness = np.log(epochs / quickest) / np.log(max(2, slowest / quickest))  # from 0 to 1
+    pixels[solved, :3] = blend(RAMP, slowness)
 
     labels = [f"{stop:,.0f}" for stop in np.geomspace(quickest, slowest, len(RAMP))]
     labels[-1] += " epochs"
@@ -301,6 +305,7 @@ def compare_sizes(viewer: Viewer) -> None:
 
 @COMMANDS.add
 def set_tries(viewer: Viewer, tries: str) -> None:
+    """Set the number of runs in each cell of the η–α map, and draw the map again."""
     checked = validation.whole_number(int(tries), "number of tries", 1, 9)
     viewer.set_pictures(replace(viewer.view.pictures, tries=checked))
     begin_study(viewer, "map")
@@ -333,10 +338,9 @@ def visit_map(viewer: Viewer, kind: str, across: float, up: float) -> None:
 
 @COMMANDS.add
 def move_on_map(viewer: Viewer, kind: str, across: int, up: int) -> None:
-    """Load the run that is so many cells away from the present one."""
+    """Load the run that is `across` cells to the right of the present one, and `up` cells above."""
     study = viewer.snapshot.studies[kind]
-    run = (
-        study.run_beside(viewer.snapshot.plan, across, up) if isinstance(study, MapStudy) else None
-    )
+    plan = viewer.snapshot.plan
+    run = study.run_beside(plan, across, up) if isinstance(study, MapStudy) else None
     if run is not None:
         viewer.experiment.visit(study, run)

@@ -34,30 +34,30 @@ from ...experiment.settings.parsing import read_number, write_value
 from ..shared.commands import Commands, Request
 from ..shared.view_state import Remark, Viewer
 
-SHOWN_ROWS = 5
+SHOWN_ROWS, LONGEST_CELL = 5, 24  # in the preview
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 64, 20
 LONGEST_NOTES = 180  # characters; longer notes would crowd the pictures
-Point = tuple[float, float, int]  # x, y and the class, which the page shows as a colour
+Point = tuple[float, float, int]  # x, y and the class, which the browser shows as a colour
 COMMANDS = Commands[Viewer]()
 
 
 class ColumnPreview(TypedDict):
     name: str
-    use: str  # "target", or else the column's role
+    use: str  # "target", or else how the column is read, such as numbers or categories
     reason: str
     cells: list[str]
 
 
 class TableQuestion(TypedDict):
     text: str
-    request: Request  # the page adds True or False
+    request: Request  # the browser adds True or False
     yes: bool
     is_open: bool  # whether the answer may well be yes, and has not been given
 
 
 class TablePreview(TypedDict):
     title: str
-    sheets: list[str]
+    sheets: list[str]  # the sheets of a spreadsheet file
     gaps: str | None  # how missing values are handled, if there are any
     columns: list[ColumnPreview]
     questions: list[TableQuestion]
@@ -65,13 +65,13 @@ class TablePreview(TypedDict):
 
 
 class UploadState(TypedDict):
-    limit: int
+    limit: int  # the size of the largest file, in bytes
     fault: str
     has_file: bool
     preview: TablePreview | None
     ready: bool
-    header: str
-    decimal: str
+    header: str  # whether the first row has names: "yes", "no", or "" to detect it
+    decimal: str  # the decimal mark, or "" to detect it
 
 
 @cached_per_object
@@ -88,6 +88,7 @@ def upload_state(upload: Upload) -> UploadState:
 
 
 def preview(coding: ColumnChoices, data: Dataset | None) -> TablePreview:
+    """Describe the table and `coding`, which says how each column is used. `data` is the result."""
     table = coding.table
     notes = list(table.notes)
     if data:
@@ -129,7 +130,7 @@ def cell_text(column: Column, row: int) -> str:
     if column.missing[row]:
         return "(missing)"
     if np.isnan(column.numbers[row]):
-        return column.cells[row][:24]
+        return column.cells[row][:LONGEST_CELL]
     unit = "" if column.unit == FRACTION else column.unit
     return f"{column.numbers[row]:.10g} {unit}".rstrip()
 
@@ -141,7 +142,7 @@ class TypedTable(TypedDict):
 
 @COMMANDS.add
 def add_file(viewer: Viewer, name: str, number: int, total: int) -> None:
-    """Take the file in the inbox. It is the first or the second of one or two files."""
+    """Take the file in the inbox. It is file `number`, from 0, of a `total` of one or two."""
     file = UploadedFile(name, viewer.inbox.take())
     if len(file.content) > MAX_UPLOAD_BYTES:
         raise ValueError(f"{name} is too large: the limit is {MAX_UPLOAD_BYTES / 1e6:g} MB.")
@@ -179,7 +180,7 @@ def set_role(viewer: Viewer, column: int, use: str) -> None:
 
 @COMMANDS.add
 def set_answer(viewer: Viewer, option: str, answer: list[str] | bool, yes: bool) -> None:
-    """Answer a question about the table. It is about a list of codes, or about a switch."""
+    """Answer a question about the table. If `answer` is a list, it has the codes asked about."""
     codes = answer if isinstance(answer, list) else []
     _recode(viewer, lambda coding: with_answer(coding, option, codes, yes))
 
@@ -234,15 +235,14 @@ def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
     except ValueError as error:
         return str(error)
     old = _whole_data(viewer)
-    correction = typed_table(viewer) is not None
+    correction = typed_table(viewer) is not None  # the table began as the present data
     same_shape = inputs == len(old.input_names) and len(data.target_names) == len(old.target_names)
     if correction and same_shape:
+        # A drawing keeps its name, so that it can still be drawn on.
         data = Dataset(
             patterns,
             targets,
-            name=DRAWN_DATA
-            if old.name == DRAWN_DATA
-            else data.name,  # a drawing can still be drawn on
+            name=DRAWN_DATA if old.name == DRAWN_DATA else data.name,
             input_names=old.input_names,
             target_names=old.target_names,
             classes=old.classes,
@@ -250,7 +250,7 @@ def use_typed(viewer: Viewer, rows: list[list[str]], inputs: int) -> str:
             encoding=old.encoding,
         )
     elif isinstance(viewer.snapshot.plan.source, str):
-        correction = False  # a table of another shape has nothing to do with that problem
+        correction = False  # the present problem is built in, and this table is unrelated to it
     return _use(viewer, data, correction=correction, as_typed=True)
 
 
@@ -268,8 +268,7 @@ def use_points(viewer: Viewer, points: list[Point]) -> str:
     places, colours = [(x, y) for x, y, _ in points], [colour for _, _, colour in points]
     if len(set(colours)) < 2:
         return "Place points of at least two colours."
-    # A class's colour comes from its index, so the third colour needs three classes, even if one is
-    # empty.
+    # A class's index gives its colour, so the third colour needs three classes, even empty ones.
     if max(colours) == 1:
         data = Dataset(places, colours, name=DRAWN_DATA)
     else:
@@ -283,12 +282,11 @@ def _whole_data(viewer: Viewer) -> Dataset:
 
 
 def _use(viewer: Viewer, data: Dataset, *, correction: bool, as_typed: bool = False) -> str:
-    """Open the data. New data get settings that suit them, and a correction keeps the old ones."""
+    """Open the data. A correction of the present data keeps the settings; new data do not."""
     before = viewer.snapshot.settings
     # Typed numbers are meant to be followed through the matrices, so they are not scaled or split.
-    data.settings = (
-        unscaled_settings(data) if as_typed and not is_truth_table(data) else suggest(data)
-    )
+    stays_unscaled = as_typed and not is_truth_table(data)
+    data.settings = unscaled_settings(data) if stays_unscaled else suggest(data)
     try:
         if correction:
             viewer.experiment.correct_data(data)

@@ -1,7 +1,8 @@
 """This form takes a worked example from a textbook, and uses every number as it is typed.
 
-The page keeps the text of each field and cell under a key. Its commands, at the end of this file,
-lay out the form, paste a block of numbers into it, and open the example.
+The browser keeps the text of each field and cell under a key, such as "eta" or "x:0:1". The
+commands at the end of this file lay out the form, paste a block of numbers into it, and open the
+worked example. A pattern is one training example, and a sender is a unit that feeds a layer.
 """
 
 import re
@@ -33,14 +34,14 @@ from ..shared.view_state import Viewer
 
 MOST_PATTERNS, MOST_LAYERS, MOST_UNITS = 64, 5, 12
 # The form asks for the settings on which textbooks differ.
-ASKED = (
+ASKED_SETTINGS = (
     *("eta", "alpha", "activation", "output", "biases"),
     *("loss", "half", "reduction", "batch_size", "notation"),
 )
 Texts = Mapping[str, str]  # the text of each field or cell, by its key
 MOST_PASTED = 50_000  # characters
 # A corrected example keeps these settings, though the form does not ask for them.
-KEPT = {
+KEPT_SETTINGS = {
     *("optimizer", "weight_decay", "l1", "goal", "max_epochs", "patience", "speed"),
     *("seed", "weight_range", "scale", "held_out", "data_seed"),
 }
@@ -63,7 +64,7 @@ class FormMatrix(NamedTuple):
     rows: list[str]
     columns: list[str]
     keys: list[list[str]]
-    patterns_along: str = ""  # "rows" or "columns", for the examples; empty for weights
+    patterns_along: str = ""  # whether the patterns are the "rows" or "columns"; "" for weights
 
     def transposed(self) -> FormMatrix:
         along = "columns" if self.patterns_along else ""
@@ -92,7 +93,7 @@ def key_of(matrix: str, row: int | str, column: int) -> str:
 
 
 def weight_key(layer: int, row: int, column: int, senders: int) -> str:
-    """A bias keeps its key when the previous layer grows."""
+    """The bias is the row after the `senders`. Its key stays the same when that layer grows."""
     return key_of(f"w{layer}", "bias" if row == senders else row, column)
 
 
@@ -100,8 +101,8 @@ def weight_key(layer: int, row: int, column: int, senders: int) -> str:
 class FormShape:
     """The fields that decide which matrices the form has, and their sizes."""
 
-    sizes: list[int]
-    patterns: int
+    sizes: list[int]  # the units in each layer, inputs first
+    patterns: int  # how many
     notation: str
     has_biases: bool
 
@@ -145,6 +146,7 @@ class FormShape:
         return FormMatrix(title, [f"#{p + 1}" for p in range(self.patterns)], units, keys, "rows")
 
     def _weights(self, title: str, k: int, order: Sequence[int]) -> FormMatrix:
+        """Lay out the weights of layer `k`, with their rows in this order."""
         sending, receiving = unit_names(self.sizes)[k : k + 2]
         keys = [[weight_key(k, i, j, len(sending)) for j in range(len(receiving))] for i in order]
         senders = [f"from {name}" for name in sending] + ["bias"]
@@ -152,7 +154,7 @@ class FormShape:
         return FormMatrix(title, [senders[i] for i in order], columns, keys)
 
 
-def is_an_example(source: Source) -> bool:
+def is_worked_example(source: Source) -> bool:
     if isinstance(source, Dataset):
         return source.name == EXAMPLE_DATA
     return PROBLEMS[source].group == BOOKS
@@ -160,17 +162,18 @@ def is_an_example(source: Source) -> bool:
 
 def empty_form(notation: str) -> dict[str, str]:
     settings = Settings().changed(eta=0.5, alpha=0, notation=notation)
-    return {"layers": "2-2-1", "patterns": "1"} | {name: settings.text(name) for name in ASKED}
+    texts = {name: settings.text(name) for name in ASKED_SETTINGS}
+    return {"layers": "2-2-1", "patterns": "1"} | texts
 
 
 def form_of(plan: Plan) -> dict[str, str]:
-    """Fill in the form from a plan, before any scaling or split. It is empty if too large."""
+    """Fill in the form from a problem and its settings, or return {} if they are too large."""
     data, settings = unprepared_data(plan.source, plan.settings), plan.settings
     sizes = [len(data.input_names), *settings.layers, len(data.target_names)]
     if len(data) > MOST_PATTERNS or len(sizes) > MOST_LAYERS or max(sizes) > MOST_UNITS:
         return {}
     texts = {"layers": dashed(sizes), "patterns": str(len(data))}
-    texts |= {name: settings.text(name) for name in ASKED}
+    texts |= {name: settings.text(name) for name in ASKED_SETTINGS}
     for name, matrix in (("x", data.patterns), ("t", data.targets)):
         for (p, j), value in np.ndenumerate(matrix):
             texts[key_of(name, p, j)] = write_value(float(value))
@@ -186,7 +189,7 @@ def read_example(texts: Texts) -> tuple[Dataset, dict[str, object]]:
     """Return the data and their settings. If no weight is typed, the weights are random."""
     shape = FormShape.of(texts)
     given: dict[str, object] = {"hidden": shape.sizes[1:-1], "shuffle": False}
-    for name in ASKED:
+    for name in ASKED_SETTINGS:
         with blamed_on(name):
             given[name] = SETTINGS[name].check(SETTINGS[name].read(texts[name]))
 
@@ -243,6 +246,7 @@ def pasted_at(texts: Texts, key: str, text: str) -> dict[str, str]:
 
     changes = {}
     ends = {"rows": top + len(block), "columns": left + len(block[0])}
+    # A block with more patterns than the form has makes the form grow.
     if ends.get(grid.patterns_along, 0) > FormShape.of(texts).patterns:
         changes["patterns"] = str(ends[grid.patterns_along])
         grid, _, _ = place_of(key, {**texts, **changes})
@@ -280,15 +284,17 @@ def read_block(text: str, width: int) -> list[list[str]]:
         return [[text.strip()]]
     # Drop any code around the numbers, such as `w = np.array(`.
     text = re.sub(r"^\s*\w+\s*=|\b[A-Za-z][\w.]{0,20}\(", "", text)
+    # A mark after the last bracket, such as ' or .T, transposes the block.
     text, transposes = re.subn(r"\]\s*(['′ᵀ]|\.T)[\s;]*$", "]", text)
     # In MATLAB a semicolon ends a row, but in a spreadsheet it separates cells.
-    if "[" in text or re.search(r"\d,? +[-−.\d]", text):
+    looks_like_code = "[" in text or re.search(r"\d,? +[-−.\d]", text)  # spaces between numbers
+    if looks_like_code:
         text = re.sub(r"\]\s*,?\s*\[|;", "\n", text)
     lines = [line.strip(" ,[]()") for line in text.splitlines()]
     rows = [cells_of(line, width) for line in lines if line.strip()]
     for cell in (cell for row in rows for cell in row):
         if cell:
-            read_number(cell)
+            read_number(cell)  # this raises an error if the cell is not a number
     if len({len(row) for row in rows}) != 1:
         raise ValueError("The rows of that block differ in length, or it has none.")
     if transposes:
@@ -315,7 +321,7 @@ class GridState(TypedDict):
 
 
 class Answer(TypedDict):
-    fault: str
+    fault: str  # what is wrong, or "" if nothing is
     key: NotRequired[str]  # the key of the field or the cell that is at fault
     grids: NotRequired[list[GridState]]
     texts: NotRequired[dict[str, str]]  # texts to put into the form
@@ -331,12 +337,12 @@ class Form(TypedDict):
 @COMMANDS.add
 def example_form(viewer: Viewer) -> Form:
     snapshot = viewer.snapshot
-    fields = [field(name, snapshot.settings) for name in ASKED]
+    fields = [field(name, snapshot.settings) for name in ASKED_SETTINGS]
     return Form(
         shape=[LAYERS, PATTERNS, *(state for state in fields if state["name"] in SHAPING)],
         settings=[state for state in fields if state["name"] not in SHAPING],
         empty=empty_form(snapshot.settings.notation),
-        present=form_of(snapshot.plan) if is_an_example(snapshot.plan.source) else {},
+        present=form_of(snapshot.plan) if is_worked_example(snapshot.plan.source) else {},
     )
 
 
@@ -366,9 +372,9 @@ def use_example(viewer: Viewer, texts: Texts) -> Answer:
     snapshot = viewer.snapshot
     try:
         data, given = read_example(texts)
-        if is_an_example(snapshot.plan.source):
+        if is_worked_example(snapshot.plan.source):
             chosen = snapshot.settings.differences(usual_settings(snapshot.plan.source))
-            given = snapshot.settings.only(chosen & KEPT) | given
+            given = snapshot.settings.only(chosen & KEPT_SETTINGS) | given
             given["inputs_off"] = [n for n in snapshot.settings.inputs_off if n in data.input_names]
         viewer.experiment.open(data, given)
     except FormFault as fault:

@@ -1,4 +1,8 @@
-"""These commands save, open, export and link to an experiment, and autosave it in the browser."""
+"""These commands save, open, export and link to an experiment, and autosave it in the browser.
+
+A file arrives in parts, in `viewer.inbox`. A scene is a saved moment of an experiment, and a link
+holds one. An argument called `page` is the app's web address, if the browser gave it.
+"""
 
 import time
 from dataclasses import replace
@@ -40,24 +44,25 @@ class Copy(TypedDict):
     label: str
     run: str
     data: NotRequired[str]  # empty for a problem from the catalogue
-    data_number: int
-    restored: str
+    data_number: int  # rises with each new problem
+    restored: str  # the id under which to store the copy, or "" if no file has been opened
 
 
 @COMMANDS.add
 def receive(viewer: Viewer, at: int, encoded: str) -> bool:
-    """Take one part of a file that the page is sending."""
+    """Take one part of a file that the browser is sending."""
     return viewer.inbox.add(at, encoded)
 
 
 @COMMANDS.add
 def refuse(viewer: Viewer, reason: str) -> None:
-    """Show why the page would not even send a file."""
+    """Show why the browser would not even send a file."""
     raise ValueError(reason)
 
 
 @COMMANDS.add
 def save(viewer: Viewer) -> tuple[str, str]:
+    """Return the name and the text of a file for the browser to download."""
     return "experiment.json", to_text(viewer.snapshot)
 
 
@@ -71,14 +76,14 @@ def export(viewer: Viewer, kind: str) -> tuple[str, str]:
 def open_file(viewer: Viewer, copy_id: str) -> None:
     """Open the file or the autosaved copy that is in the inbox.
 
-    The present run stays until the new one is ready. The page then autosaves it under `copy_id`.
+    The present run stays until the new one is ready. The browser then autosaves it under `copy_id`.
     """
     file = ExperimentFile(viewer.inbox.take())
 
     def switch_to(timeline: Timeline, state: State) -> None:
         viewer.experiment.pause()
         viewer.experiment.switch_to(timeline, state)
-        autosave = replace(viewer.view.autosave, restored=copy_id)
+        autosave = replace(viewer.view.autosave, copy_id=copy_id)
         viewer.view = replace(viewer.view.for_another_problem(), autosave=autosave)
 
     viewer.experiment.pause()
@@ -87,21 +92,21 @@ def open_file(viewer: Viewer, copy_id: str) -> None:
 
 @COMMANDS.add
 def keep(viewer: Viewer, data_number: int | None) -> Copy | None:
-    """Return the run for the browser to autosave, with the data unless it has them already."""
+    """Return the run to autosave, with its data unless the browser's `data_number` is current."""
     snapshot, autosave = viewer.snapshot, viewer.view.autosave
     source = snapshot.plan.source
     if not same_source(source, autosave.plan.source):
         autosave = replace(autosave, data_number=autosave.data_number + 1)
     autosave = replace(autosave, plan=snapshot.plan, state=snapshot.state)
     viewer.view = replace(viewer.view, autosave=autosave)
-    if snapshot.settings.rule:
+    if snapshot.settings.rule:  # the user's own update rule is code, which a file cannot hold
         return None
     most = min(MOST_KEPT_CHECKPOINTS, KEPT_CHECKPOINT_BYTES // snapshot.timeline.state_bytes + 1)
     copy = Copy(
         label=f"{data_label(snapshot.data)}, epoch {snapshot.epoch:,}",
         run=to_text(snapshot, with_data=False, most_checkpoints=most),
         data_number=autosave.data_number,
-        restored=autosave.restored,
+        restored=autosave.copy_id,
     )
     if data_number != autosave.data_number:
         copy["data"] = "" if isinstance(source, str) else compact_json(data_to_json(source))
@@ -124,7 +129,7 @@ def make_snippet(viewer: Viewer, page: str | None) -> Link:
     embedded = replace(view, panels=tuple(panels), controls=controls, matrix_layout=matrix_layout)
     link = link_to(snapshot, embedded, page)
     if "text" in link:
-        height = 480 if matrix_layout is MatrixLayout.NONE else 640
+        height = 480 if matrix_layout is MatrixLayout.NONE else 640  # pixels
         if view.scene or view.prompt:
             height += 80  # this is room for three lines of the prompt
         link["text"] = (
@@ -135,6 +140,7 @@ def make_snippet(viewer: Viewer, page: str | None) -> Link:
 
 
 def link_to(snapshot: Snapshot, view: View, page: str | None) -> Link:
+    # The link holds only what differs from `base`, a scene that its reader already has.
     scene, base = scene_at_start(snapshot.plan), BLANK
     if view.scene:  # the link also carries the scene's prompt and picture options
         at_start = replace(view.scene, updates=0, changes={}, phase=None)

@@ -12,7 +12,7 @@ from ...experiment.course import DRAWN_DATA, EXAMPLE_DATA
 from .commands import Request
 
 Options = Sequence[tuple[str | int, str]]  # the value and the label of each option in a drop-down
-KeyShape = Literal["dot", "ring", "line", "dash", "cross", "back"]
+KeyShape = Literal["dot", "ring", "line", "dash", "cross", "back"]  # "back" is for an undrawn run
 
 DATA_LABELS = {DRAWN_DATA: "Your points", EXAMPLE_DATA: "Your example"}
 
@@ -21,7 +21,7 @@ class Control(TypedDict):
     """A button, or a drop-down if it has options."""
 
     label: str
-    request: Request
+    request: Request  # what the browser sends to Python when the control is used
     pressed: NotRequired[bool]
     options: NotRequired[Options]
     value: NotRequired[str | int]
@@ -55,7 +55,7 @@ class Picture[State](NamedTuple):
     """A picture that a script draws. For those that bqplot draws, see Chart."""
 
     caption: Caption
-    state: State
+    state: State  # the data that the script is given
 
 
 def data_label(data: Dataset) -> str:
@@ -63,10 +63,10 @@ def data_label(data: Dataset) -> str:
 
 
 def shortened(names: Sequence[str], most: int) -> list[str]:
-    """Shorten the names, dropping first the words that all of them begin or end with."""
+    """Cut names to `most` characters, dropping first the words that all begin or end with."""
     if max(map(len, names), default=0) <= most:
         return list(names)
-    split_names = [re.split(r"(?<=[ _-])", name) for name in names]
+    split_names = [re.split(r"(?<=[ _-])", name) for name in names]  # words keep their separator
     while all(len(words) > 1 and words[0] == split_names[0][0] for words in split_names):
         split_names = [words[1:] for words in split_names]
     while all(len(words) > 1 and words[-1] == split_names[0][-1] for words in split_names):
@@ -78,5 +78,6 @@ def abridged(name: str, most: int) -> str:
     """Replace the middle of a long name with an ellipsis."""
     if len(name) <= most:
         return name
-    end = most // 3
-    return f"{name[: most - end - 1].rstrip()}…{name[-end:].lstrip()}"
+    tail = most // 3
+    head = most - tail - 1  # the ellipsis takes one character
+    return f"{name[:head].rstrip()}…{name[-tail:].lstrip()}"

@@ -1,6 +1,7 @@
 """A Chart is plain data: a caption, two axes and some marks. bqplot_figure.py draws it.
 
-This module also chooses the ranges and ticks of axes, and spreads slow measurements over frames.
+A mark is a Lines, Dots, Labels or Bitmap. This module also chooses the ranges and ticks of axes,
+and its MeasurementCache spreads slow measurements over several frames of the animation.
 """
 
 import math
@@ -21,8 +22,9 @@ from .colours import GROUND, QUIET, Pixels
 from .commands import Request
 
 Range = tuple[float, float]
-Ticks = dict[float, str]
+Ticks = dict[float, str]  # the label at each position
 LARGEST = 1e15  # SVG cannot place a point much further away than this
+TOLERANCE = 1e-9  # allows for rounding error
 WORK_SECONDS = 0.04  # how long a panel may spend on its measurements in one frame
 CHARACTER_WIDTH = 0.64  # as a fraction of the font size
 Trail = tuple[Timeline, Sequence[State]]  # a run, and the states along it to measure
@@ -41,7 +43,7 @@ def axis(
 ) -> Axis:
     """Make an axis. A range that cannot be drawn, as in a diverged run, becomes 0 to 1."""
     low, high = max(low, -LARGEST), min(high, LARGEST)
-    if not high - low > 1e-12 * abs(high):
+    if not high - low > 1e-12 * abs(high):  # `not` also catches NaN
         low, high = 0, 1
     if ticks is None:
         ticks = round_ticks(low, high)
@@ -61,14 +63,17 @@ def padded(values: Matrix, margin: float) -> Range:
 def round_up(value: float) -> float:
     """Round up to a simple number, so that an axis seldom has to move."""
     power = 10.0 ** math.floor(math.log10(value))
-    return next(m * power for m in (1, 1.5, 2, 3, 4, 6, 8, 10) if m * power >= value * (1 - 1e-9))
+    candidates = [multiple * power for multiple in (1, 1.5, 2, 3, 4, 6, 8, 10)]
+    return next(simple for simple in candidates if simple >= value * (1 - TOLERANCE))
 
 
 def round_ticks(low: float, high: float, most: float = 5) -> Ticks:
-    """Choose ticks at multiples of 1, 2 or 5 times a power of ten, with at most so many gaps."""
+    """Choose ticks at multiples of 1, 2 or 5 times a power of ten, with up to `most` gaps."""
     power = 10.0 ** math.floor(math.log10((high - low) / most))
-    gap = next(m * power for m in (1, 2, 5, 10) if (high - low) / (m * power) <= most + 1e-9)
-    values = np.arange(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1) * gap
+    gaps = [multiple * power for multiple in (1, 2, 5, 10)]
+    gap = next(gap for gap in gaps if (high - low) / gap <= most + TOLERANCE)
+    first, last = math.ceil(low / gap - TOLERANCE), math.floor(high / gap + TOLERANCE)
+    values = np.arange(first, last + 1) * gap
     return {value: tick_label(value, gap) for value in values.tolist()}
 
 
@@ -87,7 +92,8 @@ def tick_label(value: float, gap: float) -> str:
 def log_ticks(low: float, high: float) -> Ticks:
     """Choose ticks for an axis of logarithms. bqplot's own log scale goes blank on a zero."""
     ticks = {}
-    for power in range(math.ceil(low), math.floor(high) + 1, max(1, math.ceil((high - low) / 5))):
+    stride = max(1, math.ceil((high - low) / 5))  # this gives about five ticks
+    for power in range(math.ceil(low), math.floor(high) + 1, stride):
         text = number(10.0**power) if abs(power) < 5 else f"1e{power}".replace("-", "−")
         ticks[float(power)] = text
     return ticks
@@ -135,7 +141,7 @@ class Bitmap:
     pixels: Pixels
     x: Range
     y: Range
-    blocky: bool = False
+    blocky: bool = False  # whether the pixels are sharp squares, and not smoothed
     click: Request | None = None  # the x and y of the click are added
 
 
@@ -169,7 +175,7 @@ class Chart:
         def widest(ticks: Ticks) -> int:
             return round(CHARACTER_WIDTH * font_size * max(map(len, ticks.values()), default=0))
 
-        left = 12 + widest(self.y.ticks)
+        left = 12 + widest(self.y.ticks)  # in pixels; 12, 6 and 2 are gaps around the text
         if self.y.label:
             left += font_size + 6
         near_the_end = self.x.high - (self.x.high - self.x.low) / 10
@@ -196,7 +202,7 @@ def vertical_lines(x: Sequence[float], low: ArrayLike, high: ArrayLike) -> tuple
 
 
 def work_for_a_frame(work: Iterator[None]) -> bool:
-    """Advance the work for one frame, and return True once all of it is done."""
+    """Advance `work`, a generator that yields often, for one frame. Return True if it has ended."""
     deadline = time.monotonic() + WORK_SECONDS
     return all(time.monotonic() < deadline for _ in work)
 
@@ -212,6 +218,7 @@ class MeasurementCache[Value]:
         self._work: Iterator[None] = iter(())
 
     def work_on(self, trails: Sequence[Trail]) -> None:
+        """Measure for one frame. Begin again if the runs differ, or the earlier work has ended."""
         runs = [run.number for run, _ in trails]
         if runs != self._runs or work_for_a_frame(self._work):
             self._runs, self._work = runs, self._measure_all(trails)

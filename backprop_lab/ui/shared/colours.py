@@ -10,6 +10,7 @@ from ...engine.matrices import Indices, Matrix
 
 Pixels = NDArray[np.uint8]  # rows (lowest first) × columns × (red, green, blue, opacity)
 
+# These are for text, faint text, the background and emphasis.
 INK, QUIET, GROUND, ACCENT = "var(--ink)", "var(--quiet)", "var(--ground)", "var(--accent)"
 WARN, GOOD, GREY = "var(--warn)", "var(--good)", "#999999"
 # These are Okabe and Ito's colours, which most colour-blind readers can tell apart, and three more.
@@ -22,7 +23,7 @@ def class_colour(k: int) -> str:
 
 
 def channels(colours: Sequence[str]) -> Pixels:
-    """Return a row of red, green and blue for each colour."""
+    """Return a row of red, green and blue for each colour, which is written as "#rrggbb"."""
     return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], dtype=np.uint8)
 
 
@@ -34,6 +35,6 @@ def blend(colours: Sequence[str], places: Matrix) -> Pixels:
 
 
 def tinted(colours: Sequence[str], which: Indices, strength: Matrix) -> Pixels:
-    """Make pixels that fade into the theme's background as their strength falls to 0."""
+    """Give each pixel the colour of its index in `which`, and an opacity of its `strength`."""
     opacity = 255 * np.clip(np.nan_to_num(strength), 0, 1)
     return np.dstack([channels(colours)[which % len(colours)], opacity]).astype(np.uint8)

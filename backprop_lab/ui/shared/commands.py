@@ -1,9 +1,9 @@
-"""A command is a Python function that the page can call, by sending a request.
+"""A command is a Python function that the browser can call, by sending a request.
 
-Each feature adds its commands to a table of its own, and the workbench joins the tables. The page
-is written in JavaScript, so the values in a request are checked against the command's annotations.
+Each feature adds its commands to a table of its own, and the workbench joins the tables. A request
+comes from JavaScript, so its values are checked against the command's annotations.
 
-A request names what it acts on, since Python may be a round trip ahead of the page or behind it.
+A request names what it acts on, since the state in Python may have changed since the click.
 """
 
 import inspect
@@ -24,12 +24,12 @@ SCALAR_TYPES = (str, bool, NoneType)
 
 
 class Commands[Subject](dict[str, Handler[Subject]]):
-    """A table of commands by name. Each takes its subject, and then the values from the page."""
+    """A table of commands by name. Each takes the object that it acts on, and then the values."""
 
     def add[**Arguments, Result: Reply](
         self, command: Callable[Concatenate[Subject, Arguments], Result]
     ) -> Callable[Concatenate[Subject, Arguments], Result]:
-        """This decorator lets the page call a function by the function's name."""
+        """This decorator lets the browser call a function by the function's name."""
 
         def handle(subject: Subject, values: Sequence[object]) -> Reply:
             # mypy cannot follow the check that is made as the program runs.
@@ -50,19 +50,19 @@ def request_for[Subject, *Values](
 def request_with_choice[Subject, *Values](
     command: Callable[[Subject, *Values, str], Reply], *values: *Values
 ) -> Request:
-    """Build the request that a drop-down sends. The page adds the chosen option."""
+    """Build the request that a drop-down sends. The browser adds the chosen option."""
     return [command.__name__, *values]
 
 
 def request_with_point[Subject, Number: float, *Values](
     command: Callable[[Subject, *Values, Number, Number], Reply], *values: *Values
 ) -> Request:
-    """Build the request that a picture sends. The page adds the x and y of a click or a move."""
+    """Build the request that a picture sends. The browser adds the x and y of a click or a move."""
     return [command.__name__, *values]
 
 
 def checked_arguments(command: Callable[..., Reply], values: Sequence[object]) -> list[object]:
-    """Convert the page's values to the command's arguments, or refuse the request."""
+    """Convert the browser's values to the command's arguments, or refuse the request."""
     _subject, *parameters = inspect.signature(command).parameters.values()
     refusal = f"The request {command.__name__} was refused"
     if len(values) != len(parameters):

@@ -9,9 +9,10 @@ from ...experiment.evaluation import unseen_test_set
 from ...experiment.measurements import sample_rows
 from ...experiment.snapshot import Snapshot
 from .caption import Key, abridged, key, shortened
-from .colours import blend, class_colour
+from .colours import CLASSES, blend, class_colour
 
 MOST_DOTS = 300
+FEW_EXAMPLES = 16  # a rule of thumb: up to this many examples can be looked at one by one
 
 
 def training_and_test(data: Dataset) -> list[Dataset]:
@@ -34,27 +35,30 @@ def target_range(data: Dataset) -> tuple[float, float]:
 
 
 def dot_colours(data: Dataset, rows: Indices) -> list[str]:
+    """Colour each example by its class, or in regression, from red to blue by its target."""
     labels = data.labels
     if labels is not None:
         return [class_colour(k) for k in labels[rows].tolist()]
-    middle, reach = target_range(data)
-    places = 0.5 + (data.targets[rows, 0] - middle) / (2 * reach)
-    return ["#" + colour.tobytes().hex() for colour in blend([VERMILION, "#bbbbbb", BLUE], places)]
+    middle, half_range = target_range(data)
+    places = 0.5 + (data.targets[rows, 0] - middle) / (2 * half_range)
+    rgb_rows = blend([VERMILION, "#bbbbbb", BLUE], places)
+    return ["#" + rgb.tobytes().hex() for rgb in rgb_rows]
 
 
 def dot_legend(data: Dataset) -> list[Key]:
     if data.labels is None:
-        middle, reach = target_range(data)
-        ends = middle - reach, middle + reach
+        middle, half_range = target_range(data)
+        ends = middle - half_range, middle + half_range
         names = [f"{abridged(data.target_names[0], 20)} = {amount(end, digits=2)}" for end in ends]
     elif data.targets.shape[1] == 1:
         names = ["target 0", "target 1"]
     else:
         names = shortened(data.encoding.class_names, 16)
-    return [key(name, class_colour(k)) for k, name in enumerate(names[:10])]
+    return [key(name, class_colour(k)) for k, name in enumerate(names[: len(CLASSES)])]
 
 
 def accuracy_note(snapshot: Snapshot) -> str:
+    """Give the accuracy in words. Test examples that copy a training example do not count."""
     if snapshot.data.labels is None:
         return ""
     training, unseen = snapshot.network.accuracy(snapshot.data), unseen_test_set(snapshot.data)
@@ -64,10 +68,11 @@ def accuracy_note(snapshot: Snapshot) -> str:
     right = f"{round(training * len(snapshot.data)):,} of {len(snapshot.data):,} right"
     if snapshot.data.test:
         return f"{right} in training; the held-out ones are all copies"
-    return right if len(snapshot.data) <= 16 else f"{right} in training; none held out"
+    return right if len(snapshot.data) <= FEW_EXAMPLES else f"{right} in training; none held out"
 
 
 def sample_note(parts: list[Dataset], most: int = MOST_DOTS) -> str:
     """Say how many examples are drawn, if some are left out."""
-    drawn, total = sum(min(len(part), most + part.added) for part in parts), sum(map(len, parts))
+    drawn = sum(min(len(part), most + part.added) for part in parts)
+    total = sum(len(part) for part in parts)
     return f"{drawn:,} of {total:,} patterns drawn" if drawn < total else ""

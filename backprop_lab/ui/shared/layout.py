@@ -1,7 +1,10 @@
 """The layout decides which panels are visible, and which number they explain.
 
-The labels of tabs and pages are here. They can be reworded freely, because links, files and
-requests hold identifiers.
+The workbench has tabs, each tab has pages, and each page has pictures. If `view.panels` names some
+panels, only those are shown. A phase is one stage of an update, and `snapshot.focus.phase` is None
+unless the user is stepping through them.
+
+The labels can be reworded freely, because links, files and requests hold identifiers.
 """
 
 from enum import StrEnum
@@ -71,10 +74,11 @@ PAGE_LABELS = {
 
 
 def matrix_layout_of(snapshot: Snapshot, view: View) -> MatrixLayout:
-    """Decide how the matrices are shown, from the page or the chosen panels."""
+    """Decide how the matrices are shown, from the open page or the chosen panels."""
     if not view.panels:
         usual = PAGES[view.page].matrix_layout
-        return (view.matrix_layout or usual) if usual is MatrixLayout.ONE else usual
+        user_may_choose = usual is MatrixLayout.ONE  # only that page has a Show all button
+        return (view.matrix_layout or usual) if user_may_choose else usual
     if "matrices" not in view.panels:
         return MatrixLayout.NONE
     if view.matrix_layout in (MatrixLayout.ONE, MatrixLayout.ALL):
@@ -88,7 +92,8 @@ def matrix_layout_of(snapshot: Snapshot, view: View) -> MatrixLayout:
 
 def visible_pictures(snapshot: Snapshot, view: View) -> list[str]:
     matrix_layout, data = matrix_layout_of(snapshot, view), snapshot.data
-    if matrix_layout is MatrixLayout.ALL and (not view.panels or snapshot.focus.phase is not None):
+    is_stepping = snapshot.focus.phase is not None
+    if matrix_layout is MatrixLayout.ALL and (is_stepping or not view.panels):
         return []  # this leaves room to see Step, the equations and the explanation together
     if view.panels:
         names = [name for name in view.panels if name != "matrices"]
@@ -97,8 +102,8 @@ def visible_pictures(snapshot: Snapshot, view: View) -> list[str]:
         if "confusion" in names and data.labels is None:
             names.remove("confusion")
         if INPUT_FORM in names and data.image_shape:
-            names[-1] = "mistakes"
-    names = list(dict.fromkeys(picture_for(name, data) for name in names))
+            names[-1] = "mistakes"  # in place of OUTPUTS_PICTURE
+    names = list(dict.fromkeys(picture_for(name, data) for name in names))  # without repeats
     return names[:2] if matrix_layout is MatrixLayout.ONE else names
 
 
@@ -132,6 +137,7 @@ def displayed_snapshot(snapshot: Snapshot, view: View) -> Snapshot:
 
 
 def follows_an_equation(snapshot: Snapshot, view: View) -> bool:
+    """Say whether one equation is singled out, so that the other panels should illustrate it."""
     matrix_layout = matrix_layout_of(snapshot, view)
     if matrix_layout is MatrixLayout.ALL:
         return snapshot.focus.phase is not None
@@ -142,5 +148,5 @@ def current_explanation(snapshot: Snapshot, view: View) -> Explanation | None:
     """Explain the selected number, or else a sample result of the equation that is shown."""
     has_a_sample = follows_an_equation(snapshot, view) or isinstance(snapshot, NewInputSnapshot)
     if snapshot.explanation is None and has_a_sample:
-        return snapshot.example
+        return snapshot.example  # the sample, and not a training example
     return snapshot.explanation

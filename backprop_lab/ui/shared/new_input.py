@@ -1,4 +1,7 @@
-"""A new input that the user gives to the network, and the forward pass that it takes."""
+"""The user can try the network on a new input.
+
+A FormEntry holds what was entered, and a NewInputSnapshot runs the forward pass on it.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,9 +28,9 @@ class FormEntry:
     """The contents of the form for a new input."""
 
     source: Source  # the data that the input is for
-    pattern: Matrix  # the input, as a matrix of one row
+    pattern: Matrix  # the input before any scaling, as a matrix of one row
     texts: list[str]  # what is typed for each column of the table
-    row: int | None = None  # its row in the set that gives the headline score, if it is an example
+    row: int | None = None  # for an example, its row in the test set, or else the training set
     target: Matrix | None = None  # its target, if it is an example
     fault: str = ""  # why the texts cannot be read; `pattern` is then the last valid input
 
@@ -45,6 +48,7 @@ class FormEntry:
         return replace(cls.of(part.patterns[[row]], snapshot), row=row, target=part.targets[row])
 
     def typed(self, texts: list[str], data: Dataset) -> FormEntry:
+        """Return the entry for newly typed texts."""
         # The form uses a decimal point, even if the table had decimal commas.
         encoding = data.encoding._replace(decimal=".")
         if len(texts) != len(encoding.inputs):
@@ -57,7 +61,7 @@ class FormEntry:
 
 
 def current_entry(snapshot: Snapshot, entered: FormEntry | None) -> FormEntry:
-    """Return what the user entered for these data, or else their first example."""
+    """Return what the user entered for these data, or else the first example in the data."""
     if entered and same_source(entered.source, snapshot.plan.source):
         return entered
     return FormEntry.example(0, snapshot)
@@ -67,7 +71,7 @@ def current_entry(snapshot: Snapshot, entered: FormEntry | None) -> FormEntry:
 class NewInputSnapshot(Snapshot):
     """A Snapshot with the same weights, in which one new input replaces the next batch."""
 
-    tried: Matrix = field(kw_only=True)
+    tried: Matrix = field(kw_only=True)  # the new input, before any scaling
 
     @classmethod
     def of(cls, snapshot: Snapshot, entry: FormEntry) -> NewInputSnapshot:
@@ -81,7 +85,7 @@ class NewInputSnapshot(Snapshot):
         weights, method = self.state.weights, self.plan.method
         inputs = self.plan.start.scaling.inputs(self.tried)
         outputs = forward(weights, inputs, method.activation_functions).outputs
-        batch = Batch(inputs, outputs, np.empty(0, np.intp))
+        batch = Batch(inputs, outputs, np.empty(0, np.intp))  # the outputs stand in for targets
         return backpropagate(weights, self.state.memories, batch, method).frozen()
 
     @property
@@ -95,4 +99,5 @@ class NewInputSnapshot(Snapshot):
         outputs = self.step.activations[-1]
         has_winner = self.data.labels is not None and outputs.shape[1] > 1
         unit = int(classes_of(outputs)[0]) if has_winner else 0
-        return self.working.explain(ACTIVATION.at(self.working.top, 0, unit))
+        output_layer = self.working.top
+        return self.working.explain(ACTIVATION.at(output_layer, 0, unit))

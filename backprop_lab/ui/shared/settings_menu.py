@@ -26,7 +26,7 @@ class FieldState(TypedDict):
     label: str
     hint: str
     value: str
-    options: Options | None
+    options: Options | None  # None for a text box
     switches: NotRequired[list[Switch]]  # a switch for each input, in place of the text box
 
 
@@ -42,7 +42,7 @@ class Group(TypedDict):
 
 class MenuState(TypedDict):
     groups: list[Group]
-    offer: Offer | None
+    offer: Offer | None  # a suggestion of a better learning rate
 
 
 def settings_menu(snapshot: Snapshot, view: View) -> MenuState:
@@ -79,7 +79,7 @@ def inputs_field(snapshot: Snapshot) -> FieldState:
 
 
 def eta_offer(snapshot: Snapshot) -> Offer | None:
-    """Offer a learning rate that suits a newly chosen optimiser or reduction."""
+    """Offer a learning rate that suits a newly chosen optimiser or reduction (sum or mean)."""
     eta, method = snapshot.suggested_eta, snapshot.plan.method
     if eta is None:
         return None
@@ -95,12 +95,13 @@ def eta_offer(snapshot: Snapshot) -> Offer | None:
 def not_applicable(snapshot: Snapshot) -> set[str]:
     """Return the names of the settings that would do nothing for this problem."""
     source, settings, names = snapshot.plan.source, snapshot.settings, set()
-    if not (isinstance(source, str) and PROBLEMS[source].generated):
+    is_built_in_and_generated = isinstance(source, str) and PROBLEMS[source].generated
+    if not is_built_in_and_generated:
         names.add("noise")
         if not settings.held_out:
             names.add("data_seed")
     if snapshot.data.patterns.shape[1] != 2:
-        names.add("extras")
+        names.add("extras")  # extra inputs that are computed from the two
     if len(snapshot.data.all_input_names) == 1:
         names.add("inputs_off")
     if not snapshot.network.activation_functions[-1].is_linear and not settings.scale_targets:
@@ -112,8 +113,7 @@ def not_applicable(snapshot: Snapshot) -> set[str]:
 def type_setting(viewer: Viewer, name: str, text: str) -> None:
     setting = SETTINGS[validation.choice(name, "setting", SETTINGS)]
     changes = {name: setting.check(setting.read(text))}
-    # If the loss does not suit the new output, change both. Otherwise each menu would block the
-    # other.
+    # If the loss does not suit the new output, change both, or each menu would block the other.
     loss = LOSSES[viewer.snapshot.settings.loss]
     if name == "output" and not loss.suits(ACTIVATIONS[changes[name]]):
         changes["loss"] = SSE.name

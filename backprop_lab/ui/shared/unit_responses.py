@@ -15,12 +15,12 @@ from ...engine.step import Forward
 from ...experiment.caching import cached_per_object
 from ...experiment.snapshot import Snapshot
 from .chart import Range, padded
-from .example_dots import training_and_test
+from .example_dots import FEW_EXAMPLES, training_and_test
 
 SIDE = 41  # grid points along each of two inputs, from edge to edge
-ALONG = 161  # grid points along a single input
+CURVE_POINTS = 161  # grid points along a single input
 MOST_STRETCH = 3  # two ranges share a scale unless one is this many times as long as the other
-MOST_TILES = 32
+MOST_TILES = 32  # in one layer or one picture
 PLANE, CURVE, PIXELS = "plane", "curve", "pixels"  # the kinds of tile
 
 
@@ -33,7 +33,7 @@ class ResponseGrid(NamedTuple):
 @cached_per_object
 def grid_over(data: Dataset) -> ResponseGrid:
     ranges = input_ranges(data)
-    points = SIDE if len(ranges) == 2 else ALONG
+    points = SIDE if len(ranges) == 2 else CURVE_POINTS
     axes = np.meshgrid(*(np.linspace(*ends, points) for ends in ranges))
     patterns = np.column_stack([values.ravel() for values in axes])
     return ResponseGrid(ranges, patterns, data.scaling.inputs(patterns))
@@ -44,8 +44,9 @@ def input_ranges(data: Dataset) -> list[Range]:
 
     Inputs of very different sizes, such as an area and a count of rooms, have no common scale.
     """
+    # Points that the user added by clicking are left out, so that they do not move the axes.
     patterns = np.vstack([part.patterns[part.own_rows] for part in training_and_test(data)])
-    margin = 0.25 if len(data) - data.added <= 16 else 0.06
+    margin = 0.25 if len(data) - data.added <= FEW_EXAMPLES else 0.06
     ranges = [padded(column, margin) for column in patterns.T]
     lengths = [high - low for low, high in ranges]
     longest = max(lengths)
@@ -86,8 +87,9 @@ def response_tiles(snapshot: Snapshot, level: int) -> Tiles:
     activations = responses(snapshot).activations[level].T[:MOST_TILES]
     function = snapshot.plan.method.activation_functions[level - 1] if level else LINEAR
     if snapshot.data.patterns.shape[1] == 1:
-        return Tiles(CURVE, shades_of(activations[:, None, ::5], function, level))
-    coarse_grids = activations.reshape(-1, SIDE, SIDE)[:, ::-2, ::2]
+        coarse_curves = activations[:, None, ::5]  # a tile is small, so it needs fewer points
+        return Tiles(CURVE, shades_of(coarse_curves, function, level))
+    coarse_grids = activations.reshape(-1, SIDE, SIDE)[:, ::-2, ::2]  # the highest row comes first
     return Tiles(PLANE, shades_of(coarse_grids, function, level))
 
 
@@ -98,7 +100,8 @@ def shades_of(activations: Matrix, function: Activation, level: int) -> Matrix:
     """
     if level == 0:
         low, high = activations.min((1, 2), keepdims=True), activations.max((1, 2), keepdims=True)
-        shades: Matrix = (2 * activations - low - high) / np.maximum(high - low, 1e-300)
+        spread = np.maximum(high - low, 1e-300)  # this avoids dividing by 0
+        shades: Matrix = (2 * activations - low - high) / spread
         return shades
     if not function.saturates:
         return scaled_by_largest(activations)

@@ -1,6 +1,9 @@
-"""A View holds what belongs to one display of an experiment, and not to the experiment itself.
+"""A View holds what belongs to one display of an experiment, such as the page that is open.
 
-A Viewer pairs a View with its Experiment. It is what a command from the page acts on.
+A command from the browser acts on a Viewer, which is not a person. It is an object that holds an
+Experiment, one View of it, and an Inbox, which collects a file that arrives in parts. Autosave and
+Remark belong to a View. A Plan is a problem with its settings, and a Scene is a saved moment of an
+experiment.
 """
 
 from base64 import b64decode
@@ -22,7 +25,7 @@ from .new_input import FormEntry
 class MatrixLayout(StrEnum):
     """How the matrices are laid out. Links hold these identifiers."""
 
-    NONE = auto()
+    NONE = auto()  # no matrices
     ROW = auto()  # the main matrices, side by side
     ONE = auto()  # one equation
     ALL = auto()  # every equation
@@ -33,9 +36,9 @@ class Autosave:
     """What the browser was last given to store, so that a reload loses nothing."""
 
     plan: Plan
-    state: State
+    state: State  # the weights, and how far training had got
     data_number: int = 0  # rises with each new problem, so that its data are sent only once
-    restored: str = ""  # the id that the page gave to the last experiment that it opened
+    copy_id: str = ""  # the browser autosaves the last opened file under this id; "" if none yet
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,13 @@ class Remark:
     """A message on how the user's data were read, and which settings were chosen for them."""
 
     text: str
-    plan: Plan
+    plan: Plan  # as it was when the message was written
 
-    def is_true_of(self, plan: Plan) -> bool:
-        changed = plan.settings.differences(self.plan.settings) - {"speed", "seed"}
-        is_same_run = changed <= settings_with_effect(Effect.DISPLAY)
-        return is_same_run and same_source(plan.source, self.plan.source)
+    def applies_to(self, plan: Plan) -> bool:
+        """Say whether the data and the chosen settings are still the ones that `plan` uses."""
+        changed = plan.settings.differences(self.plan.settings)
+        may_differ = settings_with_effect(Effect.DISPLAY) | {"speed", "seed"}
+        return changed <= may_differ and same_source(plan.source, self.plan.source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +60,12 @@ class View:
     """A View is immutable. Whatever the user does to the display gives a new one."""
 
     autosave: Autosave
-    controls: tuple[str, ...]
-    panels: tuple[str, ...] = ()  # empty for the whole workbench, with its tabs
-    page: Page = Page.WATCH
+    controls: tuple[str, ...]  # the names of the sliders and menus to show; see layout.CONTROLS
+    panels: tuple[str, ...] = ()  # the only panels to show, or empty for every tab
+    page: Page = Page.WATCH  # each tab of the workbench has one or more pages
     matrix_layout: MatrixLayout | None = None  # set only if the user or the link has chosen one
-    lecture: bool = False
-    step_size: str = "epoch"  # how far the Step button goes; one of MOVES
+    lecture: bool = False  # whether the display is set up for presenting to a class
+    step_size: str = "epoch"  # how far the Step button goes; one of STEP_SIZES
     scene: Scene | None = None  # the last scene opened, while its problem is still shown
     prompt: str = ""  # what the learner is asked to try
     remark: Remark | None = None
@@ -69,24 +73,28 @@ class View:
     dismissed: tuple[int, str] | None = None  # a run's number, and its dismissed diagnosis
 
     pictures: PictureOptions = field(default_factory=PictureOptions)
-    entry: FormEntry | None = None  # the new input that is being tried
-    new_target: int | None = None  # the target of a clicked point, or None if a click only tries it
-    upload: Upload = field(default_factory=Upload)
+    entry: FormEntry | None = None  # the contents of the form for trying a new input
+    # A click on the decision boundary adds a point with the target of this index, if there is one.
+    new_target: int | None = None
+    upload: Upload = field(default_factory=Upload)  # the table in the dialog for own data
 
+    # A Course is a list of scenes and worksheets.
     hosted: Course = field(default_factory=Course)  # from the teacher who runs this site or server
-    own: Course = field(default_factory=Course)  # made in this page, and stored by the browser
-    worksheet: tuple[str, Sheet] | None = None  # the mode and the sheet of an open worksheet
+    own: Course = field(default_factory=Course)  # made by this user, and stored by the browser
+    worksheet: tuple[str, Sheet] | None = None  # the open one, with "practice" or "hand-in"
 
     def for_another_problem(self, prompt: str = "") -> View:
         return replace(self, scene=None, prompt=prompt, new_target=None)
 
-    def prompt_is_true_of(self, snapshot: Snapshot) -> bool:
-        """A scene's prompt is about its settings, and a worked example's about its first update."""
-        if self.scene is None:
+    def prompt_applies_to(self, snapshot: Snapshot) -> bool:
+        """Say whether the prompt still applies, or the user has moved on from what it describes."""
+        if self.scene is None:  # the prompt is then about the first update of a worked example
             return snapshot.state.updates == 0
         changed = snapshot.plan.settings.differences(self.scene.plan.settings)
-        if self.scene.studies:  # a click on a study loads one of its own runs
+        # A study trains many runs that vary these settings, and the user may click to load one.
+        if self.scene.studies:
             changed -= {"seed", "weights", "eta", "alpha"}
+        # Settings that affect only the length, speed or display of a run may differ too.
         return changed <= settings_with_effect(Effect.LIMIT, Effect.DISPLAY)
 
     @property
@@ -103,16 +111,16 @@ class View:
 
 
 class Inbox:
-    """The Inbox collects a file that arrives from the browser in parts."""
-
     def __init__(self) -> None:
         self._content = bytearray()
 
     def add(self, at: int, encoded: str) -> bool:
-        """Add a base64 part, and return False if it is out of order or the file is too large."""
+        """Add a base64 part at byte `at`. Return False if it is out of order or goes too far."""
         if at == 0:
             self._content.clear()
-        if at != len(self._content) or at + len(encoded) * 3 // 4 > MOST_BYTES + 3:
+        # Four base64 characters hold 3 bytes. Padding can make this count up to 3 too high.
+        end = at + len(encoded) * 3 // 4
+        if at != len(self._content) or end > MOST_BYTES + 3:
             return False
         self._content += b64decode(encoded)
         return True
@@ -123,7 +131,7 @@ class Inbox:
 
 
 class Viewer:
-    """An experiment, which other viewers may share, together with one view of it."""
+    """An experiment and one View of it. Several Viewers may share the same experiment."""
 
     def __init__(self, experiment: Experiment, view: View) -> None:
         self.experiment, self.view = experiment, view

@@ -1,7 +1,7 @@
 """A WebWidget is drawn by a small script, from plain data that Python sends.
 
-This module joins each script's modules into one text for anywidget, carries requests and replies
-between the page and Python, and closes widgets that are no longer needed.
+This module joins each script's modules into one text for the anywidget library, carries requests
+and replies through a Channel, and closes widgets that are no longer needed.
 """
 
 import re
@@ -93,19 +93,19 @@ def style_sheet() -> str:
 
 
 class ClockState(TypedDict):
-    awake: bool  # whether the page should keep asking for frames
+    awake: bool  # whether the browser should keep asking for frames
 
 
 class Message(TypedDict):
-    id: object
-    action: str
+    id: object  # the reply repeats this, so that the browser can match it to its request
+    action: str  # the name of a command
     values: list[object]
 
 
 class Update(TypedDict):
     """The changes to one widget's state."""
 
-    widget: str
+    widget: str  # its model id
     values: dict[str, object]
     buffers: dict[str, int]  # for each value that is bytes, its index among the message's buffers
     gone: list[str]  # the keys that have been removed
@@ -134,15 +134,15 @@ class Channel:
 
 
 class WebWidget(anywidget.AnyWidget):
-    """`state` goes to the browser, and only requests come back."""
+    """A widget that one script draws. Its `state` goes to the browser, and requests come back."""
 
-    _esm = Unicode().tag(sync=True)
+    _esm = Unicode().tag(sync=True)  # anywidget's name for the JavaScript
     _css = Unicode().tag(sync=True)
     state = Dict().tag(sync=True)
-    identity = Unicode().tag(sync=True)  # a reloaded page knows the widget by this
+    identity = Unicode().tag(sync=True)  # after a reload, the browser knows the widget by this
 
     def __init__(self, script: str, channel: Channel) -> None:
-        # Every screen has one clock, so that is the widget that brings the style sheet.
+        # Every screen has one "clock" widget, which asks for frames, so it brings the style sheet.
         style = style_sheet() if script == "clock" else ""
         super().__init__(
             _esm=code_of(script), _css=style, _dom_classes=[f"bl-{script}"], identity=uuid4().hex
@@ -156,12 +156,12 @@ class WebWidget(anywidget.AnyWidget):
         keys = {key for key, value in state.items() if key not in old or old[key] != value}
         keys |= old.keys() - state.keys()
         if keys:
-            old.clear()  # it is changed in place, because ipywidgets would send a new dict at once
+            old.clear()  # the dict is changed in place, as ipywidgets would send a new one at once
             old.update(state)
             self._send_keys(keys)
 
     def show_again(self) -> None:
-        """Send the whole state, for a page that may have missed a message."""
+        """Send the whole state, for a browser that may have missed a message."""
         self._send_keys(set(self.state))
 
     def _send_keys(self, keys: set[str]) -> None:

@@ -19,6 +19,7 @@ COMMANDS = Commands[Viewer]()
 
 
 def offered_weights(snapshot: Snapshot) -> list[WeightPosition]:
+    """List the weights for the menus. A large layer offers an evenly spaced sample."""
     weights = snapshot.state.weights
     # With one input and one output, the bias is needed to make a pair.
     if not snapshot.plan.method.conventions.has_biases and snapshot.network.sizes != [1, 1]:
@@ -37,6 +38,7 @@ def chosen_pair(panel: str, snapshot: Snapshot, view: View) -> Pair:
     positions, pair = offered_weights(snapshot), view.pictures.pairs.get(panel)
     if pair and all(position in positions for position in pair):
         return pair
+    # The panel "start-map" varies the initial weights, and the others vary the present ones.
     network = snapshot.plan.start if panel == "start-map" else snapshot.network
     across, up, *_ = influential_first(positions, network, snapshot.data)
     return across, up
@@ -45,9 +47,10 @@ def chosen_pair(panel: str, snapshot: Snapshot, view: View) -> Pair:
 def influential_first(
     positions: list[WeightPosition], network: Network, data: Dataset
 ) -> list[WeightPosition]:
-    """Put last the weights that do nothing: those from a silent unit, or into a dead one."""
+    """Put last the weights that do little: from a quiet unit, or into one that is always 0."""
     activations = network.activations(data.patterns[sample_rows(len(data), 100)])
     mean_sizes = [np.abs(with_bias(layer)).mean(axis=0) for layer in activations]
+    # As a rule of thumb, a unit is quiet below a fifth of the median activation of its layer.
     is_active = [sizes >= 0.2 * np.median(sizes[sizes > 0]) for sizes in mean_sizes]
 
     def is_idle(position: WeightPosition) -> bool:
@@ -73,6 +76,7 @@ def pair_controls(panel: str, snapshot: Snapshot, view: View) -> list[Control]:
 
 @COMMANDS.add
 def choose_weight(viewer: Viewer, panel: str, axis: int, text: str) -> None:
+    """Put a weight, written as "layer,row,column", on the x axis (0) or the y axis (1)."""
     place = WeightPosition(*map(int, text.split(",")))
     pair = list(chosen_pair(panel, viewer.snapshot, viewer.view))
     if place == pair[1 - axis]:  # the two weights must differ, so they swap

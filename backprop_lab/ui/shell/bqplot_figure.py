@@ -1,6 +1,7 @@
 """This module draws a Chart with bqplot.
 
-Each mark is made once and then updated, because rebuilding bqplot's marks leaks memory.
+A mark is a set of lines, dots or labels, or a bitmap. Each is made once and then updated, because
+rebuilding bqplot's marks leaks memory. A trait is an attribute that a widget sends to the browser.
 """
 
 import io
@@ -26,7 +27,7 @@ class Figure:
     """One bqplot figure, which can be redrawn with any Chart."""
 
     def __init__(self, answer: Answer) -> None:
-        self._answer = answer
+        self._answer = answer  # runs the command that a click asks for
         self._scales = {
             name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"
         }
@@ -36,15 +37,14 @@ class Figure:
             "y": bqplot.Axis(scale=self._scales["y"], side="left", **style),
         }
         axes = list(self._axes.values())
-        # The page may show the figure before its first drawing, when bqplot's own margins would not
-        # fit.
+        # The figure may be shown before it is first drawn, and bqplot's own margins would not fit.
         self.widget = bqplot.Figure(
             axes=axes, fig_margin=USUAL_MARGINS._asdict(), padding_y=0, display_toolbar=False
         )
         self._marks: dict[str, bqplot.Mark] = {}
         self._images: dict[str, TwoImages] = {}
-        self._drawn: dict[str, Mark] = {}
-        self._sent: dict[Widget, Traits] = {}
+        self._drawn: dict[str, Mark] = {}  # what each of bqplot's marks last showed
+        self._sent: dict[Widget, Traits] = {}  # the values that the browser already has
 
     def draw(self, chart: Chart, *, large_font: bool) -> None:
         for name, mark in chart.marks.items():
@@ -100,6 +100,7 @@ class Figure:
 
     def _draw_axis(self, name: str, axis: Axis) -> None:
         # bqplot looks a label up by JavaScript's spelling of the value: "1", never "1.0".
+        # Adding 0.0 turns −0.0 into 0.0.
         labels = {
             np.format_float_positional(value + 0.0, trim="-"): text
             for value, text in axis.ticks.items()

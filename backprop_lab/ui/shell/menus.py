@@ -1,4 +1,7 @@
-"""The menus of problems, scenes and files, with a thumbnail for each problem in the catalogue."""
+"""The menus of problems, scenes and files, with a thumbnail for each built-in problem.
+
+A scene is a saved moment of an experiment, with a prompt that says what to try.
+"""
 
 from functools import cache
 from typing import NotRequired, TypedDict
@@ -30,7 +33,7 @@ COMMANDS = Commands[Viewer]()
 class PickerState(TypedDict):
     has_brand: bool  # whether the product's name stands before the menu
     title: str
-    name: str | None
+    name: str | None  # of a built-in problem, or None for the user's own data
     upload: UploadState
 
 
@@ -47,7 +50,7 @@ def picker(snapshot: Snapshot, view: View) -> PickerState:
 class ScenesState(TypedDict):
     scenes: list[Card]
     has_a_lecture: bool  # whether the list begins with the teacher's scenes
-    # Each of the teacher's worksheets is given by its name and its modes.
+    # Each of the teacher's worksheets is given by its name and its modes ("practice", "hand-in").
     sheets: list[tuple[str, tuple[str, ...]]]
 
 
@@ -63,7 +66,7 @@ def scenes(snapshot: Snapshot, view: View) -> ScenesState:
 class FilesState(TypedDict):
     has_menu: bool  # without its menu, the widget only autosaves the experiment
     limit: int  # the size of the largest file that can be opened, in bytes
-    on_binder: bool
+    on_binder: bool  # whether the server is a temporary one, from the Binder service
     running: bool
     fresh: bool  # whether the experiment has changed since it was last autosaved
     fresh_data: bool  # whether the user's own data have changed too
@@ -98,22 +101,27 @@ class Card(TypedDict):
 def problem_cards() -> list[Card]:
     cards = []
     for name, problem in PROBLEMS.items():
-        picture = thumbnail(whole_dataset(name, problem.settings.get("noise", 0), 0))
+        data = whole_dataset(name, problem.settings.get("noise", 0), 0)  # the last 0 is the seed
         card = Card(name=name, group=problem.group, title=problem.title, sentence=problem.sentence)
-        card["thumbnail"] = picture
+        card["thumbnail"] = thumbnail(data)
         cards.append(card)
     return cards
 
 
 def thumbnail(data: Dataset) -> Thumbnail:
-    """Draw the examples as points. For an image or a truth table, draw a grid of dots instead."""
+    """Draw the examples as points. For an image or a truth table, draw a grid of dots instead.
+
+    The counts, the sizes and the choice of image affect only the look of the thumbnail.
+    """
     inputs = data.patterns.shape[1]
     if data.image_shape:
         return grid_thumbnail(data.patterns[3].reshape(data.image_shape), inputs)
-    if len(data) <= 64 and inputs > 2:
+    is_truth_table = len(data) <= 64 and inputs > 2
+    if is_truth_table:
         table = np.hstack([data.patterns, data.targets])
         return grid_thumbnail(table[sample_rows(len(data), 10)], inputs)
     rows = sample_rows(len(data), 130)
+    # Plot the last two inputs, or else the only input against its target.
     points = np.hstack([data.patterns[:, -2:], data.targets])[rows, :2]
     if len(data) <= 4:
         return points_thumbnail(points, dot_colours(data, rows), radius=0.11, margin=0.35)
@@ -128,8 +136,8 @@ def grid_thumbnail(table: Matrix, inputs: int) -> Thumbnail:
 
 
 def points_thumbnail(points: Matrix, colours: list[str], radius: float, margin: float) -> Thumbnail:
-    ends = np.array([padded(column, margin) for column in points.T])
-    x, y = ((points - ends[:, 0]) / np.ptp(ends, axis=1)).round(2).T.tolist()
+    low, high = np.array([padded(column, margin) for column in points.T]).T
+    x, y = ((points - low) / (high - low)).round(2).T.tolist()
     return Thumbnail(radius=radius, dots=list(zip(x, y, colours)))
 
 

@@ -1,6 +1,8 @@
 """The message bar, at the foot of the screen, says what a run is doing or what has gone wrong.
 
-`MessageBar` chooses the lines to show. `narrate` describes a run that has no diagnosis.
+`MessageBar` chooses the lines to show. A diagnosis says why a run is failing, and `narrate`
+describes a run that has none. A scene is a saved moment of an experiment, with a prompt that says
+what to try, and a lecture is a series of scenes. SSE is the sum of squared errors.
 """
 
 import time
@@ -30,10 +32,12 @@ from ..shared.view_state import MatrixLayout, View, Viewer
 from ..teach.lecture import turn_by
 from ..work_it_out.matrix_panel import unveil
 
-FLAT, FAST = 0.02, 0.25  # a recent relative fall in the error is flat below one, and fast above
+# These thresholds are rules of thumb.
+FLAT, FAST = 0.02, 0.25  # a recent relative fall in the error is flat below FLAT, fast above FAST
 JUMP = 0.1  # a relative rise in the error of this size, from one epoch to the next, is a jump
+OFTEN = 0.25  # the error is jumping about if this fraction of the recent epochs are jumps
 MOVING = 0.01  # the weights are moving if they have recently changed by this fraction
-HIGH = 0.4  # an SSE is high above this fraction of the SSE of always guessing
+HIGH = 0.4  # an SSE is high above this fraction of the SSE of always predicting the mean target
 FEWEST_EPOCHS = 4  # a shorter curve has no trend to describe
 READING_SECONDS = 1  # during training, a message stays for this long so that it can be read
 
@@ -57,17 +61,17 @@ def narrate(snapshot: Snapshot) -> Narration:
         return Narration("After the edit", text)
     if len(curve) < FEWEST_EPOCHS:
         return Narration("Starting", "Each update moves every weight a little, against its error.")
+    # Look at the last tenth of the curve: at least 10 epochs, but no more than half of it.
     epochs = min(max(10, len(curve) // 10), len(curve) // 2)
+    recent, quarter = curve[-epochs - 1 :], 1 + epochs // 4
     # With small batches the curve is noisy, so medians are compared.
-    before = float(np.median(curve[-epochs - 1 :][: 1 + epochs // 4]))
-    latest = float(np.median(curve[-1 - epochs // 4 :]))
+    before, latest = float(np.median(recent[:quarter])), float(np.median(recent[-quarter:]))
     fall = 1 - latest / before if before else 0.0
     lately = f"in the last {count(epochs, 'epoch')}"
     is_high = snapshot.latest_sse > HIGH * snapshot.data.guessing_sse
 
-    recent = curve[-epochs - 1 :]
     jumps = np.diff(recent) > JUMP * recent[:-1]
-    if fall < FAST and np.mean(jumps) >= 0.25:
+    if fall < FAST and np.mean(jumps) >= OFTEN:
         text = f"The error has often gone up, as well as down, {lately}."
         if snapshot.timeline.per_epoch > 1:
             text += " With small batches, some of that is normal."
@@ -91,13 +95,14 @@ def narrate(snapshot: Snapshot) -> Narration:
 
 def displayed_curve(snapshot: Snapshot) -> Matrix:
     """Return the curve that the chart shows, up to a constant factor."""
-    if snapshot.metric.measure == LOSS and snapshot.timeline.loss_per_sse is None:
+    loss_is_a_multiple_of_sse = snapshot.timeline.loss_per_sse is not None
+    if snapshot.metric.measure == LOSS and not loss_is_a_multiple_of_sse:
         return snapshot.timeline.loss.values[: snapshot.epoch]
     return snapshot.sse
 
 
 def was_flat(curve: Matrix, epochs: int) -> bool:
-    """Say whether the error hardly fell over the middle third of a long curve."""
+    """Say whether the error hardly fell in the middle third of a curve far longer than `epochs`."""
     if len(curve) < 4 * epochs:
         return False
     return bool(curve[len(curve) * 2 // 3] > (1 - FLAT) * curve[len(curve) // 3])
@@ -110,9 +115,8 @@ def gets_all_right(snapshot: Snapshot) -> bool:
 def plateau_detail(snapshot: Snapshot, epochs: int) -> str:
     """Finish the sentence about a plateau, by saying what the weights are doing."""
     run = snapshot.timeline
-    earlier = run.checkpoints[
-        (snapshot.state.updates - epochs * run.per_epoch) // run.checkpoint_gap
-    ]
+    earlier_updates = snapshot.state.updates - epochs * run.per_epoch
+    earlier = run.checkpoints[earlier_updates // run.checkpoint_gap]
     earlier_norms, norms = (weight_norms(state.weights) for state in (earlier, snapshot.state))
     names = [name for layer in snapshot.working.unit_names[1:] for name in layer]
     unit = int(np.argmax(norms - earlier_norms))
@@ -166,12 +170,13 @@ class MessageBar:
         lines = [line for line in candidates if line]
         if not lines and (not view.panels or "matrices" in view.panels):
             lines.append(progress(snapshot, view, self._narration))
-        prompt = view.prompt if view.prompt_is_true_of(snapshot) else ""
+        prompt = view.prompt if view.prompt_applies_to(snapshot) else ""
         # A lecture keeps its title and its Next button even when the prompt no longer applies.
         has_title = view.scene is not None and bool(view.scene.title)
-        if prompt or (has_title and (not view.prompt or view.lecture_scenes)):
+        keeps_title = has_title and (not view.prompt or bool(view.lecture_scenes))
+        if prompt or keeps_title:
             lines.insert(0, prompt_line(view, prompt))
-        if view.remark and view.remark.is_true_of(snapshot.plan):
+        if view.remark and view.remark.applies_to(snapshot.plan):
             lines.insert(0, message_line("Your data", view.remark.text, "prompt"))
         return StripState(lines=lines, live=not snapshot.busy)
 
@@ -193,7 +198,8 @@ class MessageBar:
         diagnosis = self._diagnosis
         if diagnosis and view.dismissed != (snapshot.timeline.number, diagnosis.name):
             return diagnosis_line(diagnosis, snapshot)
-        if EXAMINING in snapshot.jobs and snapshot.jobs[EXAMINING].done and not snapshot.running:
+        examining = snapshot.jobs.get(EXAMINING)  # its `done` is the fraction that is complete
+        if examining is not None and examining.done and not snapshot.running:
             text = "Some changes are being tried, a few runs of each."
             return message_line("Looking for the cause…", text)
         offer = eta_offer(snapshot)
@@ -241,12 +247,14 @@ def edit_line(snapshot: Snapshot) -> Line | None:
 
 
 def phase_line(snapshot: Snapshot, view: View) -> Line | None:
+    """Describe the phase (the stage of one update) that is shown, if there is one."""
     has_an_equation = matrix_layout_of(snapshot, view) is MatrixLayout.ONE
     phase = snapshot.equation_place.phase if has_an_equation else snapshot.focus.phase
     if phase is None:
         return None
     order = phases(snapshot.working.depth)
     title = f"Phase {phase + 1} of {len(order)}"
+    # While the user is guessing, the result of the phase is hidden.
     if snapshot.focus.guessing and phase == snapshot.focus.phase:
         title += ": what will it give?"
     button = None
@@ -299,7 +307,7 @@ def undo_edit(viewer: Viewer) -> None:
 def remedy(
     viewer: Viewer, changes: Mapping[str, object], back_to: int | None, undo_from: int | None
 ) -> None:
-    """Apply the remedy that the button offered, even if the run has moved on since."""
+    """Apply a diagnosis's remedy as its button offered it. Diagnosis explains the arguments."""
     viewer.experiment.remedy(changes, back_to, undo_from)
 
 

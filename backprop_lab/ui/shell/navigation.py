@@ -1,4 +1,4 @@
-"""The tabs, and the bar under them, which lists a tab's pages or an update's phases."""
+"""The tabs, and the bar under them, which lists a tab's pages or an update's phases (stages)."""
 
 from dataclasses import replace
 from typing import TypedDict
@@ -20,7 +20,7 @@ COMMANDS = Commands[Viewer]()
 class TabsState(TypedDict):
     tabs: list[tuple[str, str]]  # the identifier and the label of each tab
     chosen: str  # an identifier
-    lecture: bool
+    lecture: bool  # whether the display is set up for presenting to a class
 
 
 def tabs(snapshot: Snapshot, view: View) -> TabsState:
@@ -33,7 +33,7 @@ def tabs(snapshot: Snapshot, view: View) -> TabsState:
 
 class BarState(TypedDict, total=False):
     label: str
-    pills: list[Control]
+    pills: list[Control]  # a rounded button for each page or phase
     is_numbered: bool
     show_all: Control
     fields: list[FieldState]  # the settings that decide how the matrices are written

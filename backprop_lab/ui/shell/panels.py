@@ -1,7 +1,8 @@
 """A panel joins a function that describes one part of the screen to the widgets that show it.
 
-`PICTURES` lists the pictures by the names that links and `Lab.show` use. `MainArea` arranges them
-in the middle of the screen, with the matrices and the explanation.
+The function is given a Snapshot (the experiment at one instant) and a View (the state of the
+display). `PICTURES` lists the pictures by the names that links and `Lab.show` use. `MainArea`
+arranges them in the middle of the screen, with the matrices and the explanation.
 """
 
 from abc import ABC, abstractmethod
@@ -39,7 +40,7 @@ class Panel(ABC):
         self.drawn: tuple[Snapshot, View] | None = None  # what the panel last finished drawing
         # During training, a panel skips some frames if it is slow to draw or seldom changes.
         self.least_rest = 0.0  # the shortest time between two drawings, in seconds
-        self.rest_until = 0.0
+        self.rest_until = 0.0  # a time from time.monotonic()
 
     @abstractmethod
     def draw(self, snapshot: Snapshot, view: View) -> bool:
@@ -130,6 +131,7 @@ def card(name: str, children: list[DOMWidget] | list[WebWidget]) -> VBox:
 
 
 def set_class(widget: DOMWidget, name: str, on: bool) -> None:
+    """Turn one of the widget's CSS classes on or off."""
     if on:
         widget.add_class(name)
     else:
@@ -173,19 +175,19 @@ class Arrangement(NamedTuple):
     matrix_layout: MatrixLayout
 
     @property
-    def explains(self) -> bool:
+    def has_explanation(self) -> bool:
         return self.matrix_layout is not MatrixLayout.NONE or "network" in self.pictures
 
 
 class Row(NamedTuple):
-    box: Box
+    box: Box  # holds the pictures of one Arrangement
     panels: list[Panel]
 
 
 class MainArea:
     """Each arrangement has its own pictures, which are made once and afterwards only hidden.
 
-    bqplot is slow to put a chart on the page, and takes 0.3 s to notice a change of size.
+    bqplot is slow to add a chart, and takes 0.3 s to notice a change of size.
     """
 
     def __init__(self, channel: Channel) -> None:
@@ -209,7 +211,7 @@ class MainArea:
         panels = [self._bar, *self._rows[wanted].panels]
         if wanted.matrix_layout is not MatrixLayout.NONE:
             panels.append(self.matrices)
-        if wanted.explains:
+        if wanted.has_explanation:
             panels.append(self._explanation)
         return panels
 
@@ -217,13 +219,10 @@ class MainArea:
         self._present = wanted
         with self.widget.hold_sync():
             for matrix_layout in MatrixLayout:
-                set_class(
-                    self.widget,
-                    f"bl-numbers-{matrix_layout}",
-                    matrix_layout is wanted.matrix_layout,
-                )
+                is_wanted = matrix_layout is wanted.matrix_layout
+                set_class(self.widget, f"bl-numbers-{matrix_layout}", is_wanted)
             set_class(self.widget, "bl-no-pictures", not wanted.pictures)
-            set_class(self.widget, "bl-no-explanation", not wanted.explains)
+            set_class(self.widget, "bl-no-explanation", not wanted.has_explanation)
         if wanted not in self._rows:
             panels = [PICTURES[name](name, self._channel) for name in wanted.pictures]
             box = Box([panel.widget for panel in panels], _dom_classes=["bl-pictures"])

@@ -1,6 +1,7 @@
-"""The Workbench is one view of an experiment. It runs the page's requests, and then redraws.
+"""The Workbench is one display of an experiment. It runs the browser's requests, and then redraws.
 
-Start reading at `Workbench.answer`.
+Each panel is drawn from a Snapshot (the experiment at one instant) and a View (the state of this
+display). A Viewer holds the experiment and the View. Start reading at `Workbench.answer`.
 """
 
 import logging
@@ -69,30 +70,32 @@ COMMANDS = {
     **worked_example.COMMANDS,
 }
 FRAME_COMMANDS: Commands[Workbench] = Commands()  # these act on the Workbench itself
-# The page makes these requests by itself, without any action by the user.
+# The browser makes these requests by itself, without any action by the user.
 AUTOMATIC_REQUESTS = ("tick", "ping", "show_again", "keep", "come_into_sight", "recall_course")
 
 SHORTEST_WORK, LONGEST_WORK = 0.018, 0.05  # seconds of training or other work between two frames
 SLOW_FRAME = 0.033  # a browser is slow if it takes more seconds than this to paint a frame
 DIAGNOSIS_INTERVAL = 0.5  # seconds between two checks on whether a run in training is failing
+# These factors are rules of thumb. The last two multiply the time that the browser takes to paint.
 REST_PER_DRAWING = 6  # during training, a panel waits this many times as long as it took to draw
+WORK_PER_PAINTING, MATRIX_REST_PER_PAINTING = 0.7, 2.5
 
 # Each fixed part of the screen is listed under its script, with the function that describes it and
 # the control that must be enabled for it to appear.
-FIXED: dict[str, tuple[Callable[[Snapshot, View], WidgetState], str | None]] = {
+FIXED_PARTS: dict[str, tuple[Callable[[Snapshot, View], WidgetState], str | None]] = {
     "picker": (menus.picker, "problem"),
     "tabs": (navigation.tabs, None),
     "status": (training_controls.status, None),
     "scenes": (menus.scenes, "scenes"),
     "course": (course_dialog.course_state, "scenes"),
     "files": (menus.files, None),
-    "transport": (training_controls.transport, None),
+    "transport": (training_controls.transport, None),  # the Train, Step and Reset buttons
     "sliders": (training_controls.sliders, None),
     "settings": (settings_menu.settings_menu, "settings"),
 }
 HEADER = ("picker", "tabs", "status", "scenes", "course", "files")
 CONTROL_ROW = ("transport", "sliders", "settings")
-# A view of chosen panels has one row in place of those two.
+# A view of chosen panels has one row in place of HEADER and CONTROL_ROW.
 ONLY_ROW = ("picker", *CONTROL_ROW, "status", "scenes", "course", "files", "tabs")
 
 
@@ -103,7 +106,7 @@ def new_viewer(
     by: str | None,
     is_lecture: bool,
 ) -> Viewer:
-    """Make a view of the named panels, or of the whole workbench if none is named."""
+    """Make a view of the named panels, or of every tab if none is named. `by` is the step size."""
     if controls is None:
         controls = CONTROLS_WITH_PANELS if panels else CONTROLS
     elif isinstance(controls, str):
@@ -130,21 +133,21 @@ class Workbench(LiveBox):
         super().__init__(_dom_classes=["bl", "bl-workbench"])
         self.viewer, self._lock = viewer, lock
         self._answering, self._next_diagnosis = False, 0.0
-        self._worksheets: dict[tuple[str, Sheet], Worksheet] = {}
-        self._drawing_seconds = 0.0  # that Python took over the last frame
-        self._painting_seconds = 0.0  # that the browser took over the last frame
+        self._worksheets: dict[tuple[str, Sheet], Worksheet] = {}  # by their mode and sheet
+        self._drawing_seconds = 0.0  # how long Python took over the last frame
+        self._painting_seconds = 0.0  # how long the browser took over the last frame
 
         channel, view = Channel(self.answer, lock), viewer.view
         self._clock, self._main_area = WebWidget("clock", channel), MainArea(channel)
         self._fixed = {
             script: WebPanel(script, describe, channel)
-            for script, (describe, control) in FIXED.items()
+            for script, (describe, control) in FIXED_PARTS.items()
             if control is None or control in view.controls
         }
         self._fixed["strip"] = WebPanel("strip", MessageBar(), channel)
         for script, panel in self._fixed.items():
             if script != "status":
-                panel.least_rest = 0.3  # the user changes these parts, and training does not
+                panel.least_rest = 0.3  # seconds; training seldom changes these parts
         if view.panels:
             rows = [self._row(ONLY_ROW, "bl-controls")]
         else:
@@ -159,7 +162,7 @@ class Workbench(LiveBox):
         return HBox(widgets, _dom_classes=[name])
 
     def answer(self, action: str, values: Sequence[object]) -> Reply:
-        """Run the command that the page asks for, redraw, and return the command's result."""
+        """Run the command that the browser asks for, redraw, and return the command's result."""
         with self._lock:
             by_user = action not in AUTOMATIC_REQUESTS
             if by_user and self.viewer.view.notice:
@@ -168,12 +171,12 @@ class Workbench(LiveBox):
             try:
                 result = self._guarded(lambda: self._run(action, values), may_refuse=by_user)
                 self._guarded(self._examine, may_refuse=False)
-                finished = self._guarded(lambda: self._draw(everything=by_user), may_refuse=False)
-                if finished is None:  # the drawing failed, so at least show the reason
+                all_drawn = self._guarded(lambda: self._draw(everything=by_user), may_refuse=False)
+                if all_drawn is None:  # the drawing failed, so at least show the reason
                     self._guarded(self._draw_notice, may_refuse=False)
             finally:
                 self._answering = False
-            self._clock.show(ClockState(awake=self.viewer.snapshot.busy or finished is False))
+            self._clock.show(ClockState(awake=self.viewer.snapshot.busy or all_drawn is False))
             return result
 
     def _run(self, action: str, values: Sequence[object]) -> Reply:
@@ -182,6 +185,7 @@ class Workbench(LiveBox):
         return COMMANDS[validation.choice(action, "request", COMMANDS)](self.viewer, values)
 
     def _examine(self) -> None:
+        """Look for the cause if the run is failing. During training, look only at intervals."""
         if not self.viewer.snapshot.running or time.monotonic() > self._next_diagnosis:
             self._next_diagnosis = time.monotonic() + DIAGNOSIS_INTERVAL
             self.viewer.experiment.examine()
@@ -197,13 +201,13 @@ class Workbench(LiveBox):
         seconds = LONGEST_WORK
         if self.viewer.snapshot.running:
             # While a slow browser paints one frame, there is time for more work on the next.
-            seconds = min(max(SHORTEST_WORK, 0.7 * painting_seconds), LONGEST_WORK)
+            seconds = min(max(SHORTEST_WORK, WORK_PER_PAINTING * painting_seconds), LONGEST_WORK)
         self.viewer.experiment.tick(seconds)
         return time.monotonic() - began + self._drawing_seconds
 
     @FRAME_COMMANDS.add
     def show_again(self) -> None:
-        """Send every widget's whole state, to repair a page that has lost a message."""
+        """Send every widget's whole state, in case the browser has lost a message."""
         for widget in widgets_in([self, *self._main_area.parts()]):
             if isinstance(widget, WebWidget):
                 widget.show_again()
@@ -228,13 +232,14 @@ class Workbench(LiveBox):
             panel.drawn = (snapshot, view) if panel.draw(snapshot, view) else None
             rest = max(panel.least_rest, REST_PER_DRAWING * (time.monotonic() - start))
             if panel is self._main_area.matrices and self._painting_seconds > SLOW_FRAME:
-                rest = max(rest, 2.5 * self._painting_seconds)  # they are the slowest to paint
+                # The matrices are the slowest panel to paint.
+                rest = max(rest, MATRIX_REST_PER_PAINTING * self._painting_seconds)
             panel.rest_until = start + rest
         self._drawing_seconds = time.monotonic() - began
         return all(panel.drawn == (snapshot, view) for panel in panels)
 
     def _show_worksheet(self, wanted: tuple[str, Sheet] | None) -> None:
-        """A closed worksheet is only hidden, since it may still be answering the page."""
+        """A closed worksheet is only hidden, since it may still be answering the browser."""
         if wanted and wanted not in self._worksheets:
             mode, sheet = wanted
             leave = partial(self.answer, "close_worksheet", [])
@@ -250,30 +255,30 @@ class Workbench(LiveBox):
             panel.draw(self.viewer.snapshot, self.viewer.view)
 
     def _guarded[Result](self, work: Callable[[], Result], *, may_refuse: bool) -> Result | None:
-        """Do the work, and show any exception in the message bar, where the user will see it.
+        """Do the work. If it raises, show the error in the message bar and return None.
 
-        A ValueError for something that the user asked is an ordinary refusal, and training goes on.
+        Training pauses too, unless `may_refuse` is set and the error only refuses a bad value.
         """
         try:
             return work()
         except Exception as error:
             line = line_in_rule(error, self.viewer.snapshot.settings.rule)
-            refusal = isinstance(error, ValueError) and line is None
+            is_refusal = isinstance(error, ValueError) and line is None
             notice = str(error)
-            if not refusal:
+            if not is_refusal:
                 place = "Something went wrong in the workbench"
                 if line is not None:
                     place = f"Your rule failed at its line {line}"
                 notice = f"{place}: {type(error).__name__}: {error}"
                 logging.getLogger(__name__).info("The workbench caught this:", exc_info=error)
-            if not (refusal and may_refuse):
+            if not (is_refusal and may_refuse):
                 self.viewer.experiment.pause()
             self.viewer.view = replace(self.viewer.view, notice=notice)
             return None
 
     def close(self) -> None:
         """Stop listening to the experiment, and close every widget inside."""
-        if self.comm is not None:
+        if self.comm is not None:  # a closed widget has no connection
             with self._lock:
                 self.viewer.experiment.listeners.remove(self._wake)
                 close_all([*self.children, self.layout, *self._main_area.parts()])

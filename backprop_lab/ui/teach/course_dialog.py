@@ -1,6 +1,8 @@
-"""The dialog in which a teacher makes a course.
+"""The dialog in which a teacher makes a course, which is a list of scenes and worksheets.
 
-A command that changes the course returns the text of the course file, for the browser to store.
+A Scene is a saved moment of an experiment, and a Sheet says what a worksheet asks. `view.own` is
+the course that is being made. A command that changes it returns the text of the course file, for
+the browser to store. An argument called `page` is the app's web address.
 """
 
 from collections.abc import Sequence
@@ -57,7 +59,7 @@ class SceneRow(TypedDict):
 class SheetRow(TypedDict):
     name: str
     purpose: str  # empty until the teacher has chosen
-    modes: tuple[str, ...]
+    modes: tuple[str, ...]  # which of "practice" and "hand-in" are offered to students
     about: str
 
 
@@ -69,7 +71,7 @@ class CourseState(TypedDict):
     longest_title: int
     longest_prompt: int
     limit: int  # the size of the largest file that can be opened, in bytes
-    on_binder: bool
+    on_binder: bool  # whether the server is a temporary one, from the Binder service
     fault: str
     place: Whereabouts | None  # None while a scene is being opened
 
@@ -181,6 +183,7 @@ def with_wording(scene: Scene, title: str, prompt: str) -> Scene:
 def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
     snapshot, view = viewer.snapshot, viewer.view
     pictures = view.panels or PAGES[view.page].pictures
+    tried = current_entry(snapshot, view.entry).texts if shows_new_input(snapshot, view) else []
     pins = [run for run in other_runs(snapshot) if run in snapshot.comparisons.pins]
     scene = replace(
         scene_of_run(snapshot.timeline, snapshot.state.updates),
@@ -193,9 +196,7 @@ def save_scene(viewer: Viewer, title: str, prompt: str) -> str:
         selected=snapshot.selected,
         equation=snapshot.equation_place.phase,
         pictures=view.pictures,
-        tried=tuple(current_entry(snapshot, view.entry).texts)
-        if shows_new_input(snapshot, view)
-        else (),
+        tried=tuple(tried),
         studies=tuple(kind for kind in snapshot.studies if kind in pictures),
     )
     return set_scenes(viewer, [*view.own.scenes, with_wording(scene, title, prompt)])
@@ -251,7 +252,11 @@ def save_sheet(
     personal: bool,
     which: str,
 ) -> str:
-    """`which` is "standard", or for this network, "batch" or "pattern" (one example)."""
+    """Add a worksheet that asks for the quantities in `ask`.
+
+    `which` is "standard", or for this network, "batch" or "pattern" (one example). If `personal` is
+    set, each student gets different weights.
+    """
     sheet = standard_sheet(name)
     if which != "standard":
         choices = {"formulas": formulas, "personal": personal, "whole_batch": which == "batch"}
@@ -260,7 +265,7 @@ def save_sheet(
         raise ValueError(f"You already have a worksheet called “{sheet.name}”.")
     # Making a paper or a link may fail, and the teacher should learn of that before saving.
     Paper("anyone", sheet)
-    links.sheet_query(sheet, max(WORKSHEET_MODES, key=len))
+    links.sheet_query(sheet, max(WORKSHEET_MODES, key=len))  # the longest link
     return set_sheets(viewer, [*viewer.view.own.sheets, with_purpose(sheet, purpose)])
 
 
@@ -296,5 +301,6 @@ def link_to_sheet(viewer: Viewer, name: str, mode: str, page: str | None) -> Lin
 
 @COMMANDS.add
 def print_sheet(viewer: Viewer, name: str, variants: str, keys: bool) -> str:
+    """Return the HTML of that many variants of a worksheet, or with `keys`, their answer keys."""
     wanted = validation.whole_number(read_count(variants), "number of variants", 1)
     return printable_html(own_sheet(viewer, name), wanted, keys=keys)

@@ -1,4 +1,9 @@
-"""These commands open a scene or a worksheet, and walk through the scenes of a lecture."""
+"""These commands open a scene or a worksheet, and walk through the scenes of a lecture.
+
+A scene is a saved moment of an experiment, and a lecture presents the scenes of a course in order.
+`whose` names the course: "hosted" (the site's) or "own" (the user's). A phase is one stage of an
+update. With the step size "guess", each phase's result is hidden at first, for the class to guess.
+"""
 
 from dataclasses import replace
 from typing import TypedDict
@@ -7,7 +12,6 @@ from ...engine import validation
 from ...experiment.course import WORKSHEET_MODES, Course, Page, Scene, standard_sheet
 from ...experiment.snapshot import PHASE_STEP_SIZES, Snapshot
 from ...experiment.studies import OPENING
-from ...explain.equations import phases
 from ...formats.course_file import scenes_by_name
 from ..many_runs.study_charts import begin_study
 from ..shared.commands import Commands
@@ -19,13 +23,13 @@ COMMANDS = Commands[Viewer]()
 
 
 class Whereabouts(TypedDict):
-    """The page stores this position, so that a reload comes back to the same place."""
+    """The browser stores this position, so that a reload comes back to the same place."""
 
     lecture: bool
     scene: tuple[str, int] | None  # in a lecture, the course and the index of the scene in it
     phase: int | None
-    guessing: bool
-    worksheet: tuple[str, str, str] | None  # its mode, its course and its name
+    guessing: bool  # whether that phase's result is still hidden
+    worksheet: tuple[str, str, str] | None  # "practice" or "hand-in", its course, and its name
 
 
 def whereabouts(snapshot: Snapshot, view: View) -> Whereabouts:
@@ -50,7 +54,7 @@ def show_scene(viewer: Viewer, scene: Scene) -> None:
 
 
 def apply_scene(viewer: Viewer, scene: Scene) -> None:
-    """Show the page and the picture options of a scene whose run has just been opened."""
+    """Show the scene's page and picture options, once its run has been opened."""
     view, experiment, snapshot = viewer.view, viewer.experiment, viewer.snapshot
     step_size, phase = scene.by or view.step_size, scene.phase
     if view.lecture and step_size == "phase":  # a lecture asks for each result before it shows it
@@ -63,16 +67,16 @@ def apply_scene(viewer: Viewer, scene: Scene) -> None:
     if not view.panels:
         view = replace(view, matrix_layout=MatrixLayout.ALL if scene.show_all else None)
     viewer.view = view
-    last_phase = len(phases(snapshot.working.depth)) - 1
-    experiment.show_phase(min(scene.equation, last_phase))
+    experiment.show_phase(min(scene.equation, snapshot.last_phase))
     if phase is not None:
         is_asking = step_size == "guess" and not scene.selected
-        experiment.go_to(snapshot.state.updates, min(phase, last_phase), guessing=is_asking)
-    if len(scene.tried) == len(snapshot.data.encoding.inputs):
+        phase = min(phase, snapshot.last_phase)
+        experiment.go_to(snapshot.state.updates, phase, guessing=is_asking)
+    if len(scene.tried) == len(snapshot.data.encoding.inputs):  # the scene has a new input to try
         try_texts(viewer, list(scene.tried))
     if scene.selected:
         experiment.select(scene.selected)
-    experiment.cancel_studies()  # any that are running belong to the previous scene
+    experiment.cancel_studies()  # a study trains many runs; these were the previous scene's
     for kind in scene.studies:
         begin_study(viewer, kind)
 
@@ -96,7 +100,7 @@ def course_of(viewer: Viewer, whose: str) -> Course:
 
 @COMMANDS.add
 def resume(viewer: Viewer, place: Whereabouts) -> None:
-    """Go back to where the page was before it was reloaded."""
+    """Go back to where the user was before a reload."""
     if place["lecture"]:
         set_lecture(viewer, True)
     if place["scene"]:
@@ -112,7 +116,7 @@ def resume_scene(viewer: Viewer, scene: Scene, phase: int | None, *, guessing: b
     def restore_phase() -> None:
         apply_scene(viewer, scene)
         snapshot = viewer.snapshot
-        if phase is not None and phase < len(phases(snapshot.working.depth)):
+        if phase is not None and phase <= snapshot.last_phase:
             viewer.experiment.go_to(snapshot.state.updates, phase, guessing=guessing)
             turn_to_equations(viewer)
 
@@ -121,7 +125,7 @@ def resume_scene(viewer: Viewer, scene: Scene, phase: int | None, *, guessing: b
 
 @COMMANDS.add
 def turn_by(viewer: Viewer, places: int) -> None:
-    """Move by so many scenes in the lecture. At either end, nothing happens."""
+    """Move `places` scenes forward in the lecture, or back if negative. The ends do not wrap."""
     scenes = viewer.view.lecture_scenes
     if viewer.view.scene in scenes:
         place = scenes.index(viewer.view.scene) + places
@@ -143,21 +147,21 @@ def go_on(viewer: Viewer) -> None:
     if not scene or not viewer.view.lecture_scenes:
         forward(viewer)
     elif is_walking(viewer):
-        last_phase = len(phases(snapshot.working.depth)) - 1
-        is_done = snapshot.focus.phase == last_phase and not snapshot.focus.guessing
+        is_done = snapshot.focus.phase == snapshot.last_phase and not snapshot.focus.guessing
         if is_done:
             turn_by(viewer, 1)
         else:
             forward(viewer)
     elif scene.updates or scene.studies or snapshot.state.updates or snapshot.running:
-        turn_by(viewer, 1)
+        turn_by(viewer, 1)  # the scene already shows some training, so there is nothing to play
     else:
         viewer.experiment.play()
 
 
 @COMMANDS.add
 def go_back(viewer: Viewer) -> None:
-    if not viewer.view.lecture_scenes or (is_walking(viewer) and viewer.snapshot.focus.phase):
+    has_an_earlier_phase = is_walking(viewer) and viewer.snapshot.focus.phase  # not None or 0
+    if has_an_earlier_phase or not viewer.view.lecture_scenes:
         back(viewer)
     else:
         turn_by(viewer, -1)
@@ -165,7 +169,7 @@ def go_back(viewer: Viewer) -> None:
 
 @COMMANDS.add
 def open_worksheet(viewer: Viewer, mode: str, whose: str, name: str) -> None:
-    """Open a worksheet in this page, since a second page would take a second seat on the server."""
+    """Open a worksheet here, since a new browser tab would use another of the server's sessions."""
     sheet = course_of(viewer, whose).sheet_named(name) or standard_sheet(name)
     viewer.experiment.pause()
     worksheet = validation.choice(mode, "worksheet", WORKSHEET_MODES), sheet

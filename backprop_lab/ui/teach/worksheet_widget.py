@@ -1,4 +1,7 @@
-"""The Worksheet widget shows one student's paper, and gives feedback on it in practice mode."""
+"""The Worksheet widget shows one student's worksheet, and gives feedback on it in practice mode.
+
+A Sheet says what is asked, and a Paper is that sheet with one student's own numbers.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from threading import RLock
@@ -17,7 +20,7 @@ from ...teaching.worksheets.submissions import submission_header
 from ..shared.commands import Commands, Reply
 from ..shared.web_widget import Channel, ClockState, LiveBox, WebWidget, close_all
 
-# In hand-in mode the page cannot even ask for feedback or for the solution.
+# In hand-in mode the browser cannot even ask for feedback or for the solution.
 COMMANDS: Commands[Worksheet] = Commands()
 PRACTICE_COMMANDS: Commands[Worksheet] = Commands()
 
@@ -26,10 +29,10 @@ class SheetState(TypedDict):
     mode: str
     sheet: str
     sheet_key: str  # the browser stores the answers under this key
-    personal: bool
+    personal: bool  # whether each student gets different weights
     can_leave: bool
     student: str
-    on_binder: bool
+    on_binder: bool  # whether the server is a temporary one, from the Binder service
     number: str  # a regular expression that matches a readable number
     fault: NotRequired[str]
 
@@ -39,8 +42,8 @@ class PaperState(TypedDict):
     heading: dict[str, str | int]
     rules: str
     diagram: str  # the address of an image
-    givens: list[GivenState]
-    parts: list[PartState]
+    givens: list[GivenState]  # the tables of numbers that the student starts from
+    parts: list[PartState]  # the questions
 
 
 class MarkState(TypedDict):
@@ -71,7 +74,7 @@ class Worksheet(LiveBox):
     ) -> None:
         self.mode = validation.choice(mode, "worksheet", WORKSHEET_MODES)
         self.sheet = sheet if isinstance(sheet, Sheet) else only_sheet(str(sheet))
-        Paper("anyone", self.sheet)  # this refuses a sheet that cannot be set
+        Paper("anyone", self.sheet)  # this raises an error if no paper can be made from the sheet
         super().__init__(_dom_classes=["bl", "bl-paper"])
         self._on_leaving = on_leaving
         self._commands = COMMANDS | PRACTICE_COMMANDS if mode == PRACTICE else COMMANDS
@@ -86,25 +89,25 @@ class Worksheet(LiveBox):
             number=NUMBER.pattern,
         )
         channel = Channel(self.answer, RLock())
-        self._page = WebWidget("worksheet", channel)
-        self._page.show(self._state)
-        clock = WebWidget("clock", channel)  # it asks for no frames, but reports a lost connection
+        self._widget = WebWidget("worksheet", channel)
+        self._widget.show(self._state)
+        clock = WebWidget("clock", channel)  # here the clock only reports a lost connection
         clock.show(ClockState(awake=False))
-        self.children = [clock, self._page]
+        self.children = [clock, self._widget]
 
     def answer(self, action: str, values: Sequence[object]) -> Reply:
-        """Run the command that the page asks for, and return its result."""
+        """Run the command that the browser asks for, and return its result."""
         if action == "show_again":
-            self._page.show_again()
+            self._widget.show_again()
         if action in ("ping", "show_again"):
             return None
         result, fault = None, ""
         try:
             command = self._commands[validation.choice(action, "request", self._commands)]
             result = command(self, values)
-        except Exception as error:  # it would otherwise vanish into a log
+        except Exception as error:  # the error would otherwise vanish into a log
             fault = str(error)
-        self._page.show({**self._state, "fault": fault})
+        self._widget.show({**self._state, "fault": fault})
         return result
 
     @COMMANDS.add

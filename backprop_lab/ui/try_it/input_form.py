@@ -1,6 +1,8 @@
 """The form in which the user gives the network a new input, and sees its prediction.
 
-A click on the decision boundary also tries a point, or adds that point to the training set.
+A FormEntry holds what is in the form, and its `pattern` is the input. An amount is an output in
+regression, where `data.labels` is None. A click on the decision boundary also tries a point, or
+adds that point to the training set.
 """
 
 from dataclasses import replace
@@ -47,7 +49,7 @@ from ..shared.view_state import View, Viewer
 MOST_AMOUNTS = 3  # a prediction lists no more than this many outputs
 PAD_SHAPE = (8, 8)  # images of this shape can be drawn by hand
 ROW_STRIDE = 200_003  # a prime, so that stepping by it reaches every row in the end
-STEPS_ACROSS = 100  # a click is no more exact than one such step, so its numbers can be short
+STEPS_ACROSS = 100  # a click is rounded to about 1/100 of the picture, to keep its numbers short
 COMMANDS = Commands[Viewer]()
 
 
@@ -69,7 +71,7 @@ class TryState(TypedDict):
     remark: str
     is_warning: bool
     score: str
-    add: Control | None
+    add: Control | None  # the button that adds the input to the training set
     limit: int  # the size of the largest file that can be opened, in bytes
 
 
@@ -94,7 +96,7 @@ def try_it(snapshot: Snapshot, view: View) -> Picture[TryState]:
         colour=class_colour(int(classes_of(outputs)[0])) if has_class else "",
         remark=warning or remark_on(entry, snapshot),
         is_warning=bool(warning),
-        score=scores.line(scores.parts[0]),
+        score=scores.line(scores.parts[0]),  # on the test set, if there is one
         add=add_button(snapshot, view),
         limit=MAX_UPLOAD_BYTES,
     )
@@ -143,8 +145,10 @@ def remark_on(entry: FormEntry, snapshot: Snapshot) -> str:
     if data.labels is None:
         truth = amounts_in_words(entry.target, data)
     else:
-        truth = abridged(data.encoding.class_names[classes_of(entry.target[None])[0]], 24)
-    kind = "A held-out" if headline_part(data)[0] == TEST_SET else "A training"
+        (label,) = classes_of(entry.target[None])
+        truth = abridged(data.encoding.class_names[label], 24)
+    part, _ = headline_part(data)
+    kind = "A held-out" if part == TEST_SET else "A training"
     return f"{kind} example; the data say {truth}.{untrained}"
 
 
@@ -161,6 +165,7 @@ def inputs_of(data: Dataset) -> list[InputState]:
 
 
 def out_of_range(entry: FormEntry, data: Dataset) -> str:
+    """Return a warning if the user's input lies far outside the training data, or else ""."""
     is_far = far_out_of_range(entry.pattern, data)[0]
     for field, ends, is_too_far in zip(data.encoding.inputs, training_ranges(data), is_far):
         if ends and is_too_far and entry.row is None:
@@ -171,7 +176,7 @@ def out_of_range(entry: FormEntry, data: Dataset) -> str:
 
 def next_row(entry: FormEntry, data: Dataset) -> int:
     """Choose an example far from this one, because tables are often sorted by class."""
-    _, examples = headline_part(data)
+    _, examples = headline_part(data)  # the test set, or else the training set
     return ((entry.row or 0) + ROW_STRIDE) % len(examples)
 
 
@@ -233,9 +238,8 @@ def try_texts(viewer: Viewer, texts: list[str]) -> None:
 
 @COMMANDS.add
 def try_example(viewer: Viewer, row: int) -> None:
-    _enter(
-        viewer, FormEntry.example(validation.whole_number(row, "example's row"), viewer.snapshot)
-    )
+    row = validation.whole_number(row, "example's row")
+    _enter(viewer, FormEntry.example(row, viewer.snapshot))
 
 
 @COMMANDS.add

@@ -1,4 +1,8 @@
-"""These panels score the network: against always guessing, against each target, and by class."""
+"""These panels score the network: against a baseline, against each target, and by class.
+
+The baseline, called `guessing`, ignores the inputs and always gives the same prediction. A part is
+the training set or the test set.
+"""
 
 from typing import TypedDict
 
@@ -14,6 +18,7 @@ from ..shared.caption import Caption, Picture, key, shortened
 from ..shared.chart import Bitmap, Chart, Dots, Labels, Lines, Mark, axis, blank, padded
 from ..shared.colours import ACCENT, INK, QUIET, WARN, tinted
 from ..shared.example_dots import (
+    FEW_EXAMPLES,
     MOST_DOTS,
     accuracy_note,
     drawn_rows,
@@ -23,6 +28,7 @@ from ..shared.example_dots import (
 from ..shared.view_state import View
 
 LETTERS_ACROSS = 21  # the characters that fit under the confusion matrix
+MOST_CLASSES = 12  # with more classes, the counts are left out and only some classes are named
 
 
 class Bar(TypedDict):
@@ -49,16 +55,18 @@ def scores(snapshot: Snapshot, view: View) -> Picture[ScoresState]:
         size = count(score.patterns, "pattern")
         parts.append(ScoreState(title=score.part, size=size, bars=bars(score, all_scores)))
     caption = Caption(title="Share right")
-    if all_scores.amounts:
+    if all_scores.amounts:  # the targets are quantities, and not classes
         caption = Caption(title="Typical error", note="The mean size of a miss. Less is better.")
-    recall = next(filter(None, map(all_scores.recall_in_words, all_scores.parts)), "")
+    recalls = (all_scores.recall_in_words(part) for part in all_scores.parts)
+    recall = next((text for text in recalls if text), "")  # how well rare classes are found
     return Picture(caption, ScoresState(parts=parts, note=f"{recall} {all_scores.note}".strip()))
 
 
 def bars(score: PartScore, all_scores: ScoreReport) -> list[Bar]:
     longest = 1.0
     if all_scores.amounts:
-        longest = 1.25 * max(float(np.mean(part.guessing)) for part in all_scores.parts) or 1.0
+        baseline = max(float(np.mean(part.guessing)) for part in all_scores.parts)
+        longest = 1.25 * baseline or 1.0  # this leaves room for a network that does worse
 
     def bar(label: str, values: list[float]) -> Bar:
         length = np.nan_to_num(np.mean(values) / longest, nan=1).clip(0, 1)
@@ -72,7 +80,7 @@ def outputs(snapshot: Snapshot, view: View) -> Chart:
     data = snapshot.data
     ends = padded(data.targets, 0.1)
     most = max(1, MOST_DOTS // data.targets.shape[1])
-    size = 70 if len(data) <= 16 else 20
+    size = 70 if len(data) <= FEW_EXAMPLES else 20
 
     def targets_and_outputs(part: Dataset) -> tuple[Matrix, Matrix]:
         rows = drawn_rows(part, most)
@@ -109,7 +117,8 @@ def abbreviated(names: list[str], most: int) -> list[str] | None:
 
 
 def confusion(snapshot: Snapshot, view: View) -> Chart:
-    (part, data), title = headline_part(snapshot.data), "Confusion matrix"
+    part, data = headline_part(snapshot.data)  # the test set, or else the training set
+    title = "Confusion matrix"
     if data.labels is None:
         return blank(title, "It needs targets that are classes.")
     counts = measurements.confusion(snapshot.network, data)
@@ -119,7 +128,7 @@ def confusion(snapshot: Snapshot, view: View) -> Chart:
     is_correct = np.eye(n, dtype=np.intp)
     pixels = tinted([VERMILION, BLUE], is_correct[::-1], 0.5 * strengths[::-1])
     marks: dict[str, Mark] = {"cells": Bitmap(pixels, (0, n), (0, n), blocky=True)}
-    if n <= 12:
+    if n <= MOST_CLASSES:
         rows, columns = np.nonzero(counts)
         texts = [str(count) for count in counts[rows, columns]]
         marks["counts"] = Labels(columns + 0.5, n - rows - 0.5, texts, INK)
@@ -129,7 +138,7 @@ def confusion(snapshot: Snapshot, view: View) -> Chart:
     if across is None:  # the names do not fit side by side, so the classes are numbered
         across = [str(k + 1) for k in range(n)]
         names = [f"{name} {key}" for name, key in zip(names, across)]
-    named = range(0, n, 1 + n // 13)
+    named = range(0, n, 1 + n // (MOST_CLASSES + 1))
     x = axis(0, n, "answer", {k + 0.5: across[k] for k in named})
     y = axis(0, n, "true class", {n - k - 0.5: names[k] for k in named})
     title += ", held-out patterns" if part == TEST_SET else ", training patterns"

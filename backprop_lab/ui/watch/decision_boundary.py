@@ -18,6 +18,7 @@ from ..shared.chart import Chart, Dots, Lines, Mark, Range, axis, blank, padded,
 from ..shared.colours import ACCENT, CLASSES, INK, QUIET
 from ..shared.commands import Request
 from ..shared.example_dots import (
+    FEW_EXAMPLES,
     accuracy_note,
     dot_colours,
     dot_legend,
@@ -33,6 +34,7 @@ from ..shared.view_state import View
 from ..try_it.input_form import answer_in_words, click_controls, click_request
 
 MOST_LINES = 12  # with more hidden units than this, their lines are not drawn
+MOST_LARGE_DOTS = 40  # with more examples than this, the dots are small
 Point = tuple[float, float]  # x and y, each from 0 to 1
 CURVE_TITLE = "Fitted curve"
 
@@ -45,7 +47,7 @@ class SurfaceAxis(TypedDict):
 class DotGroup(TypedDict):
     colour: str
     points: list[Point]
-    held_out: bool
+    held_out: bool  # whether the dots are from the test set
     text: str  # written on each dot
 
 
@@ -67,8 +69,8 @@ class SurfaceState(TypedDict):
     leads: bytes  # by how much that class leads the runner-up, from 0 to 1
     line_names: list[str]  # the names of the first hidden layer's units
     net_inputs: bytes  # a grid for each of those units, whose line is where the grid is 0
-    click: Request  # the page adds the x and y of the click
-    tried: Point | None
+    click: Request  # the browser adds the x and y of the click
+    tried: Point | None  # the new input that the user is trying, which is drawn as a ring
 
 
 def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
@@ -109,20 +111,21 @@ def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
 
 
 def classes_and_margins(outputs: Matrix, data: Dataset) -> tuple[Indices, Matrix]:
-    """Return the predicted class and its margin. A regression's classes are "low" and "high"."""
+    """Return each predicted class, and how far it leads. Regression has "low" and "high"."""
     if data.labels is not None and outputs.shape[1] > 1:
         ranked = np.sort(outputs)
         return classes_of(outputs), ranked[:, -1] - ranked[:, -2]
-    middle, reach = (0.5, 0.5) if data.labels is not None else target_range(data)
-    above = (outputs[:, 0] - middle) / reach
+    middle, half_range = (0.5, 0.5) if data.labels is not None else target_range(data)
+    above = (outputs[:, 0] - middle) / half_range
     return (above > 0).astype(np.intp), np.abs(above)
 
 
 def hidden_lines(snapshot: Snapshot) -> tuple[list[str], Matrix]:
+    """Return the names of the first hidden layer's units, and a grid of net inputs for each."""
     layers = snapshot.settings.layers
     if not layers or layers[0] > MOST_LINES:
         return [], np.empty(0)
-    # Without extra inputs, a net input is linear in the inputs, so its four corners are enough.
+    # A net input is linear, so four corners are enough, unless there are extra inputs such as x².
     stride = 2 if snapshot.data.scaling.extras else SIDE - 1
     grids = responses(snapshot).net_inputs[0].T.reshape(-1, SIDE, SIDE)
     return snapshot.working.unit_names[1], grids[:, ::stride, ::stride]
@@ -140,11 +143,11 @@ def legend_of(data: Dataset) -> list[Key]:
 def backdrop_of(data: Dataset) -> Backdrop:
     ranges, has_classes = grid_over(data).ranges, data.labels is not None
     examples = len(data) - data.added
-    is_truth_table = examples <= 16 and has_classes and not data.classes
+    is_truth_table = examples <= FEW_EXAMPLES and has_classes and not data.classes
     dots = dot_groups(data, ranges, held_out=False, with_text=is_truth_table)
     if data.test:
         dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
-    dot_size = 11 if examples <= 40 else 6
+    dot_size = 11 if examples <= MOST_LARGE_DOTS else 6
     return Backdrop(
         axes=[surface_axis(name, ends) for name, ends in zip(data.input_names, ranges)],
         dots=dots,
@@ -186,7 +189,8 @@ def fitted_curve(snapshot: Snapshot, view: View) -> Chart:
     marks = {**dots_of(data), "curve": Lines(grid.patterns[:, 0], outputs[:, 0], [ACCENT], 2.5)}
     if shows_new_input(snapshot, view):
         pattern = current_entry(snapshot, view.entry).pattern
-        marks["tried"] = Dots(pattern[0], snapshot.network.predict(pattern)[:, 0], [INK], 200, True)
+        prediction = snapshot.network.predict(pattern)[:, 0]
+        marks["tried"] = Dots(pattern[0], prediction, [INK], size=200, hollow=True)
     legend = [key("network", ACCENT, "line"), key("targets", QUIET)]
     if data.test:
         legend.append(key("held out", QUIET, "ring"))
@@ -210,5 +214,5 @@ def dots_of(data: Dataset) -> dict[str, Mark]:
     marks: dict[str, Mark] = {}
     if data.test:
         marks["held out"] = dots(data.test, 14, hollow=True)
-    marks["patterns"] = dots(data, 90 if len(data) <= 40 else 20, hollow=False)
+    marks["patterns"] = dots(data, 90 if len(data) <= MOST_LARGE_DOTS else 20, hollow=False)
     return marks

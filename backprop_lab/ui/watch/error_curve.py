@@ -1,6 +1,8 @@
 """The error curve shows the loss, SSE or accuracy over the epochs, beside earlier runs.
 
-`ErrorChart` describes the chart, and `timeline` describes the slider under it.
+`ErrorChart` describes the chart, and `timeline` describes the slider under it. SSE is the sum of
+squared errors, and a Timeline is the record of one run. An earlier run is drawn in grey, unless the
+user has pinned it to keep it.
 """
 
 import math
@@ -65,10 +67,10 @@ class RunCurves(NamedTuple):
     present: Curve  # it ends at the weights that are shown
     held_out: Curve | None  # the curve of the test set
     future: Curve | None  # the rest of the run, while the user is looking back
-    others: list[Curve]
+    others: list[Curve]  # the pinned and earlier runs
     goal: float | None = None  # None if the goal cannot be put in terms of this metric
     note: str = ""
-    unfinished: bool = False
+    unfinished: bool = False  # whether some points are still being measured
 
 
 def is_per_pattern(metric: Metric, snapshot: Snapshot) -> bool:
@@ -109,7 +111,7 @@ def recorded(run: Timeline, metric: Metric) -> tuple[Series, float]:
     """Return the recorded series that gives this metric, and the factor to multiply it by."""
     if metric.measure != LOSS:
         return run.sse, 1.0
-    if run.loss_per_sse is None:
+    if run.loss_per_sse is None:  # the loss is not a multiple of the SSE
         return run.loss, 1.0
     return run.sse, run.loss_per_sse
 
@@ -144,13 +146,13 @@ class AccuracyCurves:
         trails += [(other, states_along(other, other.end, MOST_ACCURACIES)) for other in whole_runs]
         self._measured.work_on(trails)
         known = [self._measured.so_far(states) for _, states in trails]
-        pairs = [in_percent(points, measured) for points, (measured, _) in zip(known, trails)]
-        training = [curve for curve, _ in pairs]
+        pairs = [in_percent(points, its_run) for points, (its_run, _) in zip(known, trails)]
+        training, test = zip(*pairs)  # this run comes first, then the others, then its future
         return RunCurves(
             present=training[0],
-            held_out=pairs[0][1] if snapshot.data.test else None,
+            held_out=test[0] if snapshot.data.test else None,
             future=training[-1] if snapshot.is_looking_back else None,
-            others=training[1 : 1 + len(others)],
+            others=list(training[1 : 1 + len(others)]),
             note=f"measured at {len(known[0])} points" if len(known[0]) < snapshot.epoch else "",
             unfinished=any(len(points) < len(states) for points, (_, states) in zip(known, trails)),
         )
@@ -217,6 +219,7 @@ def curve_marks(
     log_scale = log_scale and metric != ACCURACY_METRIC
 
     def heights(values: ArrayLike) -> Matrix:
+        # The limits keep a diverged run, and the logarithm of 0, finite.
         finite: Matrix = np.nan_to_num(np.asarray(values, dtype=float), nan=1e300, posinf=1e300)
         return np.log10(np.maximum(finite, 1e-30)) if log_scale else np.minimum(finite, LARGEST)
 
@@ -260,15 +263,15 @@ def other_runs(snapshot: Snapshot) -> list[Timeline]:
 def coloured_runs(runs: list[Timeline], snapshot: Snapshot) -> list[tuple[Timeline, str, float]]:
     """Give each run a colour and an opacity. The older an unpinned run is, the fainter it is."""
     pins = [run for run in runs if run in snapshot.comparisons.pins]
-    ghosts = [run for run in runs if run not in pins]
-    return [
-        *((pin, colour, 0.9) for pin, colour in zip(pins, PIN_COLOURS)),
-        *((ghost, GREY, 0.7 * 0.6**age) for age, ghost in enumerate(ghosts)),
-    ]
+    unpinned = [run for run in runs if run not in pins]
+    coloured = [(pin, colour, 0.9) for pin, colour in zip(pins, PIN_COLOURS)]
+    grey = [(run, GREY, 0.7 * 0.6**age) for age, run in enumerate(unpinned)]
+    return coloured + grey
 
 
 def epochs_shown(snapshot: Snapshot) -> float:
-    lengths = [snapshot.timeline.epochs, 100 if snapshot.timeline.per_epoch == 1 else 10]
+    shortest_axis = 100 if snapshot.timeline.per_epoch == 1 else 10  # a rule of thumb
+    lengths = [snapshot.timeline.epochs, shortest_axis]
     for run in other_runs(snapshot):
         if run in snapshot.comparisons.pins:
             lengths.append(run.epochs)
@@ -286,13 +289,14 @@ def height_axis(heights: Matrix, log_scale: bool) -> Axis:
 
 
 def change_marks(run: Timeline, length: float, y: Axis) -> dict[str, Mark]:
-    """Mark the changes made during the run. A drag makes a burst, and only its last is marked."""
-    made = changes_by_epoch(run)
+    """Mark the changes made during the run. Of several close together, only the last is marked."""
+    made = changes_by_epoch(run)  # the epoch and the description of each
     if not made:
         return {}
     least_gap = length / 40
     marked = [change for change, later in zip(made, made[1:]) if later[0] - change[0] > least_gap]
     epochs, words = zip(*marked, made[-1])
+    # The labels take turns at three heights, so that neighbours do not overlap.
     staggered = y.high - (y.high - y.low) * 0.11 * (np.arange(len(epochs)) % 3)
     return {
         "changes": Lines(*vertical_lines(epochs, y.low, y.high), [QUIET], 1, "dotted"),

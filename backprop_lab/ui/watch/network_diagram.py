@@ -1,6 +1,8 @@
 """The network diagram shows the units and weights, with their values for one example.
 
-A level counts layers of units, so level 0 is the input layer.
+A level counts layers of units, so level 0 is the input layer, and layer k of the weights feeds
+level k + 1. A tile is a small picture of one unit. `snapshot.working` is the next update, worked
+out in full, and `snapshot.pattern` is the row of its batch that is shown.
 """
 
 from collections.abc import Sequence
@@ -46,7 +48,7 @@ class LayerState(TypedDict):
     names: list[str]  # the names of the units that are sent
     own_names: list[str]  # what the data call those units, if anything
     off: list[int]  # the inputs that are switched off
-    cell: Cell  # the cell that holds the first unit's value
+    cell: Cell  # where the first unit's value is in the matrices
     tile: TileShape | None
     is_image: bool  # whether one tile stands for all the layer's units
     has_links: bool  # whether links from the previous layer are drawn
@@ -63,7 +65,7 @@ class Lit(TypedDict):
 
 class NetworkState(TypedDict):
     layers: list[LayerState]
-    # Each unit that is sent has a value, which is NaN until the walk through the update reaches it.
+    # Each unit that is sent has a value, which is NaN until the Step button has reached it.
     values: bytes
     weights: bytes  # row after row for each layer that has links, with the biases last
     tiles: bytes
@@ -97,7 +99,7 @@ def network(snapshot: Snapshot, view: View) -> Picture[NetworkState]:
         weights=b"".join(w.astype("<f8").tobytes() for w in weights),
         tiles=b"".join(all_tiles),
         lit=highlight(explanation, snapshot),
-        summary=f"A {shape(snapshot)} network. Its weights are in the matrices.",
+        summary=f"A {dashed(snapshot.working.sizes)} network. Its weights are in the matrices.",
     )
     return Picture(caption(snapshot, layers), state)
 
@@ -105,10 +107,6 @@ def network(snapshot: Snapshot, view: View) -> Picture[NetworkState]:
 def nan_as_infinity(values: Matrix) -> Matrix:
     """The script takes NaN to mean "not yet computed", so an overflow must not be sent as NaN."""
     return np.where(np.isnan(values), np.inf, values)
-
-
-def shape(snapshot: Snapshot) -> str:
-    return dashed(snapshot.working.sizes)
 
 
 def caption(snapshot: Snapshot, layers: list[LayerState]) -> Caption:
@@ -124,7 +122,7 @@ def caption(snapshot: Snapshot, layers: list[LayerState]) -> Caption:
         note = "Each square shows a unit's weights."
     elif tile:
         note = f"Each square is what a unit answers. {note}"
-    return Caption(title=f"Network {shape(snapshot)}", controls=controls, note=note)
+    return Caption(title=f"Network {dashed(snapshot.working.sizes)}", controls=controls, note=note)
 
 
 def quantity_at(level: int, snapshot: Snapshot, view: View) -> Quantity:
@@ -158,12 +156,13 @@ def layer_state(
     working, data = snapshot.working, snapshot.data
     names, size = working.unit_names[level], working.sizes[level]
     is_image = level == 0 and data.image_shape is not None
-    own_names = {0: data.all_input_names, working.depth: data.target_names}.get(level, ())
+    names_in_data = {0: data.all_input_names, working.depth: data.target_names}  # by level
+    own_names = names_in_data.get(level, ())
     if is_image or list(own_names) == names:
         own_names = ()
     shorten = shortened if level > 0 and data.classes else short_column_names
-    below = working.sizes[level - 1] if level else 0
-    has_links = 0 < below * size <= MOST_LINKS and max(below, size) <= MOST_TILES
+    previous_size = working.sizes[level - 1] if level else 0
+    has_links = 0 < previous_size * size <= MOST_LINKS and max(previous_size, size) <= MOST_TILES
     return LayerState(
         size=size,
         names=["input"] if is_image else names[:MOST_TILES],
@@ -178,7 +177,7 @@ def layer_state(
 
 
 def short_column_names(names: Sequence[str], most: int) -> list[str]:
-    """Keep the words that the names share, which say what they measure, if they stay distinct."""
+    """Abridge each name, and drop the words that they share only if two would then look alike."""
     short = [abridged(name, most) for name in names]
     return short if len(set(short)) == len(short) else shortened(names, most)
 
@@ -187,7 +186,7 @@ def highlight(explanation: Explanation | None, snapshot: Snapshot) -> Lit | None
     if explanation is None:
         return None
     quantities, (kind, layer, row, column) = snapshot.working.quantities, explanation.cell
-    if not quantities[kind].per_example:
+    if not quantities[kind].per_example:  # the number belongs to a weight, so its link is lit
         return Lit(unit=None, links=[WeightPosition(layer, row, column)], flow="")
     weights = [cell for cell in explanation.sources if not quantities[cell.kind].per_example]
     links = [WeightPosition(cell.layer, cell.row, cell.column) for cell in weights]

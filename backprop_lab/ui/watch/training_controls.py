@@ -1,4 +1,8 @@
-"""The controls that drive training: the buttons, the status line and the sliders."""
+"""The controls that drive training: the buttons (`transport`), the status line and the sliders.
+
+The step size is how far the Step button goes. Its smallest is a phase, which is one stage of an
+update. "guess" also goes by phases, but hides each result at first.
+"""
 
 import math
 from collections.abc import Sequence
@@ -40,8 +44,8 @@ class TransportState(TypedDict):
     by: str  # the chosen step size
     sizes: Options
     speed: str
-    speeds: Options | None
-    new_weights: bool
+    speeds: Options | None  # None if the menu is not shown
+    new_weights: bool  # whether that button is shown
 
 
 def transport(snapshot: Snapshot, view: View) -> TransportState:
@@ -58,7 +62,7 @@ def transport(snapshot: Snapshot, view: View) -> TransportState:
 
 class StatusState(TypedDict):
     text: str
-    tone: str
+    tone: str  # "good", "bad" or ""
     running: bool
 
 
@@ -114,7 +118,7 @@ class SliderState(TypedDict):
     name: str
     label: str
     hint: str
-    stops: Sequence[float]
+    stops: Sequence[float]  # the values that the slider can take
     at: int  # the index of the nearest stop
     text: str  # the exact value
 
@@ -152,6 +156,7 @@ def pause(viewer: Viewer) -> None:
 
 @COMMANDS.add
 def come_into_sight(viewer: Viewer) -> None:
+    """The browser sends this when the workbench becomes visible again."""
     viewer.experiment.pause_if_abandoned()
 
 
@@ -167,6 +172,7 @@ def new_weights(viewer: Viewer) -> None:
 
 @COMMANDS.add
 def forward(viewer: Viewer) -> None:
+    """Answer the Step button. This is not the network's forward pass."""
     snapshot, step_size = viewer.snapshot, viewer.view.step_size
     phase = snapshot.equation_place.phase
     shows_one_equation = matrix_layout_of(snapshot, viewer.view) is MatrixLayout.ONE

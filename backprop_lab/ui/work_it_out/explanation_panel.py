@@ -1,4 +1,8 @@
-"""The explanation panel shows how one number was computed, and lets a weight be edited."""
+"""The explanation panel shows how one number was computed, and lets a weight be edited.
+
+A Cell is the address of a number: its kind, layer, row and column. `snapshot.working` is the next
+update, worked out in full. If the user has selected no number, the panel may choose a sample.
+"""
 
 from dataclasses import replace
 from typing import TypedDict
@@ -44,12 +48,12 @@ class Explained(TypedDict):
 class WeightBlock(TypedDict):
     layer: int
     rows: list[int]
-    columns: int
+    columns: int  # how many
     turned: bool  # whether the matrix is written transposed
 
 
 class ExplanationState(TypedDict):
-    found: Explained | None
+    found: Explained | None  # None if there is no number to explain
     is_chosen: bool  # False if the number is only a sample that the panel chose
     buttons: list[Control]
     weights: list[WeightBlock]  # in their written order, so that Enter can go on to the next
@@ -78,9 +82,9 @@ def explanation(snapshot: Snapshot, view: View) -> ExplanationState:
 
 def explained(explanation: Explanation, snapshot: Snapshot) -> Explained:
     cell = explanation.cell
-    # A sample must not give away what the class is being asked, but a click may.
+    # A sample must not give away a number that is still hidden, but a click may.
     quantity = snapshot.working.quantities[cell.kind]
-    is_asked = snapshot.selected is None and snapshot.is_hidden(quantity, cell.layer)
+    is_hidden = snapshot.selected is None and snapshot.is_hidden(quantity, cell.layer)
     terms = []
     for term in explanation.terms:
         parts = [
@@ -93,9 +97,9 @@ def explained(explanation: Explanation, snapshot: Snapshot) -> Explained:
         title=explanation.title,
         formula=explanation.formula,
         code=explanation.code,
-        note="" if is_asked else explanation.note,
-        terms=[] if is_asked else terms,
-        value="" if is_asked else explanation.value_text,
+        note="" if is_hidden else explanation.note,
+        terms=[] if is_hidden else terms,
+        value="" if is_hidden else explanation.value_text,
         weight=f"{explanation.value:.10g}" if cell.kind == WEIGHT.kind else None,
     )
 

@@ -1,4 +1,8 @@
-"""The matrix panel shows one update: its main matrices in a row, one equation, or all of them."""
+"""The matrix panel shows one update: its main matrices in a row, one equation, or all of them.
+
+A Cell is the address of a number, and a Block is a matrix as the chosen notation writes it. A
+pattern is one example. The user can walk through the update one phase (stage) at a time.
+"""
 
 from dataclasses import replace
 from typing import TypedDict
@@ -34,12 +38,12 @@ COMMANDS = Commands[Viewer]()
 
 class SignState(TypedDict):
     sign: str
-    under: str
-    hint: str
+    under: str  # small text under the sign
+    hint: str  # its tooltip
 
 
 class MatrixState(TypedDict):
-    """One matrix. Its rows and columns are those of a Cell, even if it is written transposed."""
+    """One matrix. Its rows are examples or sending units, even if it is written transposed."""
 
     kind: str
     layer: int
@@ -62,29 +66,31 @@ class MatrixState(TypedDict):
 
 
 class Band(TypedDict):
+    """A titled group of equations. An equation is a list of matrices and signs."""
+
     title: str
     equations: list[list[MatrixState | SignState]]
 
 
 class PatternPage(TypedDict):
-    """The examples of the batch that are sent."""
+    """The examples of the batch that are sent: from `first` up to, but not including, `last`."""
 
     first: int
     last: int
     total: int
-    present: int
-    longest_label: int
+    present: int  # the example that is selected
+    longest_label: int  # in characters
 
 
 class MatricesState(TypedDict):
     layout: str
     bands: list[Band]
     page: PatternPage
-    patterns: list[str]  # the labels of the examples on the page
+    patterns: list[str]  # the labels of the examples that are sent
     numbers: bytes
     decimals: int | None
-    chosen: Cell | None
-    sources: list[Cell]
+    chosen: Cell | None  # the number that is being explained
+    sources: list[Cell]  # the numbers that it was computed from
 
 
 def matrices(snapshot: Snapshot, view: View) -> MatricesState:
@@ -118,7 +124,8 @@ def matrices(snapshot: Snapshot, view: View) -> MatricesState:
 def page_of(snapshot: Snapshot) -> range:
     """Choose the rows of a long batch to send, so that its length does not slow the frame."""
     total = len(snapshot.step.error)
-    size = total if total <= 8 or len(snapshot.data) <= 10 else 5
+    is_short = total <= 8 or len(snapshot.data) <= 10  # a rule of thumb
+    size = total if is_short else 5
     first = snapshot.pattern // size * size
     return range(first, min(first + size, total))
 
@@ -134,7 +141,7 @@ class MatrixDescriber:
 
     def main_row(self) -> Band:
         """Describe the main matrices. A deep network shows only its first and last layers."""
-        working, top = self.working, self.working.top
+        working, top = self.working, self.working.top  # `top` is the last layer of weights
         activations = [*self.main(ACTIVATION, top, rank=0), *self.main(TARGET, top, rank=0)]
         deltas = self.main(DELTA, top, rank=1)
         if top > 0:
@@ -148,6 +155,7 @@ class MatrixDescriber:
         return Band(title="The next update", equations=[weights, activations, deltas, changes])
 
     def main(self, quantity: Quantity, layer: int, rank: int) -> list[MatrixState | SignState]:
+        """Describe one quantity in one layer. A notation may give its biases a second matrix."""
         states: list[MatrixState | SignState] = []
         for part, block in enumerate(self.working.blocks(quantity, layer)):
             is_bias_change = part > 0 and quantity is not WEIGHT
@@ -160,7 +168,7 @@ class MatrixDescriber:
         return states
 
     def one_phase(self) -> Band:
-        """The current equation has the first claim on room, and then its like in other layers."""
+        """The current equation gets room first, and then the same quantity's in other layers."""
         phase = phases(self.working.depth)[self.snapshot.equation_place.phase]
         wanted = result_of(self.snapshot.equation)
         equations = []
