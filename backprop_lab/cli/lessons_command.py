@@ -32,7 +32,7 @@ def open_lessons(
         arguments += [f"--port={port}", "--ServerApp.port_retries=0"]
     if no_browser:
         arguments.append("--no-browser")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # The user is root, as in a container.
         arguments.append("--allow-root")
     LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
 
@@ -43,9 +43,8 @@ def copy_lessons(folder: Path, solutions: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     copied = kept = 0
     for lesson in sorted(NOTEBOOKS.glob("*.ipynb")):
-        text = json.dumps(
-            with_solutions(lesson) if solutions else without_outputs(lesson), indent=1
-        )
+        notebook = with_solutions(lesson) if solutions else without_outputs(lesson)
+        text = json.dumps(notebook, indent=1)
         copy = folder / lesson.name
         if copy.exists() and not is_truncated(copy, text):
             kept += 1

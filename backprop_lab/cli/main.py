@@ -11,7 +11,7 @@ from ..experiment.settings.declarations import TERMINAL_SETTINGS
 
 SCENES_HELP = "a course file, whose scenes and worksheets are published, but never its exams"
 SHEET_HELP = "the workbook's sheet to read (the largest)"
-EXIT_ERROR, EXIT_INTERRUPTED = 2, 130
+EXIT_ERROR, EXIT_INTERRUPTED = 2, 130  # argparse uses 2 as well, and shells use 130 for Ctrl+C.
 
 
 def port(text: str) -> int:
@@ -22,24 +22,25 @@ def port(text: str) -> int:
 
 
 def make_parser() -> ArgumentParser:
-    # These options have no defaults, so that they can come either before or after the command.
-    server = ArgumentParser(add_help=False, argument_default=SUPPRESS)
-    server.add_argument("--port", type=port, metavar="N", help="the port to listen on")
-    server.add_argument("--no-browser", action="store_true", help="only print the address")
+    # The options for serving have no defaults, so they can come before or after the command.
+    serving = ArgumentParser(add_help=False, argument_default=SUPPRESS)
+    serving.add_argument("--port", type=port, metavar="N", help="the port to listen on")
+    serving.add_argument("--no-browser", action="store_true", help="only print the address")
     parser = ArgumentParser(
         prog="backprop-lab",
         description="Learn and teach backpropagation. With no command, opens the app.",
-        parents=[server],
+        parents=[serving],
     )
     parser.set_defaults(command="app")
     commands = parser.add_subparsers(title="commands", metavar="")
 
     def command(name: str, purpose: str, *parents: ArgumentParser) -> ArgumentParser:
-        added = commands.add_parser(name, help=purpose, description=purpose, parents=parents)
-        added.set_defaults(command=name)
-        return added
+        subparser = commands.add_parser(name, help=purpose, description=purpose, parents=parents)
+        subparser.set_defaults(command=name)
+        return subparser
 
-    add = command("lessons", "copy the lessons and open JupyterLab", server).add_argument
+    # In each block below, `add` adds an argument to that block's command.
+    add = command("lessons", "copy the lessons and open JupyterLab", serving).add_argument
     add("folder", nargs="?", help="where to put them (backprop-lessons); no file is replaced")
     add("--solutions", action="store_true", help="the teacher's copy, with the exercises done")
     add("--copy-only", action="store_true", help="do not open JupyterLab")
@@ -71,7 +72,7 @@ def make_parser() -> ArgumentParser:
     add("--output", metavar="FILE", help="the .csv or .xlsx to write (CSV is printed)")
     add("--sheet", metavar="NAME", help=SHEET_HELP)
 
-    add = command("serve", "host the app for a class", server).add_argument
+    add = command("serve", "host the app for a class", serving).add_argument
     add(
         "--host", "--ip", default="0.0.0.0", help="the address to listen on (all of this machine's)"
     )
@@ -81,7 +82,7 @@ def make_parser() -> ArgumentParser:
     add("--no-token", action="store_true", help="let in anyone who can reach this machine")
     add("--scenes", metavar="FILE", help=SCENES_HELP)
 
-    add = command("site", "build the app and the lessons as plain files", server).add_argument
+    add = command("site", "build the app and the lessons as plain files", serving).add_argument
     add("folder", help="a new or empty folder, or one that holds an earlier build")
     add("--serve", action="store_true", help="then preview it, on this computer only")
     add("--scenes", metavar="FILE", help=SCENES_HELP)
@@ -149,6 +150,7 @@ def main(command_line: Sequence[str] | None = None) -> int:
         run_command(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has stopped reading.
+        # Discard the remaining output, or Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
         print(f"backprop-lab: {printable(str(error))}", file=sys.stderr)

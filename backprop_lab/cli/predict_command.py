@@ -12,12 +12,12 @@ from ..lab import Lab
 
 
 def predict_in_terminal(run: str, table: str, output: str | None, sheet: str | None) -> None:
+    """`run` and `table` are paths. `sheet` names a sheet, if the table is a workbook."""
     if output:
         check_table_output(output, [run, table])
     lab = Lab.load(run)
-    rows = read_new_examples(
-        read_bytes(table, MAX_FILE_BYTES), Path(table).name, lab.network.encoding, sheet
-    )
+    content = read_bytes(table, MAX_FILE_BYTES)
+    rows = read_new_examples(content, Path(table).name, lab.network.encoding, sheet)
     predictions = predict_table(lab.snapshot, rows)
     if output:
         write_table(output, predictions.rows)

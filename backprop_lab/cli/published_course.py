@@ -1,4 +1,7 @@
-"""Chooses the part of a teacher's course file that the `serve` and `site` commands publish."""
+"""Chooses the part of a teacher's course file that the `serve` and `site` commands publish.
+
+A course holds scenes (saved moments of experiments) and sheets (worksheets).
+"""
 
 from ..engine.formatting import printable
 from ..experiment.course import Course
@@ -20,7 +23,7 @@ def course_to_publish(path: str) -> Course:
                 f"Not published: the worksheet “{sheet.name}”, because the file does not say what "
                 'it is for. Choose that under Teach, or give it "purpose": "homework" in the file.'
             )
-        elif not sheet.modes:
+        elif not sheet.modes:  # An exam cannot be done on the screen.
             lines.append(f"Not published: the {sheet.purpose} “{sheet.name}”.")
     print(*map(printable, lines), sep="\n", flush=True)
     return published

@@ -1,4 +1,8 @@
-"""`backprop-lab` alone serves the app on this computer, and `serve` hosts it for a class."""
+"""`backprop-lab` alone serves the app on this computer, and `serve` hosts it for a class.
+
+A `Room` limits how many tabs are served at once. A `ClassLink` is the port and the secret token in
+the students' link, which are saved so that the link still works after a restart.
+"""
 
 import ipaddress
 import os
@@ -26,7 +30,7 @@ from ..server.voila_server import run_server
 from .published_course import course_to_publish
 
 DEFAULT_PORTS = range(8866, 8916)
-LOCAL_SEATS = 50  # Each open tab takes a seat.
+LOCAL_SEATS = 50  # This many tabs can be open on one computer.
 
 
 def open_app(port: int | None, no_browser: bool) -> None:
@@ -56,25 +60,23 @@ def serve_class(arguments: Namespace, port: int | None) -> None:
         save_link(link)
     token = "" if no_token else token or link.token
 
-    bound, bound_port = sockets[0].getsockname()[:2]
-    print_links(bound, bound_port, token, course)
+    bound_host, bound_port = sockets[0].getsockname()[:2]
+    print_links(bound_host, bound_port, token, course)
     if new_link:
         print("The old link no longer works. To keep this one, restart without --new-link.")
     if room.size < students:
         print(f"This system allows too few open files for {students} students.")
     print(f"The room holds {room.size} students. Press Ctrl+C to stop.", flush=True)
-    # The class keeps the processors busy, so worker processes for a study would only use memory.
+    # The class keeps the processors busy, so joblib's worker processes would only use memory.
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
     os.environ[CLASS_TOKEN_VARIABLE] = token
     with tempfile.TemporaryDirectory() as scratch:
         if scenes:  # A copy is hosted, so that the teacher can go on editing the file.
-            os.environ[HOSTED_COURSE_VARIABLE] = str(Path(scratch, "course.json"))
-            Path(os.environ[HOSTED_COURSE_VARIABLE]).write_text(
-                course_file.to_text(course), "utf-8"
-            )
-        run_server(
-            sockets, room, token, local=not token and ipaddress.ip_address(bound).is_loopback
-        )
+            copy = Path(scratch, "course.json")
+            os.environ[HOSTED_COURSE_VARIABLE] = str(copy)
+            copy.write_text(course_file.to_text(course), "utf-8")
+        is_local = not token and ipaddress.ip_address(bound_host).is_loopback
+        run_server(sockets, room, token, local=is_local)
 
 
 def listen(host: str, port: int | None) -> list[socket.socket]:
@@ -101,9 +103,9 @@ def listen_for_link(host: str, port: int | None, link: ClassLink) -> list[socket
     return listen(host, port)
 
 
-def print_links(bound: str, port: int, token: str, course: Course) -> None:
-    addresses = [bound]
-    if ipaddress.ip_address(bound).is_unspecified:  # The server listens on every interface.
+def print_links(bound_host: str, port: int, token: str, course: Course) -> None:
+    addresses = [bound_host]
+    if ipaddress.ip_address(bound_host).is_unspecified:  # The server listens on every interface.
         entries = chain(*psutil.net_if_addrs().values())
         ipv4 = [entry.address for entry in entries if entry.family == socket.AF_INET]
         addresses = [address for address in ipv4 if not address.startswith("127.")] or ipv4
@@ -113,10 +115,10 @@ def print_links(bound: str, port: int, token: str, course: Course) -> None:
         print("Hand out this link:")
     query = f"?token={quote(token)}" if token else ""
     for address in addresses:
-        host = f"[{address}]" if ":" in address else address
+        host = f"[{address}]" if ":" in address else address  # IPv6 needs brackets.
         print(f"  http://{host}:{port}/{query}")
     prefix = f"http://{host}:{port}/{query}{'&' if token else '?'}"
-    for sheet in course.sheets or [Sheet("1", purpose=HOMEWORK)]:
+    for sheet in course.sheets or [Sheet("1", purpose=HOMEWORK)]:  # the standard worksheet
         print(f"Worksheet “{sheet.name}”:")
-        for mode in sheet.modes:
+        for mode in sheet.modes:  # The modes are practice and hand-in.
             print(f"  {mode}: {prefix}{sheet_query(sheet, mode)}")

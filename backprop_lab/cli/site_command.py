@@ -19,7 +19,7 @@ class PreviewHandler(SimpleHTTPRequestHandler):
 
 
 class PreviewServer(ThreadingHTTPServer):
-    request_queue_size = 128
+    request_queue_size = 128  # A page opens more connections at once than the default of 5.
 
     def handle_error(self, request: object, client_address: object) -> None:
         """Ignore errors, because a browser often cancels a download that it no longer needs."""
@@ -28,6 +28,7 @@ class PreviewServer(ThreadingHTTPServer):
 def make_site(
     folder: str, scenes: str | None, serve: bool, port: int | None, no_browser: bool
 ) -> None:
+    """Build the site. `scenes` is the path of a course file to publish, if any."""
     site = Path(folder).expanduser().resolve()
     if scenes and Path(scenes).expanduser().resolve().is_relative_to(site):
         raise ValueError(
@@ -40,7 +41,7 @@ def make_site(
     if not serve:
         return
     handler = partial(PreviewHandler, directory=str(site))
-    with PreviewServer(("127.0.0.1", port or 0), handler) as server:
+    with PreviewServer(("127.0.0.1", port or 0), handler) as server:  # 0 picks a free port.
         address = f"http://127.0.0.1:{server.server_port}/"
         print(f"The preview is at {address}\nPress Ctrl+C to stop.", flush=True)
         if not no_browser:

@@ -1,4 +1,8 @@
-"""`backprop-lab train` trains on a built-in problem or a table, and prints the results."""
+"""`backprop-lab train` trains on a built-in problem or a table, and prints the results.
+
+A `Plan` is the data and settings that a run starts with, a `Timeline` trains and records the run,
+and a `Snapshot` is the run at one moment. SSE is the sum of squared errors.
+"""
 
 import json
 import math
@@ -32,13 +36,13 @@ from ..experiment.snapshot import Snapshot
 from ..experiment.timeline import Timeline
 from ..formats.run_file import to_text
 
-SHOWN_ROWS, SHOWN_VALUES = 16, 6
+SHOWN_ROWS, SHOWN_VALUES = 16, 6  # The table of predictions is cut to this size.
 EPOCHS_PER_LINE = 50
-BAR_DELAY = 2  # seconds
-TABLE_OPTIONS = (
-    *("target", "inputs", "target_file", "numbers", "categories", "leave_out", "classes"),
-    *("missing", "not_missing", "gaps", "sheet", "decimal"),
-)
+SMALL_DATASET = 64  # With more examples than this, the progress bar moves after every epoch.
+BAR_DELAY = 2  # The progress bar appears after this many seconds.
+# These options apply only to a file, and not to a built-in problem.
+COLUMN_OPTIONS = ("target", "inputs", "numbers", "categories", "leave_out", "classes")
+READING_OPTIONS = ("target_file", "missing", "not_missing", "gaps", "sheet", "decimal")
 
 
 def train_in_terminal(arguments: Namespace) -> None:
@@ -47,7 +51,7 @@ def train_in_terminal(arguments: Namespace) -> None:
         check_name_for_text(arguments.save)
     typed = {name: getattr(arguments, name) for name in TERMINAL_SETTINGS}
     given = {name: SETTINGS[name].read(text) for name, text in typed.items() if text is not None}
-    stall = 0.0
+    stall = 0.0  # Training stops if the error changes by less than this share. 0 means never.
     if arguments.stall is not None:
         stall = validation.number(read_value(arguments.stall), "stall")
     source = source_of(arguments)
@@ -62,7 +66,8 @@ def train_in_terminal(arguments: Namespace) -> None:
 
     experiment = Experiment(plan)
     timeline = Timeline(plan)
-    stops = Stops(settings.goal, settings.max_epochs, stall, 0 if stall else timeline.patience)
+    patience = 0 if stall else timeline.patience  # --stall replaces early stopping.
+    stops = Stops(settings.goal, settings.max_epochs, stall, patience)
     outcome = train_to_the_end(timeline, stops, arguments.json)
     experiment.switch_to(timeline, timeline.end)
     snapshot, diagnosis = experiment.snapshot, experiment.diagnose()
@@ -75,9 +80,9 @@ def train_in_terminal(arguments: Namespace) -> None:
 
 
 def train_to_the_end(timeline: Timeline, stops: Stops, quietly: bool) -> Outcome:
-    """Print the SSE as Raizada's program does, until a progress bar takes over on a terminal."""
+    """Print the SSE at regular epochs, until a progress bar takes over on a terminal."""
     began, outcome = time.monotonic(), None
-    epochs_per_call = EPOCHS_PER_LINE if len(timeline.plan.data) <= 64 else 1
+    epochs_per_call = EPOCHS_PER_LINE if len(timeline.plan.data) <= SMALL_DATASET else 1
     disable = True if quietly else None  # With None, tqdm shows a bar only on a terminal.
     with tqdm(
         total=stops.max_epochs, unit=" epochs", delay=BAR_DELAY, leave=False, disable=disable
@@ -155,8 +160,9 @@ def print_report(snapshot: Snapshot, outcome: Outcome, diagnosis: Diagnosis | No
         value = measure_metric(metric, snapshot.plan, snapshot.state.weights)
         print(f"{metric.title} now: {value:.6g}")
     print(scores_of(snapshot.network, snapshot.data))
-    # The headline score may be the training score, and then the dict prints it only once.
+    # The headline part is the test set, if any. If it is the training set, the dict has it once.
     for name, part in dict([headline_part(snapshot.data), (TRAINING, snapshot.data)]).items():
+        # In regression, compare with `guessing_sse`, the SSE of always predicting the mean.
         if part.labels is None and part.guessing_sse:
             explained = 1 - snapshot.network.sse(part) / part.guessing_sse
             print(f"{name} variance explained: {percent(explained)}")
@@ -166,7 +172,7 @@ def print_report(snapshot: Snapshot, outcome: Outcome, diagnosis: Diagnosis | No
 
 def remedy_as_options(diagnosis: Diagnosis) -> str:
     changes: dict[str, object] = dict(diagnosis.changes)
-    if diagnosis.back_to is not None:
+    if diagnosis.back_to is not None:  # The remedy is to stop at an earlier epoch.
         changes["max_epochs"] = diagnosis.back_to
     settings = {name: SETTINGS[name] for name in changes if name in TERMINAL_SETTINGS}
     return " ".join(
@@ -176,8 +182,8 @@ def remedy_as_options(diagnosis: Diagnosis) -> str:
 
 
 def print_predictions(network: Network, data: Dataset) -> None:
-    rows = slice(None, None, math.ceil(len(data) / SHOWN_ROWS))
-    examples, targets = data.patterns[rows], data.targets[rows]
+    stride = math.ceil(len(data) / SHOWN_ROWS)
+    examples, targets = data.patterns[::stride], data.targets[::stride]
     classes = [printable(name) for name in data.classes or ()]
     table = [("pattern", "target", "output")]
     for example, target, outputs in zip(examples, targets, network.predict(examples)):
@@ -202,18 +208,20 @@ def first_few(values: Matrix) -> str:
 def as_option(option: str, value: object) -> str:
     """Write a Python keyword and its value as they are typed on the command line."""
     name = f"--{option.replace('_', '-')}"
-    if option == "classes":
+    if option == "classes":  # This option takes no value.
         return name
     if isinstance(value, bool):
         value = "yes" if value else "no"
-    return shlex.join([name, *map(str, value if isinstance(value, list) else [value])])
+    values = value if isinstance(value, list) else [value]
+    return shlex.join([name, *map(str, values)])
 
 
 def source_of(arguments: Namespace) -> Source:
     """Return the name of a built-in problem, or the dataset that is read from a file."""
     problem: str = arguments.problem
     in_catalogue = problem.lower() in PROBLEMS
-    if in_catalogue and not any(getattr(arguments, name) for name in TABLE_OPTIONS):
+    has_file_options = any(getattr(arguments, name) for name in COLUMN_OPTIONS + READING_OPTIONS)
+    if in_catalogue and not has_file_options:
         return problem.lower()
     if not Path(problem).expanduser().exists():
         if in_catalogue:
@@ -246,7 +254,7 @@ def source_of(arguments: Namespace) -> Source:
             gaps=arguments.gaps or "auto",
             format_option=as_option,
         )
-    except AmbiguousTable as doubt:
-        raise ValueError(doubt.question.with_instructions(as_option)) from None
+    except AmbiguousTable as ambiguity:
+        raise ValueError(ambiguity.question.with_instructions(as_option)) from None
     data.settings = suggest(data)
     return data

@@ -1,4 +1,8 @@
-"""`backprop-lab mark` marks a class's worksheets, and `backprop-lab print` writes the papers."""
+"""`backprop-lab mark` marks a class's worksheets, and `backprop-lab print` writes the papers.
+
+A sheet is a worksheet, a paper is one student's version of it, and a key is a paper's answers. The
+tally counts how many students made each kind of mistake.
+"""
 
 import itertools
 import os
@@ -38,6 +42,7 @@ def mark_class(files: str, output: str | None, sheet: str | None) -> None:
     write_table(tally, [("mistake", "students"), *marking.tally()])
     print_report(marking)
     print(printable(f"Wrote {marks} and {tally}."))
+    # A spreadsheet that opens a CSV file would turn a student number such as 007 into 7.
     has_student_numbers = any(LIKE_A_NUMBER.match(paper.student) for paper in marking.marked)
     if has_student_numbers and not is_workbook(marks):
         write_table(workbook, marking.rows())
@@ -64,12 +69,13 @@ def print_report(marking: ClassMarks) -> None:
 
 
 def files_to_write(folder: Path, output: str | None) -> tuple[Path, Path, Path]:
-    """Choose unused names, apart from `output`: the teacher may have edited earlier files."""
+    """Name the marks, the tally and the workbook. Only `output` may replace an earlier file."""
     named = Path(output).expanduser() if output else None
     for stem in numbered_stems(named.stem if named else "marks"):
         marks = named or folder / f"{stem}.csv"
         tally, workbook = marks.parent / f"{stem}-tally.csv", marks.parent / f"{stem}.xlsx"
-        if not any(path.exists() for path in {marks, tally, workbook} - {named}):
+        must_be_new = [path for path in (marks, tally, workbook) if path != named]
+        if not any(path.exists() for path in must_be_new):
             break
     return marks, tally, workbook
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 # If text were saved with one of these suffixes, Excel or Word would call the file damaged.
 BINARY_SUFFIXES = (".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".pdf", ".docx")
-NO_FILES = "BACKPROP_LAB_NO_FILES"  # If this variable is set, it says why files cannot be used.
+NO_FILES = "BACKPROP_LAB_NO_FILES"  # If set, this environment variable says why files cannot work.
 
 
 def read_bytes(path: str | Path, max_bytes: int) -> bytes:

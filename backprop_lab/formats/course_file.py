@@ -1,7 +1,8 @@
 """A course file holds a teacher's scenes and worksheets as readable JSON; see docs/files.md.
 
-This module also loads the scenes that an address can ask for by name: the built-in ones in
-scenes.json, and those of the host.
+A scene is an experiment at one moment, with the page that shows it. A `Sheet` is a worksheet. This
+module also loads the scenes that a link can ask for by name: the built-in ones in scenes.json, and
+those of the hosted course, which the teacher published with this server or site.
 """
 
 import json
@@ -29,23 +30,21 @@ from .scene_json import (
 
 FORMAT, VERSION = "backprop-lab course", 2
 MOST_BYTES, MOST_ITEMS = 2_000_000, 100  # the browser keeps a course in a store of only 5 MB
-HOSTED_COURSE_VARIABLE = (
-    "BACKPROP_LAB_SCENES"  # this environment variable names the host's course file
-)
+HOSTED_COURSE_VARIABLE = "BACKPROP_LAB_SCENES"  # this environment variable holds the file's path
 
 
 def to_text(course: Course) -> str:
-    """Write the course with each part on a line of its own, so that it is easy to edit."""
+    """Write the course with each key on a line of its own, so that it is easy to edit."""
 
-    def laid_out(items: Sequence[Mapping[str, object]]) -> str:
-        return "[" + ",".join(f"\n  {{\n{lines(item)}\n  }}" for item in items) + "\n ]"
+    def list_text(items: Sequence[Mapping[str, object]]) -> str:
+        return "[" + ",".join(f"\n  {{\n{object_lines(item)}\n  }}" for item in items) + "\n ]"
 
-    def lines(parts: Mapping[str, object]) -> str:
+    def object_lines(parts: Mapping[str, object]) -> str:
         pairs = ((name, json.dumps(value, ensure_ascii=False)) for name, value in parts.items())
         return ",\n".join(f'   "{name}": {text}' for name, text in pairs)
 
-    scenes = laid_out([scene_to_parts(scene) for scene in course.scenes])
-    sheets = laid_out([_sheet_to_json(sheet) for sheet in course.sheets])
+    scenes = list_text([scene_to_parts(scene) for scene in course.scenes])
+    sheets = list_text([_sheet_to_json(sheet) for sheet in course.sheets])
     text = (
         f'{{\n "format": "{FORMAT}",\n "version": {VERSION},\n'
         f' "scenes": {scenes},\n "worksheets": {sheets}\n}}\n'
@@ -59,11 +58,11 @@ def to_text(course: Course) -> str:
 
 
 def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
-    """Read a course. Built-in scenes skip the slow checks, because the tests have made them."""
+    """Read a course. Built-in scenes skip the slow checks, which the tests do for them."""
     content = parse_file(raw, FORMAT, VERSION, MOST_BYTES)
     validation.names(content, "key of a course file", ("format", "version", "scenes", "worksheets"))
     scenes, sheets = [], []
-    for number, parts in enumerate(_listed(content, "scenes"), 1):
+    for number, parts in enumerate(_objects_under(content, "scenes"), 1):
         try:
             scene = strict_scene_from_parts(parts)
             if not is_built_in:
@@ -71,7 +70,7 @@ def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
         except ValueError as error:
             raise ValueError(f"Scene {number} of the course cannot be read. {error}") from None
         scenes.append(replace(scene, title=scene.title or f"Scene {number}"))
-    for number, parts in enumerate(_listed(content, "worksheets"), 1):
+    for number, parts in enumerate(_objects_under(content, "worksheets"), 1):
         try:
             sheets.append(_sheet_from_json(parts))
         except DAMAGE_ERRORS as error:
@@ -82,7 +81,7 @@ def from_text(raw: bytes | str, *, is_built_in: bool = False) -> Course:
 
 
 def _sheet_to_json(sheet: Sheet) -> Mapping[str, object]:
-    """Only a course file has the purpose. A link is for one mode, whatever the purpose."""
+    """Add the purpose (practice, homework or exam), which a link to the worksheet leaves out."""
     return {"sheet": sheet.name, "purpose": sheet.purpose, **sheet_to_parts(sheet)}
 
 
@@ -94,10 +93,10 @@ def _sheet_from_json(saved: UncheckedParts) -> Sheet:
     return replace(sheet_from_parts(parts), purpose=purpose)
 
 
-def _listed(content: Json, key: str) -> list[UncheckedParts]:
+def _objects_under(content: Json, key: str) -> list[UncheckedParts]:
     items = content.get(key, [])
-    is_sound = isinstance(items, list) and all(isinstance(item, dict) for item in items)
-    if not is_sound or len(items) > MOST_ITEMS:
+    is_list_of_objects = isinstance(items, list) and all(isinstance(item, dict) for item in items)
+    if not is_list_of_objects or len(items) > MOST_ITEMS:
         raise ValueError(f"A course's {key} are a list of up to {MOST_ITEMS} objects.")
     return list(items)
 
@@ -108,22 +107,19 @@ def read_course(path: str | Path) -> Course:
 
 @cache
 def built_in_scenes() -> dict[str, Scene]:
-    """Return the built-in scenes by name. A way to fail is named after its diagnosis."""
+    """Return the built-in scenes by name. A scene of a failure has the name of its diagnosis."""
     course = from_text(Path(__file__).with_name("scenes.json").read_bytes(), is_built_in=True)
     return {scene.name: scene for scene in course.scenes}
 
 
 def hosted_course() -> Course:
-    return (
-        _published_course(os.environ[HOSTED_COURSE_VARIABLE])
-        if HOSTED_COURSE_VARIABLE in os.environ
-        else Course()
-    )
+    path = os.environ.get(HOSTED_COURSE_VARIABLE)
+    return Course() if path is None else _published_course(path)
 
 
 @cache
 def _published_course(path: str) -> Course:
-    """Read a host's course, and give each scene a name for addresses, from its title if need be."""
+    """Read the hosted course, and give each scene a name for links, from its title if need be."""
     course = read_course(path).published()
     named: dict[str, Scene] = {}
     for scene in course.scenes:

@@ -1,6 +1,7 @@
 """Exporting a run: as a numpy or MATLAB script that repeats it, or as CSV tables.
 
-The scripts' templates are in scripts/. Their formulas come from the engine's records.
+`EXPORTS` lists the choices. Each is written from a `Snapshot`, which is a run at one moment. The
+scripts' Jinja templates are in scripts/, and take their formulas from the engine.
 """
 
 from collections.abc import Callable
@@ -69,25 +70,21 @@ def templates() -> Environment:
 
 def script(template: str, snapshot: Snapshot) -> str:
     """Write a script that trains from the initial weights up to the snapshot."""
-    plan, updates = snapshot.plan, snapshot.state.updates
-    if plan.settings.rule:
+    plan, updates = snapshot.plan, snapshot.state.updates  # a plan is what the run started with
+    if plan.settings.rule:  # the user wrote the update rule in Python
         raise ValueError("A run under your own rule cannot be exported: the code is yours.")
-    return (
-        templates()
-        .get_template(template)
-        .render(
-            method=plan.method,
-            data=plan.data,
-            schedule=plan.schedule,
-            start=plan.start,
-            updates=updates,
-            changes={
-                at: change for at, change in snapshot.timeline.changes.items() if at <= updates
-            },
-            multiplier=MULTIPLIER,
-            modulus=MODULUS,
-            extras=[EXTRAS[name].numpy for name in plan.start.scaling.extras],
-        )
+    changes = {at: change for at, change in snapshot.timeline.changes.items() if at <= updates}
+    script_template = templates().get_template(template)
+    return script_template.render(
+        method=plan.method,
+        data=plan.data,
+        schedule=plan.schedule,
+        start=plan.start,
+        updates=updates,
+        changes=changes,  # what the user set in mid-run, by the number of the update
+        multiplier=MULTIPLIER,  # with these two, the script shuffles as the engine does
+        modulus=MODULUS,
+        extras=[EXTRAS[name].numpy for name in plan.start.scaling.extras],
     )
 
 
@@ -104,14 +101,14 @@ def curve(snapshot: Snapshot) -> str:
 
 def weights(snapshot: Snapshot) -> str:
     """Write the present weights as CSV, with a row for each weight."""
-    data, names = snapshot.data, unit_names(snapshot.network.sizes)
+    data, names = snapshot.data, unit_names(snapshot.network.sizes)  # a list for each layer
     names[0], names[-1] = list(data.all_input_names), list(data.target_names)
+    bias = ["bias"] if snapshot.plan.method.conventions.has_biases else []
     rows = [
         (f"w{k + 1}", sender, receiver, float(w[i, j]))
         for k, w in enumerate(snapshot.state.weights)
-        for i, sender in enumerate([*names[k], "bias"])
+        for i, sender in enumerate([*names[k], *bias])
         for j, receiver in enumerate(names[k + 1])
-        if i < len(names[k]) or snapshot.plan.method.conventions.has_biases
     ]
     return to_csv([("matrix", "from", "to", "weight"), *rows])
 
@@ -123,7 +120,7 @@ class Export(NamedTuple):
 
 EXPORTS = {
     "numpy": Export("backprop_run.py", partial(script, "numpy.py.j2")),
-    # A browser would call a second one "backprop_run (1).m", which MATLAB cannot run.
+    # A browser would call a second download "backprop_run (1).m", which MATLAB cannot run.
     "matlab": Export("backprop_run_%Y%m%d_%H%M%S.m", partial(script, "matlab.m.j2")),
     "curve": Export("curve.csv", curve),
     "weights": Export("weights.csv", weights),

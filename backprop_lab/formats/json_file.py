@@ -39,7 +39,7 @@ def parse_file(raw: bytes | str, kind: str, newest_version: int, most_bytes: int
 def checksum(content: Json) -> int:
     """Compute a checksum of the values only, so that another program may reformat the file."""
     rest = {key: value for key, value in content.items() if key != "checksum"}
-    # Adding 0.0 turns −0.0 into 0.0.
+    # Every number becomes a float, so that 1 equals 1.0. Adding 0.0 turns −0.0 into 0.0.
     as_floats = json.loads(json.dumps(rest), parse_int=float, parse_float=lambda t: float(t) + 0.0)
     return zlib.crc32(json.dumps(as_floats, sort_keys=True).encode())
 
@@ -56,6 +56,6 @@ def pack_floats(numbers: Matrix) -> str:
 def unpack_floats(text: str, length: int, name: str) -> Matrix:
     """Decode `length` packed numbers. `name` says what they are, for the error message."""
     raw = base64.b64decode(text, validate=True)
-    if len(raw) != 8 * length:
+    if len(raw) != 8 * length:  # "<f8" is a little-endian float of 8 bytes
         raise ValueError(f"Its {name} are not as long as its run.")
     return np.frombuffer(raw, "<f8").astype(float)

@@ -7,7 +7,7 @@ from pathlib import Path
 from .json_file import Json
 
 PACKAGE = Path(__file__).parent.parent
-# A wheel carries the notebooks inside the package; in a checkout they stand beside it.
+# An installed package has the notebooks inside it; in the repository they stand beside it.
 NOTEBOOKS = next(
     path for path in (PACKAGE / "notebooks", PACKAGE.parent / "notebooks") if path.is_dir()
 )
@@ -18,7 +18,8 @@ def read_solutions(lesson: Path) -> dict[str, str]:
     file = NOTEBOOKS / "solutions" / f"{lesson.stem}.txt"
     text = file.read_text("utf-8") if file.exists() else ""
     _, *parts = re.split(r"^# %% (\S+)\n", text, flags=re.MULTILINE)
-    return {cell: code.strip() for cell, code in zip(parts[::2], parts[1::2])}
+    cell_ids, solutions = parts[::2], parts[1::2]
+    return {cell_id: code.strip() for cell_id, code in zip(cell_ids, solutions)}
 
 
 def with_solutions(lesson: Path) -> Json:

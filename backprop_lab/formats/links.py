@@ -1,7 +1,8 @@
 """This module writes and reads links, such as ?dataset=circle&hidden=4,2&eta=0.03.
 
-The query of a link holds a scene or a worksheet. `address` decides where the link leads, which
-depends on the kind of host.
+The query (the text after "?") holds a worksheet, called a `Sheet`, or a scene, which is an
+experiment at one moment. scene_json.py turns either into named parts. `address` adds the rest of
+the link, which depends on the host: this computer, a JupyterHub, or the Binder service.
 """
 
 import base64
@@ -33,10 +34,8 @@ LONGEST_QUERY = 1800  # characters; mail programs cut longer addresses
 # Servers and trackers add these parameters. The token is a secret, and must not show even in a
 # message.
 NOT_OURS = ("token", "theme", "template", "_xsrf", "redirects", "voila-", "utm_", "fbclid", "gclid")
-APP = "app.ipynb"
-CLASS_TOKEN_VARIABLE = (
-    "BACKPROP_LAB_CLASS_TOKEN"  # `serve` passes the class's token in this variable
-)
+APP = "app.ipynb"  # Voilà shows this notebook as the app
+CLASS_TOKEN_VARIABLE = "BACKPROP_LAB_CLASS_TOKEN"  # `backprop-lab serve` sets this variable
 
 
 def scene_query(scene: Scene, base: Scene = BLANK, **more: str) -> str:
@@ -54,13 +53,15 @@ def sheet_query(sheet: Sheet, mode: str) -> str:
 
 
 def _query(parts: Mapping[str, object], plan: Plan | None) -> str:
+    """Write the parts as a query. `plan` holds the run's settings, which know how to be written."""
+
     def text(name: str, value: object) -> str:
         if plan and name in SETTINGS:
             return plan.settings.text(name)
         if name == "data":  # zlib's checksum also reveals a link that has been cut short
             compressed = zlib.compress(compact_json(value).encode())
             return base64.urlsafe_b64encode(compressed).decode().rstrip("=")
-        if name in ("ask", "studies") and isinstance(value, tuple):
+        if name in ("ask", "studies") and isinstance(value, tuple):  # lists of plain names
             return ",".join(value)
         if isinstance(value, tuple | list | dict):
             return compact_json(value)
@@ -86,7 +87,7 @@ def _parts(query: Mapping[str, str]) -> dict[str, object]:
     parts: dict[str, object] = dict(query)
     if "data" in query:
         try:
-            compressed = base64.urlsafe_b64decode(query["data"] + "==")
+            compressed = base64.urlsafe_b64decode(query["data"] + "==")  # restore the padding
             parts["data"] = json.loads(zlib.decompress(compressed))
         except (zlib.error, *DAMAGE_ERRORS):
             raise ValueError("Its data are damaged. The link may have been cut short.") from None
@@ -94,7 +95,7 @@ def _parts(query: Mapping[str, str]) -> dict[str, object]:
 
 
 def scene_from_query(query: Mapping[str, str], hosted: Course) -> tuple[Scene, list[str]]:
-    """Read as much of the query as makes sense, and return a complaint about each other part."""
+    """Read as much of the query as makes sense, and return a complaint about each faulty part."""
     base, complaints = BLANK, []
     try:
         parts = _parts(query)
@@ -124,7 +125,7 @@ def sheet_from_query(query: Mapping[str, str], hosted: Course) -> Sheet:
 
 
 def _query_of(address: str) -> str:
-    # Binder nests our address in its own
+    # Binder nests our address in its own, as the parameter "urlpath".
     inner = dict(parse_qsl(urlsplit(address).query)).get("urlpath", address)
     return inner.rpartition("?")[2]
 
@@ -165,7 +166,9 @@ def address(query: str, page: str | None = None) -> str:
     if page is None:
         page = os.environ.get("BACKPROP_LAB_PAGE", "http://127.0.0.1:8866/")
     own_server = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
-    if own_server and own_server in page and "/voila/render/" in page:
+    is_on_own_server = own_server and own_server in page
+    if is_on_own_server and "/voila/render/" in page:
+        # The hub's "user-redirect" sends each reader to their own server, instead of to this one.
         hub = page.split(own_server)[0] + os.environ.get("JUPYTERHUB_BASE_URL", "/")
         notebook = page.split("/voila/render/")[-1]
         return f"{hub}hub/user-redirect/voila/render/{notebook}?{query}"

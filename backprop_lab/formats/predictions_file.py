@@ -1,4 +1,8 @@
-"""Read a table of new examples, and write it out again with a network's predictions added."""
+"""Read a table of new examples, and write it out again with a network's predictions added.
+
+An `Encoding` says how the training table's columns became numbers, with a `Field` for each column.
+A `Snapshot` is a run at one moment, and supplies the network.
+"""
 
 import math
 from collections.abc import Sequence
@@ -40,9 +44,9 @@ def read_new_examples(
     while True:
         try:
             return Table.parse(content, name, header, decimal, sheet, categories)
-        except AmbiguousTable as doubt:
-            if doubt.question.option == "header":
-                header = encoding.named
+        except AmbiguousTable as ambiguity:
+            if ambiguity.question.option == "header":
+                header = encoding.named  # whether the training table had a header
             else:
                 decimal = encoding.decimal
 
@@ -50,14 +54,13 @@ def read_new_examples(
 def predict_table(snapshot: Snapshot, table: Table) -> Predictions:
     """Add predictions after the table's own columns. A row with a missing value gets none."""
     network, encoding = snapshot.network, snapshot.network.encoding
-    places = encoding.places([column.name for column in table.columns])
-    columns = [table.columns[k].with_missing(encoding.missing) for k in places]
+    input_positions = encoding.places([column.name for column in table.columns])
+    columns = [table.columns[k].with_missing(encoding.missing) for k in input_positions]
     examples = encode_columns(encoding.inputs, columns, table.lines)
     remarks = [*table.notes, *percentage_notes(table, encoding.inputs, columns)]
     # A column may be encoded as several inputs. If its value is missing, the first is NaN.
-    gaps = np.isnan(
-        np.column_stack([block[:, 0] for block in split_by_field(encoding.inputs, examples)])
-    )
+    first_inputs = [block[:, 0] for block in split_by_field(encoding.inputs, examples)]
+    gaps = np.isnan(np.column_stack(first_inputs))  # rows × fields
     is_complete: Flags = gaps.sum(axis=1) == 0
     names = np.array([field.name for field in encoding.inputs], dtype=object)
     gap_columns = listed(names[gaps.any(axis=0)].tolist())
@@ -69,27 +72,30 @@ def predict_table(snapshot: Snapshot, table: Table) -> Predictions:
     outputs = np.vstack([network.predict(complete[k : k + ROWS_AT_A_TIME]) for k in starts])
     if not np.isfinite(outputs).all():
         raise ValueError("The network's outputs are too big to write: its run has diverged.")
-    sheet: list[tuple[str, Sequence[object]]] = [(c.name, c.cells) for c in table.row_names]
+    # Each column of the result is a heading and its cells.
+    result: list[tuple[str, Sequence[object]]] = [(c.name, c.cells) for c in table.row_names]
     for k, column in enumerate(table.columns):
-        sheet.append((column.name, cells_as_read(column) if k in places else column.cells))
-    for heading, cells in prediction_columns(outputs, encoding, snapshot.data.labels is not None):
-        sheet.append((heading, fill_rows(cells, is_complete)))
+        is_input = k in input_positions
+        result.append((column.name, cells_as_read(column) if is_input else column.cells))
+    has_classes = snapshot.data.labels is not None
+    for heading, cells in prediction_columns(outputs, encoding, has_classes):
+        result.append((heading, fill_rows(cells, is_complete)))
     remarks.append(f"Answered {count(len(complete), 'row')}.")
     if is_untrained(snapshot):
         remarks.append("The network has not been trained yet, so these answers mean nothing.")
     if not is_complete.all():
-        sheet.append(("no answer", remark_column("missing", names, gaps)))
+        result.append(("no answer", remark_column("missing", names, gaps)))
         unanswered = len(examples) - len(complete)
         remarks.append(f"No answer for {unanswered:,} more, with missing cells in {gap_columns}.")
     is_far = far_out_of_range(examples, snapshot.data) & is_complete[:, None]
     if is_far.any():
-        sheet.append(("warning", remark_column("far outside the training range", names, is_far)))
+        result.append(("warning", remark_column("far outside the training range", names, is_far)))
         rows, inputs = int(is_far.any(axis=1).sum()), names[is_far.any(axis=0)].tolist()
         remarks.append(
             f"In {count(rows, 'row')} the answer is only a guess, because of values far outside "
             f"the training range of {listed(inputs)}."
         )
-    headings, by_column = zip(*sheet)
+    headings, by_column = zip(*result)
     return Predictions([headings, *zip(*by_column)], " ".join(remarks))
 
 
@@ -97,7 +103,7 @@ def percentage_notes(table: Table, fields: Sequence[Field], columns: list[Column
     """A workbook holds 0.3 where it shows 30%, and the network may have learnt either number."""
     notes = []
     for field, column in zip(fields, columns):
-        if field.unit == "%" and not column.unit and table.hides_percentages:
+        if field.unit == "%" and not column.unit and table.percent_format_unknown:
             raise ValueError(
                 f"The network learnt “{field.name}” as percentages, and this kind of workbook does "
                 "not tell whether its 0.3 is shown as 30%. Save it as .xlsx or CSV."
@@ -132,7 +138,8 @@ def cells_as_read(column: Column) -> Cells:
     cells: Cells = list(column.cells)
     for k, number in enumerate(column.numbers.tolist()):
         if not (column.unit or math.isnan(number) or column.cells[k].isdigit()):
-            cells[k] = int(number) if number.is_integer() and abs(number) < 1e15 else number
+            is_exact_integer = number.is_integer() and abs(number) < 1e15  # a float has 15 digits
+            cells[k] = int(number) if is_exact_integer else number
     return cells
 
 

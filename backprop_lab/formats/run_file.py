@@ -1,6 +1,10 @@
 """Saving a run as a JSON file with `to_text`, and opening such a file with `ExperimentFile`.
 
 docs/files.md describes the format. A file of version 1 has no curves, so its run is recomputed.
+
+A `Plan` is what a run starts with, and a `Timeline` is its history. A `State` holds the weights and
+the optimiser's memory after some update. A checkpoint is a stored State, from which a rewind
+replays the updates. The user may have rewound, so the State on show need not be the last.
 """
 
 import time
@@ -48,12 +52,15 @@ MOST_BYTES = 200_000_000
 CHECKPOINT_BYTES, LONGEST_REPLAY = 150_000, 20_000
 # Opening a file replays at most this much of the run, to learn whether the rounding is the same.
 REPLAYED_EPOCHS, REPLAY_SECONDS = 300, 0.05
+SECONDS_PER_YIELD = 0.01  # a long replay pauses this often, so that the app can respond
 OTHER_ROUNDING = "This computer rounds differently from the one that saved the file"
 
 
 def checkpoints_for_a_file(timeline: Timeline) -> int:
     within_size = CHECKPOINT_BYTES // timeline.state_bytes
-    return max(1, within_size, timeline.end.updates // LONGEST_REPLAY * 2)
+    # `to_text` thins the checkpoints by halving, and so may keep only half of this number.
+    for_short_replays = timeline.end.updates // LONGEST_REPLAY * 2
+    return max(1, within_size, for_short_replays)
 
 
 def to_text(
@@ -70,9 +77,9 @@ def to_text(
     content: Json = {
         "format": FORMAT,
         "version": VERSION,
-        "problem": plan.source if isinstance(plan.source, str) else None,
+        "problem": plan.source if isinstance(plan.source, str) else None,  # a built-in one's name
         "settings": settings_to_json(plan.settings),
-        "position": snapshot.state.updates,
+        "position": snapshot.state.updates,  # the update that is on show
         "updates": timeline.end.updates,
         "start": layers_to_json(plan.start.weights),
         "weights": layers_to_json(timeline.end.weights),
@@ -148,24 +155,24 @@ class ExperimentFile:
         test_epochs = epochs if self._plan.data.test else 0
         timeline.sse = _curve(content["sse"], epochs)
         timeline.test_sse = Series(unpack_floats(content["test_sse"], test_epochs, "curves"))
-        if timeline.loss_per_sse is None:
+        if timeline.loss_per_sse is None:  # the loss cannot be computed from the SSE
             timeline.loss = _curve(content["loss"], epochs)
             timeline.test_loss = Series(unpack_floats(content["test_loss"], test_epochs, "curves"))
         least_gap = self._end.updates // MOST_CHECKPOINTS + 1
         timeline.checkpoint_gap = validation.whole_number(
             content["checkpoint_gap"], "gap between checkpoints", least_gap
         )
-        times = list(range(0, self._end.updates + 1, timeline.checkpoint_gap))
-        timeline.checkpoints = self._states(content["checkpoints"], times)
+        update_counts = list(range(0, self._end.updates + 1, timeline.checkpoint_gap))
+        timeline.checkpoints = self._states(content["checkpoints"], update_counts)
         return timeline
 
-    def _states(self, text: str, times: list[int]) -> list[State]:
+    def _states(self, text: str, update_counts: list[int]) -> list[State]:
         size = len(state_to_numbers(self._end))
-        rows = unpack_floats(text, len(times) * size, "checkpoints").reshape(len(times), size)
-        return [state_from_numbers(row, at, like=self._end) for row, at in zip(rows, times)]
+        rows = unpack_floats(text, len(update_counts) * size, "checkpoints").reshape(-1, size)
+        return [state_from_numbers(row, at, like=self._end) for row, at in zip(rows, update_counts)]
 
     def opening(self, switch_to: Callable[[Timeline, State], None]) -> Iterator[float]:
-        """This job ends by calling `switch_to` with the run and the point that was on show."""
+        """Yield the share that is done, and then call `switch_to` with the run and shown state."""
         if self._is_version_1:
             timeline = yield from replayed(self._plan, self._changes, self._end)
             switch_to(timeline, timeline.state_at(min(self._position, timeline.end.updates)))
@@ -240,13 +247,14 @@ def replayed(
     """Recompute a run so that it ends in the saved state, and yield the share that is done."""
     timeline = Timeline(plan, changes)
     while timeline.end.updates < saved_end.updates:
-        outcome = timeline.extend(saved_end.updates, deadline=time.monotonic() + 0.01)
-        if outcome:
+        outcome = timeline.extend(saved_end.updates, deadline=time.monotonic() + SECONDS_PER_YIELD)
+        if outcome:  # with no stopping rules, the only outcome is that the run diverged
             return _restarted_from_saved_weights(timeline, saved_end)
         yield timeline.end.updates / saved_end.updates
 
     computed, saved = _weights_and_momentum(timeline.end), _weights_and_momentum(saved_end)
     if not np.array_equal(computed, saved):
+        # The replay has strayed if it differs by more than a small rounding error.
         strayed = not np.allclose(computed, saved, rtol=1e-6, atol=1e-9)
         restore = Restore(saved_end.weights, saved_end.memories, strayed)
         timeline.change(Change(*timeline.rates_at(saved_end.updates), restore=restore))

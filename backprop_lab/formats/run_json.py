@@ -1,6 +1,10 @@
 """Converting the parts of a run to and from JSON: its data, settings, changes and states.
 
 Run files and links are both built from these parts. Whatever is read from JSON is checked.
+
+A `Plan` is what a run starts with. Its source is a Dataset, or the name of a built-in problem. A
+`Change` is what the user set in mid-run, just before update number `at`. A `Memory` is what the
+optimiser keeps for one layer, and a `State` is the weights and memories after some update.
 """
 
 import sys
@@ -36,7 +40,7 @@ def data_to_json(data: Dataset) -> Json:
         "notes": data.notes,
         "image_shape": data.image_shape,
         "encoding": encoding_to_json(data.encoding),
-        "added": data.added,
+        "added": data.added,  # the number of examples that were added by hand
         **_examples_to_json(data),
         "test": _examples_to_json(data.test) if data.test else None,
     }
@@ -113,6 +117,7 @@ def data_from_json(saved: Json) -> Dataset:
             encoding=encoding,
         )
         if saved.get("image_shape"):
+            # Reshaping one example checks that the saved shape fits.
             height, width = data.patterns[0].reshape(saved["image_shape"]).shape
             data.image_shape = height, width
         return data
@@ -135,21 +140,19 @@ def settings_to_json(settings: Settings) -> Json:
 
 
 def plan_from_json(content: Json) -> Plan:
-    """A setting that the file lacks is newer than the file, and so had its default."""
+    """Read the plan. A setting that the file lacks is newer than the file, and gets its default."""
     settings = Settings().updated(content["settings"] | {"rule": None})
     source: Source
     if content["data"]:
         source = data_from_json(content["data"])
-        built_in = (
-            unprepared_data(content["problem"], settings)
-            if content["problem"] in PROBLEMS
-            else None
-        )
+        built_in = None
+        if content["problem"] in PROBLEMS:
+            built_in = unprepared_data(content["problem"], settings)
         # If the catalogue's problem has changed since the file was saved, the file's data are used.
         if built_in and have_same_examples(built_in, source):
             source = content["problem"]
         else:
-            settings = settings.changed(noise=0)
+            settings = settings.changed(noise=0)  # the saved data have their noise already
     else:
         source = validation.choice(content["problem"], "problem", PROBLEMS)
     plan = Plan.of(source, settings)
@@ -175,6 +178,7 @@ def layers_from_json(saved: object, plan: Plan, largest: float = LARGEST_WEIGHT)
 
 
 def memories_to_json(memories: Sequence[Memory], plan: Plan) -> Json:
+    """Here "change" is the last change to the weights, which momentum needs."""
     named = {"change": layers_to_json([memory.change for memory in memories])}
     for k, average in enumerate(plan.method.optimizer.averages):
         named[average.name] = layers_to_json([memory.averages[k] for memory in memories])

@@ -1,7 +1,11 @@
 """This module writes a scene or a worksheet as named parts, and reads it back.
 
-Links and course files have the same parts. `SceneParts` and `SheetParts` list them, and their names
-must never change. A part that is read may be a JSON value, or its text in an address.
+A scene is an experiment at one moment, with the page that shows it, and a `Sheet` is a worksheet.
+experiment/course.py explains their fields. A scene's `plan` is what its run starts with, its
+`source` is a Dataset or a built-in problem's name, and its `pins` are runs kept for comparison.
+
+A part is a key and its value. Links and course files have the same parts, whose names must never
+change. A part that is read may be a JSON value, or its text in a link.
 """
 
 import json
@@ -42,7 +46,7 @@ from .run_json import (
     settings_to_json,
 )
 
-BLANK = Scene()
+BLANK = Scene()  # a scene is written as its differences from a base, which is usually this one
 ALWAYS_WRITTEN = {"hidden", "eta", "alpha", "seed"}
 LONGEST_TITLE, LONGEST_PROMPT = 80, 300
 # A user's own data get fixed defaults, because the settings that we suggest for them may change.
@@ -79,8 +83,8 @@ class PlainParts(TypedDict, total=False):
 
 
 class SceneParts(PlainParts, LabKeywords, total=False):
-    dataset: str
-    data: Json
+    dataset: str  # the name of a built-in problem
+    data: Json  # the user's own data
     changes: list[Json]
     pins: list[SceneParts]
 
@@ -98,7 +102,7 @@ def scene_to_parts(scene: Scene, base: Scene = BLANK, *, with_source: bool = Tru
     if plan.settings.rule:
         raise ValueError("A link or a scene holds no code, so it cannot carry your own rule.")
     parts.update(_plain_parts(scene, base))
-    if with_source and isinstance(plan.source, str):
+    if with_source and isinstance(plan.source, str):  # the source is a built-in problem
         parts["dataset"] = plan.source
     parts.update(_settings_to_write(scene, base))
     if scene.changes != base.changes:
@@ -120,13 +124,13 @@ def _plain_parts(scene: Scene, base: Scene) -> SceneParts:
 
 def _settings_to_write(scene: Scene, base: Scene) -> SceneParts:
     source, settings = scene.plan.source, scene.plan.settings
-    # Whatever is not Raizada's default is written, so that it outlasts changes to the catalogue.
+    # Whatever is not the general default is written, in case a problem's own settings change.
     wanted = ALWAYS_WRITTEN | settings.differences(Settings())
-    if isinstance(source, str):
+    if isinstance(source, str):  # a built-in problem has settings of its own
         wanted |= settings.differences(usual_settings(source))
     if base is not BLANK:
         wanted |= settings.differences(base.plan.settings)
-    if wanted & DATA_PREPARATION:
+    if wanted & DATA_PREPARATION:  # otherwise the goal would be adapted to the changed data
         wanted.add("goal")
     if scene.title and base is BLANK:  # otherwise the reader's own notation would be used
         wanted.add("notation")
@@ -167,14 +171,12 @@ def with_part(scene: Scene, name: str, value: object) -> Scene:
         case "by":
             return replace(scene, by=validation.choice(value, "step size", STEP_SIZES))
         case "updates":
-            return replace(
-                scene, updates=validation.whole_number(_scalar(value), "number of updates")
-            )
+            updates = validation.whole_number(_scalar(value), "number of updates")
+            return replace(scene, updates=updates)
         case "phase":
             phase = _scalar(value)
-            return replace(
-                scene, phase=None if phase is None else validation.whole_number(phase, name)
-            )
+            checked_phase = None if phase is None else validation.whole_number(phase, name)
+            return replace(scene, phase=checked_phase)
         case "show_all":
             return replace(scene, show_all=validation.switch(_scalar(value), name))
         case "pattern":
@@ -182,9 +184,8 @@ def with_part(scene: Scene, name: str, value: object) -> Scene:
         case "selected":
             return replace(scene, selected=_read_cell(value) if _read_list(value) else None)
         case "equation":
-            return replace(
-                scene, equation=validation.whole_number(_scalar(value), "equation's phase")
-            )
+            equation = validation.whole_number(_scalar(value), "equation's phase")
+            return replace(scene, equation=equation)
         case "tried":
             return replace(scene, tried=tuple(map(str, _read_list(value))))
         case "studies":
@@ -211,7 +212,8 @@ def _with_picture_option(options: PictureOptions, name: str, value: object) -> P
         case "log_scale":
             return replace(options, log_scale=validation.switch(_scalar(value), name))
         case "traces":
-            return replace(options, traces=tuple(map(_read_trace, _read_list(value)[:MOST_TRACES])))
+            saved = _read_list(value)[:MOST_TRACES]
+            return replace(options, traces=tuple(_read_trace(trace) for trace in saved))
         case "hidden_axes":
             if not _read_list(value):
                 return replace(options, hidden_axes=None)
@@ -223,9 +225,8 @@ def _with_picture_option(options: PictureOptions, name: str, value: object) -> P
             reach = validation.number(_scalar(value), "reach of the map", 1e-9, 1e4)
             return replace(options, reach=reach)
         case "tries":
-            return replace(
-                options, tries=validation.whole_number(_scalar(value), "number of tries", 1, 9)
-            )
+            tries = validation.whole_number(_scalar(value), "number of tries", 1, 9)
+            return replace(options, tries=tries)
     raise NotImplementedError(f"The picture option {name} has no reader.")
 
 
@@ -237,12 +238,12 @@ def _read_text(value: object, what: str, longest: int) -> str:
 
 
 def _scalar(value: object) -> object:
-    """In an address, a number, a switch or None arrives as text."""
+    """In a link, a number, a switch or None arrives as text."""
     return read_value(value) if isinstance(value, str) else value
 
 
 def _collection(value: object) -> object:
-    """In an address, a list or a dict arrives as JSON text."""
+    """In a link, a list or a dict arrives as JSON text."""
     return json.loads(value) if isinstance(value, str) and _scalar(value) else _scalar(value)
 
 
@@ -265,6 +266,7 @@ def _read_indices(value: object, length: int) -> list[int]:
 
 
 def _read_pairs(value: object) -> dict[str, Pair]:
+    """Read the weights on each panel's two axes. Each is given as [layer, row, column]."""
     saved = _collection(value)
     if not isinstance(saved, dict):
         raise ValueError("It needs two weights for each panel.")
@@ -275,11 +277,13 @@ def _read_pairs(value: object) -> dict[str, Pair]:
 
 
 def _read_cell(value: object) -> Cell:
+    """Read the address of one number of the calculation: its kind, and then three indices."""
     kind, *position = _read_list(value)
     return Cell(str(kind), *_read_indices(position, 3))
 
 
 def _read_trace(value: object) -> Trace:
+    """Read which number is plotted over time, and for which example, if any."""
     cell, row = _read_list(value)
     return Trace(_read_cell(cell), None if row is None else validation.whole_number(row, "pattern"))
 
@@ -346,7 +350,7 @@ def sheet_from_parts(parts: UncheckedParts) -> Sheet:
     """Read a sheet. Any faulty part is refused, because skipping it would give another sheet."""
     rest = dict(parts)
     name = rest.pop("sheet", "1")
-    if not rest:
+    if not rest:  # a name alone means the standard 2-2-1 worksheet
         return standard_sheet(name)
     is_spelt_out = "ask" in rest  # otherwise this is a handwritten address with only some settings
     if is_spelt_out and not rest.keys() & {"data", "dataset"}:

@@ -1,4 +1,7 @@
-"""Writes the app's page, its scripts, and the service workers that keep the site offline."""
+"""Writes the app's page, its scripts, and the service workers that let the site work offline.
+
+Pyodide is Python for the browser. `assets` is the site's folder of scripts and Python packages.
+"""
 
 import base64
 import hashlib
@@ -80,6 +83,7 @@ def add_service_workers(site: Path, assets: Path) -> None:
     files.remove("lessons/service-worker.js")
     lesson_bundles = [f"{assets.name}/python/{name}.zip" for name in ONLY_FOR_THE_LESSONS]
     only_for_lessons = ("lessons/", *lesson_bundles)
+    # Each part lists the files that the browser must keep for it to work offline.
     parts = {"app": [file for file in files if not file.startswith(only_for_lessons)]}
     parts["lessons"] = files
     hashes = {file: integrity_hash(site / file) for file in files}

@@ -48,6 +48,7 @@ def build_site(folder: Path, notebooks: list[Path], course: Course | None = None
 
 
 def fingerprint(paths: Iterable[Path]) -> str:
+    """Return a short hash of the files' contents, whatever their order."""
     digests = sorted(hashlib.sha256(path.read_bytes()).digest() for path in paths if path.is_file())
     return hashlib.sha256(b"".join(digests)).hexdigest()[:12]
 

@@ -1,7 +1,8 @@
 """Packs compiled Python into the few zip files, called bundles, that the browser downloads.
 
-Compiling in the browser would take half a minute. The app downloads only bytecode. The lessons
-show this package's source code, so they download a bundle that has the source too.
+Pyodide, which is Python for the browser, would take half a minute to compile them. So the app
+downloads only bytecode. The lessons, which run in JupyterLite, show this package's source code, so
+they download a bundle that has the source too.
 """
 
 import hashlib
@@ -42,7 +43,7 @@ def add_bundles(folder: Path, course: Course | None) -> None:
     libraries = downloads.cached_folder(f"bundles/{recipe.hexdigest()[:16]}", add_library_bundles)
     shutil.copytree(libraries, folder, dirs_exist_ok=True)
     add_package_bundles(folder, course)
-    zipfile.ZipFile(folder / "nothing.zip", "w").close()
+    zipfile.ZipFile(folder / "nothing.zip", "w").close()  # It stands for each of KERNEL_PARTS.
     (folder / "pyodide-lock.json").write_text(json.dumps(lock_file(folder)), "utf-8")
 
 

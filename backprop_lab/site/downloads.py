@@ -81,7 +81,7 @@ def cached_folder(name: str, make: Callable[[Path], None]) -> Path:
 
 
 def wheel(name: str) -> Path:
-    """Return the folder of a pinned Python package, as it is built for Pyodide."""
+    """Return the folder of a pinned Python package, as it is built for the browser."""
     requirement = f"{name}=={pins.WHEELS[name]}"
     platform = pins.OTHER_PLATFORMS.get(name, pins.PLATFORM)
 
@@ -116,5 +116,5 @@ def npm_package(name: str) -> Path:
 
 
 def extension(name: str, kind: str) -> Path:
-    """Return a wheel's "labextensions" or "nbextensions" folder."""
+    """Return the folder of a package's JavaScript. `kind` is "labextensions" or "nbextensions"."""
     return wheel(name) / SHORT_JUPYTER_DATA / kind

@@ -13,7 +13,7 @@ from .bundles import FOR_THE_LESSONS
 
 EXTENSIONS = ("jupyterlite_pyodide_kernel", "jupyterlab_widgets", "anywidget", "bqplot", "bqscales")
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-# The kernel writes these values into each notebook. If they differed, JupyterLite would save the
+# The kernel writes these values into each notebook. If ours differed, JupyterLite would save the
 # lesson as the student's own copy, and the student would never get the teacher's corrections.
 LANGUAGE_INFO = {
     "codemirror_mode": {"name": "python", "version": 3},
@@ -29,7 +29,7 @@ STARTUP = f"/lib/python{pins.PYTHON}/site-packages/backprop_lab/site/browser/sta
 
 
 def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
-    """Build JupyterLite in `target`. `assets` names the folder beside it that holds Pyodide."""
+    """Build JupyterLite in `target`. `assets` names the folder beside it that holds Python."""
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch)
         (source / "files").mkdir()
@@ -43,14 +43,12 @@ def build_lessons(notebooks: list[Path], target: Path, assets: str) -> None:
         # The teacher's own Jupyter settings and extensions must not get into the site.
         folders = {f"JUPYTER_{name}_DIR": str(source / name) for name in ("CONFIG", "DATA")}
         command = [sys.executable, "-m", "jupyterlite_core", "build"]
-        downloads.run_program(
-            "build the lessons", command, source, {"PYTHONPATH": tools, **folders}
-        )
+        environment = {"PYTHONPATH": tools, **folders}
+        downloads.run_program("build the lessons", command, source, environment)
 
     page = target / "lab" / "index.html"
-    version = json.loads((target / "jupyter-lite.json").read_text("utf-8"))[CONFIG_KEY][
-        "appVersion"
-    ]
+    config = json.loads((target / "jupyter-lite.json").read_text("utf-8"))
+    version = config[CONFIG_KEY]["appVersion"]
     head = render_template("lessons.html.j2", assets=assets, version=version)
     # JupyterLite must wait for page/recovery.js before it loads its scripts.
     text = page.read_text("utf-8").replace("await import(", "await recovered; await import(", 1)

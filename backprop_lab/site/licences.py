@@ -9,7 +9,7 @@ from pathlib import Path
 from . import downloads, pins
 
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
-# These projects ship no licence file. Each has a title, an SPDX licence name and a home page.
+# These projects ship no licence file. Each has a title, its licence's standard id and a home page.
 WITHOUT_TEXT = [
     (f"Pyodide {pins.NPM['pyodide']}", "MPL-2.0", "github.com/pyodide/pyodide"),
     (f"CPython {pins.PYTHON}, by the Python Software Foundation", "Python-2.0", "python.org"),

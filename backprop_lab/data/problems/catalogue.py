@@ -1,4 +1,9 @@
-"""Lists the built-in problems, each with settings that solve it. `dataset` loads one by name."""
+"""Lists the built-in problems, each with settings that solve it. `dataset` loads one by name.
+
+Among the settings, "eta" is the learning rate, "alpha" the momentum, "goal" the sum of squared
+errors at which training stops, "held_out" the test set's share, and "speed" the epochs a second.
+In "weights", each matrix has a row for each sending unit, and the biases are its last row.
+"""
 
 import copy
 import math
@@ -17,11 +22,11 @@ from .problem_data import BOOK_SETTINGS, RandomPoints, encoder, truth_table
 class Problem:
     """One entry of the catalogue: its text in the menu, its data and its settings."""
 
-    group: str
+    group: str  # This is its heading in the menu.
     title: str
     sentence: str
     make: Callable[[], Dataset] | RandomPoints
-    settings: LabKeywords  # Any setting that is left out has Raizada's value.
+    settings: LabKeywords  # Any setting that is left out has its default, which suits XOR.
 
     @property
     def generated(self) -> bool:
@@ -199,9 +204,9 @@ def dataset(
     held_out: float | None = None,
     extras: Sequence[str] = (),
 ) -> Dataset:
-    """Load a built-in problem, such as "xor" or "iris", split and scaled as in the workbench.
+    """Load a built-in problem, such as "xor" or "iris", split and scaled as in the app.
 
-    `extras` may name "squares", "product" and "sines". The result's `.settings` solve it.
+    `extras` adds inputs: "squares", "product" or "sines". The result's `.settings` solve it.
     """
     name = problem_name(name)
     settings = copy.deepcopy(PROBLEMS[name].settings)

@@ -1,4 +1,7 @@
-"""Makes the built-in problems' data: truth tables, published datasets and random points."""
+"""Makes the built-in problems' data: truth tables, published datasets and random points.
+
+The numbers in the functions that draw random points only set the sizes of their shapes.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,6 +35,7 @@ def two_bit_sum(a1: int, a0: int, b1: int, b0: int) -> list[int]:
 
 
 def encoder(n: int) -> Dataset:
+    """Make n one-hot examples, each of which is its own target."""
     return Dataset(np.eye(n), np.eye(n))
 
 
@@ -65,7 +69,7 @@ def digits() -> Dataset:
 
 def flower() -> Dataset:
     """Make the planar data of Andrew Ng's course: two rose curves of 200 points each."""
-    rng = np.random.RandomState(1)  # The course uses this generator and this seed.
+    rng = np.random.RandomState(1)  # The generator, the seed and every number are the course's.
     points = []
     for label in (0, 1):
         angle = np.linspace(3.12 * label, 3.12 * (label + 1), 200) + 0.2 * rng.randn(200)

@@ -1,6 +1,7 @@
 """Splits a file's bytes into rows of text cells. Start with `read_cells`.
 
-The file may be delimited text, a workbook, or Weka's ARFF, which declares each column's type.
+The file may be delimited text such as CSV, a workbook, or ARFF. ARFF is the text format of the Weka
+program, and declares each column in an @attribute line.
 """
 
 import csv
@@ -14,7 +15,6 @@ from ...engine.inputs.columns import is_number
 from .workbook import read_workbook
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 200_000, 1000, 3_000_000
-NumberedRows = list[tuple[int, list[str]]]  # Each row comes with its line number in the file.
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # These begin .xlsx and .xls files.
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x19]")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 40_000  # The delimiter is judged from this much text.
@@ -26,21 +26,27 @@ ARFF_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 ARFF_TYPES = ("numeric", "real", "integer", "string", "date")
 
 
+class FileRow(NamedTuple):
+    line: int  # Messages quote this line number, which counts from 1.
+    cells: list[str]
+
+
 class Cells(NamedTuple):
     """A file's non-blank rows, and whatever else the file says about them."""
 
-    rows: NumberedRows
+    rows: list[FileRow]
     delimiter: str = ","  # A workbook counts as comma-separated, since it has decimal points.
     sheets: Sequence[str] = ()  # The sheet that was read comes first.
-    percent_columns: Collection[int] | None = ()  # It is None if the file does not tell.
-    nominal_columns: Collection[int] | None = None  # Only ARFF declares columns of categories.
+    percent_columns: Collection[int] | None = ()  # These show 0.3 as 30%. None means unknown.
+    nominal_columns: Collection[int] | None = None  # These hold categories. None means not ARFF.
 
 
 def read_cells(content: bytes, sheet: str | None) -> Cells:
-    from bs4 import UnicodeDammit  # The site downloads it on demand.
+    from bs4 import UnicodeDammit  # In a browser, this library is downloaded on first use.
 
     if content.startswith(WORKBOOK_SIGNATURES):
-        rows, sheets, percent_columns = read_workbook(content, sheet, MAX_CELLS)
+        texts, sheets, percent_columns = read_workbook(content, sheet, MAX_CELLS)
+        rows = [FileRow(line, row) for line, row in enumerate(texts, 1) if "".join(row).strip()]
         return Cells(rows, sheets=sheets, percent_columns=percent_columns)
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if CONTROL_CHARACTER.search(text):
@@ -48,7 +54,7 @@ def read_cells(content: bytes, sheet: str | None) -> Cells:
     text = text.lstrip("\ufeff").rstrip("\x1a")  # These mark the byte order and the file's end.
     text = re.sub(r"^sep=.\s*?$", "", text, count=1, flags=re.MULTILINE)  # Excel may add this line.
     lines = io.StringIO(text, newline=None).readlines()
-    if len(lines) > 3 * MAX_ROWS:
+    if len(lines) > 3 * MAX_ROWS:  # This rough check leaves room for blank lines.
         raise ValueError(f"The file has too many rows: the limit is {MAX_ROWS:,}.")
     if "@" in text and ARFF_ATTRIBUTE.search(text):
         rows, nominal_columns = _read_arff(lines)
@@ -57,12 +63,12 @@ def read_cells(content: bytes, sheet: str | None) -> Cells:
     return Cells(_split_lines(lines, delimiter), delimiter)
 
 
-def _split_lines(lines: list[str], delimiter: str) -> NumberedRows:
+def _split_lines(lines: list[str], delimiter: str) -> list[FileRow]:
     if delimiter == " ":
         lines = [line.strip().replace("\t", " ") + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        return [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        return [FileRow(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
     except csv.Error:
         raise ValueError(
             f"Row {reader.line_num} has a very long cell, or a quotation mark was never closed."
@@ -72,17 +78,20 @@ def _split_lines(lines: list[str], delimiter: str) -> NumberedRows:
 def _detect_delimiter(lines: list[str]) -> str:
     """Choose the delimiter that gives the most regular table. A space loses every tie."""
     lines = [line for line in lines if not line.startswith(("#", "%"))] or lines
-    sample = lines[: min(SAMPLE_LINES, 1 + SAMPLE_CHARACTERS // len(lines[0]))] if lines else []
+    lines_that_fit = 1 + SAMPLE_CHARACTERS // len(lines[0]) if lines else 0
+    sample = lines[: min(SAMPLE_LINES, lines_that_fit)]
     # A line with a doubled tab may come late, so the sample has a line for each count of tabs.
     sample += {line.count("\t"): line for line in lines}.values()
 
     def regularity(delimiter: str) -> tuple[float, int]:
-        rows = [row for _, row in _split_lines(sample, delimiter)]
+        """Count the rows of the commonest width. The width itself breaks a tie."""
+        rows = [row.cells for row in _split_lines(sample, delimiter)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths or widths.total() < len(rows) / 2:
             return 0, 0  # If every delimiter scores 0, the table has a single column.
-        ((width, _),) = widths.most_common(1)
+        width, _ = widths.most_common(1)[0]
         regular_rows = (row for row in rows if len(row) == width)
+        # A row counts half if one of its first cells seems to need splitting further.
         score = sum(0.5 if any(map(_is_unsplit, row[:30])) else 1 for row in regular_rows)
         return score, (0 if delimiter == " " else width)
 
@@ -95,10 +104,10 @@ def _is_unsplit(cell: str) -> bool:
     return len(parts) > 1 and not is_number(cell) and all(map(is_number, filter(None, parts)))
 
 
-def _read_arff(lines: list[str]) -> tuple[NumberedRows, set[int]]:
+def _read_arff(lines: list[str]) -> tuple[list[FileRow], set[int]]:
     """Return the rows, beginning with a header, and the positions of the columns of categories."""
     names: list[str] = []
-    categories: dict[int, set[str]] = {}
+    categories: dict[int, set[str]] = {}  # The key is a column's position.
     rows = []
     is_in_data = False
     for line_no, line in enumerate(lines, 1):
@@ -106,10 +115,10 @@ def _read_arff(lines: list[str]) -> tuple[NumberedRows, set[int]]:
         if not tokens:
             continue
         if is_in_data:
-            rows.append((line_no, _arff_row(tokens, line_no, names, categories)))
+            rows.append(FileRow(line_no, _arff_row(tokens, line_no, names, categories)))
         elif tokens[0].lower() == "@data":
             is_in_data = True
-        elif tokens[0].lower() == "@attribute":
+        elif tokens[0].lower() == "@attribute":  # Its name and its type follow.
             if len(tokens) < 3 or not tokens[2].lower().startswith(("{", *ARFF_TYPES)):
                 raise ValueError(
                     f"Line {line_no} of the ARFF file declares a type that cannot be read. "
@@ -120,7 +129,7 @@ def _read_arff(lines: list[str]) -> tuple[NumberedRows, set[int]]:
             names.append(_unquoted(tokens[1]))
     if not rows:
         raise ValueError("The ARFF file has no rows: they must follow a line that says @data.")
-    return [(1, names), *rows], set(categories)
+    return [FileRow(1, names), *rows], set(categories)
 
 
 def _arff_tokens(line: str, line_no: int) -> list[str]:
@@ -145,7 +154,7 @@ def _arff_row(
             f"Row {line_no} has {len(cells)} values, but the file declares {len(names)} attributes."
         )
     for k, declared in categories.items():
-        if cells[k] != "?" and cells[k] not in declared:
+        if cells[k] != "?" and cells[k] not in declared:  # "?" is a missing value.
             raise ValueError(
                 f"Row {line_no} has “{cells[k][:40]}”, which the file does not declare as a "
                 f"category of “{names[k][:40]}”."

@@ -1,6 +1,8 @@
 """Proposes a role for each column from its values: a number, categories, or left out.
 
-What the values cannot settle becomes an `OpenQuestion` for the user.
+What the values cannot settle becomes an `OpenQuestion` for the user, or raises `AmbiguousTable` if
+reading cannot go on. A "word" is a cell that is neither a number nor missing, and a "nominal"
+column is one that the file declares to hold categories. All the thresholds are rules of thumb.
 """
 
 import re
@@ -16,9 +18,11 @@ NUMBER, CATEGORIES, LEFT_OUT = ROLES = "number", "categories", "left out"
 MAX_CATEGORIES, FEW_CATEGORIES = 50, 12
 NEARLY_ALL = 0.9  # A column identifies the rows if this share of its cells are distinct.
 TYPO_SHARE = 0.1  # Among numbers, words count as typos if they are at most this share.
+# Other files recognise a Role by these reasons.
 IS_COUNTER, IS_IDENTIFIER = "it counts the rows", "it identifies the rows"
 IS_DECLARED = "the file declares its categories"
 LIKE_A_DATE = re.compile(r"\s*(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d)")
+# This matches headings such as "id", "Order no." and "CustomerID".
 ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|no\.?|nr|code)|.+[ _.-]number|index|#|row)|.*[a-z](I[dD]|No|Code|Number)"
 )
@@ -31,56 +35,60 @@ OptionFormat = Callable[[str, object], str]
 class Role(NamedTuple):
     """How a column is used, with the reason that is shown to the user."""
 
-    name: str
+    name: str  # It is one of ROLES.
     reason: str
     width: int = 1  # The column needs this many input units.
 
 
 def role_of_input(column: Column, lines: Sequence[int]) -> Role:
     """Leave out a column that only identifies the rows, since a network would memorise it."""
-    n, words = np.count_nonzero(~column.missing), column.word_rows
-    if not len(words) and not column.is_nominal:
+    n, word_rows = np.count_nonzero(~column.missing), column.word_rows
+    if not len(word_rows) and not column.is_nominal:
         return _role_of_numbers(column)
-    distinct = len(categories_of(column, ~column.missing))
+    n_distinct = len(categories_of(column, ~column.missing))
     if column.is_mostly_numbers and not column.is_nominal:
-        odd_cell = f"row {lines[words[0]]} has “{column.cells[words[0]][:40]}” among its numbers"
-        has_few_values = distinct <= min(FEW_CATEGORIES, n / 2)
+        row = word_rows[0]
+        odd_cell = f"row {lines[row]} has “{column.cells[row][:40]}” among its numbers"
+        has_few_values = n_distinct <= min(FEW_CATEGORIES, n / 2)
         # In a column such as 0, 1, 2 and 3+, a repeated word is a value and not a typo.
-        has_word_as_value = has_few_values and len({column.cells[k] for k in words}) < len(words)
-        if len(words) <= max(2, TYPO_SHARE * n) and not has_word_as_value:
+        repeats_a_word = len({column.cells[k] for k in word_rows}) < len(word_rows)
+        has_word_as_value = has_few_values and repeats_a_word
+        if len(word_rows) <= max(2, TYPO_SHARE * n) and not has_word_as_value:
             return _role_of_numbers(column)
         if has_few_values:
-            return Role(CATEGORIES, f"it has only {distinct} values, and {odd_cell}", distinct)
+            return Role(CATEGORIES, f"it has only {n_distinct} values, and {odd_cell}", n_distinct)
         return Role(LEFT_OUT, odd_cell)
-    if not column.is_nominal and all(LIKE_A_DATE.match(column.cells[k]) for k in words[:20]):
+    if not column.is_nominal and all(LIKE_A_DATE.match(column.cells[k]) for k in word_rows[:20]):
         return Role(LEFT_OUT, "it holds dates or times")
-    if distinct <= 1:
+    if n_distinct <= 1:
         return Role(LEFT_OUT, "it is the same in every row")
-    if distinct >= NEARLY_ALL * n:
+    if n_distinct >= NEARLY_ALL * n:
         return Role(LEFT_OUT, "it labels the rows")
-    if distinct > MAX_CATEGORIES:
-        return Role(LEFT_OUT, f"it has {distinct:,} different texts")
+    if n_distinct > MAX_CATEGORIES:
+        return Role(LEFT_OUT, f"it has {n_distinct:,} different texts")
     if column.is_nominal:
-        return Role(CATEGORIES, IS_DECLARED, distinct)
-    return Role(CATEGORIES, f"it has {distinct} different texts", distinct)
+        return Role(CATEGORIES, IS_DECLARED, n_distinct)
+    return Role(CATEGORIES, f"it has {n_distinct} different texts", n_distinct)
 
 
 def _role_of_numbers(column: Column) -> Role:
     """Distinct whole numbers may be ages or incomes, so an identifier needs more evidence."""
     values, n = np.unique(column.valid_numbers), len(column.valid_numbers)
-    if (values == values.round()).all() and len(values) >= NEARLY_ALL * n and n > 2:
+    are_distinct_integers = (values == values.round()).all() and len(values) >= NEARLY_ALL * n
+    if are_distinct_integers and n > 2:
         if ID_NAME.fullmatch(column.name):
             return Role(LEFT_OUT, IS_IDENTIFIER)
-        mostly_consecutive = np.mean(np.diff(values) == 1) >= 0.75
-        if n >= 10 and values[0] in (0, 1) and mostly_consecutive:
+        counts_up = values[0] in (0, 1) and np.mean(np.diff(values) == 1) >= 0.75
+        if n >= 10 and counts_up:
             return Role(LEFT_OUT, IS_COUNTER)
         # A file without a header has no names to judge by, and often begins with a long code.
-        if n >= 10 and column.name == "column 0" and np.quantile(values, 0.9) >= 1e6:
+        is_leading_code = column.name == "column 0" and np.quantile(values, 0.9) >= 1e6
+        if n >= 10 and is_leading_code:
             return Role(LEFT_OUT, IS_IDENTIFIER)
     return Role(NUMBER, "it holds numbers")
 
 
-def role_of_target(column: Column, lines: Sequence[int], is_alone: bool) -> Role:
+def role_of_target(column: Column, lines: Sequence[int], is_only_target: bool) -> Role:
     if column.is_nominal:
         return Role(CATEGORIES, IS_DECLARED)
     if len(column.word_rows):
@@ -89,7 +97,7 @@ def role_of_target(column: Column, lines: Sequence[int], is_alone: bool) -> Role
             return Role(CATEGORIES, "it holds text")
     numbers = column.valid_numbers
     has_two_values = len(np.unique(numbers)) == 2 and len(numbers) > 2
-    if is_alone and has_two_values and not is_binary(numbers):
+    if is_only_target and has_two_values and not is_binary(numbers):
         return Role(CATEGORIES, "it has only two values")
     return Role(NUMBER, "it holds numbers")
 
@@ -99,7 +107,7 @@ def categories_of(column: Column, rows: Flags) -> list[str]:
     names, indices = column.as_categories
     present, first = np.unique(indices[rows], return_index=True)
     numbers = np.nan_to_num(column.numbers[rows][first], nan=np.inf).tolist()
-    found: dict[str, tuple[float, str, str]] = {}
+    found: dict[str, tuple[float, str, str]] = {}  # Each value is two sort keys and a name.
     for k, number in zip(present.tolist(), numbers):
         found.setdefault(category_key(names[k]), (number, names[k].casefold(), names[k]))
     return [name for _, _, name in sorted(found.values())]
@@ -114,8 +122,8 @@ class OpenQuestion(NamedTuple):
     is_likely: bool = True  # An unlikely question is only a checkbox in the app, and not a note.
 
     def with_instructions(self, format_option: OptionFormat) -> str:
-        ways = dict.fromkeys(format_option(self.option, answer) for answer in self.answers)
-        return f"{self.text} Say so with {' or '.join(ways)}."
+        spellings = dict.fromkeys(format_option(self.option, answer) for answer in self.answers)
+        return f"{self.text} Say so with {' or '.join(spellings)}."
 
 
 def as_keyword(option: str, answer: object) -> str:
@@ -130,26 +138,28 @@ class AmbiguousTable(ValueError):
         self.question = question
 
 
-def questions_about(column: Column, is_the_target: bool) -> Iterator[OpenQuestion]:
-    """Ask whether NA is a category, a target's numbers are classes, or an outlier is a gap."""
+def questions_about(column: Column, is_only_target: bool) -> Iterator[OpenQuestion]:
+    """Ask if NA is a category, a target's numbers are classes, or an outlier means missing."""
     name = f"“{column.name}”"
     if column.is_nominal:
         return
     if not column.is_mostly_numbers:
-        gaps = {clean_text(column.cells[row]) for row in np.flatnonzero(column.missing).tolist()}
-        among_codes = column.cells[column.word_rows[0]].isupper()  # NA may be a region, like EU.
-        for word in sorted(filter(str.isalpha, gaps)):
+        codes = {clean_text(column.cells[row]) for row in np.flatnonzero(column.missing).tolist()}
+        # Among codes in capitals, such as EU, NA may well mean North America.
+        among_capitals = column.cells[column.word_rows[0]].isupper()
+        for word in sorted(filter(str.isalpha, codes)):
             text = f"“{word}” in {name} is taken as missing. Is it a category?"
-            yield OpenQuestion(text, "not_missing", ([word],), is_the_target or among_codes)
+            yield OpenQuestion(text, "not_missing", ([word],), is_only_target or among_capitals)
         return
     values, counts = np.unique(column.valid_numbers, return_counts=True)
-    if is_the_target and 1 < len(values) <= MAX_CATEGORIES and not is_binary(values):
-        are_few = len(values) <= min(FEW_CATEGORIES, counts.sum() / 2) and (values % 1 == 0).all()
+    if is_only_target and 1 < len(values) <= MAX_CATEGORIES and not is_binary(values):
+        are_few = len(values) <= min(FEW_CATEGORIES, counts.sum() / 2)
+        is_likely = bool(are_few and (values % 1 == 0).all())
         text = f"{name} has {len(values)} different values, from {values[0]:g} to {values[-1]:g}."
-        yield OpenQuestion(f"{text} Are they classes?", "classes", (True,), bool(are_few))
-    if len(values) <= 5:
+        yield OpenQuestion(f"{text} Are they classes?", "classes", (True,), is_likely)
+    if len(values) <= 5:  # There are too few values to call one an outlier.
         return
-    # A code for a gap, such as -200 or 999, would be the smallest or the largest value.
+    # A code for “missing”, such as -200 or 999, would be the smallest or the largest value.
     for end, others in ((0, values[1:]), (-1, values[:-1])):
         code, times = float(values[end]), counts[end]
         is_far = np.abs(others - code).min() > np.ptp(others)

@@ -1,4 +1,8 @@
-"""Turns a table, and the user's choices about its columns, into a Dataset."""
+"""Turns a table, and the user's choices about its columns, into a Dataset.
+
+`read_table` is the entry point, and `ColumnChoices` does the work. A gap is a missing cell. A
+column's role is "number", "categories" or "left out", and its `Field` encodes it for the network.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,12 +23,12 @@ from .cells import MAX_CELLS, MAX_COLUMNS
 from .column_roles import CATEGORIES, LEFT_OUT, MAX_CATEGORIES, NUMBER, ROLES, OpenQuestion, Role
 from .table import ColumnSelector, Table
 
-GAP_STRATEGIES = ("auto", "drop", "fill")
-CHOSEN = "you chose it"
+GAP_STRATEGIES = ("auto", "drop", "fill")  # "auto" drops rows, but fills gaps to keep enough rows.
+CHOSEN = "you chose it"  # This is the reason for a role that the user gave.
 MAX_QUOTED_CELLS = 5  # A note quotes at most this many of a column's bad cells.
 MIN_KEPT_SHARE = 0.75  # Gaps are filled if dropping their rows would keep less than this.
 MAX_FILE_BYTES = 25_000_000
-Codes = str | float | Sequence[str | float]
+Codes = str | float | Sequence[str | float]  # These are cell values, such as -999 or "NA".
 
 
 def read_table(
@@ -57,7 +61,8 @@ def read_table(
     table = parse(path)
     targets = []
     if target_file is not None:
-        first_target, table = len(table.columns), table.with_targets(parse(target_file))
+        first_target = len(table.columns)
+        table = table.with_targets(parse(target_file))
         targets = list(range(first_target, len(table.columns)))
     if target is not None:
         targets = table.find(target)
@@ -70,15 +75,19 @@ def read_table(
     wanted = None if inputs is None else table.find(inputs)
     gaps = validation.choice(gaps, "way with gaps", GAP_STRATEGIES)
     missing, not_missing = _as_texts(missing), _as_texts(not_missing)
-    coding = ColumnChoices(table, targets, wanted, chosen, missing, not_missing, gaps)
-    data = coding.dataset()
-    for question in filter(coding.is_open, coding.questions()):
+    choices = ColumnChoices(table, targets, wanted, chosen, missing, not_missing, gaps)
+    data = choices.dataset()
+    for question in filter(choices.is_open, choices.questions()):
         data.notes += (question.with_instructions(format_option),)
     return data
 
 
 def _as_texts(codes: Codes) -> list[str]:
     return [str(code) for code in ([codes] if isinstance(codes, str | int | float) else codes)]
+
+
+def _total_width(roles: list[Role]) -> int:
+    return sum(role.width for role in roles if role.name != LEFT_OUT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +98,8 @@ class ColumnChoices:
     targets: Sequence[int] = ()
     inputs: Sequence[int] | None = None  # None means every column that is suitable.
     chosen: Mapping[int, str] = field(default_factory=dict)  # These are the user's own roles.
-    missing: Sequence[str] = ()
-    not_missing: Sequence[str] = ()
+    missing: Sequence[str] = ()  # These codes, such as -999, also mean a gap.
+    not_missing: Sequence[str] = ()  # These words, such as NA, do not mean a gap.
     gaps: str = GAP_STRATEGIES[0]
 
     @cached_property
@@ -99,6 +108,7 @@ class ColumnChoices:
 
     @cached_property
     def _has_target(self) -> Flags:
+        """For each row, whether all its targets are present."""
         gaps = np.zeros(len(self.table.lines), bool)
         for k in self.targets:
             gaps |= self.columns[k].missing
@@ -107,15 +117,15 @@ class ColumnChoices:
     @cached_property
     def roles(self) -> list[Role]:
         roles = [self._role(k, column) for k, column in enumerate(self.columns)]
-        others = [k for k in range(len(roles)) if k not in self.targets]
-        if all(roles[k].name == LEFT_OUT for k in others):
-            for k in others:
+        non_targets = [k for k in range(len(roles)) if k not in self.targets]
+        if all(roles[k].name == LEFT_OUT for k in non_targets):  # There would be no input at all.
+            for k in non_targets:
                 if roles[k].reason != CHOSEN:
                     roles[k] = self._role_as_only_input(k, roles[k])
-        # If the one-hot inputs would be too many, the columns with the most categories go first.
+        # If the one-hot inputs would be too many, leave out the columns with the most categories.
         max_width = min(MAX_COLUMNS, MAX_CELLS // len(self.table.lines))
-        for k in sorted(others, key=lambda k: -roles[k].width):
-            if roles[k].width > 1 and sum(r.width for r in roles if r.name != LEFT_OUT) > max_width:
+        for k in sorted(non_targets, key=lambda k: -roles[k].width):
+            if roles[k].width > 1 and _total_width(roles) > max_width:
                 roles[k] = Role(LEFT_OUT, f"there is no room for its {roles[k].width} categories")
         return roles
 
@@ -153,7 +163,7 @@ class ColumnChoices:
         gaps = column.missing[self._has_target]
         if gaps.sum() > len(gaps) / 2:
             role = Role(LEFT_OUT, f"{gaps.sum():,} of its {len(gaps):,} cells are missing")
-        if self.inputs is not None and role.name == LEFT_OUT:
+        if self.inputs is not None and role.name == LEFT_OUT:  # The user asked for this input.
             is_number = column.is_mostly_numbers or self._role_as_only_input(k, role).name == NUMBER
             return Role(NUMBER if is_number else CATEGORIES, CHOSEN)
         return role
@@ -161,8 +171,9 @@ class ColumnChoices:
     @property
     def used(self) -> list[int]:
         """The positions of the inputs, followed by those of the targets."""
-        wanted = [*(self.inputs or ()), *range(len(self.columns))]
-        inputs = [k for k in wanted if self.roles[k].name != LEFT_OUT and k not in self.targets]
+        # The inputs that the user listed come first, in that order. `fromkeys` removes repeats.
+        order = [*(self.inputs or ()), *range(len(self.columns))]
+        inputs = [k for k in order if self.roles[k].name != LEFT_OUT and k not in self.targets]
         return [*dict.fromkeys(inputs), *self.targets]
 
     def dataset(self) -> Dataset:
@@ -215,7 +226,7 @@ class ColumnChoices:
             bad_cells = [
                 f"“{column.cells[row][:40]}” in row {lines[row]}"
                 for row in np.flatnonzero(np.isnan(column.numbers)).tolist()
-                if not column.missing[row] or column.cells[row].startswith("#")
+                if not column.missing[row] or column.cells[row].startswith("#")  # such as #DIV/0!
             ]
             if len(bad_cells) > MAX_QUOTED_CELLS:
                 bad_cells[MAX_QUOTED_CELLS:] = [f"and {len(bad_cells) - MAX_QUOTED_CELLS:,} more"]
@@ -240,8 +251,8 @@ class ColumnChoices:
                     f"“{column.cells[row][:40]}”, which is not a number. Correct it, or empty it."
                 )
         if len(self.used) == len(self.targets):
-            others = [k for k in range(len(self.columns)) if k not in self.targets][:5]
-            why = [f"“{self.columns[k].name}” is left out: {self.roles[k].reason}." for k in others]
+            quoted = [k for k in range(len(self.columns)) if k not in self.targets][:5]
+            why = [f"“{self.columns[k].name}” is left out: {self.roles[k].reason}." for k in quoted]
             raise ValueError(" ".join(["No column is left to be an input.", *why]))
 
     def _gaps_in(self, k: int) -> Flags:
@@ -251,19 +262,24 @@ class ColumnChoices:
         return column.missing
 
     def _choose_rows(self, notes: list[str]) -> tuple[Flags, list[int]]:
-        """Return the rows to keep, and the inputs whose gaps are filled to keep enough rows."""
+        """Return the rows to keep and the inputs whose gaps are filled, and add to `notes`.
+
+        The inputs are filled one by one, starting with the most gaps, until enough rows are whole.
+        """
         has_target = self._has_target
+        # A row with no target is dropped anyway, so the gaps in its inputs do not count.
         gaps = {k: self._gaps_in(k) & (has_target | (k in self.targets)) for k in self.used}
         with_gaps = [k for k in gaps if k not in self.targets and gaps[k].any()]
         with_gaps.sort(key=lambda k: -gaps[k].sum())
-        groups = [np.ones_like(has_target)]  # The whole table and each class must keep enough.
+        groups = [np.ones_like(has_target)]  # The table, and each class, must keep enough rows.
         target = self.columns[self.targets[0]]
         if self.roles[self.targets[0]].name == CATEGORIES or is_binary(target.numbers[has_target]):
             _, labels = target.as_categories
             groups += [labels == label for label in np.unique(labels[has_target])[:MAX_CATEGORIES]]
         gaps_per_row = np.sum([gaps[k] for k in with_gaps], axis=0)
         filled: list[int] = []
-        for k in with_gaps if self.gaps != "drop" else ():
+        fillable = [] if self.gaps == "drop" else with_gaps
+        for k in fillable:
             rows = has_target & (gaps_per_row == 0)
             keeps_enough = all(rows[group].mean() >= MIN_KEPT_SHARE for group in groups)
             if self.gaps == "auto" and keeps_enough:
@@ -302,15 +318,15 @@ class ColumnChoices:
         """The questions come from the table as it was read, so an answered one stays listed."""
         found: dict[str, OpenQuestion] = {}  # Questions with the same answer are asked once.
         for k in reversed(self.used):
-            is_the_target = [k] == list(self.targets)
-            for question in column_roles.questions_about(self.table.columns[k], is_the_target):
+            is_only_target = [k] == list(self.targets)
+            for question in column_roles.questions_about(self.table.columns[k], is_only_target):
                 found.setdefault(f"{question.option}{question.answers}", question)
         return list(found.values())
 
     def says_yes(self, question: OpenQuestion) -> bool:
         """Whether the present choices amount to answering yes."""
         (answer,) = question.answers
-        if isinstance(answer, list):
+        if isinstance(answer, list):  # The option is "missing" or "not_missing", not "classes".
             return answer[0] in getattr(self, question.option)
         return self.roles[self.targets[0]].name == CATEGORIES
 

@@ -11,6 +11,7 @@ from .table import Table
 
 MAX_UPLOAD_BYTES = 5_500_000
 TARGET = "target"
+# A message names the menu in which the user can answer each question.
 MENUS = {"header": "the Header menu", "decimal": "the Decimal mark menu"}
 
 
@@ -21,16 +22,16 @@ class UploadedFile(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """Each method returns a new Upload. An error is stored in `fault` for the dialog to show."""
+    """Each method returns a new Upload. `coding` is the user's choice of a use for each column."""
 
     files: tuple[UploadedFile, ...] = ()
-    header: bool | None = None
+    header: bool | None = None  # For this and the next two, None means that it is detected.
     decimal: str | None = None
     sheet: str | None = None
     coding: ColumnChoices | None = None
-    last_coding: ColumnChoices | None = None  # It keeps the choices while the file cannot be read.
-    data: Dataset | None = None
-    fault: str = ""
+    last_coding: ColumnChoices | None = None  # The choices wait here if the file is unreadable.
+    data: Dataset | None = None  # It is None until a target is chosen, and after an error.
+    fault: str = ""  # The dialog shows this error message.
 
     def read(self) -> Upload:
         """Parse the files. If there are two, the one with fewer columns holds the targets."""
@@ -45,16 +46,18 @@ class Upload:
             first_target = len(table.columns)
             if others:
                 table = table.with_targets(others[0])
-        except AmbiguousTable as doubt:
-            question = doubt.question.with_instructions(lambda option, _: MENUS[option])
+        except AmbiguousTable as ambiguity:
+            question = ambiguity.question.with_instructions(lambda option, _: MENUS[option])
             return replace(unread, fault=question)
         except ValueError as error:
             return replace(unread, fault=str(error))
         if earlier and has_same_columns(earlier.table, table):
             return self.coded(carry_choices_to(table, earlier))
-        return self.coded(ColumnChoices(table, list(range(first_target, len(table.columns)))))
+        targets = list(range(first_target, len(table.columns)))
+        return self.coded(ColumnChoices(table, targets))
 
     def coded(self, coding: ColumnChoices) -> Upload:
+        """Store these choices, and make the dataset from them."""
         try:
             data = coding.dataset() if coding.targets else None
         except ValueError as error:
@@ -64,16 +67,16 @@ class Upload:
 
 def has_same_columns(one: Table, other: Table) -> bool:
     """Whether the tables are one sheet read in two ways, or two sheets with the same header."""
-    names = [[column.name for column in table.columns] for table in (one, other)]
-    return one.sheets[:1] == other.sheets[:1] or names[0] == names[1]
+    is_same_sheet = one.sheets[:1] == other.sheets[:1]  # The sheet that was read is listed first.
+    return is_same_sheet or [c.name for c in one.columns] == [c.name for c in other.columns]
 
 
 def carry_choices_to(table: Table, coding: ColumnChoices) -> ColumnChoices:
     """Apply the choices to a table that was read again, and may have gained or lost row names."""
     new_position = {
-        k: table.places.index(place)
-        for k, place in enumerate(coding.table.places)
-        if place in table.places
+        k: table.file_positions.index(position)
+        for k, position in enumerate(coding.table.file_positions)
+        if position in table.file_positions
     }
     targets = [new_position[k] for k in coding.targets if k in new_position]
     chosen = {new_position[k]: role for k, role in coding.chosen.items() if k in new_position}
@@ -92,7 +95,7 @@ def with_use(coding: ColumnChoices, column: int, use: str) -> ColumnChoices:
 
 
 def with_answer(coding: ColumnChoices, option: str, codes: list[str], yes: bool) -> ColumnChoices:
-    """Record the user's answer to an `OpenQuestion`."""
+    """Record the answer to a question about "classes", or "missing" or "not_missing" codes."""
     if option == "classes":
         role = CATEGORIES if yes else NUMBER
         return replace(coding, chosen={**coding.chosen, **dict.fromkeys(coding.targets, role)})

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
 from string import ascii_letters, digits
@@ -24,15 +25,16 @@ class SheetTooLarge(ValueError):
 
 def read_workbook(
     content: bytes, sheet: str | None, max_cells: int
-) -> tuple[list[tuple[int, list[str]]], list[str], set[int] | None]:
-    """Return the numbered rows, the visible sheets' names, and the columns shown as percentages.
+) -> tuple[Iterator[list[str]], list[str], set[int] | None]:
+    """Return a sheet's rows, the visible sheets' names, and the columns shown as percentages.
 
-    The named sheet is read, or else the largest, and it is listed first. Blank rows are skipped.
+    The named sheet is read, or else the largest, and it is listed first.
     The percentage columns are None unless the file is .xlsx.
     """
-    from python_calamine import SheetVisibleEnum, load_workbook  # The site downloads it on demand.
+    # The calamine library reads the cells. In a browser, it is downloaded on first use.
+    from python_calamine import SheetVisibleEnum, load_workbook
 
-    is_zip = content.startswith(b"PK")
+    is_zip = content.startswith(b"PK")  # .xlsx and .ods files are zips of XML files.
     if is_zip and _unpacked_size(content) > MAX_UNPACKED_BYTES:
         raise ValueError("The workbook is too large: the limit is 80 MB unpacked. Save it as CSV.")
     try:
@@ -54,8 +56,7 @@ def read_workbook(
     except BaseException as error:
         raise ValueError(f"The file is damaged, or is not an Excel workbook ({error}).") from None
     texts = ([_text(cell) for cell in row] for row in rows)
-    filled = [(line, row) for line, row in enumerate(texts, 1) if "".join(row).strip()]
-    return filled, [other.name for other in sheets], percent_columns.get(sheets[0].name)
+    return texts, [other.name for other in sheets], percent_columns.get(sheets[0].name)
 
 
 def _text(cell: object) -> str:
@@ -84,14 +85,14 @@ def _scan_sheets(content: bytes, max_cells: int) -> dict[str, set[int]]:
     styles = _percent_styles(parts["xl/styles.xml"]) if "xl/styles.xml" in parts else set()
     by_file = {}
     for name, part in parts.items():
-        if b"sheetData" in part or b"table:table-row" in part:
+        if b"sheetData" in part or b"table:table-row" in part:  # The file is a sheet.
             scanner, parser = SheetScanner(max_cells, styles), expat.ParserCreate()
             parser.StartElementHandler = scanner.on_tag
             parser.Parse(part, True)
             by_file[PurePosixPath(name).name] = scanner.percent_columns
     if not by_file:
         raise ValueError("it has no sheets that can be read; save it as .xlsx or CSV")
-    if "xl/workbook.xml" not in parts:
+    if "xl/workbook.xml" not in parts:  # The workbook is not .xlsx.
         return {}
     return {sheet: by_file.get(file, set()) for sheet, file in _sheet_files(parts).items()}
 
@@ -139,7 +140,8 @@ class SheetScanner:
                 self.cell = attributes
             case "v" | "is":
                 self.record_entry()
-                if self.cell.get("s") in self.percent_styles and self.cell.get("t", "n") == "n":
+                style, is_number = self.cell.get("s"), self.cell.get("t", "n") == "n"
+                if is_number and style in self.percent_styles:
                     self.percent_columns.add(self.column - 1)
             case "row":
                 self.row, self.column = int(attributes.get("r", self.row + 1)), 0
@@ -162,7 +164,7 @@ class SheetScanner:
 
 @lru_cache(maxsize=1024)
 def _column_number(letters: str) -> int:
-    """A is 1, Z is 26 and AA is 27. No sheet goes past three letters."""
+    """A is 1, Z is 26 and AA is 27. A real sheet needs three letters, so a long text is cut."""
     number = 0
     for letter in letters[:8].upper():
         number = 26 * number + ord(letter) - ord("A") + 1

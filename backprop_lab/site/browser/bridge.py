@@ -1,6 +1,7 @@
 """Connects the widgets' Python to the page, whose end of the connection is page/bridge.js.
 
-The app has no Jupyter kernel. Each message from the page gets one batch of messages back.
+The app has no Jupyter kernel. Each message from the page gets one batch of messages back. A "comm"
+is Jupyter's name for the channel between one widget's Python and its JavaScript.
 """
 
 import json

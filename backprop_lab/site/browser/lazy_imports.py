@@ -17,7 +17,7 @@ from pyodide.ffi import JsException
 from ...formats.course_file import HOSTED_COURSE_VARIABLE
 
 COURSE_FILE = Path(__file__).with_name("course.json")  # The build writes it, if given a course.
-# Each of these modules is in the named bundle of site/pins.py.
+# Each of these modules comes in the named zip file. site/pins.py lists what the zips contain.
 ON_REQUEST = {
     "bs4": "tables",
     "python_calamine": "tables",
@@ -45,13 +45,13 @@ class OnRequestFinder:
 
 
 def download(file: str) -> bytes:
-    """Download synchronously, as an import cannot await. A worker does not freeze the page."""
+    """Wait for a download, as an import cannot await. Python's own thread waits, not the page."""
     failure = ValueError(
         "A part of the lab could not be downloaded. Check the connection and try again; "
         "or if the site has been renewed, save your work and reload the page."
     )
     request = XMLHttpRequest.new()
-    request.open("GET", pyodide_js.lockfileBaseUrl + file, False)
+    request.open("GET", pyodide_js.lockfileBaseUrl + file, False)  # False means synchronous.
     request.responseType = "arraybuffer"
     try:
         request.send()

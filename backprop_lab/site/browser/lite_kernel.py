@@ -1,4 +1,4 @@
-"""Makes JupyterLite's kernel behave as the lessons expect."""
+"""Makes the kernel of JupyterLite (JupyterLab in a browser) behave as the lessons expect."""
 
 import importlib
 import json
@@ -24,7 +24,7 @@ NO_DRIVE = (
 
 
 class JsonComm(Comm):
-    """Messages go through JSON, as JupyterLite's Comm drops None and turns null into jsnull."""
+    """A widget's channel to the page. It uses JSON, as JupyterLite's `Comm` mishandles None."""
 
     def publish_msg(
         self,
@@ -46,14 +46,15 @@ def prepare() -> None:
     shell.Completer.use_jedi = False  # The site does not include jedi.
     keep_print_options(shell)
     tqdm.monitor_interval = 0  # Otherwise tqdm warns that it cannot start a thread.
+    # Links lead to the app, which is two folders above Python's files.
     os.environ["BACKPROP_LAB_PAGE"] = urljoin(pyodide_js.lockfileBaseUrl, "../../")
     refuse_files_without_a_drive()
     lazy_imports.prepare()
-    importlib.import_module("backprop_lab.page")  # It loads while the student reads.
+    importlib.import_module("backprop_lab.page")  # The app loads while the student reads.
 
 
 def refuse_files_without_a_drive() -> None:
-    """Without a service worker there is no /drive, and a saved file would be lost silently."""
+    """JupyterLite keeps files in /drive. Without it, a saved file would be lost silently."""
     if not os.path.isdir("/drive"):
         os.environ[NO_FILES] = NO_DRIVE
         os.mkdir("/files-need-https", mode=0o555)  # A read-only folder makes `open` fail too.
