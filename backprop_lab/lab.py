@@ -1,6 +1,7 @@
 """The class Lab, through which a notebook or a script uses an experiment.
 
 Most methods take a lock and call the Experiment, in experiment/experiment.py, that does the work.
+The settings are inherited from Declarations. The workbench is the interactive screen.
 """
 
 from collections.abc import Sequence
@@ -109,6 +110,7 @@ class Lab(Declarations, HasTraits):
 
     @property
     def pins(self) -> list[Timeline]:
+        """The runs that `pin` has kept on the chart."""
         return list(self.snapshot.comparisons.pins)
 
     @property
@@ -178,7 +180,7 @@ class Lab(Declarations, HasTraits):
             self._experiment.seek(epoch)
 
     def forward(self, by: str = "epoch") -> None:
-        """Move on by one "phase", "batch" or "epoch"."""
+        """Move on by one "phase" (one equation of an update), "batch" or "epoch"."""
         with self._lock:
             self._experiment.forward(by)
 
@@ -215,7 +217,11 @@ class Lab(Declarations, HasTraits):
     def study(
         self, kind: str, *, max_epochs: int | None = None, tries: int = 1, compare: bool = True
     ) -> Study:
-        """Run "starts" (100 seeds), "map" (η and α) or "start-map", for the panels of that name."""
+        """Train many runs, which differ in their seed, their η and α, or two initial weights.
+
+        `kind` is "starts", "map" or "start-map" respectively. `tries` is the number of seeds for
+        each η and α. With `compare`, "starts" tries other sizes of hidden layer too.
+        """
         with self._lock:
             study = self._experiment.study(kind, StudyOptions(max_epochs, compare, tries))
             self._experiment.finish(kind)
@@ -226,7 +232,7 @@ class Lab(Declarations, HasTraits):
         with self._lock:
             self._experiment.visit(study, run)
             while self.running:
-                self._experiment.tick(1.0)
+                self._experiment.tick(seconds=1.0)
 
     # Files and links
 
@@ -240,7 +246,7 @@ class Lab(Declarations, HasTraits):
 
         file = run_file.ExperimentFile(read_bytes(path, run_file.MOST_BYTES))
         lab = cls()
-        # Only a file of version 1 takes long enough for the bar to appear.
+        # The bar appears after a second, which only the oldest file format takes to open.
         layout = "Opening: {percentage:3.0f}% {bar} {remaining} left"
         with tqdm(total=1.0, delay=1, leave=False, bar_format=layout) as bar:
             for done in file.opening(lab._experiment.switch_to):
@@ -301,6 +307,7 @@ class Lab(Declarations, HasTraits):
             self._experiment.configure({name: value})
 
     def _announce_settings(self) -> None:
+        """Tell the traitlets library's observers about each setting that has changed."""
         old, new = self._announced_settings, self.settings
         self._announced_settings = new
         for name in new.differences(old):

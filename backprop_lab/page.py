@@ -1,4 +1,8 @@
-"""`app` builds the app's page: the workbench or a worksheet, as the page's address asks."""
+"""`app` builds the app's page: the workbench (the main screen) or a worksheet.
+
+The query in the page's address, such as `?dataset=xor&eta=0.5`, says which. It can also ask for a
+scene, which is an experiment saved at one moment.
+"""
 
 import os
 from collections.abc import Collection
@@ -17,6 +21,7 @@ from .ui.shell.workbench import Workbench, new_viewer
 from .ui.teach.lecture import show_scene
 from .ui.teach.worksheet_widget import Worksheet
 
+MOST_COMPLAINTS = 3
 LAYOUTS = [str(layout) for layout in MatrixLayout if layout is not MatrixLayout.NONE]
 
 
@@ -43,9 +48,10 @@ def app(query: str | None = None) -> Workbench | Worksheet:
     matrix_layout = _read_names(layout_names, "layout of the matrices", LAYOUTS, complaints)
     scene, scene_complaints = links.scene_from_query(given, hosted_course())
     complaints += scene_complaints
-    by = "phase" if matrix_layout == [MatrixLayout.ONE] else None
-    viewer = new_viewer(Experiment(scene.plan), panels or (), controls, by, lecture)
-    if matrix_layout and panels:
+    # If only one equation is shown at a time, the Step button goes to the next equation.
+    step_size = "phase" if matrix_layout == [MatrixLayout.ONE] else None
+    viewer = new_viewer(Experiment(scene.plan), panels or (), controls, step_size, lecture)
+    if matrix_layout and panels:  # `viewer.view` holds the state of the screen.
         viewer.view = replace(viewer.view, matrix_layout=MatrixLayout(matrix_layout[0]))
     asks_for_a_scene = given.keys() - SETTINGS.keys() - {"dataset", "data"}
     if asks_for_a_scene:
@@ -54,7 +60,7 @@ def app(query: str | None = None) -> Workbench | Worksheet:
         autosave = Autosave(viewer.snapshot.plan, viewer.snapshot.state)
         viewer.view = replace(viewer.view, autosave=autosave)
     if complaints:
-        notice = "Part of the address was ignored. " + " ".join(complaints[:3])
+        notice = "Part of the address was ignored. " + " ".join(complaints[:MOST_COMPLAINTS])
         viewer.view = replace(viewer.view, notice=notice)
     return Workbench(viewer, RLock())
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 def cached_per_object[Subject, Result](
     function: Callable[[Subject], Result],
 ) -> Callable[[Subject], Result]:
-    """Keep each result while its subject lives. A result must not refer to its subject."""
+    """Keep each result until its argument is freed. A result that refers to it prevents that."""
     results: WeakKeyDictionary[Subject, Result] = WeakKeyDictionary()
 
     @wraps(function)

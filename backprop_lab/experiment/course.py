@@ -36,12 +36,10 @@ Pair = tuple[WeightPosition, WeightPosition]  # the weights on the x and y axes 
 # A worksheet can ask for these quantities. In a notation that goes straight from the gradient to
 # the new weights, "change" means the gradient.
 ASKABLE_QUANTITIES = ("net", "activation", "error", "delta", "change", "new")
-USUALLY_ASKED = ASKABLE_QUANTITIES[:-1]
+USUALLY_ASKED = ASKABLE_QUANTITIES[:-1]  # all but the new weights
 
-PRACTICE, HAND_IN = WORKSHEET_MODES = (
-    "practice",
-    "hand-in",
-)  # the ways to do a worksheet on the screen
+PRACTICE, HAND_IN = "practice", "hand-in"
+WORKSHEET_MODES = (PRACTICE, HAND_IN)  # the ways to do a worksheet on the screen
 HOMEWORK = "homework"
 # A teacher sets a worksheet for one of these purposes, which decides the modes offered to students.
 PURPOSES: Mapping[str, tuple[str, ...]] = {
@@ -57,13 +55,22 @@ LARGEST = 1e6  # no number on a worksheet may be this large
 INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 # Only these settings affect a single update.
 UPDATE_SETTINGS = (
-    *("eta", "activation", "output", "biases", "loss", "half", "reduction"),
-    *("optimizer", "weight_decay", "l1", "notation"),
+    "eta",
+    "activation",
+    "output",
+    "biases",
+    "loss",
+    "half",
+    "reduction",
+    "optimizer",
+    "weight_decay",
+    "l1",
+    "notation",
 )
 
 
 class Page(StrEnum):
-    """Released links and files hold these identifiers, so they must never change.
+    """The pages of the screen. Links and files hold these values, so they must never change.
 
     The labels that users see are in ui/shared/layout.py.
     """
@@ -81,7 +88,7 @@ class Page(StrEnum):
 
 @dataclass(frozen=True)
 class PictureOptions:
-    """The choices made with the pictures' own controls. A View has them, and a Scene saves them."""
+    """The choices made with the pictures' own controls, which a Scene saves."""
 
     log_scale: bool = False  # of the error curve
     traces: tuple[Trace, ...] = ()  # the numbers that are plotted over time
@@ -95,7 +102,7 @@ class PictureOptions:
 class Scene:
     """An experiment at one moment, and how it is shown."""
 
-    source: Source = "xor"
+    source: Source = "xor"  # the name of a built-in problem, or the user's own data
     settings: LabKeywords = field(default_factory=LabKeywords)  # the rest are the problem's own
     name: str = ""  # an address can ask for the scene by this identifier
     group: str = ""  # its heading in the menu
@@ -103,20 +110,20 @@ class Scene:
     prompt: str = ""  # what to do, and what to look for
 
     # These give the moment, which is reached by replaying the run.
-    updates: int = 0
-    changes: Mapping[int, Change] = field(default_factory=dict)
-    phase: int | None = None
+    updates: int = 0  # the number of weight updates made so far
+    changes: Mapping[int, Change] = field(default_factory=dict)  # by the update they were made at
+    phase: int | None = None  # the equation reached within the next update, or None for all
 
     view: Page = Page.WATCH
     by: str | None = None  # how far the Step button goes, if that matters
     show_all: bool = False  # whether every equation is shown
     pattern: int = 0  # the row of the batch that is shown
-    selected: Cell | None = None
+    selected: Cell | None = None  # the number that is being explained
     equation: int = 0  # the phase whose equation is shown
     pictures: PictureOptions = field(default_factory=PictureOptions)
     tried: tuple[str, ...] = ()  # the texts in the form for a new input
-    studies: tuple[str, ...] = ()  # the kinds of study that begin when the scene opens
-    pins: tuple[Scene, ...] = ()  # the pinned runs, each given by its settings and its moment
+    studies: tuple[str, ...] = ()  # the kinds of study (sets of many runs) that begin on opening
+    pins: tuple[Scene, ...] = ()  # other runs that are kept on the chart for comparison
 
     @cached_property
     def plan(self) -> Plan:
@@ -128,10 +135,10 @@ class Sheet:
     """A Sheet says what a worksheet asks. Each student's Paper is made from it."""
 
     name: str
-    # The sheet is about this plan's first update. The standard 2-2-1 sheet has no plan.
+    # The sheet is about the first update of this network and data. None is the standard 2-2-1.
     plan: Plan | None = None
     ask: tuple[str, ...] = USUALLY_ASKED
-    formulas: bool = True
+    formulas: bool = True  # whether the formulas are shown
     personal: bool = True  # whether each student gets different weights
     purpose: str | None = None  # one of PURPOSES, once the teacher has chosen
 
@@ -196,6 +203,7 @@ def sheet_for_update(
     if not all((np.abs(matrix) < LARGEST).all() for matrix in [*numbers, *computed]):
         raise ValueError("These numbers are too large to work by hand. Press Reset, or scale them.")
     patterns, targets, *weights = map(as_printed, numbers)
+    # Momentum adds nothing to a first update, but some optimisers use α in their averages.
     alpha = snapshot.settings.alpha if snapshot.plan.method.optimizer.averages_use_alpha else 0
     settings = Settings().updated(snapshot.settings.only(UPDATE_SETTINGS))
     settings = settings.changed(alpha=alpha, weights=weights, shuffle=False)

@@ -1,7 +1,8 @@
 """Choosing the settings that the user has left out, so that they suit the data.
 
 A problem's "usual" settings are those that it opens with. The goal and the learning rate depend on
-other settings, so this file also converts them when the data or the optimiser change.
+other settings, so this file also converts them when the data or the optimiser change. A `source` is
+the name of a built-in problem or the user's own Dataset, and a Plan is all that a run starts with.
 """
 
 from collections.abc import Mapping
@@ -38,7 +39,8 @@ def settings_for(source: Source, given: Mapping[str, object]) -> Settings:
     """Fill in the settings that are not given, to suit the data once those are split and scaled."""
     usual = usual_settings(source)
     asked = usual.updated(given)
-    if not asked.differences(usual) & DATA_PREPARATION:
+    changes_the_data = asked.differences(usual) & DATA_PREPARATION
+    if not changes_the_data:
         return asked
     data = prepared_data(source, asked)
     if isinstance(source, Dataset) and not source.settings:
@@ -68,15 +70,16 @@ def apply_changes(source: Source, settings: Settings, changes: Mapping[str, obje
 
 
 class Compromise(NamedTuple):
-    """Corrected data ruled out some of the settings. A further correction may allow them again."""
+    """The settings that corrected data ruled out, kept in case a later correction allows them."""
 
-    source: Source
+    source: Source  # the data before the corrections
     wanted: Settings
-    used: Plan
+    used: Plan  # the corrected data, with the settings that they allowed
 
     def wanted_settings(self, present: Settings) -> Settings:
         """Return the settings that were wanted, with whatever the user has changed since."""
-        return self.wanted.updated(present.only(present.differences(self.used.settings)))
+        changed_since = present.differences(self.used.settings)
+        return self.wanted.updated(present.only(changed_since))
 
 
 def is_correction(old: Dataset, new: Dataset) -> bool:
@@ -92,7 +95,7 @@ def is_correction(old: Dataset, new: Dataset) -> bool:
 def plan_for_corrected_data(source: Source, settings: Settings, data: Dataset) -> Plan:
     """Plan the same experiment on corrected data, keeping as many settings as still work."""
     usual = usual_settings(data)
-    everything = SETTINGS.keys() - {"noise"}
+    everything = SETTINGS.keys() - {"noise"}  # Only built-in problems take noise.
     chosen = settings.differences(usual_settings(source)) & everything
     # Each attempt keeps fewer of the old settings than the one before.
     for kept in (everything, chosen, chosen - {"weights"}, chosen - TIED_TO_THE_DATA):
@@ -108,15 +111,19 @@ def plan_for_corrected_data(source: Source, settings: Settings, data: Dataset) -
 
 
 def equivalent_eta(plan: Plan, original: Settings) -> float:
-    """Convert the η of the `original` settings to this plan's optimiser and reduction."""
+    """Convert the η of the `original` settings to this plan's optimiser and reduction.
+
+    The reduction says whether a batch's gradients are summed or averaged.
+    """
     optimizer = plan.method.optimizer
-    if optimizer.usual_etas:
+    if optimizer.usual_etas:  # This optimiser has learning rates of its own.
         if original.optimizer == optimizer.name:
             return original.eta
         for_whole_set, for_batches = optimizer.usual_etas
         return for_whole_set if plan.schedule.per_epoch == 1 else for_batches
 
-    if OPTIMIZERS[original.optimizer].is_adaptive:  # An adaptive optimiser's η cannot be converted.
+    # An adaptive optimiser's η cannot be converted, so two other sources of an η are tried in turn.
+    if OPTIMIZERS[original.optimizer].is_adaptive:
         original = usual_settings(plan.source)
     if OPTIMIZERS[original.optimizer].is_adaptive:
         original = Settings().updated(unscaled_settings(plan.data))

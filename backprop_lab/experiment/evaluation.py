@@ -17,6 +17,7 @@ from ..engine.network import Network
 from .caching import cached_per_object
 from .snapshot import Snapshot
 
+# These name the parts of the data. "Copies" are test examples that are in the training set too.
 TRAINING, TEST_SET, WITH_COPIES = "Training", "Held-out", "Held-out (with copies)"
 MOST_LISTED = 3  # A report names at most this many targets or rare classes.
 RARE_SHARE = 0.25  # A class is rare if it is smaller than this share of the average class.
@@ -28,7 +29,7 @@ class PartScore(NamedTuple):
 
     part: str  # the name of the part, such as "Training"
     patterns: int  # the number of examples in the part
-    network: list[float]
+    network: list[float]  # the network's score
     guessing: list[float]  # the score of always giving the commonest class, or the mean target
 
 
@@ -39,7 +40,7 @@ class ScoreReport:
     parts: list[PartScore]  # The most trustworthy part comes first.
     amounts: list[Field] | None  # the targets in regression, or None in classification
     guess: str  # a description of the baseline's constant guess
-    note: str
+    note: str  # a warning about the test set, or empty
     # recall[part][rare class] is the number of examples classified correctly, and the total.
     recall: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
@@ -111,7 +112,7 @@ def scores_of(network: Network, data: Dataset, *, headline_only: bool = False) -
     if headline_only:
         parts = dict([headline_part(data)])
     labels, scores = data.labels, []
-    if labels is None:
+    if labels is None:  # The task is regression.
         average = data.targets.mean(axis=0)
         for name, part in parts.items():
             errors = _mean_errors(network.predict(part), part)
@@ -177,7 +178,7 @@ def is_untrained(snapshot: Snapshot) -> bool:
 @cached_per_object
 def training_ranges(data: Dataset) -> list[tuple[float, float] | None]:
     """Return each input column's least and greatest value, or None for a categorical column."""
-    fields = data.encoding.inputs
+    fields = data.encoding.inputs  # A Field is one column of the user's table.
     return [
         None if field.categories else (float(block.min()), float(block.max()))
         for field, block in zip(fields, split_by_field(fields, data.patterns))

@@ -1,7 +1,11 @@
 """The Experiment, which holds the present Snapshot and has a method for each of the user's actions.
 
-A method never alters a snapshot, or a timeline that a snapshot holds. It makes new ones, and
-passes them to `_show`. When a run is replaced, it stays on the chart as a "ghost" (an earlier run).
+A Plan is what a run starts with, a Timeline is the run, and a Snapshot shows one point of it. No
+method alters a snapshot or its timeline: each makes new ones, and passes them to `_show`.
+
+A run that is replaced stays on the chart as a "ghost", and a "pin" is a run that the user chose to
+keep there. A scene is a saved experiment, and a study is many runs with a setting varied. A job is
+long work that is done a little in each `tick`. The Player, at the end, sets the pace of training.
 """
 
 import math
@@ -48,6 +52,7 @@ from .timeline import Change, Edit, Timeline, edited
 GLANCE_SECONDS = 2.0  # A run that is on the screen for longer than this counts as watched.
 ABANDONED_SECONDS = 1.5  # After this long with no frame, nobody is watching the training.
 OPEN_AT_ONCE_SECONDS = 0.2  # A scene that takes longer than this to open shows its progress.
+REPLAY_SECONDS = 0.01  # A scene's runs are recomputed in pieces of this length.
 
 
 def plan_for(source: Source, given: Mapping[str, object]) -> Plan:
@@ -64,9 +69,9 @@ class Experiment:
         self._player = Player(Stops())
         self._jobs: dict[str, Job] = {}
         self._examiner = Examiner()
-        self._compromise: Compromise | None = None
-        # Dragging a slider during training starts many runs that nobody watches. The present run
-        # counts as one of those until this time.
+        self._compromise: Compromise | None = None  # any settings that corrected data ruled out
+        # Dragging a slider during training starts many runs that nobody watches, and their ghosts
+        # are dropped first. The present run counts as unwatched until this time.
         self._unwatched_until = -math.inf
         # The display settings that the user chose are carried from one problem to the next.
         chosen = plan.settings.differences(usual_settings(plan.source))
@@ -109,7 +114,7 @@ class Experiment:
         def opening() -> Job:
             for part, run in zip(parts, runs):
                 while run.end.updates < part.updates:
-                    if run.extend(part.updates, deadline=time.monotonic() + 0.01):
+                    if run.extend(part.updates, deadline=time.monotonic() + REPLAY_SECONDS):
                         break  # The run has diverged.
                     yield sum(timeline.end.updates for timeline in runs) / total_updates
             timeline, *pins = runs
@@ -153,9 +158,8 @@ class Experiment:
         settings = apply_changes(before.plan.source, before.settings, changes)
         changed = settings.differences(before.settings)
         rates_changed = changed & settings_with_effect(Effect.NEXT_UPDATE)
-        if changed & settings_with_effect(Effect.RESTART) or (
-            rates_changed and before.state.updates == 0
-        ):
+        must_restart = changed & settings_with_effect(Effect.RESTART)
+        if must_restart or (rates_changed and before.state.updates == 0):
             leave_ghost = self._is_watched or not in_mid_drag
             self._start(Plan.of(before.plan.source, settings), leave_ghost=leave_ghost)
         elif changed:
@@ -168,7 +172,7 @@ class Experiment:
         self._note_when_eta_was_chosen(before, changes)
 
     def _note_when_eta_was_chosen(self, before: Snapshot, changes: Mapping[str, object]) -> None:
-        """Another optimiser or reduction may need another η, which the snapshot then suggests."""
+        """Another optimiser or reduction (sum or mean) may need another η, which is suggested."""
         chosen_under = before.eta_chosen_under
         if "eta" in changes:
             chosen_under = None
@@ -248,7 +252,9 @@ class Experiment:
         if not is_same_problem:
             self.cancel_studies()  # A study is shown only beside its own problem.
         old, focus = self.snapshot, self.snapshot.focus
-        if timeline.plan.start.sizes != old.plan.start.sizes or old.state.updates or state.updates:
+        is_same_shape = timeline.plan.start.sizes == old.plan.start.sizes
+        both_are_untrained = old.state.updates == 0 and state.updates == 0
+        if not (is_same_shape and both_are_untrained):
             focus = focus.without_phase()
         if not is_same_problem:
             focus = replace(focus, selected=None, pattern=0, equation=FIRST_EQUATION)
@@ -318,7 +324,7 @@ class Experiment:
         self._mark_as_watched()
         try:
             timeline.change(change)
-        finally:  # The change is kept even if a learner's rule fails on it.
+        finally:  # The change is kept even if an update rule that the user wrote fails on it.
             self._show(replace(self.snapshot, timeline=timeline, state=timeline.end))
 
     def _timeline_to_alter(self) -> Timeline:
@@ -355,7 +361,10 @@ class Experiment:
             self._show(replace(self.snapshot, timeline=timeline, state=state, focus=focus))
 
     def forward(self, by: str) -> None:
-        """Take one step. By "guess", a phase takes two steps: one asks, and the next reveals."""
+        """Take one step. A phase is one equation of an update, such as one layer's deltas.
+
+        By "guess", a phase takes two steps: one hides the result, and the next reveals it.
+        """
         validation.choice(by, "step size", STEP_SIZES)
         snapshot = self.snapshot
         updates, phase, guessing = snapshot.state.updates, snapshot.focus.phase, by == "guess"
@@ -377,7 +386,8 @@ class Experiment:
         snapshot = self.snapshot
         updates, per_epoch = snapshot.state.updates, snapshot.timeline.per_epoch
         if by == "epoch":
-            self.go_to((updates - 1) // per_epoch * per_epoch)
+            earlier_epoch = (updates - 1) // per_epoch
+            self.go_to(earlier_epoch * per_epoch)
         elif by == "batch":
             self.go_to(updates - 1)
         elif snapshot.focus.phase:
@@ -468,7 +478,7 @@ class Experiment:
         if not same_scale or not same_source(plan.source, self.snapshot.plan.source):
             limits = limits.changed(goal=plan.settings.goal)
         self._start(plan.with_limits_of(limits))
-        # The ghost of this run is never precious, since a click on the study brings the run back.
+        # This run's ghost may be dropped first, since a click on the study brings the run back.
         self._unwatched_until = math.inf
         self._player = Player(study.results.stops, full_speed=True)
         self._show(replace(self.snapshot, running=True))
@@ -512,7 +522,10 @@ class Experiment:
     def _work_on(self, name: str, deadline: float) -> None:
         done, began = None, time.monotonic()
         try:
-            done = next((share for share in self._jobs[name] if time.monotonic() > deadline), None)
+            for share_done in self._jobs[name]:
+                if time.monotonic() > deadline:
+                    done = share_done
+                    break
         finally:
             if done is None:  # The job has ended, or has raised an error.
                 self.cancel(name)
@@ -550,7 +563,8 @@ class Player:
 def stops_from(snapshot: Snapshot) -> Stops:
     """Training stops at the goal and at the epoch limit, unless it is starting from there."""
     max_epochs = snapshot.settings.max_epochs
-    limit = min((snapshot.epoch // max_epochs + 1) * max_epochs, MOST_EPOCHS)
+    next_multiple = (snapshot.epoch // max_epochs + 1) * max_epochs
+    limit = min(next_multiple, MOST_EPOCHS)
     if snapshot.outcome in (Outcome.SOLVED, Outcome.STALLED):
         return Stops(None, limit)
     return Stops(snapshot.settings.goal, limit, patience=snapshot.timeline.patience)

@@ -10,16 +10,14 @@ from ..engine.keywords import LabKeywords
 from ..engine.stopping import Outcome
 
 EXAMINING = "examining"  # This is the name of the job that examines a run.
-AS_GOOD_AS_IT_GETS = (
-    "as-good-as-it-gets"  # This is the name of the one diagnosis that is not a fault.
-)
+AS_GOOD_AS_IT_GETS = "as-good-as-it-gets"  # This names the one diagnosis that is not a fault.
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     """Why a run is failing, and what `lab.remedy()` will do about it."""
 
-    name: str
+    name: str  # an identifier, such as "dead-units"
     headline: str
     message: str
     remedy: str = ""  # the label of the remedy's button, or empty if there is no remedy
@@ -29,12 +27,12 @@ class Diagnosis:
 
 
 class Moment(NamedTuple):
-    """A summary of one point of one run."""
+    """A summary of one point of one run, which shows whether a Finding still applies."""
 
-    run: tuple[object, ...]  # the timeline's number, the changes made so far, and the goal
+    run: tuple[object, ...]  # the run's number, the changes made so far, and the goal
     epoch: int
     recent_sse: float
-    outcome: Outcome | None
+    outcome: Outcome | None  # how the run ended, or None if it has not ended
 
     def continues(self, earlier: Moment) -> bool:
         """Whether this is later in the same run, which has not been solved or diverged since."""
@@ -52,7 +50,7 @@ class Finding(NamedTuple):
     healthy_until: int  # If there is no diagnosis, the finding holds until this epoch.
 
     def holds_at(self, later: Moment) -> bool:
-        """A diagnosis holds until the SSE has halved."""
+        """A diagnosis holds until the SSE has halved, and a healthy result until it expires."""
         examined = self.moment
         if not later.continues(examined):
             return False

@@ -1,6 +1,7 @@
 """The measurements that the charts need and training does not record, such as the error surface.
 
 A slow measurement is a generator. It yields often, so that its work can be spread over many frames.
+A Timeline is a whole run, and a State is its weights and optimiser's memory at one point.
 """
 
 from collections.abc import Generator, Iterator, Sequence
@@ -30,6 +31,7 @@ GRID_SIDES = (5, 9, 17, 33)  # Each grid of an ErrorSlice includes the points of
 MULTIPLICATIONS_PER_FRAME = 150_000_000
 ACTIVATION_COST = 100  # An activation function takes about as long as this many multiplications.
 MOST_TRACES = 10
+OVERFLOW_HEIGHT = 1e300  # This finite number stands in for an SSE that has overflowed.
 
 
 @lru_cache(maxsize=16)
@@ -42,7 +44,9 @@ def states_along(run: Timeline, end: State, most: int) -> list[State]:
     """Return about `most` evenly spaced states of a run, up to `end`."""
     kept = run.checkpoints[: end.updates // run.checkpoint_gap + 1]
     # The stride is a power of 2, so that a growing run keeps the states that were measured before.
-    stride = 2 ** (len(kept) // most).bit_length()
+    stride = 1
+    while stride <= len(kept) // most:
+        stride *= 2
     return [*kept[::stride], end]
 
 
@@ -79,7 +83,7 @@ class ErrorSlice:
         for side in GRID_SIDES[max(0, len(quick) - 1) :]:
             heights = np.full((side, side), np.nan)
             if len(self.heights):
-                heights[::2, ::2] = self.heights
+                heights[::2, ::2] = self.heights  # The coarser grid gives every second point.
             values = np.linspace(-self.reach, self.reach, side)
             for row in range(side):
                 missing = np.isnan(heights[row])
@@ -87,16 +91,16 @@ class ErrorSlice:
             self.heights = heights
 
     def _measure(self, across: Matrix, up: float) -> Generator[None, None, Matrix]:
-        """Measure one row of the grid, as a stack with one network for each point."""
+        """Measure one row of the grid at once. `stack[layer][k]` is the weights for point k."""
         stack = [np.repeat(w[None], len(across), axis=0) for w in self.state.weights]
         for (layer, i, j), values in zip(self.chosen, (across, np.full_like(across, up))):
             stack[layer][:, i, j] = values
         total = np.zeros(len(across))
-        for block in training_blocks(self.plan.schedule, 256):
+        for block in training_blocks(self.plan.schedule, size=256):
             yield
             with np.errstate(all="ignore"):
                 total += sse_of(stack, block.patterns, block.targets, self.plan.method)
-        return np.nan_to_num(total, nan=1e300, posinf=1e300)
+        return np.nan_to_num(total, nan=OVERFLOW_HEIGHT, posinf=OVERFLOW_HEIGHT)
 
 
 def gradient_sizes(run: Timeline, state: State) -> Generator[None, None, list[float]]:
@@ -105,7 +109,7 @@ def gradient_sizes(run: Timeline, state: State) -> Generator[None, None, list[fl
     method = replace(plan.method, conventions=Conventions(biases=conventions.biases))
     divisor = len(plan.data) if conventions.takes_mean else 1
     totals = [np.zeros_like(w) for w in state.weights]
-    for block in training_blocks(plan.schedule, 1024):
+    for block in training_blocks(plan.schedule, size=1024):
         yield
         with np.errstate(all="ignore"):
             step = backpropagate(state.weights, state.memories, block, method)
@@ -129,7 +133,8 @@ def accuracies(run: Timeline, state: State) -> Generator[None, None, Accuracies]
 
 def confusion(network: Network, data: Dataset) -> Indices:
     """Return the confusion matrix, whose rows are true classes and columns are predictions."""
-    n = max(2, data.targets.shape[1])
+    n = max(2, data.targets.shape[1])  # One output stands for two classes.
+    # Each pair of a true class and a prediction gets one number, so that pairs can be counted.
     pairs = np.asarray(data.labels) * n + network.classify(data.patterns)
     return np.bincount(pairs, minlength=n * n).reshape(n, n)
 
@@ -140,8 +145,8 @@ def confusion(network: Network, data: Dataset) -> Indices:
 class Trace(NamedTuple):
     """One number of the update, such as a weight or an activation, that is plotted over time."""
 
-    cell: Cell  # If the number belongs to one example, the cell's row is 0.
-    pattern: int | None  # that example's row in the training set, since the batches change
+    cell: Cell  # the number's matrix, row and column; the row is 0 if it belongs to one example
+    pattern: int | None  # that example's row in the training set, or None if there is no example
 
     @classmethod
     def of(cls, cell: Cell, working: WorkedUpdate) -> Trace:
@@ -177,7 +182,7 @@ def trace_values(
 
 def related_traces(trace: Trace, working: WorkedUpdate) -> list[Trace]:
     """Return traces for all the weights of the same unit, or all the units of the same layer."""
-    cell = trace.cell
+    cell = trace.cell  # Each `+ 1` below makes room for the bias.
     if trace.pattern is None:
         cells = [cell._replace(row=i) for i in range(working.sizes[cell.layer] + 1)]
     else:

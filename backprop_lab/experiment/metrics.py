@@ -1,4 +1,4 @@
-"""The metrics that the status line and the curve can show: the loss, the SSE or the accuracy."""
+"""The metrics that the screen can show: the loss, the sum of squared errors, or the accuracy."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ SSE_METRIC, ACCURACY_METRIC = Metric(SQUARED_ERROR, "SSE"), Metric(ACCURACY, "Ac
 
 
 def loss_metric(plan: Plan) -> Metric:
-    """Return the metric for the loss that this plan minimises."""
+    """Return the metric for the loss that a run with this plan minimises."""
     title = plan.method.loss_title
     if title == SSE_METRIC.title:
         return SSE_METRIC
@@ -27,7 +27,7 @@ def loss_metric(plan: Plan) -> Metric:
 
 def available_metrics(plan: Plan) -> list[Metric]:
     metrics = list(dict.fromkeys([loss_metric(plan), SSE_METRIC]))
-    if plan.data.labels is not None:
+    if plan.data.labels is not None:  # Only classification has labels.
         metrics.append(ACCURACY_METRIC)
     return metrics
 
@@ -37,7 +37,7 @@ def metric_for(plan: Plan) -> Metric:
     for metric in available_metrics(plan):
         if metric.measure == plan.settings.measure:
             return metric
-    if plan.method.loss_title == SSE.title:  # Raizada minimises half the SSE, but prints the SSE.
+    if plan.method.loss_title == SSE.title:  # If the loss is half the SSE, the SSE is shown.
         return SSE_METRIC
     return loss_metric(plan)
 

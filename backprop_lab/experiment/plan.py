@@ -16,7 +16,7 @@ from ..engine.training_setup import prepare
 from .settings.declarations import Settings, settings_with_effect
 from .settings.setting import Effect
 
-Source = str | Dataset  # A problem is a name from the catalogue, or the user's own data.
+Source = str | Dataset  # This is the name of a built-in problem, or the user's own data.
 MOST_WEIGHTS = 20_000
 MOST_ACTIVATIONS = 5_000_000  # This limits the memory that one batch needs.
 
@@ -42,20 +42,20 @@ class Plan:
     settings: Settings
     data: Dataset  # the data after splitting and scaling
     start: Network  # the network with its initial weights
-    schedule: Schedule
-    method: Method
+    schedule: Schedule  # the scaled training set, and how it is divided into batches
+    method: Method  # the loss, the optimiser and all else that decides an update
 
     @classmethod
     def of(cls, source: Source, settings: Settings) -> Plan:
         data = prepared_data(source, settings)
-        inputs = len(data.all_input_names)
-        sizes = [inputs, *settings.layers, data.targets.shape[1]]
+        sizes = [len(data.all_input_names), *settings.layers, data.targets.shape[1]]
         if count_weights(sizes) > MOST_WEIGHTS:
             raise ValueError(
                 f"That network has {count_weights(sizes):,} weights, and the workbench takes "
                 f"{MOST_WEIGHTS:,}. Use fewer hidden units or fewer inputs."
             )
-        if min(len(data), settings.batch_size or len(data)) * sum(sizes) > MOST_ACTIVATIONS:
+        batch_size = min(len(data), settings.batch_size or len(data))
+        if batch_size * sum(sizes) > MOST_ACTIVATIONS:
             raise ValueError("That is too much for one update. Use a smaller batch size.")
         weights = initial_weights_for(sizes, settings)
         network = Network(weights, activation=settings.activation, output=settings.output)
@@ -63,12 +63,16 @@ class Plan:
         return cls(source, settings, data, start, schedule, method)
 
     @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.source, str)
+
+    @property
     def batch_size(self) -> int:
         """The number of examples in a full batch."""
         return min(len(self.data), self.settings.batch_size or len(self.data))
 
     def with_limits_of(self, settings: Settings) -> Plan:
-        """Take over every setting that changes no number of the run, such as the goal."""
+        """Copy the settings for stopping, speed and display, which change no number of the run."""
         return self.updated(settings.only(settings_with_effect(Effect.LIMIT, Effect.DISPLAY)))
 
     def updated(self, changes: Mapping[str, object]) -> Plan:
@@ -77,12 +81,12 @@ class Plan:
 
 
 def initial_weights_for(sizes: list[int], settings: Settings) -> Layers:
-    """Return the initial weights. They include biases, even if the run is to have none."""
+    """Return the typed weights, or random ones. They have biases, even if the run will not."""
     return settings.weights or random_weights(sizes, settings.seed, settings.weight_range)
 
 
 def run_keywords(settings: Settings) -> RunKeywords:
-    """Return the settings that `train` takes under the same names."""
+    """Return the settings that `bl.train` takes under the same names."""
     return cast(RunKeywords, settings.only(RunKeywords.__annotations__))
 
 
@@ -97,7 +101,7 @@ def unprepared_data(source: Source, settings: Settings) -> Dataset:
 
 def prepared_data(source: Source, settings: Settings) -> Dataset:
     data = unprepared_data(source, settings)
-    if data.test is None or settings.held_out:
+    if data.test is None or settings.held_out:  # `held_out` is the test set's share.
         data = data.split(settings.held_out, seed=settings.data_seed)
     data = data.with_extras(*settings.extras)
     data = data.scaled(inputs=settings.scale, targets=settings.scale_targets)

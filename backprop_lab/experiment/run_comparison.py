@@ -1,6 +1,7 @@
 """The runs that the chart shows beside the present run, and the labels that tell them apart.
 
 A pin is a run that the user chose to keep. A ghost is an earlier run, which is kept automatically.
+A scene is a saved experiment, and may bring pins of its own. `at` counts a run's weight updates.
 """
 
 from collections import Counter
@@ -22,7 +23,7 @@ class Comparisons:
     pins: tuple[Timeline, ...] = ()
     ghosts: tuple[Timeline, ...] = ()  # The oldest comes first.
     from_scene: tuple[Timeline, ...] = ()  # the pins that came with a scene
-    unwatched: frozenset[int] = frozenset()  # the numbers of the ghosts that only flashed by
+    unwatched: frozenset[int] = frozenset()  # the `number` of each ghost that was hardly seen
 
     @property
     def runs(self) -> list[Timeline]:
@@ -51,7 +52,7 @@ class Comparisons:
 
     def with_ghost(self, run: Timeline, *, watched: bool = True) -> Comparisons:
         """To make room, drop the shortest ghost that was not watched, or else the oldest ghost."""
-        if any(pin.end is run.end for pin in self.pins):
+        if any(pin.end is run.end for pin in self.pins):  # The run is on the chart already.
             return self
         kept = self
         if len(self.ghosts) == MOST_GHOSTS:
@@ -70,9 +71,10 @@ class Comparisons:
 def are_same_run(one: Timeline, other: Timeline) -> bool:
     """Two runs are the same if they have the same problem, training settings and curve."""
     differences = one.plan.settings.differences(other.plan.settings)
+    stopping_and_display = settings_with_effect(Effect.LIMIT, Effect.DISPLAY)
     return (
         same_source(one.plan.source, other.plan.source)
-        and differences <= settings_with_effect(Effect.LIMIT, Effect.DISPLAY)
+        and differences <= stopping_and_display
         and np.array_equal(one.sse.values, other.sse.values)
     )
 
@@ -93,7 +95,7 @@ def changes_by_update(run: Timeline) -> dict[int, str]:
             words.append(Declarations.alpha.in_words(change.alpha))
         if change.edits:
             words.append("edit")
-        if change.restore and change.restore.strayed:
+        if change.restore and change.restore.strayed:  # A file's weights replaced recomputed ones.
             words.append("saved weights")
         if words:
             descriptions[at] = ", ".join(words)
@@ -104,7 +106,7 @@ def changes_by_update(run: Timeline) -> dict[int, str]:
 def describe_setting(run: Timeline, name: str) -> str:
     """Describe one setting. For η and α, the description includes later changes."""
     first = run.plan.settings.in_words(name)
-    if SETTINGS[name].effect is not Effect.NEXT_UPDATE:
+    if SETTINGS[name].effect is not Effect.NEXT_UPDATE:  # Only η and α can change during a run.
         return first
     values, epochs = [getattr(run.plan.settings, name)], [0]
     for at, change in run.changes.items():
@@ -112,7 +114,8 @@ def describe_setting(run: Timeline, name: str) -> str:
             values.append(getattr(change, name))
             epochs.append(at // run.per_epoch)
     # A slider leaves many values on its way, so only the extremes and the last are named.
-    named = {values.index(min(values)), values.index(max(values)), len(values) - 1} - {0}
+    lowest, highest, last = values.index(min(values)), values.index(max(values)), len(values) - 1
+    named = {lowest, highest, last} - {0}  # The value at index 0 is in `first` already.
     return first + "".join(f" → {values[k]:g} at {epochs[k]:,}" for k in sorted(named))
 
 
@@ -125,6 +128,7 @@ def legend(runs: list[Timeline]) -> list[str]:
     """Label runs on one problem, naming only the settings and edits in which they differ."""
     affect_training = settings_with_effect(Effect.RESTART, Effect.NEXT_UPDATE)
     names = [name for name in SETTINGS if name in affect_training]
+    # Each topic is a list with one description for each run.
     topics = [[describe_setting(run, name) for run in runs] for name in names]
     topics.append([describe_last_edit(run) for run in runs])
     differing = [words for words in topics if len(set(words)) > 1]

@@ -1,6 +1,8 @@
 """The Snapshot, which is all that there is to see of an experiment at one instant.
 
-Every panel is drawn from a snapshot, so all the views of one experiment agree.
+Every panel is drawn from a snapshot, so all the views of one experiment agree. A Timeline is the
+whole run, and its Plan is what the run started with. A phase is one equation of a weight update,
+such as one layer's deltas, and a Cell is the address of one number in an update.
 """
 
 import math
@@ -42,7 +44,7 @@ from .timeline import Timeline
 
 STEP_SIZES = ("guess", "phase", "batch", "epoch")  # These are how far the Step button can go.
 PHASE_STEP_SIZES = ("guess", "phase")
-RECENT_EPOCHS = 30  # A Moment's SSE is the median of this many epochs, which smooths out noise.
+RECENT_EPOCHS = 30  # `moment` takes the median SSE of this many epochs, to smooth out noise.
 
 
 @dataclass(frozen=True)
@@ -74,19 +76,19 @@ class TypedWeight(NamedTuple):
 class Snapshot:
     """A snapshot never changes: whatever happens to the experiment gives a new snapshot.
 
-    That includes its timeline, its pins and its ghosts. The one exception is a Study, whose results
-    are filled in as its job runs. The properties are computed when they are first needed.
+    That includes its timeline. The one exception is a Study (a set of many runs), whose results are
+    filled in as its job runs. The properties are computed when they are first needed.
     """
 
     timeline: Timeline
     state: State  # the point of the timeline that is on show
     focus: Focus = field(default_factory=Focus)
     running: bool = False
-    comparisons: Comparisons = field(default_factory=Comparisons)
+    comparisons: Comparisons = field(default_factory=Comparisons)  # the other runs on the chart
     studies: Mapping[str, Study] = field(default_factory=dict)  # the latest study of each kind
-    jobs: Mapping[str, JobState] = field(default_factory=dict)  # the jobs that are under way
+    jobs: Mapping[str, JobState] = field(default_factory=dict)  # the long work that is under way
     eta_chosen_under: Settings | None = None  # the settings before a new optimiser or reduction
-    finding: Finding | None = None  # the latest finding, which may be about another run
+    finding: Finding | None = None  # the latest examination's result, perhaps of another run
     typed_weight: TypedWeight | None = None  # the weight that was typed last
 
     @property
@@ -180,7 +182,8 @@ class Snapshot:
             cell = result.cell(0, 0)._replace(row=self.pattern)
         else:
             first_nonzero = int(np.argmax(self.working.values(result) != 0))
-            cell = result.cell(*divmod(first_nonzero, result.shape[1]))
+            row, column = divmod(first_nonzero, result.shape[1])
+            cell = result.cell(row, column)
         return self.working.explain(cell)
 
     @property
@@ -211,8 +214,8 @@ class Snapshot:
         so_far = self.timeline.changes_up_to(self.state.updates)
         changes = {at: change.without_restore() for at, change in so_far.items()}
         recent_sse = float(np.median(self.sse[-RECENT_EPOCHS:])) if self.epoch else self.latest_sse
-        run = self.timeline.number, changes, self.settings.goal
-        return Moment(run, self.epoch, recent_sse, self.outcome)
+        identity = self.timeline.number, changes, self.settings.goal
+        return Moment(identity, self.epoch, recent_sse, self.outcome)
 
     @property
     def is_examined(self) -> bool:
@@ -243,7 +246,7 @@ class Snapshot:
     @cached_property
     @np.errstate(all="ignore")
     def outcome(self) -> Outcome | None:
-        """The outcome that `train` would report at this point, or None if it would go on."""
+        """The outcome that `bl.train` would report at this point, or None if it would go on."""
         schedule, method = self.plan.schedule, self.plan.method
         if self.epoch > 0:
             # A run that is taken past its limit gets as many epochs again.
@@ -256,11 +259,11 @@ class Snapshot:
             if stops.patience:
                 outcome = self.timeline.early_stopping_outcome(self.state.updates, stops)
             else:
-                outcome = outcomes_after(last, stops, schedule, method).get(0)
+                outcome = outcomes_after(last, stops, schedule, method).get(0)  # 0 is this network.
             if outcome:
                 return outcome
         if self.timeline.rule and self.timeline.rule.failure:
-            return None  # The learner's rule failed, so there is no next update to look at.
+            return None  # The user's own update rule failed, so there is no next update.
         if diverged_runs(self.state.epoch_sse + self.step.sse, must_stay_finite(self.step)):
             return Outcome.DIVERGED
         return None

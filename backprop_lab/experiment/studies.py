@@ -2,6 +2,8 @@
 
 SeedStudy varies the initial weights at random, RateMap varies η and α, and StartMap varies two
 initial weights. A study runs as a Job, which is any long work that is done a little in each frame.
+The runs train together in stacks: `stack[layer][k]` is one layer's weights in the stack's run k.
+The Plan holds the experiment's data, network and settings. The size limits are rules of thumb.
 """
 
 import math
@@ -66,7 +68,7 @@ class JobState(NamedTuple):
 
 @dataclass(frozen=True)
 class StudyOptions:
-    max_epochs: int | None = None
+    max_epochs: int | None = None  # If this is None, the study chooses its own limit.
     compare: bool = True  # A SeedStudy then tries other sizes of hidden layer too.
     tries: int = 1  # A RateMap tries this many seeds in each cell.
     # A StartMap moves each of the two `chosen` weights by up to `reach` in either direction.
@@ -76,7 +78,8 @@ class StudyOptions:
 
 def short_epoch_limit(plan: Plan) -> int:
     """Some studies have so many runs that the experiment's own epoch limit would take too long."""
-    return min(plan.settings.max_epochs, 2000 if plan.schedule.per_epoch == 1 else 500)
+    limit = 2000 if plan.schedule.per_epoch == 1 else 500  # Mini-batches make an epoch slower.
+    return min(plan.settings.max_epochs, limit)
 
 
 def centres(ends: Range, n: int) -> Matrix:
@@ -103,8 +106,8 @@ class Study:
             self.goal = usual_goal(plan.source, settings) or 0.0
         max_epochs = validation.whole_number(max_epochs, "max_epochs", 1, MOST_STUDY_EPOCHS)
         # The curves' points are close together in the early epochs, where most runs end.
-        watched = sorted({round(epoch) for epoch in np.geomspace(1, max_epochs, curve_points)})
-        self.results = Results(n, Stops(self.goal, max_epochs), watched)
+        curve_epochs = sorted({round(x) for x in np.geomspace(1, max_epochs, curve_points)})
+        self.results = Results(n, Stops(self.goal, max_epochs), curve_epochs)
         self.eta, self.alpha = np.full(n, settings.eta), np.full(n, settings.alpha)
         self.seed: Integers = np.full(n, settings.seed, dtype=np.int64)
 
@@ -218,6 +221,7 @@ class SeedStudy(Study):
         """Return the epochs and SSEs, with a row for each run. A run's last point is repeated."""
         results = self.results
         known = np.isfinite(results.curves)
+        # For each point of a curve, this is the index of the last point that was measured.
         last_known = np.maximum.accumulate(np.where(known, np.arange(known.shape[1]), 0), axis=1)
         sse = np.take_along_axis(np.where(known, results.curves, 0), last_known, axis=1)
         epochs = np.array(list(results.watched), dtype=float)[last_known]
@@ -236,13 +240,12 @@ class SeedStudy(Study):
         """Repeat the study for each of the other sizes that has not been finished yet."""
         settings = self.plan.settings
         self.sizes = sorted({*COMPARED_SIZES, self.own_size})
-        finished = [size for size, study in self.by_hidden.items() if study.finished]
-        waiting = [size for size in self.sizes if size not in (*finished, self.own_size)]
+        done_sizes = {size for size, study in self.by_hidden.items() if study.finished}
+        waiting = [size for size in self.sizes if size not in done_sizes and size != self.own_size]
         for k, size in enumerate(waiting):
             plan = Plan.of(self.plan.source, settings.changed(hidden=(size, *settings.layers[1:])))
-            self.by_hidden[size] = SeedStudy(
-                plan, StudyOptions(self.comparison_limit, compare=False)
-            )
+            options = StudyOptions(self.comparison_limit, compare=False)
+            self.by_hidden[size] = SeedStudy(plan, options)
             for done in self.by_hidden[size].work():
                 yield (k + done) / len(waiting)
 
@@ -266,6 +269,7 @@ class MapStudy(Study, ABC):
             self.side, self.strides = 16, [2, 1]
         self.tries = tries
         super().__init__(plan, self.side**2 * tries, max_epochs or short_epoch_limit(plan))
+        # Run k belongs to the cell at `row[k]` and `column[k]`. Each try has a different seed.
         self.row, self.column, tried = np.indices((self.side, self.side, tries)).reshape(3, -1)
         self.seed = (self.seed + tried) % (MOST_SEED + 1)
 
@@ -331,7 +335,7 @@ class RateMap(MapStudy):
     def __init__(self, plan: Plan, options: StudyOptions) -> None:
         tries = validation.whole_number(options.tries, "number of tries", 1, 9)
         super().__init__(plan, options.max_epochs, tries)
-        middle = math.log10(usual_eta(plan))
+        middle = math.log10(usual_eta(plan))  # The axis spans a factor of 1,000 around this η.
         self.ends = (middle - 1.5, middle + 1.5), (0.0, 1.0)
         # The values are rounded, so that the sliders can show exactly what was run.
         etas = np.array([float(f"{10**power:.3g}") for power in centres(self.ends[0], self.side)])
@@ -341,12 +345,13 @@ class RateMap(MapStudy):
     def is_stale(self, settings: Settings) -> bool:
         """The map stays valid for every seed that it tried, and not only for the first."""
         own = self.plan.settings
-        if settings.seed != own.seed and settings.seed in self.seed and not settings.weights:
+        is_another_tried_seed = settings.seed != own.seed and settings.seed in self.seed
+        if is_another_tried_seed and not settings.weights:
             settings = Settings({**settings.values, **own.only(("seed", "weights"))})
         return super().is_stale(settings)
 
     def point_of(self, plan: Plan) -> Point:
-        return math.log10(max(plan.settings.eta, 1e-30)), plan.settings.alpha
+        return math.log10(max(plan.settings.eta, 1e-30)), plan.settings.alpha  # η may be 0.
 
 
 class StartMap(MapStudy):
@@ -368,8 +373,8 @@ class StartMap(MapStudy):
 
     def initial_weights(self, runs: Indices) -> Layers:
         stack = super().initial_weights(runs)
-        for (k, i, j), ends, cells in zip(self.chosen, self.ends, (self.column, self.row)):
-            stack[k][:, i, j] = centres(ends, self.side)[cells[runs]]
+        for (layer, i, j), ends, cells in zip(self.chosen, self.ends, (self.column, self.row)):
+            stack[layer][:, i, j] = centres(ends, self.side)[cells[runs]]
         return stack
 
     def is_stale(self, settings: Settings) -> bool:

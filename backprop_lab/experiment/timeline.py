@@ -1,8 +1,8 @@
 """One training run from its start to its end, stored so that any point can be seen again.
 
 Training is deterministic, so a Timeline keeps only the curves, the changes that the user made, and
-some checkpoints. Any other state is recomputed from the checkpoint before it. A learner's own rule
-may not be deterministic, so a RecordedRule stores what that rule returned.
+some checkpoints. Any other state is recomputed from the checkpoint before it. A learner can write
+an update rule of their own, which may not be deterministic, so a RecordedRule stores its results.
 """
 
 import math
@@ -27,7 +27,7 @@ from .plan import Plan
 from .settings.declarations import MOST_EPOCHS
 
 MOST_CHECKPOINTS, CHECKPOINT_BYTES = 4096, 16_000_000
-MOST_RECORDED_CHANGES = 32_000_000
+MOST_RECORDED_CHANGES = 32_000_000  # A RecordedRule stores at most this many numbers.
 NO_STOPS = Stops()
 _run_numbers = count(1)
 
@@ -52,8 +52,8 @@ class Restore(NamedTuple):
     """A state from a saved file, which this computer would not reach as it rounds differently."""
 
     weights: Layers
-    memories: Sequence[Memory]
-    strayed: bool  # True if the curve before it was recomputed here, and led to other weights.
+    memories: Sequence[Memory]  # what the optimiser remembers for each layer
+    strayed: bool  # True if recomputing the run here led to clearly different weights.
 
 
 class Change(NamedTuple):
@@ -90,6 +90,7 @@ class Timeline(Curves):
     def __init__(self, plan: Plan, changes: Mapping[int, Change] | None = None) -> None:
         test_set = None
         if plan.data.test:
+            # The loss needs measuring only if it is not a fixed multiple of the SSE.
             wants_loss = loss_per_sse(plan.schedule, plan.method) is None
             test_set = EvaluationSet(
                 *plan.start.scaled_examples(plan.data.test), wants_loss=wants_loss
@@ -97,19 +98,17 @@ class Timeline(Curves):
         super().__init__(plan.schedule, plan.method, test_set)
 
         self.number = next(_run_numbers)  # The number identifies the run as it grows.
-        self.plan = plan
+        self.plan = plan  # the data, the initial network and the settings
         self.changes = dict(sorted((changes or {}).items()))  # The key is the point in the run.
         self.end = first_state(plan.start.weights, plan.method)
         if 0 in self.changes:
             self.end = self.changes[0].applied_to(self.end)
-        self.checkpoints, self.checkpoint_gap = (
-            [self.end],
-            1,
-        )  # There is a checkpoint every `gap` updates.
+        self.checkpoints = [self.end]
+        self.checkpoint_gap = 1  # the number of updates between two checkpoints
         self.remark = ""  # This message tells the user if a file could not be opened exactly.
 
         n_weights = count_weights(plan.start.sizes)
-        # For each weight, a State has its value, its last change and the optimiser's averages.
+        # A State has each weight's value, last change and optimiser's averages, at 8 bytes each.
         self.state_bytes = 8 * n_weights * (2 + len(plan.method.optimizer.averages))
         self.rule = RecordedRule(plan.method.own_rule, n_weights) if plan.method.own_rule else None
         self._call_rule_ahead()
@@ -174,7 +173,7 @@ class Timeline(Curves):
         twin = self._first_epochs(self.epochs)
         twin.changes, twin.checkpoints = dict(self.changes), list(self.checkpoints)
         if self.rule:
-            twin.rule = self.rule.up_to(self.rule.updates + 1)
+            twin.rule = self.rule.up_to(self.rule.updates + 1)  # The + 1 keeps a failed call.
         return twin
 
     def with_plan(self, plan: Plan) -> Timeline:
@@ -237,10 +236,11 @@ class Timeline(Curves):
             return state, None
         loop_stops = NO_STOPS if stops.patience else stops  # Early stopping is decided here.
         # The training loop is started again wherever a change was made.
-        for section_end in [*(at for at in self.changes if state.updates < at < until), until]:
+        change_points = [at for at in self.changes if state.updates < at < until]
+        for section_end in [*change_points, until]:
             loop = train_from(state, self.plan.schedule, self.method_at(state.updates), loop_stops)
             for _, trained, epoch_sse, epoch_loss, outcomes in loop:
-                outcome = outcomes.get(0)
+                outcome = outcomes.get(0)  # A single network has the key 0.
                 if outcome is Outcome.DIVERGED:
                     return state, outcome
                 state = trained
@@ -263,10 +263,8 @@ class Timeline(Curves):
         if state.updates % self.checkpoint_gap == 0:
             self.checkpoints.append(state)
             if len(self.checkpoints) > min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // self.state_bytes):
-                self.checkpoints, self.checkpoint_gap = (
-                    self.checkpoints[::2],
-                    2 * self.checkpoint_gap,
-                )
+                self.checkpoints = self.checkpoints[::2]
+                self.checkpoint_gap *= 2
 
 
 class RecordedRule:
@@ -279,7 +277,7 @@ class RecordedRule:
     def __init__(self, rule: Callable[[Step], Layers], n_weights: int) -> None:
         self._rule, self._n_weights = rule, n_weights
         self._weight_changes = Series()  # The changes of each update follow one another.
-        self.failure: Exception | None = None  # The rule raised this error on its last call.
+        self.failure: Exception | None = None  # the error from the rule's last call, if any
 
     @property
     def updates(self) -> int:

@@ -1,6 +1,8 @@
 """Finding the cause of a failing run by a controlled experiment.
 
-The Examiner decides when a run is examined, and `Examination.work` then takes these steps:
+A trial is a few short training runs, made out of sight. A remedy is a change of settings, and the
+control is the trial that a remedy is compared with. A run is cured if it reaches the goal. The
+Examiner decides when a run is examined, and `Examination.work` then takes these steps:
 
 1. The run is left to continue. If it recovers, there is nothing to report.
 2. If the run was changed part of the way through, the control is the run without that change.
@@ -9,8 +11,10 @@ The Examiner decides when a run is examined, and `Examination.work` then takes t
    remedy clearly beats the control.
 
 Every error in this file is relative: 1 is the error of a blind guess, which gives the mean target.
+The thresholds are rules of thumb. `at` is a point in a run, counted in weight updates.
 """
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, cast
@@ -31,38 +35,40 @@ from ..snapshot import Snapshot
 from ..studies import Job
 from ..timeline import Change
 from . import trial_runs
-from .remedies import (
-    ENOUGH_TO_SPLIT,
-    LONGEST_PLATEAU,
+from .failing_run import ENOUGH_TO_SPLIT, LONGEST_PLATEAU, FailingRun, describe_trend
+from .symptoms import (
+    DEAD_UNITS,
+    DIVERGED,
     SEVERAL_SETTINGS,
-    STUCK,
-    FailingRun,
     Suspect,
-    describe_trend,
+    overfitting,
     suspects_without_symptoms,
+    symptoms_of,
 )
-from .symptoms import DEAD_UNITS, DIVERGED, overfitting, symptoms_of
 from .trial_runs import TrialRuns, Work, affordable_epochs, relative_errors
 
+STUCK = "stuck"  # This names the diagnosis of a failing run for which no cause has been found.
 # An error is clearly lower than another if it is below CLEARLY_LOWER × the other − MARGIN.
 CLEARLY_LOWER, MARGIN = 0.85, 0.03
 CLEARLY_MORE = 0.5  # A remedy works if it cures this share of the runs more than the control does.
 BETTER_THAN_GUESSING = 0.9  # A network with a lower error than this has learnt something.
 MOST_UPDATES_IN_ALL = 250_000  # No further remedy is tried once the trials have used this many.
 MOST_CHANGES_TRIED = 8  # This many of the user's changes are each left out in a trial.
+TEST_SHARE = 0.25  # Trials on noisy data keep this share of the examples as a test set.
 JUST_BEGUN = 0.01  # Any share done above 0 tells the page that the run is known to be failing.
 
 
 def known_diagnosis(snapshot: Snapshot) -> Diagnosis | None:
     """Return the diagnosis that can be given without further trials."""
     found = snapshot.finding.diagnosis if snapshot.finding and snapshot.is_examined else None
+    # Divergence, or a change that the user made during the run, outranks overfitting.
     if found and (found.name == DIVERGED or found.undo_from):
         return found
     return proved_overfitting(snapshot) or found
 
 
 def proved_overfitting(snapshot: Snapshot) -> Diagnosis | None:
-    """If the run was changed after its best epoch, an examination must first rule that out."""
+    """Report overfitting, unless a change made after the best epoch has yet to be ruled out."""
     diagnosis = overfitting(snapshot)
     if diagnosis is None or diagnosis.back_to is None or snapshot.is_examined:
         return diagnosis
@@ -105,7 +111,7 @@ class Candidate(NamedTuple):
 
     suspect: Suspect
     changes: LabKeywords  # only the values that differ from the present settings
-    plan: Plan
+    plan: Plan  # the data, initial network and training method that these changes give
 
     @property
     def is_last_resort(self) -> bool:
@@ -125,7 +131,7 @@ class Examination:
 
     @property
     def can_run_trials(self) -> bool:
-        """A learner's rule may be called only for the run itself, and never for a trial."""
+        """Trials must be affordable, and must never call an update rule that the user wrote."""
         epochs = affordable_epochs(self.run.plan, self.trial_updates)
         return epochs >= trial_runs.FEWEST_EPOCHS and not self.run.settings.rule
 
@@ -145,12 +151,12 @@ class Examination:
     def work(self) -> Work[Diagnosis | None]:
         """Run the trials. The share done is 0 for as long as the run may yet turn out well."""
         run, state = self.run, self.snapshot.state
-        if isinstance(run.plan.source, str) and not run.settings.rule:
+        if isinstance(run.plan.source, str) and not run.settings.rule:  # a built-in problem
             self.trial_updates = yield from trial_runs.trial_length(run.plan.source)
         if not self.can_run_trials:
             return self._untried_remedy()
         self.error = float(relative_errors(run.plan, state.weights)[0])
-        too_soon = None
+        too_soon = None  # This is the diagnosis if the run only needed more epochs.
         if self.snapshot.outcome is not Outcome.DIVERGED:
             future = yield from self._continue_from(state.updates, share_done=0.0)
             if run.ended_unsolved:
@@ -172,7 +178,7 @@ class Examination:
     def _cured(self, trial: TrialRuns) -> Flags:
         """Flag the trial's runs that reached the goal, and not by memorising the training set."""
         is_solved = trial.solved_at > 0
-        if not unseen_test_set(trial.plan.data):
+        if not unseen_test_set(trial.plan.data):  # Only a test set can reveal memorising.
             return is_solved
         if self.run.may_be_noisy or self.run.settings.goal is None:
             return is_solved & (trial.errors < clearly_below(self.error))
@@ -185,7 +191,7 @@ class Examination:
         """Train the run as it would go on if nothing were changed after this many updates."""
         timeline, plan = self.snapshot.timeline, self.run.plan
         # Under settings that are known to work, a long plateau is likelier than a fault.
-        is_usual = isinstance(plan.source, str) and not self.run.unusual and not timeline.changes
+        is_usual = plan.is_built_in and not self.run.unusual and not timeline.changes
         length = 3 * self.trial_updates if is_usual else self.trial_updates
         last_epoch = updates // timeline.per_epoch + affordable_epochs(plan, length)
         state, stops = timeline.state_at(updates), Stops(goal_of(plan), last_epoch)
@@ -195,7 +201,8 @@ class Examination:
 
     def _recovers(self, future: TrialRuns) -> bool:
         error_halves = not self.symptoms and future.median_error < self.error / 2
-        return error_halves or 0 < int(future.solved_at[0]) <= self.run.settings.max_epochs
+        is_solved_in_time = 0 < int(future.solved_at[0]) <= self.run.settings.max_epochs
+        return error_halves or is_solved_in_time
 
     def _try_without_changes(self) -> Work[Diagnosis | None]:
         """Find out whether a change that the user made during the run is the cause."""
@@ -211,14 +218,15 @@ class Examination:
         if not descriptions:
             return None
         # A slider leaves many small changes, so only an evenly spaced few are tried.
-        spaced = list(descriptions)[:: 1 + (len(descriptions) - 1) // MOST_CHANGES_TRIED]
+        stride = math.ceil(len(descriptions) / MOST_CHANGES_TRIED)
+        spaced = list(descriptions)[::stride]
         edits = [at for at in descriptions if so_far[at].edits][-MOST_CHANGES_TRIED:]
         controls = {}
         for at in sorted({*spaced, *edits}, reverse=True):
             controls[at] = yield from self._continue_from(at - 1, JUST_BEGUN)
             if self._cured(controls[at])[0]:  # The run was still healthy before this change.
                 return self._blame_change(at, descriptions[at], controls[at])
-        # A control's best epoch would beat a run that has merely overfitted, so its end counts.
+        # Final errors are compared, as a control's best epoch would beat any run that overfitted.
         best = min(controls, key=lambda at: controls[at].final_error)
         if controls[best].final_error < clearly_below(self.error):
             return self._blame_change(best, descriptions[best], controls[best])
@@ -232,9 +240,10 @@ class Examination:
         if control.plan.data.test and not self.run.data.test:
             # The run has no test error to compare with, so the control stands in for the run.
             self.error, cured = control.median_error, np.zeros_like(cured)
+        # The control's first run has the user's seed, so it repeats the user's run for longer.
         if cured[0] and self.run.ended_unsolved and not self.snapshot.timeline.changes:
             return self._stopped_too_soon(control)
-        if cured.mean() >= 0.5:
+        if cured.mean() >= 0.5:  # The same settings usually work.
             return self._bad_luck(control, cured)
         candidates = self._candidates()
         tried: list[TrialRuns] = []
@@ -243,11 +252,13 @@ class Examination:
             spent = sum(trial.epochs * trial.plan.schedule.per_epoch for trial in tried)
             if (improved and candidate.is_last_resort) or spent > MOST_UPDATES_IN_ALL:
                 break
-            trial = yield from self._trial(candidate.plan, (len(tried) + 1) / (len(candidates) + 1))
+            share_done = (len(tried) + 1) / (len(candidates) + 1)
+            trial = yield from self._trial(candidate.plan, share_done)
             tried.append(trial)
             if self._cured(trial).mean() >= cured.mean() + CLEARLY_MORE:
                 return self._name_cause(candidate, trial, control)
-            if trial.median_error < clearly_below(min(control.median_error, self.error, 1)):
+            error_to_beat = min(control.median_error, self.error, 1)  # 1 is a blind guess's error.
+            if trial.median_error < clearly_below(error_to_beat):
                 improved.append((candidate, trial))
                 # Some data never allow the goal. Undoing all that is unusual is then enough.
                 if not self.run.unusual_in(candidate.plan.settings):
@@ -267,7 +278,7 @@ class Examination:
         source, data = self.run.plan.source, self.run.data
         # Without a test set, memorising the noise would look like a cure.
         if self.run.may_be_noisy and data.test is None and len(data) >= ENOUGH_TO_SPLIT:
-            changes = changes | LabKeywords(held_out=0.25)
+            changes = changes | LabKeywords(held_out=TEST_SHARE)
         return Plan.of(source, apply_changes(source, self.run.settings, changes))
 
     def _candidates(self) -> list[Candidate]:
@@ -312,7 +323,8 @@ class Examination:
         return "test error" if unseen_test_set(self._control_plan.data) else "error"
 
     def _describe_gain(self, trial: TrialRuns, baseline: float) -> str:
-        return f"{percent(min(1 - trial.median_error / baseline, 0.99))} less {self._error_name}"
+        gain = min(1 - trial.median_error / baseline, 0.99)  # The text must not round up to 100%.
+        return f"{percent(gain)} less {self._error_name}"
 
     def _describe_ending(self, trial: TrialRuns) -> str:
         if trial.solved_at[0]:
@@ -369,7 +381,7 @@ class Examination:
     def _with_remedy(
         self, suspect: Suspect, changes: LabKeywords, trial: TrialRuns, message: str
     ) -> Diagnosis:
-        """The remedy repeats one of the trial's good runs, so it ends as that run did."""
+        """Make a diagnosis whose remedy has the seed of a good trial run, and so repeats it."""
         cured, settings = self._cured(trial), self.run.settings
         is_good = cured if cured.any() else trial.errors <= 2 * trial.median_error
         first_good = int(np.argmax(is_good))
@@ -445,5 +457,6 @@ def describe_changes(changes: LabKeywords) -> str:
         setting = SETTINGS[name]
         text = setting.write(setting.check(value))
         label = setting.label[0].lower() + setting.label[1:]
-        phrases.append(f"{label} = {(setting.choices or {}).get(text, text)}")
+        choice_labels = setting.choices or {}
+        phrases.append(f"{label} = {choice_labels.get(text, text)}")
     return ", ".join(phrases)

@@ -1,40 +1,81 @@
-"""The causes of failure that show in the run itself, such as dead units or unscaled inputs.
+"""The possible causes of a failing run, each with its symptoms and its remedies.
 
-`symptoms_of` runs the checks. Each check returns a Suspect with its evidence, or None. Overfitting
-comes last: the run's own test curve proves it, so it gives a Diagnosis without any trial.
+A Suspect is one such cause. `symptoms_of` checks for the causes that show in the run itself, such
+as dead units, and `suspects_without_symptoms` lists the rest. Overfitting comes last: the run's
+test curve proves it, so it gives a Diagnosis directly.
+
+`run.usual` is the settings that the problem opens with, and `guessing_sse` is the SSE of a blind
+guess, which always gives the mean target. The thresholds are rules of thumb.
 """
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...data.suggested_settings import is_truth_table, unscaled_settings
-from ...engine.activations import LINEAR, TANH
+from ...data.suggested_settings import is_truth_table, round_to_one_digit, unscaled_settings
+from ...engine.activations import LINEAR, SIGMOID, TANH
 from ...engine.curves import Series
-from ...engine.formatting import amount, count, number
-from ...engine.keywords import LabKeywords
+from ...engine.formatting import amount, count, listed, number
+from ...engine.keywords import LabKeywords, WeightRange
 from ...engine.matrices import flattened
 from ...engine.stopping import Outcome
 from ..default_settings import equivalent_eta, usual_settings
 from ..findings import Diagnosis
-from ..settings.declarations import Settings
+from ..settings.declarations import MOST_UNITS, SETTINGS, Settings
 from ..snapshot import Snapshot
-from .remedies import (
+from .failing_run import (
+    FALLING,
+    FALLING_FAST,
     FEWEST_EPOCHS,
     FLAT_DERIVATIVE,
+    TREND_EPOCHS,
     FailingRun,
-    Suspect,
-    random_start,
-    shorter_steps,
+    describe_trend,
 )
 
-DIVERGED, DEAD_UNITS = "diverged", "dead-units"  # These are names of diagnoses.
+# diagnose.py treats the suspects with these names specially.
+DIVERGED, DEAD_UNITS, SEVERAL_SETTINGS = "diverged", "dead-units", "several-settings"
 LARGE_VALUE = 10  # Inputs or targets that are typically larger than this need scaling.
+HUGE_VALUE = 100  # With inputs this large, an error that falls only slowly is evidence enough.
 DIVERGENT_GROWTH = 1e6  # An SSE that has grown by this factor has diverged, even if it is finite.
+WRONG_OUTPUT = 0.9  # An output this far from its target is at the wrong end of its curve.
+
+# Each of these groups is tried at its usual values. Settings in one group depend on each other.
+SETTING_GROUPS = [
+    ["activation"],
+    ["loss"],
+    ["output"],
+    ["output", "loss"],
+    ["optimizer"],
+    ["reduction"],
+    ["batch_size"],
+    ["half"],
+    ["scale"],
+    ["scale_targets"],
+    ["extras"],
+    ["hidden"],
+    ["biases"],
+    ["optimizer", "eta"],
+]
+# As a last resort, the settings of all the groups, and these others, are tried at usual values.
+OTHER_SETTINGS = {"alpha", "weight_range", "weights", "shuffle", "weight_decay", "l1", "inputs_off"}
+TRAINING_SETTINGS = OTHER_SETTINGS.union(*SETTING_GROUPS)
+
+
+class Suspect(NamedTuple):
+    """A possible cause of a failure. diagnose.py tries its remedies in short training runs."""
+
+    name: str  # an identifier, which becomes the name of the Diagnosis
+    headline: str
+    evidence: str
+    remedies: list[LabKeywords]  # Each remedy is a change of settings that might cure the run.
 
 
 def symptoms_of(run: FailingRun) -> list[Suspect]:
     if divergence := diverged(run):
         return [divergence]
-    if run.snapshot.epoch < 10:
+    if run.snapshot.epoch < TREND_EPOCHS:
         return []
     # A cause that can bring on other symptoms comes before them.
     suspects = [
@@ -70,8 +111,8 @@ def diverged(run: FailingRun) -> Suspect | None:
 
 def unscaled_inputs(run: FailingRun) -> Suspect | None:
     size = run.input_sizes.max()
-    # If the inputs are huge, an error that falls slowly is evidence enough.
-    if size <= LARGE_VALUE or not run.is_failing(10, ratio=0.95 if size < 100 else 0.7):
+    ratio = FALLING if size < HUGE_VALUE else FALLING_FAST
+    if size <= LARGE_VALUE or not run.is_failing(TREND_EPOCHS, ratio):
         return None
     name = run.data.all_input_names[run.input_sizes.argmax()][:40]
     evidence = (
@@ -100,14 +141,14 @@ def has_large_targets(run: FailingRun) -> bool:
 
 
 def scaling_remedies(run: FailingRun, *, inputs: bool) -> list[LabKeywords]:
-    """The second remedy resets η too, since an η for large numbers is too small for scaled ones."""
+    """Scale the data. A second remedy also resets η, which may be too small for scaled data."""
     changes = LabKeywords(
         scale=inputs or run.settings.scale,
         scale_targets=has_large_targets(run) or run.settings.scale_targets,
     )
     source = run.plan.source
     suitable = usual_settings(source)
-    if not isinstance(source, str) and not source.settings:
+    if not isinstance(source, str) and not source.settings:  # These data bring no settings.
         scaled = run.data.scaled(inputs=changes["scale"], targets=changes["scale_targets"])
         suitable = Settings().updated(unscaled_settings(scaled))
     return [changes, changes | LabKeywords(eta=equivalent_eta(run.plan, suitable))]
@@ -136,7 +177,9 @@ def needs_hidden_layer(run: FailingRun) -> Suspect | None:
     inputs_and_bias = np.column_stack([inputs, np.ones(len(inputs))])
     residuals = targets - inputs_and_bias @ np.linalg.lstsq(inputs_and_bias, targets)[0]
     fit_sse = np.sum(residuals**2) * len(run.data) / len(inputs)
-    if fit_sse < 0.8 * run.sse[-10:].min() and fit_sse < 0.6 * run.guessing_sse:
+    beats_the_run = fit_sse < 0.8 * run.sse[-TREND_EPOCHS:].min()
+    beats_guessing = fit_sse < 0.6 * run.guessing_sse
+    if beats_the_run and beats_guessing:
         return None
     why = "Linear hidden units add nothing" if hidden_functions else "It has no hidden units"
     evidence = (
@@ -147,7 +190,7 @@ def needs_hidden_layer(run: FailingRun) -> Suspect | None:
     if hidden_functions:
         headline = "The hidden units must be non-linear"
         return Suspect("linear-hidden-units", headline, evidence, [{"activation": activation}])
-    sizes = dict.fromkeys([run.usual.hidden or 4, 8])
+    sizes = dict.fromkeys([run.usual.hidden or 4, 8])  # This drops a repeat, and keeps the order.
     remedies = [LabKeywords(hidden=size, activation=activation) for size in sizes]
     return Suspect("needs-hidden-layer", "This needs a hidden layer", evidence, remedies)
 
@@ -158,16 +201,17 @@ def symmetry(run: FailingRun) -> Suspect | None:
         return None
     weights = run.snapshot.state.weights
     for k in range(len(weights) - 1):
-        # Each row holds one unit's incoming and outgoing weights.
+        # Each row holds one unit's incoming and outgoing weights. `[:-1]` drops the next biases.
         units = np.hstack([weights[k].T, weights[k + 1][:-1]])
-        units = (units / (np.abs(units).max() or 1)).round(9)
+        units = (units / (np.abs(units).max() or 1)).round(9)  # This hides rounding errors.
         _, first_in_group, group = np.unique(units, axis=0, return_index=True, return_inverse=True)
         original = first_in_group[group]  # For each unit, this is the first unit with its weights.
         copies = np.flatnonzero(original != np.arange(len(units)))
         if len(copies):
             names = run.snapshot.working.unit_names[k + 1]
+            copy = copies[0]
             evidence = (
-                f"{names[original[copies[0]]]} and {names[copies[0]]} have the same weights, in "
+                f"{names[original[copy]]} and {names[copy]} have the same weights, in "
                 "and out, so they get the same changes and do the work of one."
             )
             remedies = [random_start(run.usual.weight_range), random_start(1)]
@@ -176,6 +220,7 @@ def symmetry(run: FailingRun) -> Suspect | None:
 
 
 def small_start(run: FailingRun) -> Suspect | None:
+    """Tiny initial weights are suspected while the SSE is at least half of a blind guess's."""
     initial_weights = run.plan.start.weights
     largest = max(np.abs(w).max() for w in initial_weights)
     fan_in, has_hidden_layer = len(initial_weights[0]), len(initial_weights) > 1
@@ -193,7 +238,8 @@ def small_start(run: FailingRun) -> Suspect | None:
 def dead_units(run: FailingRun) -> Suspect | None:
     for k, (function, layer) in enumerate(zip(run.activation_functions, run.activations[1:])):
         dead = np.flatnonzero((layer == 0).all(axis=0))
-        if not function.can_die or 2 * len(dead) < layer.shape[1] or not run.is_failing():
+        half_are_dead = function.can_die and 2 * len(dead) >= layer.shape[1]
+        if not half_are_dead or not run.is_failing():
             continue
         subject = f"{len(dead)} of the {layer.shape[1]} ReLU units in a layer give"
         if len(dead) == 1:
@@ -217,15 +263,18 @@ def dead_unit_remedies(run: FailingRun, *, in_output_layer: bool) -> list[LabKey
 
 
 def oscillating(run: FailingRun) -> Suspect | None:
-    if not run.is_failing(ratio=0.7):  # The ratio is loose, as a jumpy curve has no exact level.
+    if not run.is_failing(ratio=FALLING_FAST):  # A jumpy curve may only seem to be falling.
         return None
-    recent = run.sse[-30:]
+    recent = run.sse[-FEWEST_EPOCHS:]
     sse_changes = np.diff(recent)
-    is_jumpy = np.mean(sse_changes > 0) > 0.25 and np.abs(sse_changes).mean() > 0.1 * recent.mean()
+    often_rises = np.mean(sse_changes > 0) > 0.25
+    is_jumpy = often_rises and np.abs(sse_changes).mean() > 0.1 * recent.mean()
     # The error can also stay level while the weights hop from one side of a valley to the other.
     step = run.snapshot.step
     change, last_change = flattened(step.weight_changes), flattened(step.last_changes)
-    reverses_last_change = change @ last_change < -0.8 * (change @ change) < -0.01
+    # The dot product shows whether the last change went at least 80% as far the opposite way.
+    reversal = -0.8 * (change @ change)
+    reverses_last_change = change @ last_change < reversal and reversal < -0.01
     largest = np.abs(change).max()
     if is_jumpy:
         low, high = number(recent.min(), 3), number(recent.max(), 3)
@@ -246,7 +295,7 @@ def saturated(run: FailingRun) -> Suspect | None:
     began_saturated = run.saturated_share(run.plan.start) >= 0.25
     stuck_outputs, limit = 0, FLAT_DERIVATIVE / 2
     if run.activation_functions[-1].saturates and not run.plan.method.loss.cancels_derivative:
-        is_wrong = np.abs(run.plan.schedule.targets[run.sample_rows] - outputs) > 0.9
+        is_wrong = np.abs(run.plan.schedule.targets[run.sample_rows] - outputs) > WRONG_OUTPUT
         stuck_outputs = int(np.sum(is_wrong & (run.derivatives(network, layer=-1) < limit)))
     # Hidden units saturate late in any long run. They are the cause only if they began that way.
     if stuck_outputs and (began_saturated or run.is_failing(after_epochs=300)):
@@ -267,6 +316,72 @@ def saturated(run: FailingRun) -> Suspect | None:
     else:  # Steps that were too long have thrown the units into saturation.
         remedies = shorter_steps(run)
     return Suspect("saturated", "Units are saturated", evidence, remedies)
+
+
+# Causes that have no symptom, and remedies that several causes share
+
+
+def suspects_without_symptoms(run: FailingRun) -> Iterator[Suspect]:
+    """Yield the causes that can be revealed only by trying their remedies."""
+    settings, usual, trend = run.settings, run.usual, describe_trend(run)
+    headline = "The learning rate or the momentum is too small"
+    yield Suspect("steps-too-small", headline, trend, longer_steps(run))
+    headline = "The learning rate or the momentum is too large"
+    yield Suspect("steps-too-large", headline, trend, shorter_steps(run))
+    if not settings.shuffle and run.plan.schedule.per_epoch > 1:
+        why = "The examples come in the same order in every epoch, so the last ones count most."
+        yield Suspect("example-order", "The examples need shuffling", why, [{"shuffle": True}])
+    if settings.inputs_off:
+        why = f"The network cannot see {listed(settings.inputs_off)}."
+        yield Suspect("missing-input", "An input is switched off", why, [{"inputs_off": ()}])
+    remedies = [random_start(usual.weight_range), random_start(1)]
+    yield Suspect("initial-weights", "The initial weights do not suit it", trend, remedies)
+    yield Suspect("too-few-units", "There are too few hidden units", trend, more_units(run))
+    if len(settings.layers) > 2 and settings.activation == SIGMOID.name:
+        why = "Each layer of sigmoids multiplies the deltas by at most a quarter."
+        yield Suspect("vanishing", "The gradients vanish", why, [{"activation": TANH.name}])
+    for group in SETTING_GROUPS:
+        headline = f"The setting “{SETTINGS[group[0]].label}” does not suit it"
+        yield Suspect("unsuitable-setting", headline, trend, [cast(LabKeywords, usual.only(group))])
+    remedies = [cast(LabKeywords, good.only(TRAINING_SETTINGS)) for good in (usual, *run.suggested)]
+    yield Suspect(SEVERAL_SETTINGS, "Several settings do not suit it", trend, remedies)
+
+
+def random_start(weight_range: WeightRange) -> LabKeywords:
+    return {"weights": None, "weight_range": weight_range}
+
+
+def shorter_steps(run: FailingRun) -> list[LabKeywords]:
+    """Return remedies that lower η or α. None of them raises either."""
+    eta, alpha, usual = run.settings.eta, run.settings.alpha, run.usual
+    remedies: list[LabKeywords] = []
+    if alpha > usual.alpha:
+        remedies.append({"alpha": usual.alpha})
+    if eta > usual.eta:
+        remedies.append({"eta": usual.eta})
+    if eta > usual.eta and alpha > usual.alpha:
+        remedies.append({"eta": usual.eta, "alpha": usual.alpha})
+    return remedies + [LabKeywords(eta=round_to_one_digit(eta / factor)) for factor in (5, 100)]
+
+
+def longer_steps(run: FailingRun) -> list[LabKeywords]:
+    eta, alpha, usual = run.settings.eta, run.settings.alpha, run.usual
+    remedies: list[LabKeywords] = []
+    if eta < usual.eta:
+        remedies.append({"eta": usual.eta})
+    if alpha < usual.alpha:
+        remedies.append({"alpha": usual.alpha})
+    return [*remedies, {"eta": round_to_one_digit(5 * eta) or usual.eta}]  # η may be 0.
+
+
+def more_units(run: FailingRun) -> list[LabKeywords]:
+    """Try the usual layers if they are larger, and then a first layer three times as wide."""
+    remedies: list[LabKeywords] = []
+    if sum(run.settings.layers) < sum(run.usual.layers):
+        remedies.append({"hidden": run.usual.hidden})
+    first, *others = run.settings.layers or (2,)  # With no hidden layer, widen a layer of 2.
+    wider = min(3 * first, MOST_UNITS)
+    return [*remedies, {"hidden": (wider, *others) if others else wider}]
 
 
 # Overfitting
@@ -306,11 +421,12 @@ def epoch_before_overfitting(snapshot: Snapshot, epochs: int) -> int | None:
         return None
     run = snapshot.timeline
     sse, test_sse = run.sse.values[:epochs], run.test_sse.values[:epochs]
-    best, recent = int(test_sse.argmin()), slice(-max(10, epochs // 10), None)
+    best = int(test_sse.argmin())  # Index 0 holds epoch 1.
+    recent = max(TREND_EPOCHS, epochs // 10)
     # Even the best of the recent epochs must be clearly worse, so that noise raises no alarm.
     margin = 0.02 * snapshot.data.test.guessing_sse
-    test_is_worse = test_sse[recent].min() > 1.2 * test_sse[best] + margin
-    training_is_better = sse[recent].mean() <= 0.8 * sse[best]
+    test_is_worse = test_sse[-recent:].min() > 1.2 * test_sse[best] + margin
+    training_is_better = sse[-recent:].mean() <= 0.8 * sse[best]
     return best + 1 if test_is_worse and training_is_better else None
 
 

@@ -1,7 +1,8 @@
 """The short training runs with which a diagnosis tests a possible cause.
 
-A trial is a few runs of one plan, from different seeds. Its length is counted in updates and not in
-seconds, so that every computer reaches the same diagnosis.
+A trial is a few runs of one Plan (the data, network and settings), from different seeds. Its length
+is counted in updates and not in seconds, so that every computer reaches the same diagnosis. An
+error is relative to a blind guess, which gives the mean target. The limits are rules of thumb.
 """
 
 from collections.abc import Generator, Iterator
@@ -25,7 +26,7 @@ FEWEST_EPOCHS = 5
 TIMES_USUAL_LENGTH = 3  # A trial is this many times as long as its problem usually needs.
 # A cost is a number of weights multiplied by the number of examples that pass through them.
 CHEAP_UPDATE_COST, LARGEST_TRIAL_COST = 2000, 1.5e9
-MOST_MEASURED_EXAMPLES = 2000
+MOST_MEASURED_EXAMPLES = 2000  # An error is measured on at most this many examples.
 MOST_RUNS_SOLVED = 0.7  # A trial ends once its first run, and over this share of all, are solved.
 
 _trial_lengths: dict[str, int] = {}  # This caches the result of `trial_length` for each problem.
@@ -39,7 +40,7 @@ class TrialRuns:
     def __init__(self, plan: Plan, progress: Iterator[Progress], runs: int) -> None:
         self.plan, self._progress = plan, progress
         self.epochs = 0
-        self.solved_at = np.zeros(runs, dtype=np.int64)  # each run's last epoch, or 0 if unsolved
+        self.solved_at = np.zeros(runs, dtype=np.int64)  # the epoch, or 0 for an unsolved run
         self.errors = np.full(runs, np.inf)  # each run's relative error
         self.final_error = np.inf  # the first run's relative error at its last epoch
 
@@ -51,12 +52,12 @@ class TrialRuns:
         starts = [
             initial_weights_for(plan.start.sizes, settings.changed(seed=int(s))) for s in seeds
         ]
+        # The runs train together as a stack, in which each array has a first axis for the run.
         weights = [np.stack(layer) for layer in zip(*starts)]
         eta, alpha = np.full(runs, settings.eta), np.full(runs, settings.alpha)
         stack = new_stack(np.arange(runs), weights, eta, alpha, seeds, plan.schedule, plan.method)
-        return cls(
-            plan, _stack_progress(stack, plan.schedule, plan.method, Stops(goal, epochs)), runs
-        )
+        progress = _stack_progress(stack, plan.schedule, plan.method, Stops(goal, epochs))
+        return cls(plan, progress, runs)
 
     @classmethod
     def continuing(
@@ -64,7 +65,8 @@ class TrialRuns:
     ) -> TrialRuns:
         """Make a trial of one run, which continues from `state` with no further changes."""
         method = replace(plan.method, eta=eta, alpha=alpha)
-        return cls(plan, without_numpy_warnings(train_from(state, plan.schedule, method, stops)), 1)
+        progress = train_from(state, plan.schedule, method, stops)
+        return cls(plan, without_numpy_warnings(progress), runs=1)
 
     @property
     def median_error(self) -> float:
@@ -83,13 +85,14 @@ class TrialRuns:
         recent: list[Matrix] = []
         for progress in self._progress:
             yield
-            if progress.epoch_sse is not None:
+            if progress.epoch_sse is not None:  # An epoch has ended.
                 self.epochs, epochs_trained = progress.step.epoch, epochs_trained + 1
             if epochs_trained < next_measurement and not progress.outcomes:
                 continue
             errors = relative_errors(self.plan, progress.state.weights)
             self.final_error = float(errors[0])
-            recent, interval = [*recent[-2:], errors], 1.1 * interval
+            recent = [*recent[-2:], errors]  # These are the last three measurements.
+            interval *= 1.1
             next_measurement = epochs_trained + int(interval)
             if has_test_set and len(recent) == 3:
                 self.errors[active] = np.minimum(self.errors, np.max(recent, axis=0))[active]
@@ -120,11 +123,12 @@ def relative_errors(plan: Plan, weights: Layers) -> Matrix:
 
 
 def trial_length(problem: str) -> Work[int]:
-    """Return the updates that a trial gets, after training a catalogue problem to see its needs."""
+    """Return the updates that a trial gets, by training a built-in problem with usual settings."""
     if problem not in _trial_lengths:
         plan = Plan.of(problem, usual_settings(problem))
         epochs = affordable_epochs(plan, MOST_UPDATES)
         trial = TrialRuns.from_the_start(plan, plan.settings.goal, epochs)
+        # Each epoch that the usual settings need earns a trial this many updates.
         updates_per_usual_epoch = TIMES_USUAL_LENGTH * plan.schedule.per_epoch
         for _ in trial.train():
             yield 0.0

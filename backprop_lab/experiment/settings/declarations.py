@@ -2,6 +2,7 @@
 
 The menu, the sliders, links, files, the legend, the terminal and `Lab`'s attributes all follow
 from the class Declarations. The class Settings, at the end, holds one value for each setting.
+setting.py explains the arguments of a declaration. The first two are the default and the check.
 """
 
 import json
@@ -45,7 +46,9 @@ NETWORK, LEARNING, STOPPING, DATA, DISPLAY = "Network", "Learning", "Stopping", 
 AUTO, LOSS, SQUARED_ERROR, ACCURACY = "auto", "loss", "sse", "accuracy"
 YES_OR_NO = {"false": "no", "true": "yes"}
 # The slider for η has eight stops in each power of ten, from 0.0001 to 20.
-ETA_STOPS = [float(f"{m}e{e}") for e in range(-4, 2) for m in (1, 1.2, 1.5, 2, 3, 4, 5, 7)][:-4]
+ETA_DIGITS = (1, 1.2, 1.5, 2, 3, 4, 5, 7)
+ETA_STOPS = [float(f"{digits}e{power}") for power in range(-4, 1) for digits in ETA_DIGITS]
+ETA_STOPS += [10.0, 12.0, 15.0, 20.0]
 
 Hidden = int | tuple[int, ...]  # One layer is a plain number, so that it can be tied to a slider.
 Speed = float | Literal["max"]
@@ -76,11 +79,9 @@ def layers_of(hidden: Hidden) -> tuple[int, ...]:
 
 
 def checked_max_epochs(value: object) -> int:
-    return (
-        MOST_EPOCHS
-        if value is None
-        else validation.whole_number(value, "max_epochs", 1, MOST_EPOCHS)
-    )
+    if value is None:
+        return MOST_EPOCHS
+    return validation.whole_number(value, "max_epochs", 1, MOST_EPOCHS)
 
 
 def checked_speed(value: object) -> Speed:
@@ -95,7 +96,7 @@ def checked_extras(value: object) -> tuple[str, ...]:
 
 
 def checked_inputs_off(value: object) -> tuple[str, ...]:
-    """Check only that these are names. Making a Plan checks that the data have such inputs."""
+    """Check only that these are names. plan.py checks later that the data have such inputs."""
     if value is None:
         return ()
     given = value if isinstance(value, tuple | list) else [value]
@@ -126,7 +127,7 @@ def range_in_words(weight_range: InitialRange) -> str:
 
 
 class Declarations(HasSettings):
-    """The settings, in the order of the menu. The defaults are those of Raizada's XOR program."""
+    """The settings, in menu order. The defaults are from Rajeev Raizada's XOR teaching program."""
 
     eta = Setting[float, float](
         1.0,
@@ -399,7 +400,7 @@ class Declarations(HasSettings):
         words=lambda weights: "chosen start" if weights else "random start",
         in_terminal=False,
     )
-    rule = Setting[Rule | None, Rule | None](
+    rule = Setting[Rule | None, Rule | None](  # an update rule that the user wrote
         None,
         or_none(validation.rule),
         words=lambda rule: getattr(rule, "__name__", "own rule") if rule else "true rule",
@@ -448,7 +449,7 @@ class Settings(Declarations):
         validation.names(changes, "setting", SETTINGS)
         checked = {name: SETTINGS[name].check(value) for name, value in changes.items()}
         new = Settings({**self.values, **checked})
-        if "weights" in changes and new.weights:
+        if "weights" in changes and new.weights:  # Typed weights decide the hidden layers.
             hidden = checked_hidden([w.shape[1] for w in new.weights[:-1]])
             if "hidden" in changes and new.hidden != hidden:
                 raise ValueError(f"The weights have hidden layers {hidden}, not {new.hidden}.")

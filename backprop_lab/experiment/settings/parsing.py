@@ -31,7 +31,7 @@ def read_value(text: str) -> object:
         number = read_number(word)
     except ValueError:
         return WORDS.get(word, word)
-    if number.is_integer() and abs(number) < 1e15:
+    if number.is_integer() and abs(number) < 1e15:  # A float holds such integers exactly.
         return int(number)
     return number
 
@@ -66,13 +66,13 @@ def write_names(names: Sequence[str]) -> str:
 
 def read_layers(text: str) -> object:
     """Read the sizes of the hidden layers, such as "4,2" or "4-2"."""
-    sizes = read_list(text, BETWEEN_ITEMS + r"|(?<=\d)-")
+    sizes = read_list(text, BETWEEN_ITEMS + r"|(?<=\d)-")  # A dash after a digit separates too.
     return 0 if sizes is None else sizes
 
 
 def read_range(text: str) -> object:
     text = text.strip()
-    # "0,5" could mean 0.5, or the range from 0 to 5.
+    # "0,5" could mean 0.5, or the range from 0 to 5. Only "0,1" is taken to be a range.
     if re.fullmatch(r"0,\d+", text) and text != "0,1":
         raise ValueError(f"Write the weight range {text} as 0.{text[2:]}, or as 0 to {text[2:]}.")
     return read_list(text)

@@ -12,8 +12,8 @@ from .parsing import read_value, write_value
 class Effect(Enum):
     """What happens to a run in progress when a setting is changed."""
 
-    RESTART = auto()
-    NEXT_UPDATE = auto()
+    RESTART = auto()  # The run starts again from its initial weights.
+    NEXT_UPDATE = auto()  # The run goes on, with the new value.
     LIMIT = auto()  # The run's numbers stay the same, but it goes further or faster.
     DISPLAY = auto()  # Only the display changes. The choice is carried over to other problems.
 
@@ -32,7 +32,7 @@ class Setting[Value, Given](TraitType[Value, Given]):
     """One setting: its default, its check, its text form and its place on the screen.
 
     `Given` is the type that may be assigned, and `check` converts that to the type `Value`.
-    A setting is a trait, so that on a Lab it can be observed, or linked to a widget.
+    A setting is a trait (from the traitlets library), so a Lab's setting can be linked to a widget.
     """
 
     name: str
@@ -58,7 +58,7 @@ class Setting[Value, Given](TraitType[Value, Given]):
         super().__init__()
         self.initial, self.check = default, check
         self.read, self.write = read, write  # These convert from and to the text that people type.
-        self._words = words
+        self._words = words  # This describes a value for a legend.
         self.group = group  # the heading in the settings menu, or empty if it is not in the menu
         self.label, self.hint = label, hint
         self.choices = choices  # A drop-down list maps each value's text to a label.
@@ -66,7 +66,7 @@ class Setting[Value, Given](TraitType[Value, Given]):
         self.effect = effect
         self.draws_weights = draws_weights  # A new value replaces any typed initial weights.
         self.prepares_data = prepares_data  # The setting splits, scales or extends the data.
-        self.in_terminal = in_terminal
+        self.in_terminal = in_terminal  # The setting is an option on the command line.
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.class_init(owner, name)
