@@ -1,6 +1,8 @@
 """Checks for the small functions that a learner writes on the way to a whole update rule.
 
 Each check compares the function's answer with the right one, and with some likely wrong ones.
+`patterns` are the inputs, with a row for each example. "Above" means the next layer, and an
+"activity" is an activation. The last row of a weight matrix holds the biases.
 """
 
 from collections.abc import Mapping, Sequence
@@ -125,6 +127,7 @@ def _compare(
 
 
 def _sample_step(hidden_layers: int) -> Step:
+    """Work out a correct update, with all its numbers, on a few examples."""
     arguments = sample_networks(hidden_layers)[0].arguments
     patterns, targets = arguments.patterns[:EXAMPLE_COUNT], arguments.targets[:EXAMPLE_COUNT]
     return correct_step(arguments._replace(patterns=patterns, targets=targets))

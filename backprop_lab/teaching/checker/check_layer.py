@@ -30,7 +30,7 @@ from .model_state import array_view, as_array, of_same_kind
 from .verdict import NOT_ATTEMPTED, CheckStopped, Outcome, ReportTable, Verdict, cannot_tell
 
 # The keys of these mappings are the positions of the inputs in the call of `forward`.
-type Point = Mapping[int, Matrix]
+type Point = Mapping[int, Matrix]  # values that replace some inputs; {} means the inputs as given
 type GradientPositions = Mapping[int, int]  # where an input's gradient is in what backward returns
 type Comparisons = Mapping[int, GradientComparison]
 
@@ -41,7 +41,7 @@ NEAR, FAR = 0.01, 0.5
 # An input's true gradient may be 0, as for a bias before batch normalisation. Its differences
 # are then measured against this fraction of the layer's largest gradient.
 MIN_GRADIENT_SHARE = 1e-3
-# A layer may compute in float32 inside, whatever it returns.
+# A layer may compute in float32 inside, whatever it returns. The 4 is a rule of thumb.
 FLOAT32_ROUNDING = 4 * float(np.finfo(np.float32).eps)
 ROWS_SHOWN = 4
 
@@ -116,15 +116,16 @@ class LearnerLayer:
     def _fresh_functions(self) -> tuple[Function, Function]:
         """A layer object is copied, since a call may change its weights or its statistics."""
         functions = self._forward, self._backward
+        # The `__self__` of a method is the object to which it belongs.
         forward_owner, backward_owner = (getattr(f, "__self__", f) for f in functions)
         return copy_of(functions) if forward_owner is backward_owner else functions
 
     def _arguments(self, point: Point) -> list[object]:
-        options = [
+        arguments = [
             value if position in self.float_arrays else copy_of(value)
             for position, value in enumerate(self._inputs)
         ]
-        return self._with_fresh_arrays(options, point)
+        return self._with_fresh_arrays(arguments, point)
 
     def _with_fresh_arrays(self, arguments: Sequence[object], point: Point) -> list[object]:
         """Each call gets its own float64 arrays, since the code may work in place."""
@@ -159,8 +160,6 @@ def _parameter_names(function: Function, count: int) -> list[str]:
 
 
 class LayerCheck:
-    """Compares each gradient of a layer with finite differences, at two points."""
-
     def __init__(self, layer: LearnerLayer) -> None:
         self.layer, self.rng = layer, np.random.default_rng(0)
         self.precision = FLOAT32 if layer.is_low_precision else FLOAT64
@@ -175,8 +174,8 @@ class LayerCheck:
 
     def verdict(self) -> Verdict:
         returned = self.layer.gradients({}, self.upstream)
-        matches = self._match_gradients(returned)
-        verdict = self._verdict_for(matches)
+        gradient_at = self._locate_gradients(returned)
+        verdict = self._verdict_for(gradient_at)
         if verdict.outcome == "wrong" and len(returned) < len(self.layer.float_arrays):
             self._stop_if_meant_for_another_input()
         return verdict
@@ -189,13 +188,13 @@ class LayerCheck:
             return self.rng.uniform(1.2, 1.8, shape)
         return self.rng.normal(size=shape)
 
-    def _match_gradients(self, returned: Sequence[object]) -> GradientPositions:
-        """Match each float input with its gradient, leaving out any whose gradient is None."""
+    def _locate_gradients(self, returned: Sequence[object]) -> GradientPositions:
+        """Find the position of each float input's gradient in `returned`, unless it is None."""
         positions = list(self.layer.float_arrays)
         if len(returned) == len(positions):
-            matches = {position: k for k, position in enumerate(positions)}
+            gradient_at = {position: k for k, position in enumerate(positions)}
         elif len(returned) == 1 and self.is_loss:  # a loss has no gradient for its targets
-            matches = {positions[0]: 0}
+            gradient_at = {positions[0]: 0}
         else:
             names = ", ".join(self.layer.names[position] for position in positions)
             raise cannot_tell(
@@ -204,7 +203,7 @@ class LayerCheck:
                 "Return None for an input that needs no gradient. An array of integers counts as "
                 "labels or indices, and has no place in that order."
             )
-        return {position: k for position, k in matches.items() if returned[k] is not None}
+        return {position: k for position, k in gradient_at.items() if returned[k] is not None}
 
     def _stop_if_meant_for_another_input(self) -> None:
         """Some losses take the targets first, so a lone gradient may be for a later input."""
@@ -217,36 +216,36 @@ class LayerCheck:
                     f"you meant {meant}, return a tuple that has None for each other float array."
                 )
 
-    def _verdict_for(self, matches: GradientPositions) -> Verdict:
-        try:
-            self._gradients({}, matches, self.upstream)
+    def _verdict_for(self, gradient_at: GradientPositions) -> Verdict:
+        try:  # a failure on the learner's own inputs, such as a wrong shape, is proof
+            self._gradients({}, gradient_at, self.upstream)
         except CheckStopped as stop:
             return stop.verdict
         try:
-            near_point = self._random_point(matches, NEAR)
+            near_point = self._random_point(gradient_at, NEAR)
             self._stop_if_flat(near_point)
-            near = self._compare(near_point, matches)
-            far = self._compare(self._random_point(matches, FAR), matches)
-            ignores_upstream = self._inputs_that_ignore_upstream(near_point, matches)
+            near = self._compare(near_point, gradient_at)
+            far = self._compare(self._random_point(gradient_at, FAR), gradient_at)
+            ignores_upstream = self._inputs_that_ignore_upstream(near_point, gradient_at)
         except CheckStopped as stop:
             # The check chose these inputs itself, so a failure proves nothing.
             return Verdict("unsure", stop.verdict.message)
         return _report(self.layer, near, far, ignores_upstream, self.precision.tolerance)
 
-    def _random_point(self, matches: GradientPositions, fraction: float) -> Point:
+    def _random_point(self, gradient_at: GradientPositions, fraction: float) -> Point:
         """Shrink the inputs at random, so that a probability or a variance stays in its range."""
         point = {}
-        for position in matches:
+        for position in gradient_at:
             values = self.layer.float_arrays[position]
-            shift = fraction * self.rng.uniform(0.2, 1, values.shape)
+            shift = fraction * self.rng.uniform(0.2, 1, values.shape)  # so every element moves
             in_place_of_zero = shift * typical_size(values)
             point[position] = np.where(values == 0, in_place_of_zero, values * (1 - shift))
         return point
 
-    def _gradients(self, point: Point, matches: GradientPositions, upstream: Matrix) -> Point:
+    def _gradients(self, point: Point, gradient_at: GradientPositions, upstream: Matrix) -> Point:
         returned = self.layer.gradients(point, upstream)
         gradients = {}
-        for position, k in matches.items():
+        for position, k in gradient_at.items():
             name, shape = self.layer.names[position], self.layer.float_arrays[position].shape
             gradient = as_array(returned[k])
             if gradient is None:
@@ -261,9 +260,11 @@ class LayerCheck:
             gradients[position] = gradient
         return gradients
 
-    def _compare(self, point: Point, matches: GradientPositions) -> dict[int, GradientComparison]:
+    def _compare(
+        self, point: Point, gradient_at: GradientPositions
+    ) -> dict[int, GradientComparison]:
         output = self.layer.output(point)
-        gradients = self._gradients(point, matches, self.upstream)
+        gradients = self._gradients(point, gradient_at, self.upstream)
         if not np.array_equal(self.layer.output(point), output, equal_nan=True):
             raise cannot_tell(
                 "forward gives different outputs for the same inputs. If it draws random numbers, "
@@ -298,13 +299,17 @@ class LayerCheck:
                 "to measure. Try other inputs, and do not round the output."
             )
 
-    def _inputs_that_ignore_upstream(self, point: Point, matches: GradientPositions) -> set[int]:
+    def _inputs_that_ignore_upstream(
+        self, point: Point, gradient_at: GradientPositions
+    ) -> set[int]:
         if not self.layer.takes_upstream:
             return set()
-        first = self._gradients(point, matches, self.upstream)
-        second = self._gradients(point, matches, self._random_upstream())
+        first = self._gradients(point, gradient_at, self.upstream)
+        second = self._gradients(point, gradient_at, self._random_upstream())
         return {
-            position for position in matches if np.array_equal(first[position], second[position])
+            position
+            for position in gradient_at
+            if np.array_equal(first[position], second[position])
         }
 
 
@@ -374,7 +379,7 @@ def _describe_difference(comparison: GradientComparison, ignores_upstream: bool)
             return "It is the transpose of the right gradient."
     # A single number is always some multiple of another, so a factor needs several.
     if np.count_nonzero(numerical) > 1:
-        factor = float(claimed @ numerical / (numerical @ numerical))
+        factor = float(claimed @ numerical / (numerical @ numerical))  # by least squares
         if matches_numerical(claimed / factor):
             return f"It is {number(factor, 4)} times the right gradient."
     return ""
@@ -385,7 +390,8 @@ def _table_of(name: str, comparison: GradientComparison) -> ReportTable:
     claimed, numerical = comparison.claimed, comparison.numerical
     importance = np.abs(claimed if comparison.outcome == "right" else claimed - numerical)
     rows = []
-    for k in sorted(np.argsort(importance)[-ROWS_SHOWN:]):
+    most_important = np.argsort(importance)[-ROWS_SHOWN:]
+    for k in sorted(most_important):
         index = np.unravel_index(comparison.indices[k], comparison.gradient.shape)
         element = f"{name}[{', '.join(map(str, index))}]" if index else name
         rows.append((element, f"{claimed[k]:.6g}", f"{numerical[k]:.6g}"))

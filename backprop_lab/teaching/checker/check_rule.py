@@ -1,5 +1,6 @@
 """`check`, which compares a learner's update rule with backpropagation on sample networks.
 
+A rule is a function that returns each layer's weight changes. Its `patterns` are the inputs.
 If the rule is wrong, the verdict names the known mistakes that give exactly its numbers, or says
 that it suits another network or loss. Failing both, it points to the first matrix that differs.
 """
@@ -28,8 +29,8 @@ TRY_CHECK_MODEL = "bl.check_model(model, predict, update, x, y) checks code of a
 ASKED_FOR = "sigmoid units, and half the squared error summed over the patterns"
 NO_CHANGE = 1e-5  # a smaller change to a weight counts as 0
 
-# Books differ on these three conventions. Each one maps its description to the variant that
-# reproduces it, and our own convention is the empty one.
+# Books differ on these three conventions. Each choice maps its description to the Variant (one form
+# of a known mistake) that gives the same numbers. The empty choice is what `check` asks for.
 type Convention = dict[str, Variant]
 MEAN_CONVENTIONS: list[Convention] = [
     {},
@@ -58,7 +59,7 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
     networks = [network for depth in depths for network in sample_networks(depth)]
 
     results: list[RuleResult] = []
-    altered: set[str] = set()
+    altered: set[str] = set()  # the names of the arguments that the rule has changed in place
     failure = None
     for network in networks:
         given = deepcopy(network.arguments)
@@ -73,7 +74,8 @@ def check(rule: Rule, *, hidden_layers: int | None = None) -> Verdict:
 
     if failure is None:
         return _judge(rule, results, altered)
-    if hidden_layers is not None or len(results) != len(sample_networks(1)):
+    fails_at_two_layers = hidden_layers is None and len(results) == len(sample_networks(1))
+    if not fails_at_two_layers:
         return failure
     # The rule is written for one hidden layer, and can still be judged on that.
     verdict = _judge(rule, results, altered)
@@ -144,7 +146,7 @@ def _first_difference(rule: Rule, result: RuleResult) -> Verdict:
 
 
 def _where_to_look(rule: Rule, result: RuleResult, layer: int) -> str:
-    block = ChangeBlock(result, layer, ALL_ROWS)
+    block = ChangeBlock(result, layer, ALL_ROWS)  # the layer's changes, beside the correct ones
     if not np.isfinite(block.changes).all():
         return "It holds NaN or infinity: look for a division by zero, or a logarithm."
     if not block.has_gradient():
@@ -152,7 +154,7 @@ def _where_to_look(rule: Rule, result: RuleResult, layer: int) -> str:
     if block.is_multiple(block.changes, block.correct):
         return "The deltas are right, so look at just what η multiplies, and what α does."
     if layer < len(result.changes) - 1:
-        next_w = f"w{layer + 2}"
+        next_w = f"w{layer + 2}"  # the learner counts the layers from 1
         return (
             f"The layers above it are right, so look at how the deltas get down through {next_w}."
         )
@@ -171,7 +173,7 @@ def _find_activation_functions(
 ) -> tuple[Activation, Activation] | None:
     """Find the hidden and the output function of the rule's forward pass.
 
-    That pass cannot be watched. But a rule changes nothing if the targets are its own outputs.
+    A rule does not return its outputs. But it changes nothing if the targets equal those outputs.
     """
     no_momentum = [np.zeros_like(change) for change in network.arguments.last_changes]
     arguments = network.arguments._replace(last_changes=no_momentum)
@@ -196,7 +198,7 @@ def _find_convention(results: Sequence[RuleResult]) -> list[str]:
     ):
         if not loss.suits(output):
             continue
-        # The remaining conventions only rescale the gradient, so its direction must be right.
+        # A mean or a missing ½ only rescales the gradient, so the direction must already match.
         method = results[0].network.arguments.method(hidden, output, loss)
         if not block.is_multiple(block.changes, block.under(bias.values(), method)):
             continue

@@ -1,7 +1,8 @@
 """Comparing a learner's gradient for one input of a layer with finite differences.
 
-Kinks and rounding can spoil a finite difference. So a gradient is called wrong only if the
-measurements at several step sizes agree with each other, and clearly disagree with the gradient.
+Start at `FiniteDifferences.compare`. Rounding, or a kink (a corner such as ReLU's at 0), can spoil
+a finite difference. So a gradient is called wrong only if the measurements at several step sizes
+agree with each other, and clearly disagree with the gradient.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from ...engine.matrices import Indices, Matrix
 from .verdict import Outcome
 
 MAX_CHECKED_IN_FULL = 100  # in an input with more elements, only a sample is checked one by one
-SAMPLED_AT_RANDOM, SAMPLED_LARGEST = 8, 4
+SAMPLED_AT_RANDOM, SAMPLED_LARGEST = 8, 4  # the numbers of elements in that sample
 # A relative difference above this is a mistake. Between it and the tolerance, nothing is proved.
 CLEAR_DIFFERENCE = 1e-3
 
@@ -39,8 +40,6 @@ class NoiseFloor(NamedTuple):
 
 
 class GradientComparison(NamedTuple):
-    """The learner's gradient for one input, beside the numerical gradient."""
-
     outcome: Outcome
     gradient: Matrix  # the learner's gradient for the whole input
     indices: Indices  # of the elements that were compared, in the flattened input
@@ -57,7 +56,7 @@ def largest_finite(values: Matrix) -> float:
 
 
 def typical_size(values: Matrix) -> float:
-    """Return the root mean square, or 1 if that is larger than 1 or is 0."""
+    """Return the root mean square, but at most 1. Return 1 if all the values are 0."""
     finite = values[np.isfinite(values)]
     return min(1.0, float(np.sqrt(np.mean(finite**2)))) if finite.any() else 1.0
 
@@ -89,7 +88,8 @@ class FiniteDifferences:
             indices = np.union1d(largest, rng.choice(size, SAMPLED_AT_RANDOM))
             # One step that moves every element shows a mistake that the sample would miss.
             direction = rng.choice([-1.0, 1.0], size)
-            is_rest_right = self._judge(direction)[0] == "right"
+            outcome, _ = self._judge(direction)
+            is_rest_right = outcome == "right"
             if not is_rest_right:
                 indices = np.union1d(indices, [self._worst_element(direction)])
 
@@ -129,18 +129,19 @@ class FiniteDifferences:
                 if abs(derivative - claimed) <= self._tolerance * self._scale:
                     return "right", derivative
             if np.isfinite([left, right]).all():
-                # The two sides of the first step show a kink. Those of a larger step show a curve.
+                # Keep both sides of the first step, since they differ at a kink. Of the later steps
+                # keep only the mean, since the sides of a larger step differ on any curve.
                 measured += [(left + right) / 2] if measured else [left, right]
         if not measured:
             return "unsure", np.nan
-        derivative = (measured[0] + measured[1]) / 2
+        derivative = (measured[0] + measured[1]) / 2  # the two sides of the first step
         if not np.isfinite(claimed):
             return "wrong", derivative
         may_be_rounded_away = abs(claimed) * max(self._steps) < self._floor.loss_change
         if may_be_rounded_away and not any(measured):
             return "unsure", derivative
         lowest, highest = min(measured), max(measured)
-        gap = max(lowest - claimed, claimed - highest)
+        gap = max(lowest - claimed, claimed - highest)  # from the claim to the nearest measurement
         noise = max(highest - lowest, CLEAR_DIFFERENCE * max(self._scale, abs(derivative)))
         return ("wrong" if gap > noise else "unsure"), derivative
 

@@ -23,10 +23,10 @@ from .sample_networks import agree
 from .verdict import NOT_ATTEMPTED, CheckStopped, Outcome, cannot_tell
 
 type Function = Callable[..., object]  # a learner's function may take and return anything
-type Repair = Callable[[Matrix, Matrix], tuple[Matrix, Matrix]]
+type Repair = Callable[[Matrix, Matrix], tuple[Matrix, Matrix]]  # alters an operation's operands
 
 PACKAGE_FOLDER = str(Path(__file__).parents[2])
-MAX_DESCRIBED = 6  # items of a list that was an argument
+MAX_DESCRIBED = 6  # an error report describes at most this many items of a list
 NUMPY_HINTS = {  # words in numpy's error message, and what they usually mean
     "matmul": "In a @ b, a needs as many columns as b has rows.",
     "not aligned": "In a product, the first needs as many columns as the second has rows.",
@@ -62,6 +62,7 @@ def call_learner(
     try:
         answer = run(function, *arguments)
     except CheckStopped as stop:
+        # `__context__` is the learner's own error. numpy raises ValueError if shapes do not fit.
         if right is None or not isinstance(stop.__context__, ValueError):
             raise
         advice = _explain_shapes(function, originals, right)
@@ -97,7 +98,7 @@ def can_take(function: object, argument_count: int) -> bool:
     if not callable(function) or isinstance(function, type):
         return False
     try:
-        inspect.signature(function).bind(*range(argument_count))
+        inspect.signature(function).bind(*range(argument_count))  # any values will do
     except TypeError:
         return False
     except ValueError:  # a built-in function may have no signature
@@ -160,7 +161,7 @@ def _error_report(error: Exception, arguments: Sequence[object]) -> str:
 
 
 def _learners_line(error: Exception) -> tuple[CodeType, int] | None:
-    """Find the traceback's last line outside any library, or else its first outside this one."""
+    """Find the last line of a traceback outside any library, or the first outside backprop_lab."""
     outside_lines = [
         (frame.f_code, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -173,7 +174,7 @@ def _learners_line(error: Exception) -> tuple[CodeType, int] | None:
 
 
 def _describe_error(error: Exception) -> str:
-    message, _, _ = str(error).partition(", with gufunc")  # the rest would confuse a beginner
+    message, _, _ = str(error).partition(", with gufunc")  # numpy's details confuse beginners
     text = f"{type(error).__name__}: {message}"
     for words, hint in NUMPY_HINTS.items():
         if words in str(error):

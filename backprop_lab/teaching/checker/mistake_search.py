@@ -1,7 +1,9 @@
 """Finding the known mistakes, however many, that give exactly the changes of a learner's rule.
 
-There are too many combinations to try them all. But each block of the changes depends on only a
-few mistakes, so the search explains one block after another, starting at the output layer.
+Start at `find_mistakes`. A rule is a function that returns each layer's weight changes. There are
+too many combinations of mistakes to try them all. But each block of the changes (one layer's
+weights, or its biases) depends on only a few mistakes, so the search explains one block after
+another, starting at the output layer.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,20 +23,18 @@ from ..mistakes.known_mistakes import (
 )
 from .sample_networks import SampleNetwork, agree, all_agree, is_negligible
 
-type Explanation = tuple[Variant, ...]
+type Explanation = tuple[Variant, ...]  # each Variant is one form of a mistake, in some layers
 
 WEIGHT_ROWS, BIAS_ROW, ALL_ROWS = slice(-1), slice(-1, None), slice(None)
 POSITION_OF = {mistake: position for position, mistake in enumerate(MISTAKES)}
-# These two limits keep down the number of combinations of mistakes that rescale a block.
+# To keep the search quick, a set of mistakes that rescale a block has at most this many members.
 MAX_WITH_A_RARE_MISTAKE = 3
-MAX_IN_HIDDEN_LAYERS_ONLY = 2
+MAX_IN_HIDDEN_LAYERS_ONLY = 2  # counts only the members that spare the output layer
 
 
 class RuleResult(NamedTuple):
-    """The changes that the learner's rule returned for one sample network."""
-
     network: SampleNetwork
-    changes: list[Matrix]
+    changes: list[Matrix]  # what the learner's rule returned for that network
 
 
 def find_mistakes(results: Sequence[RuleResult]) -> list[str]:
@@ -46,7 +46,7 @@ def find_mistakes(results: Sequence[RuleResult]) -> list[str]:
             for network, changes in results
         )
 
-    # A single mistake is looked for in every range of layers, and several in the usual ones only.
+    # A single mistake is looked for in every range of layers. Combinations get fewer ranges.
     singles = [(variant,) for variant in variants_of(MISTAKES, list(LayerRange))]
     explanations: list[Explanation] = list(filter(explains_all, singles))
     if not explanations:
@@ -72,11 +72,13 @@ def _explain_blocks(result: RuleResult) -> list[Explanation]:
     unseen = variants_of(MISTAKES, [LayerRange.ALL, LayerRange.HIDDEN])
     explanations: list[Explanation] = [()]
     output_layer = len(result.changes) - 1
-    for layer in reversed(range(len(result.changes))[-2:]):
+    last_two_layers = range(len(result.changes))[-2:]
+    for layer in reversed(last_two_layers):
         if layer < output_layer:
             explanations = list(_with_output_only_versions(explanations))
         for rows in (WEIGHT_ROWS, BIAS_ROW):
             block = ChangeBlock(result, layer, rows)
+            # A mistake is searched for in the first block whose numbers it changes.
             visible = [v for v in unseen if not agree(block.under([v]), block.correct)]
             unseen = [variant for variant in unseen if variant not in visible]
             search = BlockSearch(block, visible)
@@ -90,7 +92,7 @@ def _with_output_only_versions(explanations: Iterable[Explanation]) -> Iterator[
         yield explanation
         for k, variant in enumerate(explanation):
             output_only = variant._replace(layers=LayerRange.OUTPUT)
-            yield *explanation[:k], output_only, *explanation[k + 1 :]
+            yield (*explanation[:k], output_only, *explanation[k + 1 :])
 
 
 class ChangeBlock:
@@ -116,6 +118,7 @@ class ChangeBlock:
     def is_multiple(self, values: Matrix, of: Matrix) -> bool:
         """Say whether the gradient in one version of the block is a multiple of that in another."""
         gradient, direction = self._projection @ values.ravel(), self._projection @ of.ravel()
+        # This is the best factor, by least squares.
         factor = gradient @ direction / (direction @ direction) if direction.any() else 0
         return is_negligible(gradient - factor * direction, beside=values)
 
@@ -185,7 +188,7 @@ def _with_one_more(sets: list[Explanation], variants: list[Variant]) -> Iterator
         last_position = POSITION_OF[added[-1].mistake] if added else -1
         for variant in variants:
             if POSITION_OF[variant.mistake] > last_position:
-                yield *added, variant
+                yield (*added, variant)
 
 
 def _is_plausible(rescaling: Explanation) -> bool:

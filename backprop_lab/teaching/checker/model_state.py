@@ -31,6 +31,10 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
+def _is_row(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_number, value))
+
+
 def array_view(value: object) -> NDArray[np.generic] | None:
     """Return an array that shares the memory of an array or a tensor, or None for other values."""
     detach = getattr(value, "detach", None)
@@ -43,11 +47,12 @@ def _numbers_in(value: object) -> Matrix | None:
     """Copy a number, an array, a list of numbers or a table of them. Return None for the rest."""
     array = array_view(value)
     if array is not None:
-        return array.astype(float) if array.dtype.kind in "fiu" and array.size else None
+        is_numeric = array.dtype.kind in "fiu"  # float, integer or unsigned integer
+        return array.astype(float) if is_numeric and array.size else None
     if _is_number(value) or _is_row(value):
         return np.array(value, dtype=float)
     is_table = isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_row, value))
-    if is_table and isinstance(value, Sequence) and len(set(map(len, value))) == 1:
+    if is_table and isinstance(value, Sequence) and len({len(row) for row in value}) == 1:
         return np.array(value, dtype=float)
     return None
 
@@ -91,15 +96,11 @@ def of_same_kind(original: object, values: Matrix) -> object:
     return np.array(values)
 
 
-def _is_row(value: object) -> bool:
-    return isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_number, value))
-
-
 def _parts_of(value: object) -> Iterator[tuple[object, object]]:
     """Yield each part of a container or an object, with the step of a Path that leads to it."""
     if isinstance(value, Mapping):
         yield from value.items()
-    elif isinstance(value, tuple) and hasattr(value, "_fields"):
+    elif isinstance(value, tuple) and hasattr(value, "_fields"):  # a named tuple
         yield from ((Attribute(name), part) for name, part in zip(value._fields, value))
     elif isinstance(value, list | tuple | np.ndarray):
         yield from enumerate(value)
@@ -114,7 +115,9 @@ def all_numbers(model: object) -> dict[Path, Matrix]:
     seen: set[int] = set()
 
     def visit(value: object, path: Path) -> None:
-        if len(path) > MAX_DEPTH or (id(value) in seen and not _is_number(value)):
+        # Two separate weights may be the same float object, so a number is never a repeat.
+        is_repeat = id(value) in seen and not _is_number(value)
+        if len(path) > MAX_DEPTH or is_repeat:
             return
         seen.add(id(value))
         numbers = _numbers_in(value)
@@ -152,7 +155,7 @@ def in_float64(original: object) -> object:
     """Make a copy in which every array and tensor of floats has full precision."""
     values = [value_at(original, path) for path in all_numbers(original)]
     floats = [v for v in values if isinstance(v, np.ndarray) and v.dtype.kind == "f"]
-    # deepcopy takes these as copies that it has already made, wherever the originals appear.
+    # The second argument tells deepcopy to use these float64 arrays as the copies of the originals.
     copy = deepcopy(original, {id(array): array.astype(float) for array in floats})
     for path in all_numbers(copy):
         tensor = value_at(copy, path)
@@ -175,7 +178,7 @@ def with_numbers(model: object, path: Path, numbers: Matrix) -> object:
         return model
     if isinstance(model, tuple):
         parts = [new if key == step else part for key, part in _parts_of(model)]
-        return getattr(model, "_make", tuple)(parts)
+        return getattr(model, "_make", tuple)(parts)  # `_make` builds a named tuple
     if isinstance(step, Attribute):
         object.__setattr__(model, step.name, new)  # this works on a frozen dataclass too
     else:
@@ -184,11 +187,12 @@ def with_numbers(model: object, path: Path, numbers: Matrix) -> object:
 
 
 def _refill(old: object, numbers: Matrix) -> object:
+    """Write the numbers into `old` and return it, or return a replacement if that is impossible."""
     array = array_view(old)
     if array is not None and array.dtype.kind == "f":
         array[...] = numbers
         return old
-    if array is not None:
+    if array is not None:  # an array of integers cannot hold the numbers
         return numbers.copy()
     if isinstance(old, list | tuple):
         parts = [_refill(part, row) for part, row in zip(old, numbers)]

@@ -1,4 +1,7 @@
-"""The random networks on which a learner's rule is tried, with the correct changes for each."""
+"""The random networks on which a learner's update rule is tried, with the correct changes.
+
+`agree` and `all_agree` say whether the learner's numbers are close enough to the correct ones.
+"""
 
 from functools import cache
 from itertools import pairwise
@@ -13,7 +16,7 @@ from ...engine.optimizers import Memory
 from ...engine.step import Batch, Step
 from ..mistakes.backprop_stages import RuleArguments
 
-LATER_HIDDEN_SIZES = [6, 8, 9, 10, 12, 13, 14]
+LATER_HIDDEN_SIZES = [6, 8, 9, 10, 12, 13, 14]  # not 7 or 11, which are the numbers of examples
 MAX_HIDDEN_LAYERS = 1 + len(LATER_HIDDEN_SIZES)
 TOLERANCE = 2e-5  # loose enough for float32, or for derivatives from finite differences
 
@@ -26,20 +29,20 @@ class SampleNetwork(NamedTuple):
 
 @cache
 def sample_networks(hidden_layers: int) -> tuple[SampleNetwork, SampleNetwork]:
-    """Neighbouring layers differ in size, so a misplaced transpose cannot pass by luck."""
+    """Make two networks whose layers differ in size, so a wrong transpose cannot pass by luck."""
     rng = np.random.default_rng(hidden_layers)
-    first_hidden = [4, *LATER_HIDDEN_SIZES][:hidden_layers]
-    second_hidden = [3, *LATER_HIDDEN_SIZES][:hidden_layers]
+    hidden_a = [4, *LATER_HIDDEN_SIZES][:hidden_layers]
+    hidden_b = [3, *LATER_HIDDEN_SIZES][:hidden_layers]
     return (
-        _random_network(rng, [2, *first_hidden, 3], examples=11, eta=0.7, alpha=0.6),
-        _random_network(rng, [5, *second_hidden, 1], examples=7, eta=1.3, alpha=0.35),
+        _random_network(rng, [2, *hidden_a, 3], examples=11, eta=0.7, alpha=0.6),
+        _random_network(rng, [5, *hidden_b, 1], examples=7, eta=1.3, alpha=0.35),
     )
 
 
 def _random_network(
     rng: np.random.Generator, sizes: list[int], examples: int, eta: float, alpha: float
 ) -> SampleNetwork:
-    shapes = [(inputs + 1, units) for inputs, units in pairwise(sizes)]
+    shapes = [(inputs + 1, units) for inputs, units in pairwise(sizes)]  # one row is the biases
     weights = [rng.uniform(-1.5, 1.5, shape) for shape in shapes]
     last_changes = [rng.uniform(-0.05, 0.05, shape) for shape in shapes]
     patterns = rng.uniform(-1, 2, (examples, sizes[0]))
@@ -63,4 +66,5 @@ def all_agree(actual: Layers, expected: Layers) -> bool:
 
 
 def is_negligible(difference: Matrix, beside: Matrix) -> bool:
+    """Say whether a difference is tiny beside another matrix. NaN and infinity give False."""
     return bool(np.abs(difference).max() <= TOLERANCE * np.abs(beside).max() < np.inf)

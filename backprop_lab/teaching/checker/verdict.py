@@ -1,4 +1,7 @@
-"""The result of a check, and how it is shown in a terminal and in a notebook."""
+"""Verdict, the result of checking a learner's work, and how a terminal or a notebook shows it.
+
+A verdict may include a Comparison or some ReportTables. CheckStopped ends a check early.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ NOT_ATTEMPTED = "This is not attempted yet."
 CANNOT_TELL = "This cannot be checked."
 
 Outcome = Literal["right", "wrong", "unsure"]
-# The reasons for an "unsure" verdict that another part of a check may act on.
+# Why check_model is unsure: no gradient explains the changes, or only that of an unknown loss does.
 Doubt = Literal["unexplained", "unknown loss"]
 
 SYMBOLS = {"right": "✓", "wrong": "✗", "unsure": "○"}
@@ -93,7 +96,7 @@ class Verdict:
         tables = "".join(table.as_html() for table in self.tables)
         if self.compared:
             tables += "".join(formatting.table(*table) for table in self.compared.tables())
-        return (
+        return (  # the 18 after the colour is its opacity, in hexadecimal
             f'<div style="border-left:4px solid {colour};padding:6px 12px;background:{colour}18">'
             f'<div style="white-space:pre-wrap">{symbol} {escape(self.message)}</div>{tables}</div>'
         )

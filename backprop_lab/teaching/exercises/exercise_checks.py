@@ -1,4 +1,8 @@
-"""The checks of exercises whose answer must be run: a function, some weights or some settings."""
+"""The checks of exercises whose answer must be run: a function, some weights or some settings.
+
+The lessons are in notebooks/, and the goals here, such as an SSE of 62, are stated there. SSE is
+the sum of squared errors, η is the learning rate, α the momentum, and `patterns` are the inputs.
+"""
 
 import re
 from collections.abc import Callable
@@ -20,8 +24,8 @@ from ..checker.verdict import NOT_ATTEMPTED, Verdict
 from ..mistakes import mistaken_rules
 
 XOR = dataset("xor")
-MAP_SEEDS = range(5)  # lesson 4's map of η and α trains from these seeds
-LESSON_5_SEED = 11
+MAP_SEEDS = range(5)  # lesson 4's heat map of epochs against η and α trains from these seeds
+LESSON_5_SEED = 11  # the seed with which lesson 5 shows a run that gets stuck
 
 
 def _verdict(is_right: bool, report: str, hint: str) -> Verdict:
@@ -49,7 +53,7 @@ def _check_truth_table(network: Network, wanted: list[int]) -> Verdict:
     worst = int(misses.argmax())
     if misses[worst] < 0.1:
         return Verdict("right", f"Right: the outputs are {outputs.round(3)}.")
-    # Show enough digits that the output does not seem to be within 0.1 after all.
+    # Show enough digits (a float has about 16) that the output does not seem to be within 0.1.
     digits = next((n for n in range(3, 17) if round(misses[worst], n) > 0.1), 3)
     x1, x2 = XOR.patterns[worst]
     report = (
@@ -69,7 +73,7 @@ def check_nand_unit(answer: object) -> Verdict:
 
 def check_xor_output_unit(answer: object) -> Verdict:
     """Exercise 1.3 asks for an output unit that makes XOR from an OR unit and an AND unit."""
-    w1 = [[10, 10], [10, 10], [-5, -15]]
+    w1 = [[10, 10], [10, 10], [-5, -15]]  # the columns are OR and AND, with the biases last
     return _check_truth_table(Network([w1, _unit_weights(answer)]), [0, 1, 1, 0])
 
 
@@ -92,13 +96,13 @@ def check_weight_change(function: object) -> Verdict:
 def check_fast_settings(answer: object, seed: int) -> Verdict:
     """Exercise 4.3 asks for an η and an α that solve XOR in fewer than 100 epochs."""
     eta, alpha = as_matrix(answer, "The pair", (2,))
-    # The map shows the median of five seeds, and a click on it loads the one that gave the median.
+    # Each cell of the lesson's heat map shows the median run of MAP_SEEDS, so any of them counts.
     endings: list[str] = []
-    for trial_seed in dict.fromkeys([seed, *MAP_SEEDS]):
-        network = Network.random([2, 2, 1], seed=trial_seed)
+    for run_seed in dict.fromkeys([seed, *MAP_SEEDS]):  # in order, with no repeats
+        network = Network.random([2, 2, 1], seed=run_seed)
         # Only the first run is reported after a failure, so the others can stop sooner.
         run = train(network, XOR, eta=eta, alpha=alpha, max_epochs=100 if endings else 2000)
-        endings.append(f"from seed {trial_seed}, {_describe_ending(run)}")
+        endings.append(f"from seed {run_seed}, {_describe_ending(run)}")
         if run.outcome == "solved" and run.epochs < 100:
             return _verdict(True, endings[-1], "")
     hint = "It must take fewer than 100: copy both values exactly from a bright cell of the map."
@@ -132,6 +136,7 @@ def check_symmetry_breaking(answer: object) -> Verdict:
     if run.outcome == "solved":
         return Verdict("right", f"Right: {_describe_ending(run)}")
     hint = "The columns differ, but this start gets stuck all the same. Change another weight."
+    # See whether a change of size 1 to the same weight would have worked.
     if size > 1 and run_from(differences / size).outcome == "solved":
         hint = "The columns differ by more than enough. A smaller change to that weight works."
     elif size < 1 and run_from(differences / size).outcome == "solved":
@@ -168,7 +173,7 @@ def check_mirror_weights(answer: object) -> Verdict:
 
 
 def check_moons_layout(function: object) -> Verdict:
-    """Exercise 7.1 asks for a function that puts a weight matrix into Moon's notation."""
+    """Exercise 7.1 asks for a function that transposes weights and puts the biases first."""
     network = Network.random([3, 2])
     w = network.weights[0]
     mistakes = [WrongAnswer(w.T, "Now move the bias to the front.")]
@@ -179,7 +184,7 @@ def check_mystery_mistake(answer: object) -> Verdict:
     """Exercise 7.3 asks for the name of the mistake in a mystery update rule."""
     with_hyphens = re.sub("[_ ]", "-", str(answer).strip().lower())
     name = validation.choice(with_hyphens, "mistake", mistaken_rules.ALL)
-    if name == check(mistaken_rules.mystery(3)).mistake:
+    if name == check(mistaken_rules.mystery(3)).mistake:  # the lesson uses mystery 3
         return Verdict("right", "Right.")
     return Verdict("wrong", "Not yet: that bug gives other changes. Divide these by the true ones.")
 
@@ -213,6 +218,7 @@ def check_standardisation(function: object) -> Verdict:
 
 def check_early_stopping(function: object) -> Verdict:
     """Exercise 8.2 asks for a function that finds the epoch with the lowest SSE."""
+    # Each curve lists the SSE after epoch 1, 2, 3, …. An answer may be a value of any type.
     curves = [np.array([9.5, 7, 4.5, 5.5, 8, 6]), np.array([5.5, 9, 3.5, 7, 2.5, 6, 8])]
     answers = [
         np.squeeze(np.array(call_learner(function, curve.copy()), object)) for curve in curves
@@ -230,10 +236,12 @@ def check_early_stopping(function: object) -> Verdict:
         hint = "That is the least SSE. After which epoch did it come?"
     elif matches(np.argmax) or matches(lambda curve: curve.argmax() + 1):
         hint = "That is where the SSE is largest."
-    elif matches(lambda curve: np.argmax(np.diff(curve) > 0) + 1):
+    elif matches(lambda curve: np.argmax(np.diff(curve) > 0) + 1):  # argmax finds the first True
         hint = "That is where it first rises, but it may fall further after that."
     answer, curve = next(
-        pair for pair in zip(answers, curves) if not is_equal(pair[0], pair[1].argmin() + 1)
+        (answer, curve)
+        for answer, curve in zip(answers, curves)
+        if not is_equal(answer, curve.argmin() + 1)
     )
     return Verdict("wrong", f"Not yet: for {curve} you gave {answer}. {hint}")
 
@@ -255,13 +263,13 @@ def check_weight_decay(answer: object) -> Verdict:
     test = data.test or data
     sse, training_sse = run.network.sse(test), run.network.sse(data)
     hint = "It fits even the training points badly, so try less decay."
-    if training_sse / len(data) < 0.9 * sse / len(test):
+    if training_sse / len(data) < 0.9 * sse / len(test):  # a rule of thumb for overfitting
         hint = "It still does better on the training points, so try more decay."
     return _verdict(sse < 62, f"the held-out SSE ends at {sse:.2f}.", hint)
 
 
 def check_nielsens_layer(function: object) -> Verdict:
-    """Exercise 9.1 asks for one layer's forward pass in Nielsen's notation."""
+    """Exercise 9.1 asks for a forward pass as in Nielsen's book, with the examples in columns."""
     rng = np.random.default_rng(0)
     w, b, a = (rng.normal(size=shape).round(1) for shape in ((3, 2), (3, 1), (2, 4)))
     mistakes = [

@@ -1,6 +1,8 @@
 """The lessons' exercises by number, with the right answers and the hints for wrong ones.
 
-The entry point is `exercise`, at the end of the file.
+The entry point is `exercise`, at the end of the file. The questions, from which the numbers here
+come, are in notebooks/. In the hints, an activity is an activation, a slope is a derivative, and a
+pattern is an example.
 """
 
 import math
@@ -27,6 +29,7 @@ from ..worksheets.paper import Paper
 from ..worksheets.rounding import Rounding
 from . import exercise_checks
 
+# Lesson 2 works out one update of a 2-2-1 network, whose hidden units are h1 and h2.
 LESSON_2_WEIGHTS = [[[0.5, -0.4], [0.3, 0.8], [-0.2, 0.1]], [[0.7], [-0.6], [0.2]]]
 SIGMOID_OF_5 = float(sigmoid(np.array(5.0)))
 STEEPEST = float(sigmoid_derivative(sigmoid(np.array(0.0))))  # the sigmoid's largest derivative
@@ -50,6 +53,7 @@ class NumberCheck:
             return Verdict("right", "Right.")
         if given != 0 and given in [round(self.right, places) for places in (2, 3)]:
             return Verdict("wrong", "That is right as far as it goes. Give four decimal places.")
+        # A particular hint is given only if no other hint fits the answer too.
         hints = {hint for wrong, hint in self.hints.items() if is_close(given, wrong)}
         if is_close(-given, self.right):
             hints.add(DESCRIPTIONS["sign"])
@@ -59,7 +63,8 @@ class NumberCheck:
 def lesson_2_check(cell: Cell, general_hint: str, inputs: Sequence[float]) -> NumberCheck:
     """Make the check of one of unit h2's numbers, for the example with these inputs.
 
-    Its hints cover the mistakes that a worksheet knows, and the confusion of h2 with another unit.
+    The update is worked out as a worksheet's paper is, so the hints cover the mistakes that marking
+    knows. More hints cover the confusion of h2 with another unit.
     """
     settings = Settings().changed(weights=LESSON_2_WEIGHTS, eta=0.5, alpha=0)
     plan = Plan.of(Dataset([inputs], [1]), settings)
@@ -69,7 +74,7 @@ def lesson_2_check(cell: Cell, general_hint: str, inputs: Sequence[float]) -> Nu
     hints = {values.middle: DESCRIPTIONS[name] for name, values in mistakes if name != "wrong-unit"}
     hints[paper.working.value(cell._replace(column=0))] = "That is the figure for h1."
     if cell.kind == "delta":
-        w_h1, w_h2, _ = step.weights[1][:, 0]
+        w_h1, w_h2, _ = step.weights[1][:, 0]  # into the output unit, with the bias last
         for sign in (1, -1):
             hints[sign * right * w_h1 / w_h2] = "That has h1's weight to the output, and not h2's."
         # Two of these derivatives may be nearly equal. An answer that fits both gets neither hint.
@@ -170,18 +175,21 @@ CHECKS: dict[str, Callable[[object], Verdict]] = {
     "8.3": exercise_checks.check_weight_decay,
     "9.1": exercise_checks.check_nielsens_layer,
 }
-# Each of these exercises asks for one cell of an update, and has a general hint.
+# Each of these exercises asks for one number of the update, and has a general hint. The number's
+# address is Cell(kind, layer, row, column), where column 1 is h2 and row 2 is the bias.
 LESSON_2_CELLS = {
     "2.1": (Cell("activation", 0, 0, 1), "Use the second column of w1, and then the sigmoid."),
     "2.2": (Cell("delta", 0, 0, 1), "Multiply the delta above, h2's weight to it, and h2's slope."),
     "2.3": (Cell("change", 0, 2, 1), "Multiply η, what the bias unit sends, and h2's delta."),
 }
-EXERCISES = sorted([*CHECKS, *LESSON_2_CELLS, "4.3"])
+EXERCISES = sorted([*CHECKS, *LESSON_2_CELLS, "4.3"])  # 4.3 is apart, as its check needs a seed
 
 
 def check_answer(number: str, answer: object, inputs: Sequence[float], seed: int) -> Verdict:
     if number in LESSON_2_CELLS:
-        return lesson_2_check(*LESSON_2_CELLS[number], inputs)(answer)
+        cell, general_hint = LESSON_2_CELLS[number]
+        check = lesson_2_check(cell, general_hint, inputs)
+        return check(answer)
     if number == "4.3":
         return exercise_checks.check_fast_settings(answer, seed)
     return CHECKS[number](answer)

@@ -21,14 +21,14 @@ from ...engine.step import Method
 
 
 class RuleArguments(NamedTuple):
-    """The arguments with which an update rule is called."""
+    """The arguments of an update rule: a function that returns each layer's weight changes."""
 
-    weights: list[Matrix]
-    patterns: Matrix
+    weights: list[Matrix]  # one matrix for each layer, with the biases in its last row
+    patterns: Matrix  # the inputs, with one row for each example
     targets: Matrix
-    eta: float
-    alpha: float
-    last_changes: list[Matrix]
+    eta: float  # the learning rate η
+    alpha: float  # the momentum α
+    last_changes: list[Matrix]  # the changes of the previous update
 
     def method(
         self, hidden: Activation = SIGMOID, output: Activation = SIGMOID, loss: Loss = SSE
@@ -42,7 +42,7 @@ class Stage(Enum):
     """The values that a layer computes, in order."""
 
     FORWARD_INPUT = auto()  # the layer's inputs and the bias unit, in the forward pass
-    DERIVATIVE_ARGUMENT = auto()  # the o in the derivative o (1 − o)
+    DERIVATIVE_ARGUMENT = auto()  # the activation o in the sigmoid's derivative, o (1 − o)
     TIMES_DERIVATIVE = auto()  # the upstream error times the derivative
     DELTA = auto()  # that product, as the later stages use it
     STEP_INPUT = auto()  # the layer's inputs and the bias unit, as the step uses them
@@ -84,10 +84,9 @@ class LayerValues:
     delta: Matrix = field(init=False)
     step: Matrix = field(init=False)
     change: Matrix = field(init=False)
-    backward_w: Matrix = field(init=False)
+    backward_w: Matrix = field(init=False)  # the result of Stage.BACKWARD_WEIGHTS
 
     def apply(self, stage: Stage, result: Matrix) -> Matrix:
-        """Return the result of a stage, after any overrides."""
         for override in self.overrides:
             if override.stage is stage:
                 result = override.replace(result, self)
@@ -112,7 +111,7 @@ class LayerValues:
         return self.apply(Stage.RETURNED, self.change)
 
     def _times_derivative(self, o: Matrix) -> Matrix:
-        if self.function is SIGMOID and self.method.loss is SSE:
+        if self.function is SIGMOID and self.method.loss is SSE:  # grouped as a student types it
             return self.upstream * o * (1 - o)
         if self.output_layer is None:
             return output_deltas(self.upstream, self.net, o, self.method)
@@ -144,5 +143,6 @@ def changes_with(
 
     changes = [layers[-1].weight_change(arguments.targets - activations)]
     for k in reversed(range(len(layers) - 1)):
-        changes.insert(0, layers[k].weight_change(layers[k + 1].backward()))
+        upstream = layers[k + 1].backward()
+        changes.insert(0, layers[k].weight_change(upstream))
     return changes

@@ -6,8 +6,9 @@ the learner's numbers. A description points the way without giving the answer.
 
 # These two mistakes show in how a function behaves, and not in its numbers.
 CHANGES_ITS_ARGUMENTS = "changes-its-arguments"
-SHAPE = "shape"  # this one has no fixed description, since the hint depends on the shape
+SHAPE = "shape"  # an answer of the wrong shape; its hint varies, so DESCRIPTIONS has none
 
+# In these names, "slope" means derivative, and "activity" means activation.
 DESCRIPTIONS = {
     # In the forward pass
     "forgot-bias": "The bias has been left out of the weighted sum.",

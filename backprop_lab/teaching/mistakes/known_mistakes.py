@@ -1,8 +1,9 @@
 """What each known mistake does to the numbers of backpropagation.
 
-The tables COMMON_MISTAKES and RARE_MISTAKES list the forms in which each mistake can be made, and
-the stages (see backprop_stages.py) that each form overrides. `changes_under` computes an update
-with any choice of them. descriptions.py has what the learner is told.
+COMMON_MISTAKES and RARE_MISTAKES list the forms of each mistake, and the stages of a correct
+backpropagation (see backprop_stages.py) that each form overrides. Each function that takes
+`(matrix, layer)` turns a stage's right result into a mistaken one. The last row of the weights is
+the biases. `changes_under` computes an update with any choice of mistakes.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -16,7 +17,7 @@ from ...engine.matrices import Matrix
 from ...engine.step import Method
 from .backprop_stages import LayerValues, Override, RuleArguments, Stage, changes_with
 
-type Forms = dict[str, list[Override]]  # by name, with the most common form first
+type Forms = dict[str, list[Override]]  # one mistake's forms by name, the commonest first
 
 
 class LayerRange(Enum):
@@ -33,8 +34,8 @@ class LayerRange(Enum):
 class Variant(NamedTuple):
     """One form of a mistake, made in some of the layers."""
 
-    mistake: str
-    form: str
+    mistake: str  # a key of MISTAKES
+    form: str  # a key of that mistake's Forms
     layers: LayerRange = LayerRange.ALL
 
 
@@ -55,7 +56,6 @@ def overrides_for(variants: Iterable[Variant], layer_count: int) -> list[list[Ov
 
 
 def variants_of(mistakes: Iterable[str], ranges: Sequence[LayerRange]) -> list[Variant]:
-    """List every form of these mistakes, in each of these ranges of layers."""
     variants = []
     for mistake in mistakes:
         for form in MISTAKES[mistake]:
@@ -90,7 +90,7 @@ def bias_row_totalled(step: Matrix, layer: LayerValues) -> Matrix:
     return np.concatenate((step[:-1], np.full_like(step[-1:], step[-1].sum())))
 
 
-def ones_first(inputs: Matrix, layer: LayerValues) -> Matrix:
+def bias_unit_first(inputs: Matrix, layer: LayerValues) -> Matrix:
     return np.concatenate((inputs[:, -1:], inputs[:, :-1]), axis=1)
 
 
@@ -111,7 +111,7 @@ def other_rows_averaged(step: Matrix, layer: LayerValues) -> Matrix:
 
 
 def output_delta(delta: Matrix, layer: LayerValues) -> Matrix:
-    """If the layers differ in width, each unit gets the total of the output deltas."""
+    """Use the output layer's deltas in a hidden layer, or their total if the widths differ."""
     if layer.output_layer is None:
         return delta
     reused = layer.output_layer.delta
@@ -121,7 +121,7 @@ def output_delta(delta: Matrix, layer: LayerValues) -> Matrix:
 
 
 def no_weights(rows: Matrix, layer: LayerValues) -> Matrix:
-    """If the layers differ in width, each unit gets the total of the next layer's deltas."""
+    """Send the deltas back unweighted: unit to unit, or as their total if the widths differ."""
     return np.eye(len(rows)) if len(rows) == rows.shape[1] else np.ones_like(rows)
 
 
@@ -131,17 +131,18 @@ def targets_swapped(delta: Matrix, layer: LayerValues) -> Matrix:
     return delta
 
 
-def without_first_factor(delta: Matrix, layer: LayerValues) -> Matrix:
+def derivative_without_o(delta: Matrix, layer: LayerValues) -> Matrix:
     return layer.upstream * (1 - layer.activations) if layer.function is SIGMOID else delta
 
 
-def without_second_factor(delta: Matrix, layer: LayerValues) -> Matrix:
+def derivative_only_o(delta: Matrix, layer: LayerValues) -> Matrix:
     return layer.upstream * layer.activations if layer.function is SIGMOID else delta
 
 
-ONES_FIRST_FORWARD = Override(Stage.FORWARD_INPUT, ones_first)
-ONES_FIRST_IN_STEP = Override(Stage.STEP_INPUT, ones_first)
+BIAS_FIRST_FORWARD = Override(Stage.FORWARD_INPUT, bias_unit_first)
+BIAS_FIRST_IN_STEP = Override(Stage.STEP_INPUT, bias_unit_first)
 FIRST_ROW_DROPPED = Override(Stage.BACKWARD_ROWS, lambda rows, layer: layer.backward_w[1:])
+# Code that keeps the bias row first, and yet drops the last row, loses a unit's weights.
 LAST_UNIT_DROPPED = Override(
     Stage.BACKWARD_ROWS, lambda rows, layer: np.roll(layer.backward_w, 1, axis=0)[:-1]
 )
@@ -149,6 +150,7 @@ NO_BACKWARD_WEIGHTS = Override(Stage.BACKWARD_ROWS, no_weights)
 ERROR_SENT_BACK = Override(Stage.SENT_BACK, upstream_error)
 NO_BIAS_STEP = Override(Stage.STEP, bias_row_zeroed)
 
+# Here o is a unit's activation, and "slope" is its derivative, which is o (1 − o) for a sigmoid.
 COMMON_MISTAKES: dict[str, Forms] = {
     "sign": {
         "gradient": [Override(Stage.STEP, negated)],
@@ -174,11 +176,11 @@ COMMON_MISTAKES: dict[str, Forms] = {
     "wrong-bias-row": {
         "backward": [FIRST_ROW_DROPPED],
         "backward, from a bias that is first": [LAST_UNIT_DROPPED],
-        "throughout": [ONES_FIRST_FORWARD, ONES_FIRST_IN_STEP, FIRST_ROW_DROPPED],
-        "gradient": [ONES_FIRST_IN_STEP],
-        "ones first": [ONES_FIRST_FORWARD, ONES_FIRST_IN_STEP],
-        "forward": [ONES_FIRST_FORWARD],
-        "forward and backward": [ONES_FIRST_FORWARD, FIRST_ROW_DROPPED],
+        "throughout": [BIAS_FIRST_FORWARD, BIAS_FIRST_IN_STEP, FIRST_ROW_DROPPED],
+        "gradient": [BIAS_FIRST_IN_STEP],
+        "ones first": [BIAS_FIRST_FORWARD, BIAS_FIRST_IN_STEP],
+        "forward": [BIAS_FIRST_FORWARD],
+        "forward and backward": [BIAS_FIRST_FORWARD, FIRST_ROW_DROPPED],
     },
     "error-not-delta": {"sent back": [ERROR_SENT_BACK]},
     "mean-not-sum": {
@@ -227,8 +229,8 @@ RARE_MISTAKES: dict[str, Forms] = {
     "swapped-targets": {"swapped": [Override(Stage.TIMES_DERIVATIVE, targets_swapped)]},
     "wrong-slope": {"sigmoid": [with_derivative_of(SIGMOID)], "tanh": [with_derivative_of(TANH)]},
     "incomplete-slope": {
-        "no o": [Override(Stage.TIMES_DERIVATIVE, without_first_factor)],
-        "no 1 − o": [Override(Stage.TIMES_DERIVATIVE, without_second_factor)],
+        "no o": [Override(Stage.TIMES_DERIVATIVE, derivative_without_o)],
+        "no 1 − o": [Override(Stage.TIMES_DERIVATIVE, derivative_only_o)],
     },
     "unsigned-error": {
         "absolute": [

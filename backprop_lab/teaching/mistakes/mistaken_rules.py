@@ -1,4 +1,7 @@
-"""The usual mistakes as rules to train with: `train(net, data, rule=mistakes.updated_weights)`."""
+"""The usual mistakes as rules to train with: `train(net, data, rule=mistakes.updated_weights)`.
+
+A rule is a function that returns each layer's weight changes for one batch of examples.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,9 +18,10 @@ type ChangeFunction = Callable[[RuleArguments], list[Matrix]]
 
 
 class NamedRule:
-    """An update rule that a Lab can show by name.
+    """An update rule with a name to show on the screen.
 
-    If `shuffle` is given, training uses it to order the examples, unless `order` is set.
+    `shuffle` turns one random number from 0 to 1 for each example into the order of the examples.
+    Training uses it unless the setting `order` is given. None means the usual order.
     """
 
     def __init__(
@@ -86,7 +90,7 @@ bias_summed_without_axis = ALL["bias-summed-without-axis"]
 output_delta_reused = ALL["output-delta-reused"]
 error_not_through_weights = ALL["error-not-through-weights"]
 
-# Teachers hand these out by number, so a new mistake must not move them.
+# Teachers hand out the rules of `mystery` by number, so this order must not change.
 _MYSTERIES = (
     error_not_delta,
     updated_weights,
@@ -103,18 +107,20 @@ _MYSTERIES = (
 
 def mystery(number: int) -> NamedRule:
     """Return a rule for a bug hunt. Its name hides the mistake, which `check` reveals."""
-    rule = _MYSTERIES[validation.whole_number(number, "mystery's number") % len(_MYSTERIES)]
-    return NamedRule(f"mystery {number}", rule.changes)
+    position = validation.whole_number(number, "mystery's number") % len(_MYSTERIES)
+    return NamedRule(f"mystery {number}", _MYSTERIES[position].changes)
 
 
-# Todd Moon's MATLAB program differs in three ways from the algorithm that he describes: in how
-# it picks the examples, in its first momentum term, and in making the mistake `updated_weights`.
+# The rest of this file reproduces a MATLAB teaching program by Todd Moon. It differs in three ways
+# from the algorithm that he describes: in how it picks the examples, in its first momentum term,
+# and in making the mistake `updated_weights`. The rule `moon_as_printed` has all three.
 
 
 def moon_draws(uniform: Matrix) -> Indices:
     """Draw positions in the list of unused examples, and mistake them for the examples' numbers.
 
-    The list shrinks, so the early examples are picked again and again, and the late ones seldom.
+    `uniform` holds a random number from 0 to 1 for each draw. The list shrinks, so the early
+    examples are picked again and again, and the late ones seldom.
     """
     still_unused = np.arange(len(uniform), 0, -1)
     return (uniform * still_unused).astype(np.intp)

@@ -1,7 +1,11 @@
 """Mark the files of a whole class. Start reading at `mark_files`.
 
-Each student's earlier attempts are set aside. Anything suspicious gets a flag for the teacher to
-look into, and a flag never changes a mark.
+A sheet says what a worksheet asks, and a paper is that sheet with one student's numbers, which are
+drawn from the student's name if the sheet is `personal`. A teacher's own sheet has a `plan` (its
+network, data and settings), and a standard sheet has none.
+
+Each student's earlier attempts are set aside, which means that they get no mark. Anything
+suspicious gets a flag for the teacher to look into, and a flag never changes a mark.
 """
 
 import re
@@ -32,14 +36,12 @@ class SetAside(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """The results for one class."""
-
     marked: list[Submission]
     set_aside: list[SetAside]
 
     def rows(self) -> list[list[str | int]]:
         """Return the table of marks: a header, and then one row for each paper."""
-        keys = [result.key for result in self.marked[0].marks]
+        keys = [result.key for result in self.marked[0].marks]  # all papers have the same questions
         rows: list[list[str | int]] = []
         rows.append(["student", "mark", "out_of", "mistakes", "file", *keys, "flag"])
         for submission in self.marked:
@@ -102,7 +104,8 @@ def mark_files(found: Iterable[FoundFile], teachers_sheets: Sequence[Sheet]) -> 
 
 def _commonest_sheet(files: list[SubmittedFile], sheets: Sequence[Sheet]) -> Sheet | None:
     if not sheets:
-        # A student could alter the definition in a file, so only standard sheets can be trusted.
+        # The teacher gave no sheets. A student could alter the definition of a sheet in a file, so
+        # only standard sheets are trusted, and only if at least half of the files answer one.
         standard = [file.claimed_sheet for file in files if not file.claimed_sheet.plan]
         if len(standard) < len(files) / 2:
             return None
@@ -114,8 +117,8 @@ def _commonest_sheet(files: list[SubmittedFile], sheets: Sequence[Sheet]) -> She
 def _mark_file(file: SubmittedFile, sheet: Sheet) -> Submission:
     submission = file.mark_against(sheet)
     if _definition(file.claimed_sheet) != _definition(sheet):
-        there = _describe_score(file, file.claimed_sheet)
-        submission.flags.append(f"The file describes a sheet that differs from yours, {there}.")
+        result = _describe_score(file, file.claimed_sheet)
+        submission.flags.append(f"The file describes a sheet that differs from yours, {result}.")
     return submission
 
 
@@ -152,7 +155,7 @@ def find_earlier_attempts(submissions: Sequence[Submission]) -> dict[Submission,
     """Map each file that is certainly an earlier attempt to the same student's latest file.
 
     The name inside a file is not enough: two students may share it, or one may hand in another's
-    file. Only the course system knows who sent a file, and it records that in the file's path.
+    file. Only the course system (such as Blackboard) knows the sender, and puts that in the path.
     """
     names_in_folder = defaultdict(set)
     for submission in submissions:
@@ -161,7 +164,8 @@ def find_earlier_attempts(submissions: Sequence[Submission]) -> dict[Submission,
     latest_files: dict[tuple[str, str, str], Submission] = {}
     earlier_attempts = {}
     for attempt in sorted(submissions, key=_recency, reverse=True):
-        sender = _sender(attempt, has_own_folder=len(names_in_folder[_folder_of(attempt)]) == 1)
+        names = names_in_folder[_folder_of(attempt)]
+        sender = _sender(attempt, has_own_folder=len(names) == 1)
         latest = latest_files.setdefault((sender, attempt.name_key, attempt.drawn_for_key), attempt)
         is_superseded = attempt.saved < latest.saved or attempt.answers == latest.answers
         if attempt is not latest and is_superseded:
@@ -175,9 +179,9 @@ def _folder_of(submission: Submission) -> str:
 
 def _sender(submission: Submission, *, has_own_folder: bool) -> str:
     """Return the part of the path that one student's files share, and nobody else's has."""
-    blackboard_user = re.match(f".+?(?={BLACKBOARD_ATTEMPT})", submission.file)
-    if blackboard_user:
-        return blackboard_user[0]
+    before_attempt = re.match(f".+?(?={BLACKBOARD_ATTEMPT})", submission.file)
+    if before_attempt:
+        return before_attempt[0]
     if has_own_folder and _folder_of(submission):
         return _folder_of(submission)
     return submission.file
@@ -236,7 +240,8 @@ def flag_copied_answers(submissions: Sequence[Submission]) -> None:
     if not submissions or not submissions[0].paper.sheet.personal:
         return
     half = len(submissions[0].marks) // 2
-    # A student could copy a classmate's right answers, or what a passing classmate wrote.
+    # A student could copy a classmate's right answers, or what a passing classmate wrote. Each
+    # such list of answers becomes a column of `sources`, and `owners` says whose list it is.
     owners, answer_lists = [], []
     for submission in submissions:
         paper = submission.paper
@@ -249,7 +254,7 @@ def flag_copied_answers(submissions: Sequence[Submission]) -> None:
 
     for submission in submissions:
         if sum(result.verdict == "right" for result in submission.marks) > half:
-            continue
+            continue  # the answers fit the student's own numbers
         answers = np.array(_answers_as_numbers(submission))
         for column in _similar_columns(answers, sources)[:MOST_SUSPECTS]:
             owner = owners[column]
@@ -262,9 +267,9 @@ def flag_copied_answers(submissions: Sequence[Submission]) -> None:
 def _similar_columns(answers: Matrix, sources: Matrix) -> Indices:
     """Find the columns of `sources` that match more than half of the answers."""
     half = len(answers) // 2
-    tolerance = 0.0001 + 0.006 * np.abs(answers)  # four decimal places, or three figures
+    tolerance = 0.0001 + 0.006 * np.abs(answers)  # 4 decimal places, or 3 significant figures
     low, high = (answers - tolerance)[:, None], (answers + tolerance)[:, None]
-    # Such a column must match some answer in the first half, which quickly rules out most columns.
+    # A similar column must match some answer in the first half, which quickly rules out most.
     first = slice(len(answers) - half)
     early_matches = (sources[first] >= low[first]) & (sources[first] <= high[first])
     candidates = np.flatnonzero(early_matches.any(axis=0))

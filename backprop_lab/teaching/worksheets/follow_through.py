@@ -1,6 +1,8 @@
 """Work out what each answer on a paper should be, given the student's own earlier answers.
 
-The calculation uses the terms of that number's explanation, with the student's numbers put in.
+A Cell is the address of one number in the weight update, and `working` holds the exact numbers.
+Each cell is a sum of terms, which is computed here again with the student's numbers put in.
+
 A student may carry on from a written answer, or from the longer number in the calculator. So an
 earlier answer stands for every number that rounds to it, and each result is an interval.
 """
@@ -22,7 +24,7 @@ type Substitution = Callable[[Cell], Interval | None]
 
 
 class DerivativeSource(Enum):
-    """What a student computes a unit's derivative from. These differ after a wrong activation."""
+    """What a student computes a derivative from. The choice matters after a wrong activation."""
 
     ACTIVATION = auto()
     CLIPPED_ACTIVATION = auto()  # for example, a ReLU with a negative activation counts as off
@@ -66,7 +68,8 @@ class FollowThrough:
         if cell.kind == ACTIVATION.kind and activation_function.is_softmax:
             units = range(self.working.sizes[-1])
             nets = [self.value(NET.at(cell.layer, cell.row, j)) for j in units]
-            outputs = activation_function.activate(np.array(list(product(*nets))))
+            combinations = np.array(list(product(*nets)))  # of the two ends of each interval
+            outputs = activation_function.activate(combinations)
             return Interval.around(outputs[:, cell.column].tolist())
         total = Interval(0.0, 0.0)
         for term in self.paper.terms_of(cell):
@@ -83,7 +86,7 @@ class FollowThrough:
         if not function.saturates:
             # A ReLU's derivative jumps at 0, so an interval around 0 would allow any answer at all.
             activation = Interval.around([activation.middle])
-        nets, activations = np.array(list(product(net, activation))).T
+        nets, activations = np.array(list(product(net, activation))).T  # each pair of ends
         return Interval.around(function.derivative(nets, activations).tolist())
 
     def _evaluate(self, term: Term, substitute: Substitution) -> Interval:
@@ -94,7 +97,9 @@ class FollowThrough:
         results = []
         for combination in product(*ends.values()):
             chosen = dict(zip(ends, combination))
-            results.append(term.work(*[chosen[n.cell] if n.cell else n.value for n in numbers]))
+            # A number with no cell is a constant, such as the learning rate.
+            operands = [chosen[number.cell] if number.cell else number.value for number in numbers]
+            results.append(term.work(*operands))
         return Interval.around(results)
 
     def _is_given(self, cell: Cell) -> bool:

@@ -1,9 +1,13 @@
 """Mark one paper, and name the mistake behind each wrong answer. Start reading at `mark`.
 
+A paper asks for the numbers of one weight update. A Cell is the address of one number, and
+`NET.beside(cell)` is the net input at the same place. `paper.working` holds the exact numbers, and
+a FollowThrough holds those that follow from the student's answers, as intervals for rounding.
+
 An answer earns its mark if it is right, or if it follows from the student's own earlier answers.
 
 There is one rule against guessing: a zero that follows from a mistake earns its mark only if the
-paper has more different numbers than mistakes. So a single mistake costs a single mark, and a sheet
+paper has more different numbers than mistakes. So a single mistake costs a single mark, and a paper
 of zeros gets nothing for being consistent.
 """
 
@@ -31,14 +35,13 @@ type MistakenAnswers = Iterator[tuple[str, Interval]]
 
 
 class Mark(NamedTuple):
-    """The result of marking one answer."""
-
-    key: str  # the question's key
+    key: str  # of the question whose answer was marked
     # "follows" means that the answer follows from an earlier wrong answer.
     # "unearned" is a zero that the rule against guessing refuses.
     verdict: Literal["right", "follows", "unearned", "wrong", "blank", "unreadable"]
-    mistake: str | None = None
-    size: float | None = None  # the answer's distance from the question's baseline
+    mistake: str | None = None  # the known mistake behind a wrong answer, if one was recognised
+    # The answer's size, or for a new weight the size of its change. None if there is no number.
+    size: float | None = None
 
     @property
     def earned(self) -> int:
@@ -52,9 +55,11 @@ class Mark(NamedTuple):
 @np.errstate(all="ignore")  # an absurd answer may overflow in the calculations that follow from it
 def mark(paper: Paper, answers: Mapping[str, object]) -> list[Mark]:
     """Mark every question. `answers` maps each question's key to the text that was typed."""
-    all_methods = [FollowThrough(paper, source) for source in DerivativeSource]
-    student = all_methods[0]
-    methods = [student]  # the other methods are allowed only after a wrong activation
+    # A derivative is normally computed from the activation, which is the first DerivativeSource.
+    # The other ways to compute it are accepted only after a wrong activation.
+    all_ways = [FollowThrough(paper, source) for source in DerivativeSource]
+    student = all_ways[0]
+    accepted_ways = [student]
     rounding, marks, mistakes = paper.rounding, [], 0
     for cell, key, _, _ in paper.questions:
         text = str(answers.get(key, "")).strip()
@@ -69,19 +74,20 @@ def mark(paper: Paper, answers: Mapping[str, object]) -> list[Mark]:
             size = 0.0
         if rounding.is_close(answer, paper.working.value(cell), baseline):
             marks.append(Mark(key, "right", size=size))
-        elif any(rounding.accepts(answer, method.expected(cell), baseline) for method in methods):
+        elif any(rounding.accepts(answer, way.expected(cell), baseline) for way in accepted_ways):
             # If no mistake came before, the answer differs from the exact one only by rounding.
             marks.append(Mark(key, "follows" if mistakes else "right", size=size))
         else:
             marks.append(Mark(key, "wrong", name_mistake(cell, answer, student), size))
             mistakes += 1
             if cell.kind == ACTIVATION.kind:
-                methods = all_methods
+                accepted_ways = all_ways
         written = rounding.before_rounding(answer, text)
-        for method in all_methods:
-            method.write(cell, written)
+        for way in all_ways:
+            way.write(cell, written)
 
-    different_numbers = {result.size for result in marks} - {None}
+    # Apply the rule against guessing.
+    different_numbers = {result.size for result in marks if result.size is not None}
     if len(different_numbers) > mistakes:
         return marks
     return [
@@ -118,6 +124,7 @@ def mistaken_answers(cell: Cell, student: FollowThrough) -> MistakenAnswers:
 
 
 def replace_all(kind: str, values: Interval) -> Substitution:
+    """Put `values` in place of every number of this kind. ONE leaves a factor out."""
     return lambda cell: values if cell.kind == kind else None
 
 
@@ -147,12 +154,12 @@ def delta_mistakes(cell: Cell, expected: Interval, student: FollowThrough) -> Mi
     if has_derivative(working, cell.layer):
         for name, derivative in mistaken_derivatives(cell, student):
             yield name, student.expected(cell, replace_all(DERIVATIVE.kind, derivative))
-    if cell.layer < working.top:
+    if cell.layer < working.top:  # `top` is the output layer
         yield from hidden_delta_mistakes(cell, student)
     elif loss.cancels_derivative:
         derivative = student.value(ACTIVATION.beside(cell)).map(sigmoid_derivative)
         yield "extra-slope", Interval.around([a * b for a in expected for b in derivative])
-    elif loss.error_factor == 2:
+    elif loss.error_factor == 2:  # the squared error has no ½, so its derivative has a 2
         yield "factor-two", expected.times(0.5)
 
 

@@ -1,5 +1,8 @@
 """One student's paper: the weight update that a worksheet gives them, and its questions.
 
+A Sheet says what is asked. A teacher's own sheet has a `plan` (its network, data and settings), and
+the standard sheet has none. A Cell is the address of one number of the update.
+
 The numbers come from a hash of the student's name, so marking needs only the name and the answers.
 Files that were already handed in rely on `standard_update` and `personal_update`. A change to the
 numbers that either one draws needs a new format version in submissions.py.
@@ -34,7 +37,7 @@ from .rounding import Rounding
 
 PRINTED = "printed"  # the mode of a paper that is not done on the screen
 MOST_QUESTIONS = 60
-MOST_DRAWS = 30
+MOST_DRAWS = 30  # of random weights, in search of an update with no tiny numbers
 FEW_WEIGHTS = 6  # with no more weights than this, two random draws could well be the same
 LABELS = {
     "net": "net input of",
@@ -60,7 +63,11 @@ class Question(NamedTuple):
 
 
 class Paper:
-    """A worksheet with one student's numbers. `steps` includes the steps that are not asked."""
+    """A worksheet with one student's numbers.
+
+    `working` holds every exact number of the update. `steps` lists the numbers that are worked out
+    on the way, and `questions` lists those of them that the student must give.
+    """
 
     def __init__(self, student: str, sheet: Sheet, mode: str = HAND_IN) -> None:
         self.student, self.sheet = tidy_name(student, "student"), sheet
@@ -68,7 +75,8 @@ class Paper:
         # The mode is hashed too, so that a practice paper never gives away a marked one's answers.
         identity, plan = [self.student.casefold(), sheet.key, mode], sheet.plan
         if plan is None:
-            (step, data), notation = standard_update(identity), RAIZADA
+            step, data = standard_update(identity)
+            notation = RAIZADA  # the default notation, with the examples in rows
         else:
             data, notation = plan.data, NOTATIONS[plan.settings.notation]
             if mode == PRACTICE or sheet.personal:
@@ -85,7 +93,7 @@ class Paper:
                 f"{MOST_QUESTIONS}. Ask for fewer quantities, or for one pattern."
             )
         self.rounding = Rounding()
-        if plan:
+        if plan:  # a teacher's own sheet may have small answers, which need more decimal places
             cells = [question.cell for question in self.questions]
             sizes = [round(self.working.value(cell) - self.baseline(cell), 12) for cell in cells]
             self.rounding = Rounding.enough_for(sizes)
@@ -132,13 +140,14 @@ class Paper:
         return cells
 
     def _question(self, cell: Cell) -> Question:
-        working, (kind, layer, row, column) = self.working, cell
+        working = self.working
+        kind, layer, row, column = cell
         unit = working.unit_names[layer + 1][column]
         key, label = f"{kind}_{unit}", f"{LABELS[kind]} {unit}"
-        if not working.quantities[kind].per_example:
+        if not working.quantities[kind].per_example:  # the number belongs to a weight
             sender = working.senders(layer)[row]
             key, label = f"{kind}_{sender}_{unit}", f"{LABELS[kind]} {sender} → {unit}"
-        elif len(working.step.error) > 1:
+        elif len(working.step.error) > 1:  # there are several examples
             key, label = f"{key}_{row + 1}", f"{label}, #{row + 1}"
         # A notation that has no weight changes asks for the gradients in their place.
         is_asked = (CHANGE.kind if kind == GRADIENT.kind else kind) in self.sheet.ask
@@ -147,33 +156,35 @@ class Paper:
 
 def weight_from(byte: int) -> float:
     """Turn a random byte into one of ±0.2, ±0.3, …, ±0.9."""
-    size = (byte // 2 % 8 + 2) / 10
+    size = (byte // 2 % 8 + 2) / 10  # the lowest bit gives the sign, and the next three the size
     return size if byte % 2 == 0 else -size
 
 
 def standard_update(identity: list[str]) -> tuple[Step, Dataset]:
     """Draw a 2-2-1 network, one example and a learning rate for the standard worksheet."""
     for attempt in count():
-        dice = hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest()
-        weights = [weight_from(byte) for byte in dice[:9]]
+        # Bytes 0 to 8 give the weights, 9 and 10 the inputs, 11 the target and 12 the rate.
+        digest = hashlib.sha256(json.dumps([*identity, attempt]).encode()).digest()
+        weights = [weight_from(byte) for byte in digest[:9]]
         network = Network([np.reshape(weights[:6], (3, 2)), np.reshape(weights[6:], (3, 1))])
-        inputs = [[0.5, 1.5, 2.0][dice[9] % 3], [-1.5, -0.5, 0.8][dice[10] % 3]]
-        data = Dataset([inputs], [float(dice[11] % 2)])
-        step = next(steps(network, data, eta=[0.4, 0.6, 3.0][dice[12] % 3], alpha=0))
-        # A mistake in a tiny number would look like rounding, so such a draw is made again.
+        inputs = [[0.5, 1.5, 2.0][digest[9] % 3], [-1.5, -0.5, 0.8][digest[10] % 3]]
+        data = Dataset([inputs], [float(digest[11] % 2)])
+        step = next(steps(network, data, eta=[0.4, 0.6, 3.0][digest[12] % 3], alpha=0))
+        # A mistake in a tiny number would look like rounding. The two limits are rules of thumb.
         smallest_net = np.abs(np.hstack(step.net_inputs)).min()
-        if np.abs(step.deltas[0]).min() > 0.008 and smallest_net > 0.15:
+        smallest_hidden_delta = np.abs(step.deltas[0]).min()
+        if smallest_hidden_delta > 0.008 and smallest_net > 0.15:
             break
     return step, data
 
 
 def personal_update(plan: Plan, identity: list[str], *, for_practice: bool) -> Step:
-    """Draw weights for a teacher's own worksheet. Of several draws, the clearest one is kept."""
+    """Draw weights for a teacher's own worksheet. The draw with the best `clarity` is kept."""
     teachers_weights, candidates = plan.start.weights, []
     size = sum(w.size for w in teachers_weights)
     for attempt in range(MOST_DRAWS):
-        dice = hashlib.shake_256(json.dumps([*identity, attempt]).encode()).digest(size)
-        drawn = np.array([weight_from(byte) for byte in dice])
+        digest = hashlib.shake_256(json.dumps([*identity, attempt]).encode()).digest(size)
+        drawn = np.array([weight_from(byte) for byte in digest])
         if for_practice and size <= FEW_WEIGHTS:
             # Marked papers draw whole tenths, so these weights cannot be the same as theirs.
             drawn = (drawn + 0.05 * np.sign(drawn)).round(2)
@@ -181,7 +192,7 @@ def personal_update(plan: Plan, identity: list[str], *, for_practice: bool) -> S
         if for_practice and are_equal(
             step.weights, plan.method.conventions.initial(teachers_weights)
         ):
-            continue
+            continue  # a practice paper must not give away the answers for the teacher's weights
         if clarity(step) == 1:
             return step
         candidates.append(step)
@@ -198,5 +209,5 @@ def first_update(plan: Plan, weights: Layers) -> Step:
 def clarity(step: Step) -> float:
     """Score an update from 0 to 1, where 1 means that no net input or delta is tiny."""
     nets, deltas = np.abs(np.hstack(step.net_inputs)), np.abs(np.hstack(step.deltas))
-    shares = np.hstack([nets / 0.1, deltas / 0.004]).clip(max=1)
+    shares = np.hstack([nets / 0.1, deltas / 0.004]).clip(max=1)  # rules of thumb for tiny
     return round(float(shares.mean()), 6)  # so that every machine picks the same draw

@@ -1,4 +1,9 @@
-"""The text of a paper, for the screen and for print: see `rules`, `givens` and `parts`."""
+"""The text of one student's worksheet, for the screen and for print.
+
+`rules` states the conventions, `given_tables` lists the given numbers, and `parts` groups the
+questions. The classes named …State are what the page receives. `working` holds every number of the
+weight update, and `working.top` is the output layer.
+"""
 
 import re
 from collections.abc import Sequence
@@ -45,20 +50,21 @@ class PartState(TypedDict):
 
 
 def unrounded(value: float) -> str:
-    return number(value, 12)
+    return number(value, 12)  # enough digits for any given number, without floating-point noise
 
 
 def rules(paper: Paper) -> str:
     """State every convention that the answers depend on, as the formulas may be hidden."""
     working, method = paper.working, paper.working.method
-    conventions, (*hidden, output) = method.conventions, method.activation_functions
+    conventions = method.conventions
+    *hidden, output = method.activation_functions
     units = [f"The output units are {describe_activation(output)}"]
     if hidden:
         units.insert(0, f"The hidden units are {describe_activation(hidden[0])}")
     if all(function is output for function in hidden):
         units = [f"All units are {describe_activation(output)}"]
     first, second = (quantity.title(working, working.top) for quantity in error_operands(working))
-    minus = "minus " if working.notation.sign == DOWNHILL else ""
+    minus = "minus " if working.notation.sign == DOWNHILL else ""  # δ is a negative gradient
     sentences = [
         *units,
         f"The loss is {describe_loss(method)}",
@@ -109,7 +115,7 @@ def given_tables(paper: Paper) -> list[GivenState]:
     tables = [given_table("Inputs", inputs, working), given_table("Targets", targets, working)]
     for k in range(working.depth):
         units = ", ".join(working.unit_names[k + 1])
-        weights, *biases = working.blocks(WEIGHT, k)
+        weights, *biases = working.blocks(WEIGHT, k)  # some notations write the biases separately
         tables.append(given_table(f"Weights into {units}", weights, working))
         tables += [given_table("Biases", block, working) for block in biases]
     constants = {"η": method.eta, "λ": method.conventions.weight_decay, "λ₁": method.conventions.l1}
@@ -123,7 +129,10 @@ def given_table(title: str, block: Block, working: WorkedUpdate) -> GivenState:
     rows, columns = working.labels(block)
     if block.quantity.per_example:
         examples = [f"#{p + 1}" if len(block.rows) > 1 else "" for p in block.rows]
-        rows, columns = (rows, examples) if block.turned else (examples, columns)
+        if block.turned:  # the notation has the examples in columns
+            columns = examples
+        else:
+            rows = examples
     values = working.values(block).tolist()
     cells = [[name, *map(unrounded, row)] for name, row in zip(rows, values)]
     return GivenState(title=title, columns=columns if any(columns) else [], rows=cells)
@@ -131,7 +140,8 @@ def given_table(title: str, block: Block, working: WorkedUpdate) -> GivenState:
 
 def parts(paper: Paper) -> list[PartState]:
     """Group the steps into parts, and stop after the last step that is asked."""
-    needed = paper.steps[: paper.steps.index(paper.questions[-1]) + 1]
+    last_asked = paper.steps.index(paper.questions[-1])
+    needed = paper.steps[: last_asked + 1]
     all_parts = []
     for n, (title, kinds) in enumerate(KINDS_BY_PART.items(), 1):
         steps = [step for step in needed if step.kind in kinds]
@@ -148,12 +158,13 @@ def formulas(working: WorkedUpdate, steps: Sequence[Question]) -> list[str]:
     cells: list[Cell] = []
     for step in steps:
         if step.kind == CHANGE.kind and not optimizer.is_plain_momentum:
+            # An optimiser such as Adam computes the change from running averages of the gradient.
             averages = [quantities_of(average).renewed for average in optimizer.averages]
             cells += [quantity.beside(step.cell) for quantity in (GRADIENT, *averages)]
         if step.kind == DELTA.kind and LOSS_DERIVATIVE.exists(working, step.cell.layer):
             cells.append(LOSS_DERIVATIVE.beside(step.cell))
         cells.append(step.cell)
-    layers_using: dict[tuple[str, str], set[int]] = {}
+    layers_using: dict[tuple[str, str], set[int]] = {}  # by the kind of number and its formula
     for cell in cells:
         formula = working.quantities[cell.kind].derive(working, cell).formula
         layers_using.setdefault((cell.kind, simplify(formula, working)), set()).add(cell.layer)
@@ -172,4 +183,4 @@ def simplify(formula: str, working: WorkedUpdate) -> str:
     if len(working.step.error) > 1:
         return formula
     formula = re.sub(r"Σ_p | / n\b", "", formula)
-    return re.sub(r"_(\w?)p(\w?)", r"_\1\2", formula)
+    return re.sub(r"_(\w?)p(\w?)", r"_\1\2", formula)  # for example, δ_pj becomes δ_j

@@ -1,6 +1,7 @@
-"""Lay out papers and answer keys as an HTML page to print on A4.
+"""Lay out worksheets and their answer keys as an HTML page to print on A4: see `printable_html`.
 
-Each paper includes an SVG diagram of its network, which the worksheet on the screen also shows.
+A sheet says what is asked, and a paper is one variant of it, with its own numbers. Each paper
+includes an SVG diagram of its network, which the worksheet on the screen also shows.
 """
 
 import re
@@ -18,7 +19,8 @@ from .paper_text import given_tables, parts, rules, unrounded
 MOST_VARIANTS = 500
 
 # These sizes are in pixels.
-UNIT_SIZE, LINE_HEIGHT, LETTER_WIDTH, GAP, SHORTEST_LINK = 34, 17, 7.6, 6, 110
+UNIT_SIZE, GAP, SHORTEST_LINK = 34, 6, 110
+LINE_HEIGHT, LETTER_WIDTH = 17, 7.6  # estimates for the font in STYLE
 STYLE = """
 svg { --ink: #1b2329; --ground: #fff; --link: #98a2ab; }
 @media screen and (prefers-color-scheme: dark) {
@@ -59,7 +61,8 @@ def printable_html(sheet: Sheet, variants: int, *, keys: bool) -> str:
 def diagram(working: WorkedUpdate) -> str:
     """Draw the network as SVG, with each weight on its link and each bias inside its unit."""
     sizes, weights = working.sizes, working.step.weights
-    widest_label = max(len(signed(x)) for w in weights for x in w[:-1].flat) * LETTER_WIDTH + GAP
+    weight_labels = [signed(x) for w in weights for x in w[:-1].flat]  # the last row is the biases
+    widest_label = max(map(len, weight_labels)) * LETTER_WIDTH + GAP
     biases = []
     if working.has_biases:
         biases = [[f"bias {unrounded(x)}" for x in w[-1]] for w in weights]
@@ -68,7 +71,7 @@ def diagram(working: WorkedUpdate) -> str:
         unit_widths[layer] = max(map(len, texts)) * LETTER_WIDTH + GAP
     unit_height = 2 * LINE_HEIGHT + GAP if biases else UNIT_SIZE
 
-    # A label at 1 / (units + 1) of the way along each link gives evenly spaced labels.
+    # The rows and the layers are far enough apart to leave room for the labels of the links.
     row_spacing = max(4 * LINE_HEIGHT, (LINE_HEIGHT + 1) * (max(sizes[1:]) + 1))
     lefts = [float(GAP)]  # the left edge of each layer's units
     for k in range(working.depth):
@@ -85,7 +88,7 @@ def diagram(working: WorkedUpdate) -> str:
     SubElement(svg, "style").text = STYLE
     links, labels = SubElement(svg, "g"), SubElement(svg, "g")
     for k, w in enumerate(weights):
-        share = 1 / (sizes[k + 1] + 1)
+        share = 1 / (sizes[k + 1] + 1)  # labels this far along the links are evenly spaced
         x1, x2 = lefts[k] + unit_widths[k], lefts[k + 1]
         for i in range(sizes[k]):
             for j in range(sizes[k + 1]):
@@ -94,7 +97,7 @@ def diagram(working: WorkedUpdate) -> str:
                 add_label(labels, signed(w[i, j]), x1 + share * (x2 - x1), y1 + share * (y2 - y1))
     for layer, names in enumerate(working.unit_names):
         for unit, name in enumerate(names):
-            lines = [name, biases[layer - 1][unit]] if layer and biases else [name]
+            lines = [name, biases[layer - 1][unit]] if layer > 0 and biases else [name]
             x, y = lefts[layer] + unit_widths[layer] / 2, centre_y(layer, unit)
             box_height = unit_height if len(lines) > 1 else UNIT_SIZE
             outline = add_box(labels, x, y, unit_widths[layer], box_height, UNIT_SIZE / 2)
@@ -126,5 +129,4 @@ def add_label(parent: Element, text: str, x: float, y: float) -> None:
 
 
 def diagram_url(working: WorkedUpdate) -> str:
-    """Return the diagram as a data URL, for the `src` of an image."""
     return f"data:image/svg+xml,{quote(diagram(working))}"

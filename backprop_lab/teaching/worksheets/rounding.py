@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.matrices import Matrix
 
 FEWEST_PLACES, MOST_PLACES = 4, 8
-DECIMALS = re.compile(r"[.,](\d+)$")
+DECIMALS = re.compile(r"[.,](\d+)$")  # the digits after a decimal point or a decimal comma
 
 
 class Interval(NamedTuple):
@@ -54,26 +54,26 @@ class Rounding(NamedTuple):
 
     @property
     def last_place(self) -> float:
-        return 0.1**self.places
+        return 0.1**self.places  # for example, 0.0001 for four places
 
     @property
     def negligible(self) -> float:
-        """A number below this size counts as 0."""
+        """A number below this size counts as 0. The limit is a rule of thumb."""
         return 5.5 * self.last_place
 
     def tolerance(self, value: float) -> float:
         """Allow three significant figures or all the decimal places, whichever is more lenient."""
-        third_figure = 0.0
-        if 0 < abs(value) < 1e9:
+        third_figure = 0.0  # the place value of the third significant figure
+        if 0 < abs(value) < 1e9:  # this leaves out infinity, NaN and absurdly large values
             third_figure = 10.0 ** (math.floor(math.log10(abs(value))) - 2)
-        # The third figure must be rounded correctly, but the last place may be off by one.
+        # The third figure may be off by 0.5, and the last place by 1. Each gets a margin of 0.1.
         return max(0.6 * third_figure, 1.1 * self.last_place)
 
     def accepts(self, answer: float, values: Interval, baseline: float = 0.0) -> bool:
         """Say whether the answer is one of `values`, apart from rounding.
 
-        Significant figures are counted in the distance from `baseline`. Otherwise an unchanged
-        weight could pass for the new weight.
+        Significant figures are counted in the distance from `baseline`. For a new weight that is
+        the old weight, which could otherwise pass for the new one.
         """
         low, high = values
         lowest = low - self.tolerance(low - baseline)

@@ -1,6 +1,11 @@
 """Read the files that students hand in, from a folder or from a course system's zip.
 
-Nothing is unpacked onto the disk, and no more of a file is read than a worksheet can hold.
+`files_in` yields a FoundFile for each file, SubmittedFile parses it, and marking gives a
+Submission. Nothing is unpacked onto the disk, and no more of a file is read than a worksheet can
+hold.
+
+A sheet says what a worksheet asks. A teacher's own sheet has a `plan` (its network, data and
+settings), and a standard sheet has none. A paper is a sheet with one student's numbers.
 """
 
 import io
@@ -21,9 +26,10 @@ from ...formats.links import read_query, sheet_from_query, sheet_query
 from .marking import Mark, mark, score
 from .paper import Paper
 
-FORMAT, VERSION, MOST_BYTES = "backprop-lab worksheet", 2, 50_000
+FORMAT, MOST_BYTES = "backprop-lab worksheet", 50_000
+VERSION = 2  # a file of version 2 defines a teacher's own sheet; version 1 is for a standard sheet
 
-# Blackboard puts this after the names of the task and the student, in each file's name.
+# The course system Blackboard puts this date and time in each file's name, after the student's.
 BLACKBOARD_ATTEMPT = r"_attempt_\d{4}(?:-\d\d){5}"
 IGNORED_NAMES = (
     r"marks(-\d+)?(-tally)?\.(csv|xlsx)",  # written by an earlier marking
@@ -51,8 +57,6 @@ def submission_header(paper: Paper) -> dict[str, str | int]:
 
 @dataclass(eq=False)
 class Submission:
-    """One student's file, after marking."""
-
     file: str
     student: str  # gets the mark; differs from paper.student if the name was corrected
     paper: Paper
@@ -67,7 +71,7 @@ class Submission:
 
     @property
     def name_key(self) -> str:
-        return self.student.casefold()
+        return self.student.casefold()  # names are compared without regard to case
 
     @property
     def drawn_for_key(self) -> str:

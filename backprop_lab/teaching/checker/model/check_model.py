@@ -1,7 +1,12 @@
 """`check_model`, which says whether a learner's own network is trained by gradient descent.
 
 The check says "right" or "wrong" only with proof. Otherwise it says what would settle the question.
-ModelCheck chooses the examples on which to measure the model, and UpdateJudge gives the verdict.
+ModelCheck finds the weights and chooses the examples. UpdateJudge compares the measured updates
+with the gradient of each likely loss, and gives the verdict.
+
+The model is measured in several trials. Each trial has its own random weights, and is updated with
+two different sets of targets. An "array" is one named group of weights, such as w1. A "fit" says
+how well an array's changes match a multiple of the negative gradient of some loss.
 """
 
 from collections.abc import Sequence
@@ -50,6 +55,7 @@ SIGNATURES = [  # the form of each function, its number of arguments, and an exa
 ]
 MAX_NAMES_LISTED = 6
 MAX_EXAMPLES_IN_EVERY_ORDER = 4
+ONLINE_TEST_SIZE, ONLINE_JUDGED_SIZE = 3, 6  # examples used to detect, and judge, online learning
 CONSISTENT = "The backward pass is consistent with the forward pass."
 UNEXPLAINED = (
     "The changes are not one step of gradient descent on a loss that the check knows. update must "
@@ -83,7 +89,8 @@ def check_model(
         if any(values is None or not values.size for values in map(as_array, (x, y))):
             raise cannot_tell("x and y must be numbers: arrays, or lists that are not ragged.")
         with np.errstate(all="ignore"):
-            return ModelCheck(*_prepare(model, predict, update, x, y), loss).verdict()
+            learner, x, y = _prepare(model, predict, update, x, y)
+            return ModelCheck(learner, x, y, loss).verdict()
     except CheckStopped as stop:
         return stop.verdict
 
@@ -95,7 +102,7 @@ def _prepare(
     given = LearnerModel(model, predict, update, x)
     given.update(copy_of(given.model), x, y)  # the code must at least run as it was given
     better_x, better_y, values = in_float64(x), in_float64(y), values_of(x)
-    are_all_equal = values.size > 1 and np.ptp(values) == 0
+    are_all_equal = values.size > 1 and np.ptp(values) == 0  # ptp is the maximum − the minimum
     if are_all_equal or not values.any():
         varied = np.random.default_rng(1).choice([1.0, 2.0, 3.0], values.size)
         better_x = with_values(better_x, varied.reshape(values.shape))
@@ -108,18 +115,17 @@ def _prepare(
 
 
 class ModelCheck:
-    """Finds the weights, and chooses the examples on which the updates are judged."""
-
     def __init__(self, learner: LearnerModel, x: object, y: object, loss: Function | None) -> None:
         self.loss, self.data = loss, paired_targets(x, y)
-        self.possible_examples = list(possible_examples(x, y))
+        self.possible_examples = list(possible_examples(x, y))  # they may be rows or columns
         self.search = WeightSearch(learner, x, y)
         self.weights = WeightVector(learner, self.search.learning)
         self.initial_weights = self.weights.random(np.random.default_rng(0), 1 / input_scale(x))
 
         # Some models are given their data when they are made, and ignore the arguments of update.
         _, other_y = self.data[0].targets
-        if np.array_equal(self._total_change([(x, y)]), self._total_change([(x, other_y)])):
+        ignores_y = np.array_equal(self._total_change([(x, y)]), self._total_change([(x, other_y)]))
+        if ignores_y:
             for path, values in self.search.numbers.items():
                 if np.array_equal(values, values_of(y)):
                     learner.stored_targets.append(path)
@@ -127,7 +133,7 @@ class ModelCheck:
 
     def verdict(self) -> Verdict:
         for examples in self.possible_examples:
-            if self._is_online(examples.sample(3)):
+            if self._is_online(examples.sample(ONLINE_TEST_SIZE)):
                 return self._online_verdict(examples)
         verdict = self._judge(self.data)
         if verdict.doubt == "unexplained":
@@ -159,10 +165,13 @@ class ModelCheck:
 
     def _online_verdict(self, examples: LearnerExamples) -> Verdict:
         """Judge updates on single examples, each paired with another example's target."""
-        singles, data = examples.sample(6).one_by_one(), []
+        singles, data = examples.sample(ONLINE_JUDGED_SIZE).one_by_one(), []
         for x, y, _, _ in singles:
             other_ys = [other.y for other in singles if (values_of(other.y) != values_of(y)).any()]
-            data.append(PairedTargets(x, (y, other_ys[0])) if other_ys else paired_targets(x, y)[0])
+            if other_ys:
+                data.append(PairedTargets(x, (y, other_ys[0])))
+            else:
+                data.append(paired_targets(x, y)[0])
         verdict = self._judge(data)
         if verdict.outcome == "wrong" and not self._is_online(examples):
             return Verdict("unsure", f"To be sure, switch off any shuffling. {verdict.message}")
@@ -183,7 +192,7 @@ class ModelCheck:
         """A number that never changes may be a constant, or a weight that fails to learn."""
         numbers, frozen = self.search.numbers, self.search.frozen
         if any(numbers[path].ndim == 0 for path in self.search.learning):
-            suspects = frozen
+            suspects = frozen  # some weights are single numbers, so any number may be a weight
         else:  # all the weights are in arrays, so a single number other than 0 is a constant
             suspects = [path for path in frozen if numbers[path].ndim > 0 or numbers[path] == 0]
         for paths in (suspects, frozen):
@@ -198,6 +207,7 @@ class ModelCheck:
             )
 
     def _are_biases(self, paths: list[Path], data: Sequence[PairedTargets]) -> bool:
+        """Count these numbers as weights too, and see whether they all fall in rows of biases."""
         weights = WeightVector(self.weights.learner, [*self.weights.paths, *paths])
         try:
             trials = random_trials(weights, data, np.random.default_rng(0))
@@ -207,12 +217,11 @@ class ModelCheck:
         if layout is None:
             return False
         bias_indices = np.concatenate([layer[-1] for layer in layout.indices])
-        return bool(np.isin(np.arange(self.weights.size, weights.size), bias_indices).all())
+        added_indices = np.arange(self.weights.size, weights.size)
+        return bool(np.isin(added_indices, bias_indices).all())
 
 
 class UpdateJudge:
-    """Compares the measured updates with the gradient of each candidate loss."""
-
     def __init__(self, measurements: Measurements, given_loss: Function | None) -> None:
         self.measurements, self.is_loss_given = measurements, given_loss is not None
         gradient_fit.stop_if_softmax_mixes_examples(measurements)
@@ -263,6 +272,7 @@ class UpdateJudge:
         sizes, errors = np.array([(norm(direction), error) for direction, error in descents]).T
         rounding_error = norm([array.rounding_error for array in self.arrays])
         noise = norm(errors) / norm(sizes) + rounding_error / norm(self.measurements.changes)
+        # A backward pass through updated weights is wrong by only about `relative_step`.
         could_hide_updated_weights = noise > 0.1 * self.measurements.relative_step
         if could_hide_updated_weights or (errors >= CLEAR_MISMATCH * sizes).any():
             raise cannot_tell(
@@ -322,7 +332,7 @@ class UpdateJudge:
         explanations = find_layer_mistakes(self.measurements, layout, likely or list(self.fits))
         if not explanations:
             return None
-        _, loss, rate = explanations[0]
+        loss, rate = explanations[0].loss, explanations[0].rate
         fits, right_arrays = self.fits[loss], []
         if fits[output_weights].descends:
             rate = fits[output_weights].factor
@@ -357,11 +367,11 @@ class UpdateJudge:
             )
             return Verdict("unsure", message, doubt="unknown loss")
         (loss,) = self.fits
-        gradients = np.dstack([loss.descent(array)[0] for array in self.arrays])
+        gradients = np.dstack([loss.descent(array).direction for array in self.arrays])
         changes = np.hstack([between_targets(array.changes) for array in self.arrays])
         # Clipping, or a rate that varies, would still give a combination of the true gradients
         # for the two sets of targets.
-        shares = map(gradient_fit.unexplained_share, gradients.mT, changes)
+        shares = map(gradient_fit.unexplained_share, gradients.mT, changes)  # one for each trial
         if sum(share > CLEAR_MISMATCH for share in shares) >= 2:  # a kink can spoil one trial
             return Verdict("wrong", f"{CONSISTENT} But the output delta is not that of your loss.")
         message = (
@@ -398,6 +408,7 @@ class UpdateJudge:
             sizes = np.abs(self.measurements.changes[..., array.indices.ravel()])
             share_at_maximum = np.mean(sizes > 0.999 * sizes.max())
             # Under an absolute or a hinge loss, the few output biases do move by equal amounts.
+            # The limits 3 and 0.3 are rules of thumb.
             if array.indices.size > 3 and share_at_maximum > 0.3:
                 raise cannot_tell(
                     f"Many weights in {array.name} move by the same amount, as they do under Adam, "
@@ -411,7 +422,7 @@ def _compare_with_right_array(reference: MeasuredArray, loss: CandidateLoss, fit
     opening = _say_right(right_arrays)
     for array in other_arrays:
         if gradient_fit.is_clearly_wrong(array, rate * between_targets(loss.gradient)):
-            is_reversed = fits[array].has_clear_factor
+            is_reversed = fits[array].has_clear_factor  # a positive multiple was ruled out above
             finding = "has the wrong sign" if is_reversed else "does not follow the gradient"
             return _wrong(array, loss, rate, f"{opening} The change to {array.name} {finding}.")
     array = (other_arrays or right_arrays)[0]
@@ -432,7 +443,8 @@ def _wrong(
     array: MeasuredArray, loss: CandidateLoss, rate: float, message: str, *mistakes: str
 ) -> Verdict:
     """Make a verdict that shows the array's change beside the true one, in the worst trial."""
-    true_changes = rate * loss.descent(array)[0]
+    # The axes of the changes are the trial, the set of targets (the first is shown) and the weight.
+    true_changes = rate * loss.descent(array).direction
     worst_trial = int(norm(array.changes[:, 0] - true_changes[:, 0], axis=1).argmax())
 
     def as_table(changes: Matrix) -> Matrix:

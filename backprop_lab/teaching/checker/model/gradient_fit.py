@@ -2,6 +2,11 @@
 
 This file lists the losses that the model may be using, fits each array's changes to the gradient of
 a loss by least squares, and finds any momentum in the later updates.
+
+The measurements (see jacobian.py) come from several trials. Each trial has its own random weights,
+and is updated with two different sets of targets. An "array" is one named group of weights, such as
+w1. Its Jacobian holds the derivative of each output with respect to each of those weights. The
+factors by which errors are multiplied here (3, 10 and 100) are safety margins, by rule of thumb.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,6 +32,11 @@ MOMENTUM_TOLERANCE = 1e-3
 FIRST_IS_RIGHT = "The first update is right, but"
 
 
+class Descent(NamedTuple):
+    direction: Matrix  # the negative gradient for one array
+    error: float  # a bound on the error in measuring that gradient
+
+
 class CandidateLoss:
     """A loss that the model may be using, known by its gradient with respect to the outputs."""
 
@@ -34,14 +44,14 @@ class CandidateLoss:
         self.name = name
         self.gradient = gradient.reshape(*gradient.shape[:TRIAL_AXES], -1)
 
-    def descent(self, array: MeasuredArray) -> tuple[Matrix, float]:
-        """Return the negative gradient for an array, and a bound on its measurement error."""
+    def descent(self, array: MeasuredArray) -> Descent:
+        """Apply the chain rule. `.mT` transposes the matrix of each trial."""
         error = float(norm(self.gradient @ array.jacobian_error.mT))
-        return -self.gradient @ array.jacobian.mT, 3 * error
+        return Descent(-self.gradient @ array.jacobian.mT, 3 * error)
 
 
 def standard_losses(measurements: Measurements) -> Iterator[CandidateLoss]:
-    outputs = measurements.outputs[:, None]
+    outputs = measurements.outputs[:, None]  # the same outputs go with both sets of targets
     are_probabilities = ((outputs >= 0) & (outputs <= 1)).all()
     for targets in possible_targets(measurements):
         yield CandidateLoss("half the squared error", outputs - targets)
@@ -90,9 +100,9 @@ def possible_targets(measurements: Measurements) -> Iterator[Matrix]:
     y_shape, outputs_shape = y[0, 0].squeeze().shape, measurements.outputs[0].squeeze().shape
     if y_shape == outputs_shape:
         yield y.reshape(*trial_shape, *shape)
-    elif len(y_shape) == 2 and y_shape == outputs_shape[::-1]:
+    elif len(y_shape) == 2 and y_shape == outputs_shape[::-1]:  # y is transposed
         yield y.reshape(*trial_shape, *y_shape).mT.reshape(*trial_shape, *shape)
-    for axis, classes in enumerate(shape):
+    for axis, classes in enumerate(shape):  # any axis of the outputs may list the classes
         label_shape = shape[:axis] + shape[axis + 1 :]
         are_labels = y[0, 0].size == np.prod(label_shape) and np.isin(y, range(classes)).all()
         if classes > 1 and are_labels:
@@ -105,6 +115,7 @@ def _sums_to_one(values: Matrix, axis: int | tuple[int, ...]) -> bool:
 
 
 def _class_axes(targets: Matrix) -> list[int]:
+    """List the axes that may run over the classes, since the targets sum to 1 along them."""
     axes = range(TRIAL_AXES, targets.ndim)
     return [axis for axis in axes if targets.shape[axis] > 1 and _sums_to_one(targets, axis)]
 
@@ -113,8 +124,10 @@ def stop_if_softmax_mixes_examples(measurements: Measurements) -> None:
     outputs = measurements.outputs[:, None]
     axes = tuple(axis for axis in range(TRIAL_AXES, outputs.ndim) if outputs.shape[axis] > 1)
     class_axes = {axis for y in possible_targets(measurements) for axis in _class_axes(y)}
-    if len(axes) != 2 or not class_axes or any(_sums_to_one(outputs, a) for a in class_axes):
-        return
+    if len(axes) != 2 or not class_axes:
+        return  # the outputs are not a table of examples and classes
+    if any(_sums_to_one(outputs, axis) for axis in class_axes):
+        return  # the softmax is right
     if any(_sums_to_one(outputs, axis) for axis in axes) or _sums_to_one(outputs, axes):
         raise CheckStopped(
             "The examples are not independent: the outputs sum to 1 across different examples. "
@@ -125,10 +138,10 @@ def stop_if_softmax_mixes_examples(measurements: Measurements) -> None:
 class DescentFit(NamedTuple):
     """An array's changes, as a multiple of some direction plus weight decay and an L1 penalty."""
 
-    is_exact: bool
+    is_exact: bool  # whether the fit explains the changes, apart from errors of measurement
     factor: float  # if the direction is the negative gradient, this is the learning rate
     uncertainty: float  # of the factor
-    decay: float
+    decay: float  # the share of each weight that one update removes
     has_l1_penalty: bool
 
     @property
@@ -145,13 +158,13 @@ def _least_squares(
 ) -> tuple[Matrix, Matrix, float]:
     """Fit changes = a × direction − b × weights − c × signs, plus a constant if one is allowed.
 
-    Return the coefficients a, b and c, the norms of their three terms, and the residual's norm.
+    Return the coefficients a, b and c, the norms of what they multiply, and the residual's norm.
     """
     terms = np.array(np.broadcast_arrays(changes, direction, -array.weights, -array.signs))
     if with_constant:
         terms -= terms.mean(axis=(1, 2), keepdims=True)
     observed, columns = terms[0].ravel(), terms[1:].reshape(3, -1).T
-    sizes = norm(columns, axis=0) + np.finfo(float).tiny
+    sizes = norm(columns, axis=0) + np.finfo(float).tiny  # this avoids a division by 0
     coefficients = lstsq(columns / sizes, observed)[0] / sizes  # unit columns limit the rounding
     return coefficients, sizes, float(norm(observed - columns @ coefficients))
 
@@ -168,7 +181,7 @@ def fit_descent(
     error += measurements.tolerance * float(norm(direction))
     allowed = abs(factor) * error + array.rounding_error + 1e-12 * float(norm(array.changes))
     _, decay_term, l1_term = (coefficients * sizes).tolist()
-    significant = 10 * allowed
+    significant = 10 * allowed  # a smaller term counts as 0
     are_penalties_plausible = l1_term >= -significant and abs(decay) <= MAX_DECAY
     return DescentFit(
         is_exact=residual <= allowed and are_penalties_plausible,
@@ -186,11 +199,11 @@ def common_rate(fits: Sequence[DescentFit]) -> float | None:
         return None
 
     def has_rate(fit: DescentFit, rate: float) -> bool:
+        # If weight decay is applied after the step, it shrinks the step too.
         gap = min(abs(fit.factor - rate), abs(fit.factor - rate * (1 - fit.decay)))
         return gap <= fit.uncertainty + best.uncertainty
 
-    # If weight decay is applied after the step, it shrinks the step too.
-    rates = (best.factor, best.factor / (1 - best.decay))
+    rates = (best.factor, best.factor / (1 - best.decay))  # for decay before the step, and after
     return next((rate for rate in rates if all(has_rate(fit, rate) for fit in fits)), None)
 
 
@@ -200,14 +213,14 @@ def is_clearly_wrong(array: MeasuredArray, output_gradient: Matrix) -> bool:
     `output_gradient` is the loss's gradient at the outputs, times the learning rate. It is a
     difference between the two sets of targets, so that any penalty on the weights cancels.
     """
-    known = np.isfinite(output_gradient).all(axis=1)
+    known = np.isfinite(output_gradient).all(axis=1)  # the trials in which that gradient is known
     actual = between_targets(array.changes)[known]
     true = -np.matvec(array.jacobian, output_gradient)[known]
     # A learning rate of the array's own would give a positive multiple of the true change.
     factor = np.vdot(actual, true) / np.vdot(true, true)
     if factor > 0 and norm(actual - factor * true) < CLEAR_MISMATCH * norm(actual):
         return False
-    # Clipping of any kind would give a change for which this excess is 0 or less.
+    # Clipping only shrinks the elements of a change, which makes this excess 0 or less.
     excess = np.vecdot(actual, actual - true)
     size = np.maximum(norm(actual, axis=1), norm(true, axis=1))
     error = norm(array.jacobian_error, axis=(1, 2)) * norm(output_gradient, axis=1)
@@ -226,6 +239,7 @@ def follows_some_loss(measurements: Measurements, arrays: Sequence[MeasuredArray
     errors = np.concatenate([array.jacobian_error for array in arrays], axis=1)
     changes = np.hstack([between_targets(array.changes) for array in arrays])
     tolerance = measurements.tolerance + 3 * norm(errors) / norm(jacobian)
+    # Leave out the trials in which almost nothing changes.
     trials = [t for t, change in enumerate(changes) if norm(change) > 1e-6 * norm(changes)]
     if any(unexplained_share(jacobian[t], changes[t]) > tolerance for t in trials):
         return False
@@ -235,26 +249,27 @@ def follows_some_loss(measurements: Measurements, arrays: Sequence[MeasuredArray
 
 
 def implied_output_gradient(measurements: Measurements, array: MeasuredArray) -> Matrix:
-    """Work back from an array's changes to the gradient at the outputs, or NaN if it is open."""
+    """Work back from an array's changes to the gradient at the outputs, or NaN if undetermined."""
     jacobian = np.concatenate([other.jacobian for other in measurements.arrays], axis=1)
     gradients = np.full((len(jacobian), jacobian.shape[2]), np.nan)
     for t, change in enumerate(between_targets(array.changes)):
         gradient, _, rank, _ = lstsq(array.jacobian[t], -change, rcond=1e-4)
-        if rank == matrix_rank(jacobian[t], rtol=1e-6):
+        if rank == matrix_rank(jacobian[t], rtol=1e-6):  # the array shows as much as all of them
             gradients[t] = gradient
     return gradients
 
 
 class LaterUpdates(NamedTuple):
-    momentum: dict[str, float]  # by name, for each array that has any
+    momentum: dict[str, float]  # α by the array's name, for each array that has momentum
     does_rate_change: bool
 
 
 def check_later_updates(measurements: Measurements) -> LaterUpdates:
-    """Stop unless the updates after a correct first one are correct too."""
+    """Find any momentum after a correct first update. Stop if later updates are not correct."""
     second_changes = measurements.changes_as_second_update()
     momentum, rate_ratios = {}, []
     for array in measurements.arrays:
+        # This is the learning rate of the second update, divided by that of the first.
         rate_ratio = _share_of_first_change(array, second_changes)
         # Momentum α repeats α of a change in the next update, and α² of it in the one after that.
         alpha, alpha_squared = (

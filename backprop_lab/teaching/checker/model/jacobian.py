@@ -4,8 +4,10 @@ The Jacobian holds the derivative of each output with respect to each weight. Fo
 true gradient is the Jacobian times the loss's gradient at the outputs. So the model is measured
 only once, however many losses are tried.
 
-The first axis of each measured array is the trial. If the values depend on the targets, the second
-axis is the choice between the two sets of targets.
+A trial is one set of random weights, which is updated with two different sets of targets. The first
+axis of each measured array is the trial. If the values depend on the targets, the second axis is
+the set of targets. Measurements covers the whole model, and MeasuredArray one array of its weights.
+The limits and tolerances in this file are rules of thumb.
 """
 
 from collections.abc import Sequence
@@ -23,7 +25,7 @@ from .learner_model import RAW_OUTPUTS, PairedTargets, WeightVector
 
 LARGE_MODEL = 20_000  # weights
 MANY_OUTPUTS = 60  # counted over all the examples
-FEW_TARGETS = 6
+FEW_TARGETS = 6  # also counted over all the examples
 SAMPLE_SIZE, SAMPLE_SIZE_IF_SLOW = 64, 6  # the elements of an array that are measured one by one
 STEPS = (1e-7, 3e-3)  # for finite differences; the second is for code that computes in float32
 SAME_FORWARD_PASS = (
@@ -33,7 +35,8 @@ SAME_FORWARD_PASS = (
 
 def weight_scale(data: Sequence[PairedTargets]) -> float:
     """Large inputs need small weights, or else the units saturate."""
-    return 1 / max(1.0, *(float(np.sqrt(np.mean(values_of(pair.x) ** 2))) for pair in data))
+    root_mean_squares = [float(np.sqrt(np.mean(values_of(pair.x) ** 2))) for pair in data]
+    return 1 / max(1.0, *root_mean_squares)
 
 
 def random_trials(
@@ -54,8 +57,6 @@ def random_trials(
 
 
 class Measurements:
-    """The outputs, updates and derivatives of a learner's model in several trials."""
-
     def __init__(self, weights: WeightVector, data: Sequence[PairedTargets]) -> None:
         self.weights, self.rng = weights, np.random.default_rng(0)
         self._scale = weight_scale(data)
@@ -67,7 +68,7 @@ class Measurements:
                 "With random weights, the model gives NaN or infinity. Look for a division by "
                 f"zero or a logarithm of zero. Also, {SAME_FORWARD_PASS}"
             )
-        self.layout = recognise_layers(weights, self.trials)
+        self.layout = recognise_layers(weights, self.trials)  # None unless fully connected
         # A backward pass through updated weights changes the gradient by only about this fraction,
         # so the tolerance must be well below it.
         self.relative_step = float(
@@ -86,12 +87,13 @@ class Measurements:
         return [array for array in arrays if array.has_gradient] or arrays
 
     def is_update_random(self) -> bool:
+        """Repeat each trial with its first set of targets, and see whether the changes differ."""
         repeated = (self._changes_in([(trial, 0)])[0] for trial in self.trials)
         return not all(map(are_close, repeated, self.changes[:, 0]))
 
     @cached_property
     def later_changes(self) -> Matrix:
-        """The changes in two fixed updates that follow each trial's own update.
+        """The changes in two more updates, always as in trial 0, after each trial's own update.
 
         These differ between trials only if the model remembers something, such as momentum.
         """
@@ -99,14 +101,15 @@ class Measurements:
 
     @cached_property
     def has_memory(self) -> bool:
-        return not are_close(self.later_changes[0], self.later_changes[0, 0, 0])
+        next_changes = self.later_changes[0]  # for each trial and each set of targets
+        return not are_close(next_changes, next_changes[0, 0])
 
     def changes_as_second_update(self) -> Matrix:
-        """Measure each trial's changes again, after one fixed update."""
+        """Measure each trial's changes again, after one update as in trial 0."""
         return np.array(self._update_series(before=self.trials[:1])[1])
 
     def _update_series(self, before: Sequence[Trial] = (), after: Sequence[Trial] = ()) -> Matrix:
-        """Put each trial's update between fixed ones. The result's first axis is the update."""
+        """Make each trial's update between these others. The result's first axis is the update."""
         earlier, later = [(trial, 0) for trial in before], [(trial, 0) for trial in after]
         changes = [
             [self._changes_in([*earlier, (trial, target_set), *later]) for target_set in (0, 1)]
@@ -116,7 +119,8 @@ class Measurements:
 
     def _changes_in(self, updates: Sequence[tuple[Trial, int]]) -> list[Matrix]:
         """Update one model several times, each time from a trial's weights and a set of targets."""
-        model, changes = self.weights.model_with(updates[0][0].weights), []
+        first_trial, _ = updates[0]
+        model, changes = self.weights.model_with(first_trial.weights), []
         for trial, target_set in updates:
             model = self.weights.write(model, trial.weights)
             model = self.weights.update(model, trial.data.x, trial.data.targets[target_set])
@@ -153,7 +157,8 @@ class Measurements:
                 continue
             step = relative_step * self._scale
             left, right = np.hstack([self.derivatives(t, [move], step)[0] for t in self.trials])
-            if np.abs(right - left).sum() < 0.01 * np.abs(right).sum():
+            is_smooth = np.abs(right - left).sum() < 0.01 * np.abs(right).sum()
+            if is_smooth:
                 return step
         raise cannot_tell(f"The outputs do not change smoothly with the weights. {RAW_OUTPUTS}")
 
@@ -176,7 +181,7 @@ class MeasuredArray:
             self._directions = rng.choice([-1, 1], (2, flat.size)) / np.sqrt(flat.size)
 
         self.changes = self.project(measurements.changes)
-        weights = np.array([[trial.weights] for trial in trials])
+        weights = np.array([[trial.weights] for trial in trials])  # alike for both sets of targets
         self.weights, self.signs = self.project(weights), self.project(np.sign(weights))
         self.rounding_error = 4 * measurements.weights.epsilon * float(norm(self.weights))
 

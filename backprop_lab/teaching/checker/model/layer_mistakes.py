@@ -1,4 +1,9 @@
-"""Finding one or two known mistakes that give exactly the updates of a fully connected network."""
+"""Finding one or two known mistakes that give exactly the updates of a fully connected network.
+
+Start at `find_layer_mistakes`. The learner's updates were measured in several trials, each with its
+own random weights and two sets of targets. Our own backpropagation repeats those updates with each
+Variant (one form of a mistake, in some layers), and the changes are compared.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -25,17 +30,17 @@ from .jacobian import LARGE_MODEL, MeasuredArray, Measurements, between_targets
 from .layer_recognition import LayerLayout, as_rows
 
 MAX_WEIGHTS_FOR_PAIRS = 2000  # in a larger model, only single mistakes are looked for
-OUTPUT_TOLERANCE, SCREENING_TOLERANCE = 1e-3, 0.02  # relative, for the two quick tests
-GRADIENT_MISTAKES = [
-    *(mistake for mistake in COMMON_MISTAKES if mistake not in ("no-momentum", "returns-weights")),
-    *("wrong-slope", "incomplete-slope", "unsigned-error"),
-]
+# These are the relative tolerances of two quick tests: of the output layer, and of all the weights.
+OUTPUT_TOLERANCE, SCREENING_TOLERANCE = 1e-3, 0.02
+NOT_IN_GRADIENT = ("no-momentum", "returns-weights")
+GRADIENT_MISTAKES = [mistake for mistake in COMMON_MISTAKES if mistake not in NOT_IN_GRADIENT]
+GRADIENT_MISTAKES += ["wrong-slope", "incomplete-slope", "unsigned-error"]
 
 
 class FoundMistakes(NamedTuple):
     variants: Explanation
     loss: CandidateLoss
-    rate: float
+    rate: float  # the learning rate
 
 
 def find_layer_mistakes(
@@ -56,14 +61,17 @@ def find_layer_mistakes(
 
 
 def could_be_meant(variant: Variant, *, is_loss_given: bool) -> bool:
-    """A factor may be an array's own learning rate, and a loss may cancel the last derivative."""
+    """Say whether the learner may have made this "mistake" on purpose.
+
+    A factor may be an array's own learning rate, and a loss may cancel the output's derivative.
+    """
     if variant.mistake == "missing-slope" and variant.layers is LayerRange.OUTPUT:
         return not is_loss_given
     return variant.mistake in ("factor-two", "mean-not-sum")
 
 
 def _variants_in(ranges: Sequence[LayerRange]) -> list[Variant]:
-    """The forward pass has been recognised, so only the backward pass can misplace the biases."""
+    """List the mistakes to try. The forward pass was recognised, so its biases are in place."""
     return [
         variant
         for variant in variants_of(GRADIENT_MISTAKES, ranges)
@@ -94,8 +102,9 @@ class LayerMistakeSearch:
         rate = self._output_rate(variants)
         if rate is None:
             return None
-        gap = self._quick_changes - np.subtract(*self._changes(variants, rate, self._quick_trial))
-        if not norm(gap) < SCREENING_TOLERANCE * norm(self._quick_changes):  # it may be NaN
+        first, second = self._changes(variants, rate, self._quick_trial)  # the two sets of targets
+        gap = self._quick_changes - (first - second)
+        if not norm(gap) < SCREENING_TOLERANCE * norm(self._quick_changes):  # `>=` would miss NaN
             return None
         fits = self._fits(variants, rate, self.measurements.arrays)
         return FoundMistakes(variants, self.loss, rate) if fits and common_rate(fits) else None
@@ -103,7 +112,7 @@ class LayerMistakeSearch:
     def likely_pairs(self) -> Iterator[Explanation]:
         """Yield the pairs in which one mistake alone explains the output layer's weights."""
         variants = _variants_in([LayerRange.ALL, LayerRange.HIDDEN])
-        partners = list(variants)
+        partners = list(variants)  # a mistake leaves this list once it has been paired
         for first in variants:
             rate = self._output_rate((first,))
             fits = self._fits((first,), rate, self.measurements.arrays[:1]) if rate else []
@@ -114,6 +123,7 @@ class LayerMistakeSearch:
     def _output_rate(self, variants: Explanation) -> float | None:
         """Find the learning rate at which these mistakes explain the output layer's weights."""
         layers = range(len(self.layout.functions))
+        # Only the mistakes that are made in the output layer matter here.
         at_output = tuple(
             variant._replace(layers=LayerRange.OUTPUT)
             for variant in variants
@@ -121,9 +131,9 @@ class LayerMistakeSearch:
         )
         if at_output not in self._known_rates:
             actual = self._quick_changes[self._output_indices]
-            changes = self._changes(at_output, 1, self._quick_trial)
-            expected = np.subtract(*changes[:, self._output_indices])
-            rate = float(actual @ expected / (expected @ expected))
+            first, second = self._changes(at_output, rate=1, t=self._quick_trial)
+            expected = (first - second)[self._output_indices]
+            rate = float(actual @ expected / (expected @ expected))  # by least squares
             is_match = rate > 0 and norm(actual - rate * expected) < OUTPUT_TOLERANCE * norm(actual)
             self._known_rates[at_output] = rate if is_match else None
         return self._known_rates[at_output]
@@ -145,7 +155,7 @@ class LayerMistakeSearch:
     def _changes(self, variants: Explanation, rate: float, t: int) -> Matrix:
         """Compute the changes that these mistakes give in trial t, for both sets of targets."""
         overrides = overrides_for(variants, len(self.layout.functions))
-        if self.layout.bias_input < 0:
+        if self.layout.bias_input < 0:  # the learner subtracts thresholds instead of adding biases
             stages = (Stage.FORWARD_INPUT, Stage.STEP_INPUT)
             thresholds = [Override(stage, _with_bias_input_negated) for stage in stages]
             overrides = [thresholds + layer_overrides for layer_overrides in overrides]
@@ -166,4 +176,6 @@ class LayerMistakeSearch:
             # With these targets, the squared error has the same gradient as the loss.
             targets = trial.outputs - gradient.reshape(trial.outputs.shape)
             target_rows = as_rows(targets, self.layout.output_axis)
-            yield RuleArguments(weights, inputs, target_rows, 1, 0, no_momentum)
+            yield RuleArguments(
+                weights, inputs, target_rows, eta=1, alpha=0, last_changes=no_momentum
+            )

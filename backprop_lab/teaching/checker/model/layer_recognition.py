@@ -2,6 +2,10 @@
 
 `recognise_layers` tries each way in which the weights could be cut into layers, with each
 activation function, until our forward pass gives the same outputs as the learner's.
+
+The learner's weights are read as one flat vector, and this file arranges indices into that vector.
+Our matrices have a row for each sending unit, and a last row for the biases. `named_arrays` groups
+the indices under the names that the learner is shown.
 """
 
 import re
@@ -25,10 +29,10 @@ BIAS_POSITIONS: tuple[BiasPosition, ...] = ("separate", "last", "first")
 NO_BIAS = -1  # stands for the index of a bias that the model does not have
 # These limits keep the search quick.
 MAX_LAYERS = 12
-MAX_CUTS = 2000  # for each storage order
+MAX_CUTS = 2000  # candidate weight matrices, for each StorageOrder
 MAX_LAYOUTS = 500
 MAX_MIXED_LAYOUTS, MAX_MIXED_LAYERS = 20, 3  # tried with a different function in each hidden layer
-MAX_EXAMPLES = 5
+MAX_EXAMPLES = 5  # on which the outputs are compared
 
 
 class Trial(NamedTuple):
@@ -43,7 +47,7 @@ class LayerLayout(NamedTuple):
     """How the learner's weights, inputs and outputs correspond to a network of ours."""
 
     indices: list[Indices]  # for each of our matrices, its elements' positions in the weight vector
-    bias_input: float  # 1, or −1 if the biases are thresholds
+    bias_input: float  # 1, or −1 if the biases are thresholds, which are subtracted
     functions: Sequence[Activation] = ()
     input_axis: Axis = 0
     output_axis: Axis = 0
@@ -75,6 +79,7 @@ def recognise_layers(weights: WeightVector, trials: Sequence[Trial]) -> LayerLay
     for input_axis, output_axis in product(AXES, AXES):
         inputs = [as_rows(values_of(trial.data.x), input_axis) for trial in trials]
         outputs = [as_rows(trial.outputs, output_axis) for trial in trials]
+        # Different axes may give the same rows, and those need only one try.
         key = inputs[0].shape, inputs[0].tobytes(), outputs[0].tobytes()
         if len(inputs[0]) != len(outputs[0]) or key in tried:
             continue
@@ -108,13 +113,14 @@ def _matching_layout(weights: WeightVector, passes: Sequence[ObservedPass]) -> L
         return forward(matrices, observed.inputs, [*hidden, LINEAR]).outputs
 
     def matches(outputs: Matrix, observed: ObservedPass) -> bool:
+        # Allow for rounding. The two numbers are rules of thumb.
         tolerance = max(1e-9, 30 * weights.epsilon) * (1 + np.abs(outputs).max())
         return bool(np.abs(outputs - observed.outputs).max() <= tolerance)
 
     first, *others = passes
     layouts = _possible_layouts(weights, first.inputs.shape[1], first.outputs.shape[1])
     for count, layout in enumerate(islice(layouts, MAX_LAYOUTS)):
-        for hidden in _hidden_functions(len(layout.indices) - 1, count < MAX_MIXED_LAYOUTS):
+        for hidden in _hidden_functions(len(layout.indices) - 1, may_mix=count < MAX_MIXED_LAYOUTS):
             net = last_net_inputs(layout, hidden, first)
             for output in ACTIVATIONS.values():
                 if matches(output.activate(net), first) and all(
@@ -150,25 +156,27 @@ class WeightQueue(NamedTuple):
 
     indices: Indices
     ends: Container[int]  # the positions in the queue at which a layer may end
-    taken: int = 0
+    taken: int = 0  # how many of the weights are already in a layer
 
 
 def _weight_queues(weights: WeightVector) -> list[WeightQueue]:
     """Make one queue of all the arrays whose names differ only in their digits."""
 
     def numbers_in_name(array: tuple[str, Indices]) -> list[int]:
-        return [int(digits) for digits in re.findall(r"\d+", array[0])]
+        name, _ = array
+        return [int(digits) for digits in re.findall(r"\d+", name)]
 
     families: dict[str, list[Indices]] = {}
-    named_arrays = zip(map(name_of, weights.paths), weights.indices)
-    for name, indices in sorted(named_arrays, key=numbers_in_name):
+    arrays_with_names = zip(map(name_of, weights.paths), weights.indices)
+    for name, indices in sorted(arrays_with_names, key=numbers_in_name):
         families.setdefault(re.sub(r"\d+", "", name), []).append(indices)
     queues = []
     for arrays in families.values():
         ends: Container[int] = set(np.cumsum([array.size for array in arrays]).tolist())
-        if len(arrays) == 1:  # one array may hold all the layers, unrolled or stacked
+        if len(arrays) == 1:  # one array may hold all the layers
             (array,) = arrays
-            step = 1 if np.squeeze(array).ndim < 2 else array[0].size
+            is_flat = np.squeeze(array).ndim < 2
+            step = 1 if is_flat else array[0].size  # a layer may end anywhere, or after a whole row
             ends = range(step, array.size + 1, step)
         queues.append(WeightQueue(np.concatenate(arrays, axis=None), ends))
     return queues
@@ -210,6 +218,7 @@ class StorageOrder:
     def _next_weights(
         self, queues: list[WeightQueue], inputs: int, is_output_layer: bool
     ) -> Iterator[tuple[Indices, list[WeightQueue]]]:
+        """Yield each possible matrix for the next layer, and the queues that remain after it."""
         row_counts = [inputs] if self.biases == "separate" else [inputs + 1, inputs]
         for (k, queue), rows in product(enumerate(queues), row_counts):
             widest = (len(queue.indices) - queue.taken) // rows
@@ -258,7 +267,8 @@ def named_arrays(weights: WeightVector, layout: LayerLayout | None) -> list[tupl
             if not holders:
                 continue
             name = _common_name([name_of(weights.paths[k]) for k in holders])
-            if sum(weights.indices[k].size for k in holders) > len(indices):
+            holders_have_more = sum(weights.indices[k].size for k in holders) > len(indices)
+            if holders_have_more:
                 name = f"layer {number}'s {kind} in {name}"
             elif len(holders) == 1:
                 indices = weights.indices[holders[0]]  # this keeps the learner's own shape
@@ -270,6 +280,7 @@ def _common_name(names: list[str]) -> str:
     """For example, neurons[0].bias and neurons[1].bias give neurons[…].bias."""
     # Splitting at the indices gives text, index, text, index and so on.
     pieces = [re.split(r"(?<=\[)(\d+)(?=\])", name) for name in names]
-    if len({tuple(name[::2]) for name in pieces}) > 1:
+    names_without_indices = {tuple(name[::2]) for name in pieces}
+    if len(names_without_indices) > 1:
         return f"{names[0]} to {names[-1]}"
     return "".join(column[0] if len(set(column)) == 1 else "…" for column in zip(*pieces))

@@ -2,6 +2,8 @@
 
 LearnerModel calls `predict` and `update`, always on copies. WeightSearch finds which of the model's
 numbers are weights. WeightVector then reads and writes all those weights as one flat vector.
+PairedTargets and LearnerExamples hold the data. A Path is the series of attributes, keys and
+indices that leads to an array or a number inside the model.
 """
 
 import re
@@ -31,7 +33,7 @@ from ..model_state import (
 )
 from ..verdict import CheckStopped, cannot_tell
 
-MAX_UNGROUPED_PATHS = 12
+MAX_UNGROUPED_PATHS = 12  # see group_by_name
 MAX_GROUPS = 500
 RAW_OUTPUTS = "predict must return the raw outputs, and not classes or rounded values."
 
@@ -83,7 +85,8 @@ class LearnerExamples(NamedTuple):
 def possible_examples(x: object, y: object) -> Iterator[LearnerExamples]:
     """Yield each way in which the first or the last axes of x and y could list several examples."""
     x_shape, y_shape = values_of(x).shape, values_of(y).shape
-    for x_axis, y_axis in product((0, -1)[: len(x_shape)], (0, -1)[: len(y_shape)]):
+    x_axes, y_axes = (0, -1)[: len(x_shape)], (0, -1)[: len(y_shape)]  # a vector has only axis 0
+    for x_axis, y_axis in product(x_axes, y_axes):
         if x_shape[x_axis] == y_shape[y_axis] > 1:
             yield LearnerExamples(x, y, x_axis, y_axis)
 
@@ -93,7 +96,7 @@ def _take(data: object, rows: list[int], axis: int) -> object:
         return data.take(rows, axis=0 if axis == 0 else 1)
     if not isinstance(data, list | tuple):  # an array or a tensor
         return cast(Matrix, data)[(rows,) if axis == 0 else (..., rows)]
-    if axis == 0 or not values_of(data[0]).ndim:
+    if axis == 0 or values_of(data[0]).ndim == 0:  # the items of this list are the examples
         return [data[row] for row in rows]
     return [_take(part, rows, axis) for part in data]
 
@@ -142,7 +145,8 @@ class LearnerModel:
                 message = f"update changes {name}. {DESCRIPTIONS[CHANGES_ITS_ARGUMENTS]}"
                 raise CheckStopped(message, CHANGES_ITS_ARGUMENTS)
         # The new model may come in a tuple, together with the loss.
-        for returned in (answer, *(answer if isinstance(answer, tuple) else ())):
+        candidates = [answer, *answer] if isinstance(answer, tuple) else [answer]
+        for returned in candidates:
             after = numbers_at(returned, paths)
             if type(returned) is type(model) and any(map(_has_changed, before, after)):
                 return returned
@@ -175,13 +179,15 @@ class WeightVector:
         self._ends = np.cumsum([np.size(indices) for indices in self.indices])
         views = (array_view(value_at(learner.model, path)) for path in paths)
         types = [str(view.dtype) for view in views if view is not None and view.dtype.kind == "f"]
+        # This is the relative rounding error of the least precise type among the weights.
         self.epsilon = max(float(np.finfo(name).eps) for name in [*types, "float64"])
 
     def random(self, rng: np.random.Generator, scale: float) -> Matrix:
         """Draw weights that are small enough not to saturate the units."""
         arrays = []
         for indices in self.indices:
-            limit = scale * min(1, 2 / np.sqrt(max(indices.shape, default=1)))
+            longest_side = max(indices.shape, default=1)
+            limit = scale * min(1, 2 / np.sqrt(longest_side))  # a rule of thumb
             arrays.append(rng.uniform(-limit, limit, indices.size))
         return self.read(self.model_with(flattened(arrays)))  # a float32 model rounds them
 
@@ -215,7 +221,7 @@ class WeightVector:
 
 
 def group_by_name(paths: Sequence[Path]) -> dict[str, list[Path]]:
-    """If there are many paths, group those whose names differ only after the first index."""
+    """If there are many paths, group them: w[0][1] and w[0][2] become w[0][…], for example."""
     groups = defaultdict(list)
     for path in paths:
         name = name_of(path)
@@ -257,11 +263,11 @@ class WeightSearch:
 
     def _used_and_updated(self, groups: list[list[Path]]) -> tuple[list[Path], set[Path]]:
         paths = [path for group in groups for path in group]
-        influential: set[Path] = set()
-        overwritten: set[Path] = set()
+        influential: set[Path] = set()  # these affect the outputs
+        overwritten: set[Path] = set()  # predict changes these, as it does stored activations
         updated: set[Path] = set()
         # Positive weights keep ReLUs on for positive inputs, and mixed ones for other inputs.
-        for lowest in (0.1, -1, -1):
+        for lowest in (0.1, -1, -1):  # one positive draw, and two mixed ones
             model = self._random_model(paths, lowest)
             at_first = numbers_at(model, paths)
             self._learner.outputs(model, self._x)
@@ -318,10 +324,12 @@ class WeightSearch:
             shape = self.numbers[path].shape
             # A single number stays positive, since it may be a learning rate or an epsilon.
             values = self._rng.uniform(lowest if shape else 0.1, 1, shape)
+            # Dividing by the longest side keeps a weighted sum small.
             model = with_numbers(model, path, values / (max([2, *shape]) * scale))
         return model
 
     def _affects_outputs(self, model: object, group: list[Path]) -> bool:
+        """Enlarge these numbers, see whether the outputs change, and put the numbers back."""
         outputs, originals = self._learner.outputs(model, self._x), numbers_at(model, group)
         for path, values in zip(group, originals):
             model = with_numbers(model, path, values * self._rng.uniform(1.2, 1.8, values.shape))
