@@ -1,6 +1,7 @@
 """The activation functions, each with its derivative and its written formulas.
 
-To add one, write a record like SOFTPLUS and list it in ACTIVATIONS.
+A unit's net input, `net`, is the weighted sum of its inputs.
+To add a function, write a record like SOFTPLUS and list it in ACTIVATIONS.
 """
 
 import math
@@ -26,8 +27,8 @@ class Activation:
     output_range: tuple[float, float] = (-math.inf, math.inf)
     can_die: bool = False  # below some net input, both the output and the derivative are 0
     is_linear: bool = False
-    is_softmax: bool = False  # every other function works on each unit alone
-    # For outputs that are probabilities: the cross-entropy, from net inputs, outputs and targets.
+    is_softmax: bool = False  # softmax works on a whole layer, and the others on each unit alone
+    # The cross-entropy from net inputs, outputs and targets; None unless outputs are probabilities.
     cross_entropy: Callable[[Matrix, Matrix, Matrix], float] | None = None
 
     @property
@@ -39,7 +40,7 @@ class Activation:
         """The derivative from one value: the net input if its formula uses that, or the output."""
         if self.derivative_formula.uses("net"):
             return self.derivative(argument, self.activate(argument))
-        return self.derivative(argument, argument)
+        return self.derivative(argument, argument)  # the first argument is ignored
 
 
 def sigmoid(net: Matrix) -> Matrix:
@@ -173,7 +174,7 @@ SOFTMAX = Activation(
     "softmax",
     activate=softmax,
     derivative=SIGMOID.derivative,  # of each output with respect to its own net input only
-    # {other_net} is the net input of unit k, and {axis} is the axis along which the units lie.
+    # {other_net} is unit k's net input, m is the largest net input, and {axis} runs over the units.
     formula=Formula(
         "exp({net} − m) / Σ_k exp({other_net} − m)",
         "np.exp({net} - np.logaddexp.reduce({net}, axis={axis}, keepdims=True))",

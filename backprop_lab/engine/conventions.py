@@ -12,12 +12,12 @@ BIASES = ("learn", "fixed", "none")
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """The choices in which books differ. The defaults are Raizada's, and change nothing."""
+    """The choices in which books differ. The defaults leave the plain gradient unchanged."""
 
-    reduction: str = "sum"
+    reduction: str = "sum"  # how the losses of a batch's examples are combined
     biases: str = "learn"
-    weight_decay: float = 0.0
-    l1: float = 0.0
+    weight_decay: float = 0.0  # the strength of the L2 penalty
+    l1: float = 0.0  # the strength of the L1 penalty
 
     @property
     def takes_mean(self) -> bool:
@@ -72,5 +72,5 @@ DEFAULT_CONVENTIONS = Conventions()
 
 def with_zero_bias(w: Matrix) -> Matrix:
     result = w.copy()
-    result[..., -1, :] = 0.0
+    result[..., -1, :] = 0.0  # the last row holds the biases
     return result

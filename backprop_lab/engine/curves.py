@@ -1,7 +1,8 @@
 """Recording a run's learning curves, which have one number for each epoch.
 
-`Curves` records the SSE and the loss, both for `train` and for the workbench's Timeline.
-`DetailedCurves` adds the measurements that only `train` reports.
+`Curves` records the sum of squared errors (SSE) and the loss, for `train` and for the app.
+`DetailedCurves` adds the measurements that only `train` reports. `Series` stores one curve,
+`MeasureInBulk` computes one quickly, and `thinned` shortens one for drawing.
 """
 
 import copy
@@ -22,6 +23,7 @@ from .stopping import mean_error_length
 NO_NUMBERS = np.empty(0)
 DRAWN_INTERVALS = 300  # A long curve is drawn with two points from each of this many intervals.
 QUEUED_NUMBERS = 10_000  # A MeasureInBulk measures its queue once that holds this many numbers.
+LEAST_SPARE = 64  # A full Series grows by half, plus this arbitrary number of places.
 
 
 class Curves:
@@ -39,7 +41,6 @@ class Curves:
         return len(self.sse)
 
     def losses(self) -> Matrix:
-        """Return the training loss of each epoch."""
         if self.loss_per_sse is None:
             return self.loss.values
         return self.loss_per_sse * self.sse.values
@@ -58,7 +59,7 @@ class Curves:
         return test_score
 
     def _first_epochs(self, epochs: int) -> Self:
-        """Return a shallow copy that has only the first `epochs` epochs, and can grow by itself."""
+        """For subclasses: copy the first `epochs` epochs, as curves that can grow separately."""
         part = copy.copy(self)
         part.sse, part.test_sse = self.sse.first(epochs), self.test_sse.first(epochs)
         part.loss, part.test_loss = self.loss.first(epochs), self.test_loss.first(epochs)
@@ -70,11 +71,10 @@ class DetailedCurves(Curves):
 
     def __init__(self, start: Network, data: Dataset, schedule: Schedule, method: Method) -> None:
         data = data.encoded_as(start.encoding)
-        test_set = (
-            EvaluationSet(*start.scaled_examples(data.test), data.test.labels)
-            if data.test
-            else None
-        )
+        test_set = None
+        if data.test:
+            test_inputs, test_targets = start.scaled_examples(data.test)
+            test_set = EvaluationSet(test_inputs, test_targets, data.test.labels)
         super().__init__(schedule, method, test_set)
         self._training_set = EvaluationSet(schedule.inputs, schedule.targets, data.labels)
         self._has_classes = data.labels is not None
@@ -110,7 +110,8 @@ class DetailedCurves(Curves):
         final_accuracy = self._score_and_keep_best(weights).accuracy
         if self._is_full_batch and self._has_classes and self.epochs:
             # The accuracy after one epoch is the accuracy before the next epoch's update.
-            self.accuracy = [*self._accuracy_before_update.values()[1:].tolist(), final_accuracy]
+            before_each_update = self._accuracy_before_update.values().tolist()
+            self.accuracy = [*before_each_update[1:], final_accuracy]
 
     def _score_and_keep_best(self, weights: Layers) -> Score:
         training_score = score(weights, self._training_set, self._method)
@@ -132,7 +133,8 @@ class MeasureInBulk:
     def __init__(self, measure: Callable[[Matrix], PerNetwork]) -> None:
         self._measure = measure
         self._queue: list[Matrix] = []  # All of these matrices have the same shape.
-        self._rows = self._free_places = 0
+        self._rows = 0  # Each queued matrix has this many rows.
+        self._free_places = 0  # The queue has room for this many more matrices.
         self._results: list[Matrix] = [NO_NUMBERS]
 
     def append(self, matrix: Matrix) -> None:
@@ -180,7 +182,7 @@ class Series:
         self._length += len(values)
 
     def _make_room(self, needed: int) -> None:
-        spare = self._length // 2 + 64
+        spare = self._length // 2 + LEAST_SPARE
         self._array = np.concatenate([self._array, np.empty(needed + spare)])
 
     def first(self, length: int) -> Series:
@@ -197,7 +199,7 @@ class Series:
         return part
 
     def thinned(self) -> tuple[Matrix, Matrix]:
-        """The result is cached, since the curves of earlier runs are drawn on every frame."""
+        """Shorten the series for drawing. Every frame draws it, so the result is cached."""
         if self._length not in self._thinned:
             self._thinned = {self._length: thinned(self.values)}
         return self._thinned[self._length]
@@ -209,10 +211,10 @@ def thinned(curve: Matrix, intervals: int = DRAWN_INTERVALS) -> tuple[Matrix, Ma
     if length <= 2 * intervals:
         return np.arange(1.0, length + 1), curve
     size = math.ceil(length / intervals)
-    covered = length // size * size
+    covered = length // size * size  # The whole intervals end here, and a shorter one may follow.
     rows, starts = curve[:covered].reshape(-1, size), np.arange(0, covered, size)
     kept = [np.array([0, length - 1]), starts + rows.argmin(axis=1), starts + rows.argmax(axis=1)]
     if covered < length:
         kept.append(covered + np.array([curve[covered:].argmin(), curve[covered:].argmax()]))
     indices = np.unique(np.concatenate(kept))
-    return indices + 1.0, curve[indices]
+    return indices + 1.0, curve[indices]  # Epochs are counted from 1.

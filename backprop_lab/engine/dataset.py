@@ -26,8 +26,8 @@ class Dataset:
     """Examples and their targets, one row each, from arrays, lists or data frames.
 
     `patterns` and `targets` are the training set, always as given; older books call an example a
-    pattern. `test` is the test set, if any. `inputs` and `desired` are the examples and targets as
-    the network sees them, after `scaling`. A flat list of targets is one column.
+    pattern. `inputs` and `desired` are their scaled forms, which the network sees. `test` is the
+    test set, if any. A flat list of targets is one column.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Dataset:
         self.target_names = _names(classes or target_names, targets, "y", self.targets)
         self.classes = list(self.target_names) if classes else None  # one for each target column
         self._encoding = encoding
-        if encoding and _widths(self) != tuple(len(unit_names_of(each)) for each in encoding[:2]):
+        if encoding and _widths(self) != _encoded_widths(encoding):
             raise ValueError("The encoding does not fit the columns of the patterns and targets.")
         if test is not None:
             test = test.encoded_as(self.encoding)
@@ -64,9 +64,9 @@ class Dataset:
             raise ValueError("The test set must have the same columns as the training set.")
         self.test = test
         self.scaling = UNSCALED
-        self.settings: LabKeywords = {}  # settings that are known to suit this problem
-        self.image_shape: tuple[int, int] | None = None  # if each example is a picture
-        self.added = 0  # how many of the last examples were added by hand
+        self.settings: LabKeywords = {}  # training settings that are known to suit these data
+        self.image_shape: tuple[int, int] | None = None  # None unless each example is a picture
+        self.added = 0  # how many of the last examples came from `with_pattern`
 
     def __len__(self) -> int:
         return len(self.patterns)
@@ -80,7 +80,7 @@ class Dataset:
 
     @property
     def own_rows(self) -> slice:
-        """The rows that were not added by hand. They alone decide the split and the scaling."""
+        """The rows that `with_pattern` did not add. They alone decide the split and the scaling."""
         return slice(len(self) - self.added)
 
     @property
@@ -93,7 +93,7 @@ class Dataset:
 
     @property
     def all_input_names(self) -> tuple[str, ...]:
-        """The names of the inputs, followed by those of any extra inputs."""
+        """The names of the inputs, followed by those that `with_extras` adds."""
         return (*self.input_names, *self.scaling.extra_names)
 
     @property
@@ -114,7 +114,6 @@ class Dataset:
 
     @property
     def guessing_sse(self) -> float:
-        """The SSE of a baseline that ignores the inputs and predicts the mean target."""
         return guessing_sse(self.desired)
 
     def split(self, held_out: float = 0.25, *, seed: int = 0) -> Dataset:
@@ -129,7 +128,8 @@ class Dataset:
             order = order[np.argsort(labels[order], kind="stable")]
         # Evenly spaced picks from a list sorted by class take the same share of each class. A row
         # is picked whenever the running total of the share passes a whole number.
-        picked = np.diff(np.floor(np.arange(n + 1) * held_out + 1e-9)) > 0
+        running_total = np.arange(n + 1) * held_out + 1e-9  # in case rounding leaves it just short
+        picked = np.diff(np.floor(running_total)) > 0
         training = self.part(np.delete(np.arange(len(self)), order[picked]))
         training.test = self.part(np.sort(order[picked])) if picked.any() else None
         return training
@@ -178,14 +178,14 @@ class Dataset:
         """Rearrange the columns and categories, by name, to match another dataset's encoding."""
         ours = self.encoding
         names = [field.name for field in ours.inputs]
-        if ours == encoding or all(
-            position_of_name(field.name, names) < 0 for field in encoding.inputs
-        ):
+        if ours == encoding:
             return self
+        if all(position_of_name(field.name, names) == -1 for field in encoding.inputs):
+            return self  # the two have no name in common
         if len(names) != len(encoding.inputs) and not encoding.named:
             return self  # numbered names such as x1 are no reason to drop a column
-        places = _places_of_targets(ours.targets, encoding.targets)
-        if ours.inputs == encoding.inputs and not places:
+        target_places = _places_of_targets(ours.targets, encoding.targets)
+        if ours.inputs == encoding.inputs and not target_places:
             return self
         result = self.copy()
         if ours.inputs != encoding.inputs:
@@ -193,13 +193,13 @@ class Dataset:
                 ours.inputs, self.patterns, encoding.places(names), encoding.inputs
             )
             result.patterns = encode_values(chosen, encoding.inputs, encoding)
-        if places:
-            chosen = decode_for_fields(ours.targets, self.targets, places, encoding.targets)
+        if target_places:
+            chosen = decode_for_fields(ours.targets, self.targets, target_places, encoding.targets)
             result.targets = encode_values(chosen, encoding.targets, encoding)
             result.classes = encoding.classes
             result.target_names = tuple(encoding.classes or unit_names_of(encoding.targets))
         result.input_names = unit_names_of(encoding.inputs)
-        result._encoding = encoding if places else encoding._replace(targets=ours.targets)
+        result._encoding = encoding if target_places else encoding._replace(targets=ours.targets)
         result.scaling = UNSCALED  # the old scaling was for the old columns
         result.test = self.test.encoded_as(encoding) if self.test else None
         return result
@@ -245,7 +245,7 @@ class Dataset:
 
 
 def guessing_sse(targets: Matrix) -> float:
-    """The SSE of always predicting the mean target."""
+    """The sum of squared errors of "guessing": ignoring the inputs and predicting the mean."""
     if not np.ptp(targets, axis=0).any():
         return 0.0  # rounding gives equal numbers a variance that is not quite 0
     return float(targets.var(axis=0).sum() * len(targets))
@@ -260,10 +260,14 @@ def _places_of_targets(given: Sequence[Field], wanted: Sequence[Field]) -> list[
     if given == wanted:
         return []
     if len(given) == len(wanted) == 1:
-        are_classes = wanted[0].categories and given[0].categories != wanted[0].categories
-        return [0] if are_classes else []
+        classes_differ = wanted[0].categories and given[0].categories != wanted[0].categories
+        return [0] if classes_differ else []
     places = [position_of_name(field.name, [other.name for other in given]) for field in wanted]
     return places if len(given) == len(wanted) and -1 not in places else []
+
+
+def _encoded_widths(encoding: Encoding) -> tuple[int, int]:
+    return len(unit_names_of(encoding.inputs)), len(unit_names_of(encoding.targets))
 
 
 def _widths(data: Dataset) -> tuple[int, int]:

@@ -9,9 +9,12 @@ import numpy as np
 from .matrices import Matrix
 
 BLUE, VERMILION = "#0072B2", "#D55E00"  # positive and negative
-MOST_ROWS, MOST_COLUMNS = 12, 10
+MOST_ROWS, MOST_COLUMNS = 12, 10  # that a table shows
+LONGEST_NAME, LONGEST_VALUE = 40, 60  # a message quotes at most this many characters
+MOST_BARS = 50  # in a sparkline
+BARS = "▁▂▃▄▅▆▇█"
 MOST_OPACITY = 90  # of a cell's tint, out of 255
-FRACTION = "fraction"  # the unit of a workbook's column that holds 0.3 where it shows 30%
+FRACTION = "fraction"  # the unit of a spreadsheet's column that holds 0.3 where it shows 30%
 JOINERS = "\u200c\u200d"  # these have no width, but are part of Persian and Indian spelling
 
 
@@ -19,13 +22,16 @@ def number(value: float, digits: int = 4) -> str:
     """Round a number for reading, and give it a true minus sign."""
     if not math.isfinite(value):
         return "too big"  # for NaN too, since here that only comes from an overflow
-    return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+    text = f"{value + 0.0:.{digits}g}"  # adding 0.0 turns -0.0 into 0.0
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
 def amount(value: float, unit: str = "", digits: int = 4) -> str:
     """Write a quantity with its unit as people would, such as $1,234 and not 1.234e3."""
-    text = f"{value:,.0f}".replace("-", "−")
-    if not min(1000, 10**digits) <= abs(value) < 1e12:
+    # From 1,000 up, or wherever `digits` would not reach the decimal point, write a whole number.
+    if min(1000, 10**digits) <= abs(value) < 1e12:
+        text = f"{value:,.0f}".replace("-", "−")
+    else:
         text = number(value, digits)
     if unit in ("$", "£", "¥"):
         return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
@@ -46,7 +52,7 @@ def count(n: int, thing: str) -> str:
 
 def listed(names: Sequence[str], most: int = 8) -> str:
     """Write names as a quoted list, as in “a”, “b” and “c”."""
-    quoted = [f"“{name[:40]}”" for name in names[:most]]
+    quoted = [f"“{name[:LONGEST_NAME]}”" for name in names[:most]]
     if len(names) > most:
         quoted.append(f"{len(names) - most:,} more")
     if len(quoted) <= 1:
@@ -54,8 +60,12 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return f"{', '.join(quoted[:-1])} and {quoted[-1]}"
 
 
+def excerpt(value: object) -> str:
+    return str(value)[:LONGEST_VALUE]
+
+
 def percent(share: float) -> str:
-    """Write a share as a percentage. One miss among thousands must not round up to 100%."""
+    """Write a share as a percentage. A share below 1 is never rounded up to 100%."""
     if 0.999 < share < 1:
         return "99.9%"
     return f"{share:.1%}"
@@ -94,7 +104,7 @@ def table(title: str, values: Matrix, rows: Sequence[str] = (), columns: Sequenc
 
 
 def card(title: str, *parts: str) -> str:
-    # MathJax must leave alone any dollar signs in a user's column names.
+    # These classes stop a notebook from reading dollar signs in column names as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b>'
         f"<div>{''.join(parts)}</div></div>"
@@ -102,10 +112,10 @@ def card(title: str, *parts: str) -> str:
 
 
 def sparkline(curve: Matrix) -> str:
-    """Draw an error curve with block characters, so that it shows in any notebook."""
+    """Draw each epoch's SSE with block characters, so that it shows in any notebook."""
     if not len(curve) or not curve.max():
         return ""
-    peaks = [part.max() for part in np.array_split(curve, min(50, len(curve)))]
-    bars = "".join("▁▂▃▄▅▆▇█"[round(peak / curve.max() * 7)] for peak in peaks)
-    ends = number(curve[0]), number(curve[-1])
-    return f'<div>SSE {ends[0]} <code style="color:{BLUE}">{bars}</code> {ends[1]}</div>'
+    peaks = [part.max() for part in np.array_split(curve, min(MOST_BARS, len(curve)))]
+    bars = "".join(BARS[round(peak / curve.max() * (len(BARS) - 1))] for peak in peaks)
+    first, last = number(curve[0]), number(curve[-1])
+    return f'<div>SSE {first} <code style="color:{BLUE}">{bars}</code> {last}</div>'

@@ -12,7 +12,7 @@ class Formula(NamedTuple):
     matlab: str  # for the exported MATLAB script
 
     def pieces(self) -> list[tuple[str, str | None]]:
-        """Split the text into pairs of some literal text and the variable that follows, if any."""
+        """Split the text into pairs of some literal text and the next variable, or None."""
         return [(literal, variable) for literal, variable, _, _ in Formatter().parse(self.text)]
 
     def uses(self, variable: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from . import validation
+from . import formatting, validation
 from .matrices import Layers
 
 # The lowest and highest weight, or the name of a scheme that gives each layer its own range.
@@ -31,19 +31,19 @@ def checked_range(value: object) -> InitialRange:
         return -limit, limit
     raise ValueError(
         f"The weight_range must be one number, or low and high, or {' or '.join(SCHEMES)}; "
-        f"got {str(value)[:60]}."
+        f"got {formatting.excerpt(value)}."
     )
 
 
 def random_weights(sizes: Sequence[int], seed: int, weight_range: InitialRange) -> Layers:
-    """Draw each layer's weights from a uniform distribution."""
+    """Draw each layer's weights from a uniform distribution. The last row holds the biases."""
     rng = np.random.default_rng(seed)
     weights = []
     for fan_in, fan_out in zip(sizes, sizes[1:]):
         if isinstance(weight_range, str):
             limit = SCHEMES[weight_range](fan_in, fan_out)
             w = rng.uniform(-limit, limit, (fan_in + 1, fan_out))
-            w[-1] = 0.0  # both papers start the biases at zero
+            w[-1] = 0.0  # both schemes start the biases at zero
         else:
             w = rng.uniform(*weight_range, (fan_in + 1, fan_out))
         weights.append(w)

@@ -1,4 +1,7 @@
-"""The types of the public functions' keywords, so that an editor or mypy can catch a wrong one."""
+"""The types of the public functions' keywords, so that an editor or mypy can catch a wrong one.
+
+docs/api.md says what each keyword means. `total=False` makes every keyword optional.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypedDict
@@ -7,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from .step import Rule
 
-Goal = float | Literal["auto"] | None
+Goal = (
+    float | Literal["auto"] | None
+)  # the sum of squared errors at which to stop; None for no goal
 Order = Iterable[ArrayLike]  # for each epoch, the row numbers of its examples
-WeightRange = float | tuple[float, float] | str
+WeightRange = float | tuple[float, float] | str  # r for −r to r, (low, high), "xavier" or "he"
 
 
 class MethodKeywords(TypedDict, total=False):
@@ -27,7 +32,7 @@ class MethodKeywords(TypedDict, total=False):
 
 
 class RunKeywords(MethodKeywords, total=False):
-    """The keywords of a single run. A sweep takes lists of these, and no rule."""
+    """The keywords of a single run. `sweep` differs: it takes lists of the first three."""
 
     eta: float
     alpha: float

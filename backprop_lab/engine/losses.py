@@ -1,6 +1,7 @@
 """The losses that training can lower, each with its derivative and its written formula.
 
-To add one, write a record like SSE and list it in LOSSES. It needs only the first six fields.
+SSE is the sum of squared errors. To add a loss, write a record like SSE and list it in LOSSES.
+Only the first six fields are needed.
 """
 
 from collections.abc import Callable
@@ -18,16 +19,16 @@ class Loss:
     name: str
     label: str  # names the kind of loss in a menu
     title: str  # names the exact number, with any factor
-    # The sum over a batch, from the last layer's net inputs, outputs, targets and function.
+    # The sum over a batch, from the last layer's net inputs, outputs, targets and Activation.
     total: Callable[[Matrix, Matrix, Matrix, Activation], float]
     # −∂loss/∂output, from the errors (target − output) and the outputs.
     negative_derivative: Callable[[Matrix, Matrix], Matrix]
-    # The same, in terms of {target} and {output}. The scripts also have {error}.
+    # The same, in terms of {target} and {output}. The exported scripts also have {error}.
     formula: Formula
 
     error_factor: int | None = None  # set if the negative derivative is this multiple of the error
     times_sse: float | None = None  # set if the loss is this multiple of the SSE
-    needs_probabilities: bool = False
+    needs_probabilities: bool = False  # set if the outputs must come from a sigmoid or softmax
     cancels_derivative: bool = False  # set if an output unit's delta is simply its error
 
     def suits(self, output: Activation) -> bool:

@@ -17,13 +17,13 @@ Integers = NDArray[np.int64]  # numpy's default integer has only 32 bits in a br
 Flags = NDArray[np.bool_]
 
 SMALL_MATRIX = 5000  # up to this many numbers, the cost of a numpy call outweighs its arithmetic
-SHORT_ROW = 8
+SHORT_ROW = 8  # rows of up to this many numbers are copied a column at a time
 
 
 def with_bias(activations: Matrix) -> Matrix:
     """Add a last column of ones, for the bias unit.
 
-    The result is the same as that of lesson 3's `np.hstack`, but this is quicker.
+    The result is the same as that of `np.hstack([activations, ones])`, but this is quicker.
     """
     if activations.size <= SMALL_MATRIX:
         result = _ones_one_wider(activations.shape).copy()
@@ -59,7 +59,6 @@ def sum_of_squares(matrix: Matrix) -> PerNetwork:
 
 
 def flattened(matrices: Layers) -> Matrix:
-    """Join the numbers of all the matrices into one flat array."""
     return np.concatenate([matrix.ravel() for matrix in matrices])
 
 

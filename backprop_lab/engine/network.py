@@ -21,7 +21,7 @@ MOST_WEIGHTS = 10_000_000
 
 
 class WeightPosition(NamedTuple):
-    """The layer, row and column of one weight."""
+    """Where one weight is in a list of weight matrices. `within` looks up its value."""
 
     layer: int
     row: int
@@ -35,7 +35,8 @@ class Network:
     """A layered network. It never changes: training gives a new one.
 
     `weights[k][i, j]` runs from unit i of layer k to unit j of the next layer. The last row of each
-    matrix holds the biases.
+    matrix holds the biases. `activation` and `output` name the activation functions of the hidden
+    layers and of the output layer. `patterns` are examples' inputs, before any scaling.
     """
 
     # No other attributes can be added.
@@ -79,7 +80,7 @@ class Network:
             return self._encoding
         width = self.sizes[0] - len(self.scaling.extra_names)
         inputs, outputs = unit_names([width, self.sizes[-1]])
-        return numeric_encoding(tuple(inputs), tuple(outputs), False)
+        return numeric_encoding(tuple(inputs), tuple(outputs), classes=False)
 
     @property
     def has_encoding(self) -> bool:
@@ -103,8 +104,8 @@ class Network:
     ) -> Network:
         """Make a network with random initial weights.
 
-        `sizes` lists the units in each layer, inputs first and without bias units. Moon's program
-        uses `weight_range=(0, 1)`.
+        `sizes` lists the units in each layer, inputs first and without bias units.
+        `weight_range` is r for −r to r, or (low, high), or "xavier" or "he".
         """
         weights = random_weights(
             checked_sizes(sizes), validation.whole_number(seed, "seed"), checked_range(weight_range)
@@ -119,7 +120,7 @@ class Network:
         activation: str = SIGMOID.name,
         output: str = SIGMOID.name,
     ) -> Network:
-        """Read weights in Moon's layout: a row for each receiving unit, with the bias first."""
+        """Read weights as Todd Moon's program has them: a row for each unit, its bias first."""
         transposed = (validation.matrix(w, "weights").T for w in weights)
         return cls(
             [np.roll(w, -1, axis=0) for w in transposed], activation=activation, output=output
@@ -134,7 +135,6 @@ class Network:
 
     @property
     def activation_functions(self) -> list[Activation]:
-        """The activation function of each layer."""
         hidden = [ACTIVATIONS[self.activation] for _ in self.weights[:-1]]
         return [*hidden, ACTIVATIONS[self.output]]
 
@@ -159,7 +159,6 @@ class Network:
         return classes_of(self.predict(patterns))
 
     def accuracy(self, data: Dataset) -> float:
-        """The share of the examples that the network puts in the right class."""
         data = self._checked_for_scoring(data)
         labels = data.labels
         if labels is None:
@@ -178,7 +177,7 @@ class Network:
         return self.scaling.inputs(data.patterns), self.scaling.targets(data.targets)
 
     def _checked_for_scoring(self, data: Dataset) -> Dataset:
-        """Refuse targets of the wrong width, which numpy would stretch to fit without a word."""
+        """Refuse targets of the wrong width, which numpy would silently broadcast."""
         if not isinstance(data, Dataset):
             raise ValueError(
                 "A score needs a Dataset, such as Dataset(patterns, targets); "
@@ -220,7 +219,7 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
         raise ValueError(
             f"The sizes must list the inputs, any hidden layers and the outputs: {sizes}"
         )
-    counts = [validation.whole_number(n, "size of a layer", 1) for n in sizes]
+    counts = [validation.whole_number(n, "size of a layer", low=1) for n in sizes]
     total = count_weights(counts)
     if total > MOST_WEIGHTS:
         raise ValueError(f"That network has {total:,} weights; the limit is {MOST_WEIGHTS:,}.")
@@ -234,11 +233,14 @@ def count_weights(sizes: Sequence[int]) -> int:
 def unit_names(sizes: Sequence[int]) -> list[list[str]]:
     """Name each layer's units: x1, x2, then h1, h2 through all the hidden layers, then y1."""
     names = [[f"x{i + 1}" for i in range(sizes[0])]]
-    for k, size in enumerate(sizes[1:-1], 1):
-        names.append([f"h{sum(sizes[1:k]) + i + 1}" for i in range(size)])
+    earlier_hidden = 0
+    for size in sizes[1:-1]:
+        names.append([f"h{earlier_hidden + i + 1}" for i in range(size)])
+        earlier_hidden += size
     return [*names, [f"y{i + 1}" for i in range(sizes[-1])]]
 
 
 def weight_label(sizes: Sequence[int], layer: int, row: int, column: int) -> str:
     names = unit_names(sizes)
-    return f"{[*names[layer], 'bias'][row]} → {names[layer + 1][column]}"
+    senders = [*names[layer], "bias"]
+    return f"{senders[row]} → {names[layer + 1][column]}"

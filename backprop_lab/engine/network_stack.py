@@ -2,7 +2,7 @@
 
 A stack piles the networks' matrices along an extra first axis. numpy multiplies each of them just
 as it would alone. So every run here is the run that `train` makes, bit for bit, even where training
-is chaotic.
+is chaotic. Start at `train_stack`, which trains a Stack and fills in the Results.
 """
 
 import copy
@@ -21,8 +21,8 @@ from .training_loop import Progress, State, first_state, train_from, without_num
 
 UNFINISHED = ""  # in place of an outcome
 NUMBERS_IN_CACHE = 60_000  # the size of a stack's largest matrix that was quickest when measured
-MOST_OUTPUTS = 1_000_000  # in one epoch of a stack, since they may all be held at once
-REBUILD_BELOW = 0.95  # once a smaller share of its runs is going, a stack drops the finished ones
+MOST_OUTPUTS = 1_000_000  # output values in one epoch of a stack, which may all be held at once
+REBUILD_BELOW = 0.95  # a stack drops its finished runs when the share still going is below this
 
 
 class Results:
@@ -30,11 +30,12 @@ class Results:
 
     def __init__(self, n: int, stops: Stops, watched: Sequence[int] = ()) -> None:
         self.stops, self.max_epochs = stops, int(stops.max_epochs)
-        self.outcome = np.full(n, UNFINISHED, dtype=f"U{max(map(len, Outcome))}")
+        longest = max(map(len, Outcome))  # numpy's strings have a fixed width
+        self.outcome = np.full(n, UNFINISHED, dtype=f"U{longest}")
         self.epochs = np.full(n, self.max_epochs, dtype=np.int64)  # lowered for a solved run
         self.sse = np.full(n, np.inf)  # of the last whole epoch
         self.watched = {epoch: column for column, epoch in enumerate(watched)}
-        self.curves = np.full((n, len(watched)), np.nan)
+        self.curves = np.full((n, len(watched)), np.nan)  # a column for each watched epoch
         self.finished = 0  # the number of runs that have ended
 
     def ended(self, outcome: str) -> Flags:
@@ -49,7 +50,6 @@ class Results:
         return part
 
     def fill_in(self, runs: Indices, part: Results) -> None:
-        """Copy in the results that `part` has for these runs."""
         self.outcome[runs], self.epochs[runs] = part.outcome, part.epochs
         self.sse[runs], self.curves[runs] = part.sse, part.curves
         self.finished += part.finished
@@ -62,8 +62,8 @@ class Stack:
     runs: Indices  # the position of each network's run in the Results
     eta: Matrix
     alpha: Matrix
-    first_draw: Integers
-    state: State
+    first_draw: Integers  # the random number from which each network's shuffles start
+    state: State  # the weights, and all else that is needed to resume
 
     def only(self, kept: Flags, state: State) -> Stack:
         """Keep only some of the networks, and move on to `state`, which must be between epochs."""
@@ -82,9 +82,11 @@ class Stack:
 def stack_size(sizes: Sequence[int], schedule: Schedule) -> int:
     """Choose enough networks to make a numpy call worth its cost, but few enough for the cache."""
     n = len(schedule.inputs)
-    widest = max(sizes) + 1
-    numbers = max(min(n, schedule.batch_size or n), widest) * widest
-    return max(1, min(NUMBERS_IN_CACHE // numbers, MOST_OUTPUTS // (n * sizes[-1])))
+    batch_size = min(n, schedule.batch_size or n)
+    widest = max(sizes) + 1  # with the bias unit
+    largest_matrix = max(batch_size, widest) * widest  # of activations or of weights
+    outputs_per_epoch = n * sizes[-1]
+    return max(1, min(NUMBERS_IN_CACHE // largest_matrix, MOST_OUTPUTS // outputs_per_epoch))
 
 
 def stacked_initial_weights(
@@ -92,8 +94,8 @@ def stacked_initial_weights(
 ) -> Layers:
     """Stack the initial weights that `Network.random` gives for each seed."""
     distinct, which = np.unique(seeds, return_inverse=True)
-    starts = [random_weights(sizes, int(seed), weight_range) for seed in distinct]
-    return [np.stack(layer)[which] for layer in zip(*starts)]
+    networks = [random_weights(sizes, int(seed), weight_range) for seed in distinct]
+    return [np.stack(layer)[which] for layer in zip(*networks)]
 
 
 def new_stack(
@@ -122,8 +124,8 @@ def train_stack(
 ) -> Iterator[Stack]:
     """Fill in the results, until every run has ended or `should_stop` says so after an epoch.
 
-    It yields after each update, so that the caller can do other work. The last stack that it yields
-    holds the runs that have not ended.
+    This generator yields after each update, so that the caller can do other work. The last stack
+    that it yields holds the runs that have not ended.
     """
     stopping = False
     while len(stack.runs) and not stopping:
@@ -161,6 +163,7 @@ def _stack_progress(
 
 
 def _record_ends(progress: Progress, stack: Stack, last_sse: Matrix, results: Results) -> None:
+    """A run that has diverged is given the SSE of its last whole epoch, which is `last_sse`."""
     for place, outcome in progress.outcomes.items():
         run = stack.runs[place]
         sse: PerNetwork | None = last_sse if outcome is Outcome.DIVERGED else progress.epoch_sse

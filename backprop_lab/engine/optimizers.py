@@ -3,8 +3,9 @@
 RMSprop and Adam are PyTorch's, with its defaults. To add an optimiser, write a record like RMSPROP
 and list it in OPTIMIZERS.
 
-A formula may use {gradient}, {alpha}, {epsilon}, {t} (the number of this update, from 1) and
-{rate}, which is −η. Where a notation shows the negative gradient, its explanation makes {rate} +η.
+η (eta) is the learning rate, and α (alpha) is the momentum. A formula may use {gradient}, {alpha},
+{epsilon}, {t} (the number of this update, from 1) and {rate}, which is −η. In an explanation that
+shows the negative gradient as {gradient}, {rate} is +η instead.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ import numpy as np
 from .formulas import Formula
 from .matrices import Layers, Matrix
 
-Rate = float | Matrix  # η or α: one number, or one for each network of a stack
+Rate = float | Matrix  # η or α: one number, or one for each of many networks trained at once
 
 EPSILON = 1e-8  # added to a divisor, so that it is never 0
 RMSPROP_DECAY = 0.99  # the share of the mean square that each update keeps
@@ -34,29 +35,29 @@ class Memory(NamedTuple):
 class RunningAverage(NamedTuple):
     """A number that an optimiser keeps for each weight, and renews in every update."""
 
-    name: str  # its variable in formulas, scripts and saved files
+    name: str  # the average's variable in formulas, scripts and saved files
     title: str
-    note: str  # tells the reader what it measures
-    update: Callable[[Matrix, Matrix, Rate], Matrix]  # from its last value, the gradient and α
+    note: str  # tells the reader what the average measures
+    update: Callable[[Matrix, Matrix, Rate], Matrix]  # from the last value, the gradient and α
     formula: Formula  # may also use {last}
-    has_sign: bool = False  # set if it changes sign when the gradient does
+    has_sign: bool = False  # set if the average changes sign when the gradient does
 
 
 @dataclass(frozen=True)
 class Optimizer:
     """An optimiser, with all that is needed to train with it, explain it and export it."""
 
-    name: str
-    label: str
-    # From the gradient, a Memory with the last change and the renewed averages, η and α.
-    # It is None for plain momentum, whose rule is equation 4 in backprop.py.
+    name: str  # as a keyword's value
+    label: str  # as it is shown
+    # Computes the change from the gradient, a Memory (last change, renewed averages), η and α.
+    # The function is None for plain momentum, whose rule is equation 4 in backprop.py.
     change: Callable[[Matrix, Memory, Rate, Rate], Matrix] | None
     formula: Formula  # may also use {last_change}, and each average by its name
     sentence: str = ""  # says in words how each weight moves
-    note: str = ""  # says why
+    note: str = ""  # says why the optimiser moves the weights that way
     averages: tuple[RunningAverage, ...] = ()
     # An adaptive optimiser moves a weight by about η whatever its gradient, so the same η suits
-    # most problems. These are the values for whole-set batches and for smaller ones.
+    # most problems. These are its η for full batches and for mini-batches. Others have None.
     usual_etas: tuple[float, float] | None = None
 
     @property
@@ -156,8 +157,9 @@ RMSPROP = Optimizer(
 
 
 def adam(gradient: Matrix, memory: Memory, eta: Rate, alpha: Rate) -> Matrix:
-    """Divide the average gradient by its recent size. α is the paper's β₁."""
-    (mean, square), t = memory.averages, memory.updates
+    """Divide the average gradient by its recent size. α is the Adam paper's β₁."""
+    mean, square = memory.averages
+    t = memory.updates
     # Both averages began at 0, so after t updates they are too small by these factors.
     corrected_mean = mean / (1 - np.power(alpha, t))
     corrected_square = square / (1 - ADAM_DECAY**t)

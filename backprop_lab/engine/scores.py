@@ -1,4 +1,4 @@
-"""Measuring the SSE, the loss and the accuracy of a set of weights, without training them."""
+"""Measuring the sum of squared errors (SSE), loss and accuracy of weights, without training."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ BLOCK_SIZE = 256  # Examples are measured this many at a time, which fits the pr
 
 @np.errstate(all="ignore")
 def sse_of(weights: Layers, inputs: Matrix, targets: Matrix, method: Method) -> PerNetwork:
-    """Return the sum of squared errors of one network, or of each network of a stack."""
+    """Return the SSE of one network, or of each of many whose weights are piled on a first axis."""
     total: PerNetwork = 0.0
     for start in range(0, len(inputs), BLOCK_SIZE):
         rows = slice(start, start + BLOCK_SIZE)
@@ -28,7 +28,7 @@ class EvaluationSet(NamedTuple):
 
     inputs: Matrix
     targets: Matrix
-    labels: Indices | None = None  # The accuracy is measured only if there are labels.
+    labels: Indices | None = None  # Each example's class; without these, accuracy is not measured.
     wants_loss: bool = False
 
 
@@ -70,7 +70,7 @@ def epoch_loss_at(weights: Layers, total: float, schedule: Schedule, method: Met
     penalty = method.conventions.penalty(weights)
     if method.conventions.takes_mean:
         return total / len(schedule.inputs) + penalty
-    return total + schedule.per_epoch * penalty
+    return total + schedule.per_epoch * penalty  # each update of the epoch adds the penalty
 
 
 def loss_per_sse(schedule: Schedule, method: Method) -> float | None:
@@ -80,6 +80,6 @@ def loss_per_sse(schedule: Schedule, method: Method) -> float | None:
         return None
     if not conventions.takes_mean:
         return multiple
-    if schedule.order is not None:  # The epochs of a given order may differ in length.
+    if schedule.order is not None:  # With the user's own order, epochs may differ in length.
         return None
     return multiple / len(schedule.inputs)

@@ -1,4 +1,8 @@
-"""The records of one weight update: what goes into it, and every number that comes out."""
+"""The records of one weight update: what goes into it, and every number that comes out.
+
+A Method and a Batch go in, and a Step comes out, which includes the Forward pass. Each matrix also
+goes by its name in Rajeev Raizada's teaching program, on which this project is based.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,15 +21,15 @@ from .optimizers import Memory, Optimizer, Rate
 
 @dataclass(frozen=True, slots=True)
 class Method:
-    """Everything that an update depends on, apart from the weights, the memories and the batch."""
+    """The choices that stay the same in every update of a run."""
 
     activation_functions: Sequence[Activation]  # one for each layer
     loss: Loss
     optimizer: Optimizer
-    eta: Rate
-    alpha: Rate
-    conventions: Conventions = DEFAULT_CONVENTIONS
-    own_rule: Callable[[Step], Layers] | None = None  # a learner's rule for the changes
+    eta: Rate  # the learning rate
+    alpha: Rate  # the momentum
+    conventions: Conventions = DEFAULT_CONVENTIONS  # any mean, penalty or fixed biases
+    own_rule: Callable[[Step], Layers] | None = None  # a learner's rule, which replaces ours
 
     @property
     def loss_title(self) -> str:
@@ -41,14 +45,14 @@ class Method:
 class Batch(NamedTuple):
     """The examples that one update learns from, and the update's place in the run."""
 
-    patterns: Matrix
+    patterns: Matrix  # the inputs, with a row for each example; these and the targets are scaled
     targets: Matrix
     rows: Indices  # the examples' row numbers in the dataset
     updates_before: int = 0
     epoch: int = 1
     ends_epoch: bool = True
-    skips_examples: bool = False  # its epoch may leave some examples out
-    epoch_length: int = 0  # the number of examples in its epoch
+    skips_examples: bool = False  # whether this batch's epoch may leave some examples out
+    epoch_length: int = 0  # the number of examples in the epoch; 0 outside a run
 
 
 class Forward(NamedTuple):
@@ -69,9 +73,9 @@ class Step(NamedTuple):
     batch: Batch
     method: Method
     weights: Layers  # before the update
-    memories: Sequence[Memory]
+    memories: Sequence[Memory]  # each layer's last change, and any running averages
     forward: Forward
-    error: Matrix
+    error: Matrix  # target − output
     deltas: Layers
     gradients: Layers  # ∂loss/∂w
     new_memories: Sequence[Memory]
@@ -133,7 +137,6 @@ class Step(NamedTuple):
         return self.matrices[name]
 
     def with_changes(self, changes: Layers) -> Step:
-        """Make the same step with other weight changes."""
         return self._replace(
             new_memories=[Memory(change) for change in changes],
             new_weights=[w + change for w, change in zip(self.weights, changes)],

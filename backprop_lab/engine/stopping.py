@@ -1,4 +1,8 @@
-"""Deciding when a run ends and with which outcome, for one network or for a stack."""
+"""Deciding when a run ends and with which outcome. Start at `outcomes_after`.
+
+This works for one network or for a stack, which is many networks that are trained at once. SSE is
+the sum of squared errors, and "guessing" means always predicting the mean target.
+"""
 
 import math
 from collections.abc import Container
@@ -14,8 +18,8 @@ from .matrices import Flags, Layers, Matrix, PerNetwork, sum_of_squares
 from .scores import sse_of
 from .step import Method, Step
 
-USUAL_GOAL = 0.01  # the SSE at which Raizada's program stops
-# A network has learnt the data if its SSE is at most this share of the SSE of guessing the mean.
+USUAL_GOAL = 0.01  # the SSE at which a run stops by default
+# A network has learnt the data if its SSE is at most this share of the SSE of guessing.
 LEARNT_SHARE = 0.05
 CLEAR_FALL = 0.99  # a test error has clearly fallen if it is below this times the best so far
 
@@ -35,12 +39,10 @@ Outcomes = dict[int, Outcome]  # by position in the stack; a single network is a
 
 @dataclass(frozen=True, slots=True)
 class Stops:
-    """The conditions under which a run ends."""
-
-    goal: float | None = None
+    goal: float | None = None  # a run is solved at this SSE; None for no goal
     max_epochs: float = math.inf
-    stall: float = 0.0
-    patience: int = 0  # epochs for early stopping, which Timeline does, as it has the test error
+    stall: float = 0.0  # see `has_stalled`; 0 turns that rule off
+    patience: int = 0  # for `has_stopped_falling`, which experiment/timeline.py calls; 0 is off
 
 
 class Epoch(NamedTuple):
@@ -48,7 +50,7 @@ class Epoch(NamedTuple):
 
     number: int
     sse: PerNetwork  # the sum of each batch's SSE before its update
-    weights: Layers  # after its last update
+    weights: Layers  # after the epoch's last update
     skipped_examples: bool
     stalled: bool | Flags = False
 
@@ -56,10 +58,8 @@ class Epoch(NamedTuple):
 def outcomes_after(
     epoch: Epoch, stops: Stops, schedule: Schedule, method: Method, ended: Container[int] = ()
 ) -> Outcomes:
-    """Find the runs that end with this epoch. Solved outranks stalled, which outranks out of
-    epochs.
-    """
-    outcomes: Outcomes = {}
+    """Find the runs that end with this epoch. `ended` holds the positions of earlier endings."""
+    outcomes: Outcomes = {}  # each test below overrides the ones before it
     if epoch.number >= stops.max_epochs:
         outcomes = dict.fromkeys(range(np.size(epoch.sse)), Outcome.OUT_OF_EPOCHS)
     if stops.stall:
@@ -77,14 +77,14 @@ def confirmed_solved(
 ) -> list[int]:
     """Keep the runs whose final weights are about as good as the epoch's SSE said.
 
-    They may not be. The epoch may have missed the hard examples, or its last update, which comes
-    after the SSE is measured, may have overshot.
+    The epoch may have skipped the hard examples, or its last update, which comes after the SSE is
+    measured, may have overshot.
     """
     allowed = goal
-    if not epoch.skipped_examples:
+    if not epoch.skipped_examples:  # only an overshoot is possible, so allow a generous margin
         allowed = max(2 * goal, LEARNT_SHARE * schedule.guessing_sse)
     weights = epoch.weights
-    if np.ndim(epoch.sse):
+    if np.ndim(epoch.sse):  # a stack
         weights = [w[at_goal] for w in weights]
     measured = sse_of(weights, schedule.inputs, schedule.targets, method)
     return [at_goal[k] for k in true_positions(measured <= allowed)]
@@ -100,11 +100,11 @@ def must_stay_finite(step: Step) -> Layers:
 def diverged_runs(sse: PerNetwork, weights: Layers) -> list[int]:
     """Find the runs whose error, or one of whose weights, is too large to be squared."""
     # This runs after every update, so it is kept to one numpy call a layer.
-    if isinstance(sse, float):
+    if isinstance(sse, float):  # a single network
         for w in weights:
             sse += float(np.vdot(w, w))
         return [] if math.isfinite(sse) else [0]
-    # This uses einsum because, with so many numbers, vdot would keep a second processor busy.
+    # This einsum adds up the squares. With so many, vdot would keep a second processor busy.
     if math.isfinite(sse.sum() + sum(np.einsum("nij,nij->", w, w) for w in weights)):
         return []
     totals = sse + sum(sum_of_squares(w) for w in weights)
@@ -112,15 +112,14 @@ def diverged_runs(sse: PerNetwork, weights: Layers) -> list[int]:
 
 
 def true_positions(flags: bool | Flags) -> list[int]:
-    """List the positions in the stack at which the flags are true."""
-    if flags is False:
+    if flags is False:  # the usual case, which needs no numpy call
         return []
     found: list[int] = np.flatnonzero(flags).tolist()
     return found
 
 
 def mean_error_length(error: Matrix) -> PerNetwork:
-    """Moon's measure of error: the length of each example's error vector, averaged."""
+    """The length of each example's error vector, averaged over the examples."""
     if error.shape[-1] == 1:
         lengths = np.abs(error[..., 0])
     else:
@@ -130,7 +129,7 @@ def mean_error_length(error: Matrix) -> PerNetwork:
 
 
 def has_stalled(error: PerNetwork, last_error: PerNetwork, stall: float) -> Flags:
-    """Moon's stopping rule: the mean error has changed by less than the share `stall` of itself."""
+    """Whether the mean error has changed by less than the share `stall` of itself."""
     stalled: Flags = (np.abs(error - last_error) < stall * error) | (error == 0)
     return stalled
 
@@ -143,7 +142,7 @@ def has_stopped_falling(test_sse: Matrix, patience: int) -> bool:
 
 
 def automatic_goal(targets: Matrix) -> float:
-    """Use Raizada's goal, unless the targets vary so little that guessing would come near it."""
+    """Use the usual goal, unless the targets vary so little that guessing would come near it."""
     guessing = guessing_sse(targets)
     if guessing == 0:
         return USUAL_GOAL

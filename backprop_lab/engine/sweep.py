@@ -1,4 +1,8 @@
-"""`sweep`: training a network for every combination of learning rate, momentum and seed."""
+"""`sweep`: training a network for every combination of learning rate, momentum and seed.
+
+The runs are divided into chunks. Each chunk is trained as a stack, which means that its networks'
+matrices are piled into one array. The results come back as a Sweep.
+"""
 
 import math
 import sys
@@ -29,8 +33,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_RUNS = 1_000_000
-MOST_WORKERS = 8
-FEWEST_EPOCHS_TO_SHARE = 100  # shorter runs end before a new process would be ready
+MOST_WORKERS = 8  # processes
+LARGEST_SEED = 2**63 - 1  # the largest that an int64 can hold
+FEWEST_EPOCHS_IN_PARALLEL = 100  # shorter runs end before a new process would be ready
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +55,6 @@ class Sweep:
         return flags
 
     def to_frame(self) -> pd.DataFrame:
-        """Make a pandas data frame with a row for each run."""
         import pandas as pd
 
         eta, alpha, seed = np.meshgrid(self.eta, self.alpha, self.seed, indexing="ij")
@@ -99,18 +103,19 @@ def sweep(
     """Train a network for each eta, alpha and seed, each a number or a list of them.
 
     Each run is `train(Network.random(sizes, seed=s, ...), data, seed=s, ...)`, bit for bit.
-    It takes the options of `train`, except `rule` and `on_epoch`.
+    A sweep takes the options of `train`, except `rule` and `on_epoch`.
     """
     known = [*StepsKeywords.__annotations__, *STOP_KEYWORDS, "weight_range", "activation", "output"]
     validation.names(options, "option of sweep", known)
     if rule is not None:
         raise ValueError("A sweep cannot use a rule of your own. Call train in a loop instead.")
     etas, alphas, seeds = _axes(eta, alpha, seed)
-    start_range = checked_range(weight_range)
+    initial_range = checked_range(weight_range)
+    # This network is never trained. It only serves to check the sizes and options.
     prototype = Network.random(sizes, activation=activation, output=output)
     _, schedule, method = prepare(prototype, data, order=order, **options)
     stops = checked_stops(goal, max_epochs, stall, schedule.targets)
-    if schedule.order is not None:  # every run needs it, so a generator is read out first
+    if schedule.order is not None:  # every run needs the order, so a generator is read out first
         given = islice(schedule.order, int(stops.max_epochs))
         listed = [checked_order(rows, len(data)) for rows in given]
         if not listed:
@@ -120,10 +125,11 @@ def sweep(
     shape = len(etas), len(alphas), len(seeds)
 
     def job(runs: Indices) -> Callable[[], Results]:
+        """Make a function that trains these runs, and that another process can call."""
         i, j, k = np.unravel_index(runs, shape)
         with_rates = replace(method, eta=etas[i], alpha=alphas[j])
         return partial(
-            _train_chunk, prototype.sizes, seeds[k], start_range, schedule, with_rates, stops
+            _train_chunk, prototype.sizes, seeds[k], initial_range, schedule, with_rates, stops
         )
 
     results = Results(math.prod(shape), stops)
@@ -147,10 +153,8 @@ def _train_chunk(
     stops: Stops,
 ) -> Results:
     """Train one stack to the end. Here `method` has an η and an α for each seed."""
-    weights, results = (
-        stacked_initial_weights(sizes, seeds, weight_range),
-        Results(len(seeds), stops),
-    )
+    weights = stacked_initial_weights(sizes, seeds, weight_range)
+    results = Results(len(seeds), stops)
     eta, alpha = np.asarray(method.eta), np.asarray(method.alpha)
     stack = new_stack(np.arange(len(seeds)), weights, eta, alpha, seeds, schedule, method)
     for _ in train_stack(stack, schedule, method, results):
@@ -159,19 +163,20 @@ def _train_chunk(
 
 
 def _train_all(
-    results: Results, job: Callable[[Indices], Callable[[], Results]], size: int
+    results: Results, job: Callable[[Indices], Callable[[], Results]], chunk_size: int
 ) -> None:
-    """Train all the runs in chunks, on several processors if that repays starting them."""
+    """Train all the runs in chunks of at most `chunk_size`, in parallel if that is worthwhile."""
     from tqdm import tqdm
 
     n = len(results.outcome)
     workers = 1
-    if results.max_epochs >= FEWEST_EPOCHS_TO_SHARE:
-        # Each extra process needs a third of a full stack to be worth starting.
-        workers = min(MOST_WORKERS, n, 1 + 3 * n // size)
+    if results.max_epochs >= FEWEST_EPOCHS_IN_PARALLEL:
+        # As a rule of thumb, each extra process needs a third of a chunk to be worth starting.
+        workers = min(MOST_WORKERS, n, 1 + 3 * n // chunk_size)
     if workers > 1:
         workers = min(workers, processors())
-    count = min(n, workers * math.ceil(n / size / workers))
+    chunks_per_worker = math.ceil(n / chunk_size / workers)
+    count = min(n, workers * chunks_per_worker)
     # The runs are dealt out like cards, so that no chunk gets all the slow runs.
     chunks = [np.arange(k, n, count) for k in range(count)]
     # A notebook shows stderr in red, as if something had gone wrong.
@@ -185,7 +190,6 @@ def _train_all(
 def _axes(
     eta: float | Iterable[float], alpha: float | Iterable[float], seed: int | Iterable[int]
 ) -> tuple[Matrix, Matrix, Integers]:
-    """Check the values of η, α and the seed, and return each as an array."""
     etas, alphas, seeds = _listed(eta), _listed(alpha), _listed(seed)
     n = len(etas) * len(alphas) * len(seeds)
     if n == 0:
@@ -197,10 +201,7 @@ def _axes(
     return (
         np.array([validation.eta(value) for value in etas]),
         np.array([validation.alpha(value) for value in alphas]),
-        np.array(
-            [validation.whole_number(value, "seed", 0, 2**63 - 1) for value in seeds],
-            dtype=np.int64,
-        ),
+        np.array([validation.whole_number(s, "seed", high=LARGEST_SEED) for s in seeds], np.int64),
     )
 
 

@@ -28,28 +28,27 @@ def steps(network: Network, data: Dataset, **options: Unpack[StepsKeywords]) -> 
     validation.names(options, "option of steps", StepsKeywords.__annotations__)
     # This function is not itself a generator, so that a bad option raises an error at once.
     start, schedule, method = prepare(network, data, **options)
-    return _until_diverged(
-        train_from(first_state(start.weights, method), schedule, method, Stops())
-    )
+    reports = train_from(first_state(start.weights, method), schedule, method, Stops())
+    return _until_diverged(reports)
 
 
 def _until_diverged(reports: Iterator[Progress]) -> Iterator[Step]:
     for progress in without_numpy_warnings(reports):
-        if progress.outcomes:
+        if progress.outcomes:  # with an empty Stops(), the only possible outcome is divergence
             return
         yield progress.step.frozen()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A finished training run."""
+    """The result of `train`. SSE is the sum of squared errors."""
 
     outcome: Outcome
     network: Network  # the network with the final weights
     best: Network  # the network that had the lowest training SSE between two epochs
     # Each curve has one number for each epoch. A curve that does not apply is empty.
     sse: Matrix  # the sum of every batch's SSE, measured before that batch's update
-    mean_error: Matrix  # the mean length of an example's error vector, which is Moon's measure
+    mean_error: Matrix  # the mean length of an example's error vector
     test_sse: Matrix  # the SSE on the test set, after the epoch
     loss: Matrix  # the sum of the batches' losses, or their average if the reduction is "mean"
     accuracy: Matrix  # the accuracy on the training set, after the epoch
@@ -83,7 +82,7 @@ def train(
     """Train until an epoch's SSE is at or below `goal`. The options are those of `steps`.
 
     The goal is 0.01 unless given, or less if the targets hardly vary.
-    `stall=1e-6` also stops when the mean error changes by less than that share, as Moon does.
+    `stall=1e-6` also stops when the mean error changes by less than that share of itself.
     `on_epoch(epoch, sse)` is called after each epoch.
     """
     known = [*StepsKeywords.__annotations__, *STOP_KEYWORDS, "on_epoch"]
@@ -95,19 +94,20 @@ def train(
     outcome = Outcome.OUT_OF_EPOCHS  # This outcome stands if a given `order` runs out.
     for progress in train_from(first_state(weights, method), schedule, method, stops):
         step, state, epoch_sse, epoch_loss, outcomes = progress
-        if outcomes and outcomes[0] is Outcome.DIVERGED:
+        ending = outcomes.get(0)  # The loop numbers its networks, and here there is only one.
+        if ending is Outcome.DIVERGED:
             outcome = Outcome.DIVERGED
             break
         weights = state.weights
-        if epoch_sse is None:
+        if epoch_sse is None:  # The epoch has more batches to come.
             curves.batch_errors.append(step.error)
             continue
 
         curves.end_epoch(step, float(epoch_sse), epoch_loss)
         if on_epoch:
             on_epoch(curves.epochs, float(epoch_sse))
-        if outcomes:
-            outcome = outcomes[0]
+        if ending is not None:
+            outcome = ending
             break
 
     curves.end_run(weights)

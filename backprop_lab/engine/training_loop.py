@@ -1,4 +1,8 @@
-"""The one training loop, on which `steps`, `train`, sweeps and the workbench all run."""
+"""The one training loop, `train_from`, on which `steps`, `train`, `sweep` and the app all run.
+
+The loop trains one network, or many at once if their matrices are piled on an extra first axis. It
+starts from a State, and reports its Progress. SSE is the sum of squared errors.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,12 +33,12 @@ from .stopping import (
 class State(NamedTuple):
     """Everything that the rest of a run depends on, so that training can resume from here."""
 
-    updates: int
+    updates: int  # how many have been made
     weights: Layers
-    memories: Sequence[Memory]
+    memories: Sequence[Memory]  # each layer's last change, and any running averages
     epoch_sse: PerNetwork = 0.0  # the total so far in the present epoch
     epoch_loss: float = 0.0  # the same, kept only if the loss does not follow from the SSE
-    mean_error: PerNetwork = math.nan  # of the last epoch, if Moon's stopping rule is in use
+    mean_error: PerNetwork = math.nan  # of the last epoch; NaN unless the run can stop by stalling
 
 
 def first_state(weights: Layers, method: Method) -> State:
@@ -45,7 +49,7 @@ class Progress(NamedTuple):
     """What the training loop reports after each update."""
 
     step: Step
-    state: State  # after the step; it means nothing for a network that has just diverged
+    state: State  # after the step; meaningless for a network that has just diverged
     epoch_sse: PerNetwork | None  # the epoch's total, or None if the step did not end an epoch
     epoch_loss: float  # the epoch's total so far
     outcomes: Outcomes  # for the networks whose runs end with this step
@@ -62,11 +66,12 @@ def train_from(
     updates, weights, memories, sse, loss, mean_error = state
     is_adaptive = method.optimizer.is_adaptive
     takes_mean = method.conventions.takes_mean
-    keeps_loss = weights[0].ndim == 2 and loss_per_sse(schedule, method) is None
+    is_one_network = weights[0].ndim == 2
+    keeps_loss = is_one_network and loss_per_sse(schedule, method) is None
     # numpy multiplies by an array faster than by a Python float.
     method = replace(method, eta=np.asarray(method.eta), alpha=np.asarray(method.alpha))
-    ended: set[int] = set()
-    errors = []
+    ended: set[int] = set()  # the positions of the networks whose ends have been reported
+    errors = []  # of this epoch's batches, kept only to detect stalling
     for step in descend(weights, memories, schedule.batches(updates), method):
         batch, error, weights = step.batch, step.error, step.new_weights
         updates += 1
@@ -84,10 +89,8 @@ def train_from(
             epoch_sse, sse, loss = sse, 0.0, 0.0
             stalled: bool | Flags = False
             if stops.stall:
-                last_error, mean_error = (
-                    mean_error,
-                    mean_error_length(np.concatenate(errors, axis=-2)),
-                )
+                last_error = mean_error
+                mean_error = mean_error_length(np.concatenate(errors, axis=-2))
                 stalled = batch.epoch > 1 and has_stalled(mean_error, last_error, stops.stall)
                 errors = []
             epoch = Epoch(batch.epoch, epoch_sse, weights, batch.skips_examples, stalled)

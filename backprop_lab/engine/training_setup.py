@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from . import validation
+from . import formatting, validation
 from .activations import ACTIVATIONS, LINEAR, SIGMOID, Activation
 from .batches import Schedule, checked_order, first_draw
 from .conventions import BIASES, DEFAULT_CONVENTIONS, REDUCTIONS, Conventions
@@ -21,6 +21,7 @@ from .step import Method, Rule, Step
 from .stopping import Stops, automatic_goal
 
 STOP_KEYWORDS = ("goal", "max_epochs", "stall")
+SUM_TOLERANCE = 1e-6  # how far from 1 the sum of a row of softmax targets may be
 
 
 def prepare(
@@ -42,9 +43,10 @@ def prepare(
     order: Order | None = None,
     rule: Rule | None = None,
 ) -> tuple[Network, Schedule, Method]:
-    """Return the network as it will be trained, the schedule of batches, and the method.
+    """Return the network as it will be trained, the schedule of batches, and the update's Method.
 
     The returned network has the data's scaling and encoding, and zero biases if it is to have none.
+    docs/api.md explains the options. `rule` is a learner's own function for the weight changes.
     """
     conventions = Conventions(
         reduction=validation.choice(reduction, "reduction", REDUCTIONS),
@@ -52,18 +54,18 @@ def prepare(
         weight_decay=validation.number(weight_decay, "weight_decay"),
         l1=validation.number(l1, "l1"),
     )
-    start = _fitted_to(network, data, conventions)
+    start = _adapted_to(network, data, conventions)
     inputs, targets = start.scaled_examples(data)
+    if batch_size is not None:
+        batch_size = validation.whole_number(batch_size, "batch_size", low=1)
     schedule = Schedule(
         read_only(inputs),
         read_only(targets),
-        batch_size=None
-        if batch_size is None
-        else validation.whole_number(batch_size, "batch_size", 1),
+        batch_size=batch_size,
         first_draw=first_draw(validation.whole_number(seed, "seed")),
         shuffle=validation.switch(shuffle, "shuffle"),
         order=_checked_orders(order, len(data)),
-        own_shuffle=getattr(rule, "shuffle", None),
+        own_shuffle=getattr(rule, "shuffle", None),  # a deliberately mistaken rule may have one
     )
     method = Method(
         start.activation_functions,
@@ -71,11 +73,12 @@ def prepare(
         OPTIMIZERS[validation.choice(optimizer, "optimizer", OPTIMIZERS)],
         eta=validation.eta(eta),
         alpha=validation.alpha(alpha),
+        # The training loop recognises the defaults with `is`, so it needs that very object.
         conventions=DEFAULT_CONVENTIONS if conventions == DEFAULT_CONVENTIONS else conventions,
         own_rule=None if rule is None else partial(_changes_from_rule, validation.rule(rule)),
     )
     _check_reachable(schedule.targets, start.activation_functions[-1], method.loss)
-    if rule and not _is_raizadas(method):
+    if rule and not _allows_own_rule(method):
         raise ValueError(
             "A rule of your own needs sigmoid units, half the summed SSE as the loss, biases that "
             "learn, the optimizer momentum, and no weight decay or l1."
@@ -90,8 +93,7 @@ def _checked_loss(name: str, half: bool) -> Loss:
     return loss
 
 
-def _is_raizadas(method: Method) -> bool:
-    """Whether the method is the one that a learner's own rule is written for."""
+def _allows_own_rule(method: Method) -> bool:
     return (
         all(f is SIGMOID for f in method.activation_functions)
         and method.loss is SSE
@@ -105,12 +107,12 @@ def checked_stops(goal: Goal, max_epochs: int, stall: float | None, targets: Mat
         goal = automatic_goal(targets)
     return Stops(
         goal=None if goal is None else validation.number(goal, "goal"),
-        max_epochs=validation.whole_number(max_epochs, "max_epochs", 1),
+        max_epochs=validation.whole_number(max_epochs, "max_epochs", low=1),
         stall=0.0 if stall is None else validation.number(stall, "stall"),
     )
 
 
-def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Network:
+def _adapted_to(network: Network, data: Dataset, conventions: Conventions) -> Network:
     """Check that the network fits the data, and give it the data's scaling and encoding."""
     if not isinstance(network, Network) or not isinstance(data, Dataset):
         raise ValueError(
@@ -122,26 +124,27 @@ def _fitted_to(network: Network, data: Dataset, conventions: Conventions) -> Net
     if network.has_encoding:
         data = data.encoded_as(network.encoding)
     scaling = data.scaling if network.scaling is UNSCALED else network.scaling
-    inputs, outputs = data.patterns.shape[1] + len(scaling.extra_names), data.targets.shape[1]
+    inputs = data.patterns.shape[1] + len(scaling.extra_names)
+    outputs = data.targets.shape[1]
     if (inputs, outputs) != (network.sizes[0], network.sizes[-1]):
         raise ValueError(
             f"The shapes do not match: the network has {network.sizes[0]} inputs and "
             f"{network.sizes[-1]} outputs, but the data has {inputs} and {outputs}."
         )
-    if data.scaling.off:
+    if data.scaling.off:  # some inputs are switched off
         scaling = replace(scaling, off=data.scaling.off)
-    keeps_encoding = network.encoding.named and not data.encoding.named
+    only_network_has_names = network.encoding.named and not data.encoding.named
     return Network(
         conventions.initial(network.weights),
         activation=network.activation,
         output=network.output,
         scaling=scaling,
-        encoding=network.encoding if keeps_encoding else data.encoding,
+        encoding=network.encoding if only_network_has_names else data.encoding,
     )
 
 
 def _checked_orders(order: Order | None, n: int) -> Order | None:
-    """Check a list of orders now. A generator may be endless, so it is checked as it is used."""
+    """Check each epoch's order of the n examples. A generator is checked later, as it is used."""
     if order is None:
         return None
     if isinstance(order, Iterable) and not isinstance(order, Sized):
@@ -172,7 +175,7 @@ def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
             f"output can only reach {low:g} to {high:g}. "
             f"Use a {' or '.join([*bounded, LINEAR.name])} output, or rescale the targets."
         )
-    rows_add_up = targets.shape[1] > 1 and abs(targets.sum(axis=1) - 1).max() <= 1e-6
+    rows_add_up = targets.shape[1] > 1 and abs(targets.sum(axis=1) - 1).max() <= SUM_TOLERANCE
     if output.is_softmax and not rows_add_up:
         raise ValueError(
             f"{output.name.capitalize()} outputs add up to 1, so the targets need a column for "
@@ -181,7 +184,7 @@ def _check_reachable(targets: Matrix, output: Activation, loss: Loss) -> None:
 
 
 def _changes_from_rule(rule: Rule, step: Step) -> Layers:
-    """Ask a learner's rule for the changes. It gets copies, so that it can do no harm."""
+    """Ask a learner's rule for the changes. The rule gets copies, so that it can do no harm."""
     answer = rule(
         [w.copy() for w in step.weights],
         step.batch.patterns.copy(),
@@ -196,9 +199,9 @@ def _changes_from_rule(rule: Rule, step: Step) -> Layers:
     except TypeError, ValueError:
         raise ValueError(
             f"The rule must return a list of weight changes of shapes {wanted}, "
-            f"but it returned {str(answer)[:60]}."
+            f"but it returned {formatting.excerpt(answer)}."
         ) from None
     shapes = [change.shape for change in changes]
-    if shapes != wanted:
+    if shapes != wanted:  # only the first few are quoted, to keep the message short
         raise ValueError(f"The rule must return changes of shapes {wanted}, not {shapes[:9]}.")
     return changes

@@ -1,7 +1,7 @@
 """Validating what users pass in, with messages that name the cause.
 
-Each function returns the value in its proper type, or raises ValueError. Input is checked once,
-here, so that the training loop need not check it.
+Most functions return the value in its proper type, or raise a ValueError that calls it `name`.
+Input is checked once, here, so that the training loop need not check it.
 """
 
 import math
@@ -12,11 +12,13 @@ from typing import cast
 
 import numpy as np
 
+from .formatting import LONGEST_NAME, excerpt
 from .matrices import Layers, Matrix, read_only
 from .step import Rule
 
 LARGEST = 1e100  # with larger numbers, squares and their sums could overflow
 LARGEST_WEIGHT = 1e200  # a run that is about to diverge may end with weights above LARGEST
+SIMILAR_ENOUGH = 0.7  # a rule of thumb for suggesting a name, where 1 is identical
 
 # What other libraries and books call our settings.
 OTHER_NAMES = {
@@ -48,9 +50,9 @@ def matrix(values: object, name: str, largest: float = LARGEST) -> Matrix:
     if result.ndim not in (1, 2):
         raise ValueError(f"The {name} must be rows and columns, not of shape {result.shape}.")
     result = result.reshape(len(result), -1)
-    fine = np.abs(result) <= largest
-    if not fine.all():
-        row, column = np.argwhere(~fine)[0]
+    in_range = np.abs(result) <= largest  # False for NaN too
+    if not in_range.all():
+        row, column = np.argwhere(~in_range)[0]
         what = f"an infinite or huge value, {result[row, column]},"
         if np.isnan(result[row, column]):
             what = "NaN (a missing value)"
@@ -70,22 +72,19 @@ def layers(weights: object, largest: float = LARGEST_WEIGHT) -> Layers:
                 f"The weights are a list of matrices, each with a row for every sending unit and "
                 f"a last row for the bias, but w{k} has shape {np.shape(w)}."
             )
-    for k, (below, above) in enumerate(zip(result, result[1:]), 1):
-        if len(above) != below.shape[1] + 1:
+    for k, (w, next_w) in enumerate(zip(result, result[1:]), 1):
+        if len(next_w) != w.shape[1] + 1:
             raise ValueError(
-                f"The shapes of the weights do not match: w{k} feeds {below.shape[1]} units, so "
-                f"w{k + 1} needs {below.shape[1] + 1} rows (one for the bias), not {len(above)}."
+                f"The shapes of the weights do not match: w{k} feeds {w.shape[1]} units, so "
+                f"w{k + 1} needs {w.shape[1] + 1} rows (one for the bias), not {len(next_w)}."
             )
     return result
 
 
 def number(value: object, name: str, low: float = 0, below: float = LARGEST) -> float:
-    if (
-        isinstance(value, Real)
-        and not isinstance(value, bool)
-        and value < below
-        and not value < low
-    ):
+    """Return a number that is at least `low` and less than `below`. NaN fails the first `<`."""
+    is_bool = isinstance(value, bool)  # Python counts True and False as numbers
+    if isinstance(value, Real) and not is_bool and value < below and not value < low:
         return float(value)
     if below != LARGEST:
         wanted = f"from {low:g} up to, but not including, {below:g}"
@@ -97,7 +96,6 @@ def number(value: object, name: str, low: float = 0, below: float = LARGEST) -> 
 
 
 def whole_number(value: object, name: str, low: int = 0, high: float = math.inf) -> int:
-    """Return a whole number from `low` to `high`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -117,21 +115,23 @@ def unknown_name_message(kind: str, name: str, known: Collection[str]) -> str:
     spellings = {ours: ours for ours in known}
     for ours in known:
         spellings.update(dict.fromkeys(OTHER_NAMES.get(ours, ()), ours))
-    message = f"There is no {kind} called {name[:40]!r}."
-    nearest = get_close_matches(name[:40].lower(), spellings, n=1, cutoff=0.7)
+    name = name[:LONGEST_NAME]
+    message = f"There is no {kind} called {name!r}."
+    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=SIMILAR_ENOUGH)
     if nearest:
         return f"{message} Did you mean {spellings[nearest[0]]}?"
     return f"{message} Choose from: {', '.join(known)}."
 
 
 def names(given: Iterable[str], kind: str, known: Collection[str]) -> None:
+    """Refuse any name that is not known. `kind` says what is named, such as "option of train"."""
     for name in given:
         if name not in known:
             raise ValueError(unknown_name_message(kind, name, known))
 
 
 def _shown(value: object) -> str:
-    return (repr(value) if isinstance(value, str) else str(value))[:60]
+    return excerpt(repr(value) if isinstance(value, str) else value)
 
 
 def eta(value: object) -> float:

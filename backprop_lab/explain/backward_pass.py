@@ -1,6 +1,9 @@
 """The matrices of the backward pass: targets, errors, derivatives and deltas.
 
-Each Quantity follows the function that explains one of its numbers.
+`working` holds one update in one book's notation. A Quantity is one kind of matrix, and follows the
+`derive_` function that explains one of its numbers. k is a layer (`working.top` is the output
+layer), p is an example, and j and m are units. A notation's sign is DOWNHILL if its deltas are
+negative gradients.
 """
 
 import operator
@@ -12,7 +15,6 @@ from .explanation import (
     Cell,
     Derivation,
     Number,
-    Part,
     Term,
     digits_for,
     filled_in,
@@ -62,13 +64,12 @@ def derive_error(working: WorkedUpdate, cell: Cell) -> Derivation:
     first, second = error_operands(working)
     k, step = cell.layer, working.step
     label = f"{first.title(working, k)} − {second.title(working, k)}"
-    parts: list[Part] = [working.number(first.beside(cell)), " − "]
-    parts.append(working.number(second.beside(cell)))
+    left, right = working.number(first.beside(cell)), working.number(second.beside(cell))
     sse, loss = (number(x, digits_for(x, working.decimals)) for x in (step.sse, step.loss))
     return Derivation(
         f"{working.symbol(ERROR, 'pj')} = {error_formula(working)}",
         f"{working.name(first, k)} - {working.name(second, k)}",
-        [Term.of(label, parts, operator.sub)],
+        [Term.of(label, [left, " − ", right], operator.sub)],
         f"The squares of all these errors add up to an SSE of {sse}. "
         f"The loss, {working.method.loss_title}, is {loss}.",
     )
@@ -146,7 +147,7 @@ def derive_derivative(working: WorkedUpdate, cell: Cell) -> Derivation:
     names = {name: working.name(quantity, cell.layer) for name, quantity in variables.items()}
     numbers = {name: working.number(quantity.beside(cell)) for name, quantity in variables.items()}
 
-    def function(net: Matrix, output: Matrix) -> Matrix:
+    def function(net: Matrix, output: Matrix) -> Matrix:  # `filled_in` passes these by name
         return f.derivative(net, output)
 
     return Derivation(
@@ -161,10 +162,8 @@ def has_derivative(working: WorkedUpdate, k: int) -> bool:
     """Whether the deltas use f′. Cross-entropy cancels it, and softmax has no single one."""
     if k < working.top:
         return True
-    return (
-        not working.method.loss.cancels_derivative
-        and not working.method.activation_functions[k].is_softmax
-    )
+    method = working.method
+    return not method.loss.cancels_derivative and not method.activation_functions[k].is_softmax
 
 
 DERIVATIVE: Quantity = Quantity(
@@ -183,7 +182,11 @@ DERIVATIVE: Quantity = Quantity(
 
 
 class Factor(NamedTuple):
-    """What multiplies an output's error: 2 if the loss has no ½, and −1 if the signs differ."""
+    """What multiplies an output's error in its delta, written in four ways. A 1 is left out.
+
+    The value doubles if the loss has no ½, and is negative if the notation gives the error and the
+    deltas opposite signs.
+    """
 
     value: int
 
@@ -208,7 +211,7 @@ class Factor(NamedTuple):
 def upstream_of_outputs(working: WorkedUpdate) -> tuple[Quantity, Factor]:
     """The matrix that the output deltas are worked out from, and the factor that it needs."""
     notation, loss = working.notation, working.method.loss
-    if loss.error_factor is None:
+    if loss.error_factor is None:  # the loss's derivative is not a multiple of the error
         return LOSS_DERIVATIVE, Factor(1)
     return ERROR, Factor(notation.sign * notation.error_sign * loss.error_factor)
 
@@ -239,7 +242,8 @@ def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     """A softmax unit's net input moves every output, so its delta has a term for each of them."""
     _, k, p, _ = cell
     upstream, factor = upstream_of_outputs(working)
-    output, own = working.number(ACTIVATION.beside(cell)), working.number(upstream.beside(cell))
+    output = working.number(ACTIVATION.beside(cell))
+    own_error = working.number(upstream.beside(cell))
     products = working.matrix(upstream, k)[p] * working.matrix(ACTIVATION, k)[p]
     pairs = [(upstream.at(k, p, m), ACTIVATION.at(k, p, m)) for m in range(len(products))]
 
@@ -250,14 +254,14 @@ def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     o_j, o_k = working.symbol(ACTIVATION, "pj"), working.symbol(ACTIVATION, "pk")
     e_j, e_k = working.symbol(upstream, "pj"), working.symbol(upstream, "pk")
     if upstream is not ERROR:
-        e_k = f"({e_k})"  # its symbol may begin with a minus sign
+        e_k = f"({e_k})"  # the loss derivative's symbol may begin with a minus sign
     outputs, errors = working.name(ACTIVATION, k), working.name(upstream, k)
     weighted_mean = f"({errors} * {outputs}).sum({working.notation.units_axis}, keepdims=True)"
     return Derivation(
         f"{working.symbol(DELTA, 'pj')} = {factor.formula}{o_j} ({e_j} − Σ_k {e_k} {o_k})",
         f"{factor.code}{outputs} * ({errors} - {weighted_mean})",
         [
-            product(f"its own {upstream.title(working, k)}", *factor.numbers, output, own),
+            product(f"its own {upstream.title(working, k)}", *factor.numbers, output, own_error),
             *long_sum(-factor.value * output.value * products, term, "output"),
         ],
         sources=[source for pair in pairs for source in pair],
@@ -266,7 +270,7 @@ def derive_softmax_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 def transposed_weights(working: WorkedUpdate, k: int) -> Block:
     """The weights as the backward pass uses them: transposed, and without the biases."""
-    weights = working.blocks(WEIGHT, k)[0]
+    weights = working.blocks(WEIGHT, k)[0]  # any second block is a vector of biases
     name = working.notation.without_bias(weights.name) if working.has_bias_unit else weights.name
     return weights._replace(rows=range(working.sizes[k])).transposed(name)
 
@@ -276,9 +280,10 @@ def derive_hidden_delta(working: WorkedUpdate, cell: Cell) -> Derivation:
     derivative, in_order = working.number(DERIVATIVE.beside(cell)), working.notation.in_order
     values = working.matrix(DELTA, k + 1)[p] * working.matrix(WEIGHT, k + 1)[j] * derivative.value
     pairs = [in_order(DELTA.at(k + 1, p, m), WEIGHT.at(k + 1, j, m)) for m in range(len(values))]
+    next_units = working.unit_names[k + 2]  # the list begins with the inputs, so layer k is k + 1
 
     def term(m: int) -> Term:
-        label = " × ".join(in_order(f"delta of {working.unit_names[k + 2][m]}", "weight"))
+        label = " × ".join(in_order(f"delta of {next_units[m]}", "weight"))
         return product(f"{label} × slope", *map(working.number, pairs[m]), derivative)
 
     factors = " ".join(in_order(working.symbol(DELTA, "pk"), working.symbol(WEIGHT, "jk")))

@@ -1,4 +1,9 @@
-"""Dividing an update into phases, and arranging each phase's matrices as equations."""
+"""Dividing an update into phases, and arranging each phase's matrices as equations.
+
+A phase is one stage, such as a layer's deltas. An Equation is a list of Blocks (matrices as one
+book's notation writes them) and Signs. `working` holds the update, a Quantity is one kind of
+matrix, a Cell is the address of one number, and k is a layer. Start at `EquationWriter`.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -54,14 +59,12 @@ def phase_of(quantity: Quantity, layer: int, depth: int) -> int | None:
 
 
 def sentence(working: WorkedUpdate, phase: Phase) -> str:
-    """Describe a phase in one sentence."""
     quantity = working.quantities[phase.kind]
     assert quantity.sentence, "every quantity that has a phase has a sentence"
     return quantity.sentence(working, phase.layer or 0)
 
 
 def short_title(working: WorkedUpdate, phase: Phase) -> str:
-    """Name a phase in a word or two."""
     is_output = phase.layer == working.top
     titles = {
         NET.kind: "Net input",
@@ -82,18 +85,17 @@ class Sign(NamedTuple):
     hint: str = ""
 
 
-Equation = list[Block | Sign]  # it ends with its result
+Equation = list[Block | Sign]  # an equation ends with its result
 BlockOf = Callable[[Quantity], Block]  # gives a quantity's block for one layer's weights or biases
 
 TIMES = Sign("×", hint="Matrix product")
 ELEMENT_WISE = Sign("⊙", "each", "Multiply each number by the one in the same place")
 EQUALS, MINUS, PLUS = Sign("="), Sign("−"), Sign("+")
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-14  # within these, a learner's changes agree
 
 
 class EquationPlace(NamedTuple):
-    """The address of one equation."""
-
-    phase: int = 0
+    phase: int = 0  # an index into `phases`
     number: int | None = None  # among the equations of the phase; None for its main one
 
 
@@ -122,22 +124,18 @@ def holds(equation: Equation, cell: Cell) -> bool:
 
 
 class EquationWriter:
-    """Writes the equations of one update, as lists of matrices and signs."""
-
     def __init__(self, working: WorkedUpdate) -> None:
         self.working = working
-        self.eta, self.alpha = (
-            number(float(working.method.eta)),
-            number(float(working.method.alpha)),
-        )
+        self.eta_text = number(float(working.method.eta))
+        self.alpha_text = number(float(working.method.alpha))
 
     # One phase at a time
 
     def of_phase(self, phase: Phase) -> list[Equation]:
         kind, k = phase
-        if k is None:
-            write = self.changing if kind == CHANGE.kind else self.updating
-            return [equation for blocks in self.parts() for equation in write(blocks)]
+        if k is None:  # the last two phases cover all the layers at once
+            write = self.change_equations if kind == CHANGE.kind else self.new_weight_equations
+            return [equation for block in self.weight_groups() for equation in write(block)]
         one_layer = {
             NET.kind: self.net,
             ACTIVATION.kind: self.activation,
@@ -147,11 +145,12 @@ class EquationWriter:
         return [one_layer[kind](k)]
 
     def at(self, place: EquationPlace) -> Equation:
+        """Look up an equation. A phase's main one is the first that computes the phase's matrix."""
         phase = phases(self.working.depth)[place.phase]
         equations = self.of_phase(phase)
         if place.number is not None and place.number < len(equations):
             return equations[place.number]
-        main = [each for each in equations if result_of(each).quantity.kind == phase.kind]
+        main = [option for option in equations if result_of(option).quantity.kind == phase.kind]
         return (main or equations)[0]
 
     def place_of(self, cell: Cell) -> EquationPlace:
@@ -169,32 +168,29 @@ class EquationWriter:
         """Find an equation that shows a number, as near as possible to the `present` one."""
         if holds(self.at(present), cell):
             return present
-        kind = result_of(self.at(present)).quantity
+        quantity = result_of(self.at(present)).quantity
         equations = self.of_phase(phases(self.working.depth)[present.phase])
         for n, equation in enumerate(equations):
-            if result_of(equation).quantity is kind and holds(equation, cell):
+            if result_of(equation).quantity is quantity and holds(equation, cell):
                 return EquationPlace(present.phase, n)
         return self.place_of(cell)
 
     # All the phases at once
 
     def bands(self) -> dict[str, list[Equation]]:
-        """Write all the equations, in three groups, with each matrix repeated as little as
-        possible.
-        """
+        """Write all the equations in three groups, repeating each matrix as little as possible."""
         layers = range(self.working.depth)
-        return {
-            "Forward": [[*self.net(k), *self.activation(k)[1:]] for k in layers],
-            "Backward": [self.error(self.working.top), *map(self.deltas, reversed(layers))],
-            "Update": [
-                equation for blocks in self.parts() for equation in self.whole_update(blocks)
-            ],
-        }
+        # The activation's equation begins with the net inputs, with which the one before it ends.
+        forward = [self.net(k) + self.activation(k)[1:] for k in layers]
+        backward = [self.error(self.working.top), *map(self.deltas, reversed(layers))]
+        update = []
+        for block in self.weight_groups():
+            update += self.whole_update(block)
+        return {"Forward": forward, "Backward": backward, "Update": update}
 
     def whole_update(self, block: BlockOf) -> list[Equation]:
-        """Write one weight matrix's whole update, for the view of all the equations."""
         if not self.working.shows_changes:
-            return self.updating(block)
+            return self.new_weight_equations(block)
         adding = Sign("→", f"+ {block(WEIGHT).name}")
         return [*self.averages(block), [*self.change(block), adding, block(NEW_WEIGHT)]]
 
@@ -212,28 +208,26 @@ class EquationWriter:
         return [self.block(NET, k), arrow, self.block(ACTIVATION, k)]
 
     def error(self, k: int) -> Equation:
-        first, second = (self.block(each, k) for each in error_operands(self.working))
+        first, second = (self.block(operand, k) for operand in error_operands(self.working))
         return [first, MINUS, second, EQUALS, self.block(ERROR, k)]
 
     def deltas(self, k: int) -> Equation:
         working, method = self.working, self.working.method
         if k < working.top:
-            upstream_part = self.product(
-                self.block(DELTA, k + 1), transposed_weights(working, k + 1)
-            )
+            left_side = self.product(self.block(DELTA, k + 1), transposed_weights(working, k + 1))
         else:
             upstream, factor = upstream_of_outputs(working)
-            upstream_part = [Sign(factor.formula.strip())] if factor.formula else []
-            upstream_part.append(self.block(upstream, k))
+            left_side = [Sign(factor.formula.strip())] if factor.formula else []
+            left_side.append(self.block(upstream, k))
         if DERIVATIVE.exists(working, k):
-            upstream_part += [ELEMENT_WISE, self.block(DERIVATIVE, k), EQUALS]
+            left_side += [ELEMENT_WISE, self.block(DERIVATIVE, k), EQUALS]
         elif method.loss.cancels_derivative:
-            upstream_part.append(EQUALS)
-        else:
-            upstream_part.append(Sign("→", f"{method.activation_functions[k].name} slope"))
-        return [*upstream_part, self.block(DELTA, k)]
+            left_side.append(EQUALS)
+        else:  # softmax has no single derivative to multiply by
+            left_side.append(Sign("→", f"{method.activation_functions[k].name} slope"))
+        return [*left_side, self.block(DELTA, k)]
 
-    def changing(self, block: BlockOf) -> list[Equation]:
+    def change_equations(self, block: BlockOf) -> list[Equation]:
         """Write the equations that lead from the deltas to one weight matrix's changes."""
         if not self.working.shows_changes:
             return [self.gradient(block)]
@@ -241,14 +235,13 @@ class EquationWriter:
 
     def gradient(self, block: BlockOf) -> Equation:
         gradient = block(GRADIENT)
-        deltas, layer_input = (
-            self.block(DELTA, gradient.layer),
-            self.block(LAYER_INPUT, gradient.layer),
-        )
+        deltas = self.block(DELTA, gradient.layer)
+        layer_input = self.block(LAYER_INPUT, gradient.layer)
         if self.working.is_separate_bias(gradient.cell(0, 0)):
             equation: Equation = [Sign("Σ", "over patterns"), deltas]
         else:
             equation = self.product(layer_input.transposed(layer_input.name), deltas)
+        # A mean, a penalty or fixed biases would make an equals sign untrue.
         is_usual = self.working.method.conventions is DEFAULT_CONVENTIONS
         return [*equation, EQUALS if is_usual else Sign("→"), gradient]
 
@@ -265,15 +258,16 @@ class EquationWriter:
         """Lay out an optimiser's formula. The text between two matrices becomes one sign."""
         symbols = {name: constant.symbol for name, constant in constants(self.working).items()}
         equation: Equation = []
-        # With a group in the pattern, `split` gives text and variables in turn.
-        pieces = re.split(rf"\{{({'|'.join(matrices)})\}}", formula.text)
+        # Split at each {name} of a matrix. The pieces are text and names in turn.
+        any_name = "|".join(matrices)
+        pieces = re.split(rf"\{{({any_name})\}}", formula.text)
         for text, variable in zip_longest(pieces[::2], pieces[1::2]):
             if text:
                 under = ""
                 if "{rate}" in text:
-                    under = self.eta
+                    under = self.eta_text
                 elif "{alpha}" in text:
-                    under = self.alpha
+                    under = self.alpha_text
                 equation.append(Sign(in_symbols(text, symbols).strip(), under))
             if variable:
                 equation.append(block(matrices[variable]))
@@ -283,27 +277,26 @@ class EquationWriter:
         working, k = self.working, block(CHANGE).layer
         formula = working.method.optimizer.formula
         equation = [*self.from_formula(formula, matrices_of_change(working), block), EQUALS]
-        if TRUE_CHANGE.exists(working, k):
+        if TRUE_CHANGE.exists(working, k):  # a learner's own rule made the changes
             true, learners = working.values(block(TRUE_CHANGE)), working.values(block(CHANGE))
-            agrees = np.allclose(true, learners, rtol=1e-6, atol=1e-14)
+            agrees = np.allclose(true, learners, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE)
             verdict = Sign("=", "agrees") if agrees else Sign("≠", "differs")
             equation += [block(TRUE_CHANGE), verdict]
         return [*equation, block(CHANGE)]
 
-    def updating(self, block: BlockOf) -> list[Equation]:
-        """Write the equation that gives one matrix of new weights."""
+    def new_weight_equations(self, block: BlockOf) -> list[Equation]:
         equation: Equation = [block(WEIGHT)]
         if self.working.shows_changes:
             equation += [PLUS, block(CHANGE)]
         else:
-            equation += [Sign("− η", self.eta), block(GRADIENT)]
+            equation += [Sign("− η", self.eta_text), block(GRADIENT)]
             if self.working.method.alpha != 0:
-                equation += [Sign("+ α", self.alpha), block(LAST_CHANGE)]
+                equation += [Sign("+ α", self.alpha_text), block(LAST_CHANGE)]
         return [[*equation, EQUALS, block(NEW_WEIGHT)]]
 
     # The parts of the equations
 
-    def parts(self) -> list[BlockOf]:
+    def weight_groups(self) -> list[BlockOf]:
         """List each layer's weights, and then its biases if the notation writes them apart."""
         return [
             partial(self.block, layer=k, part=part)
@@ -312,6 +305,7 @@ class EquationWriter:
         ]
 
     def block(self, quantity: Quantity, layer: int, part: int = 0) -> Block:
+        """Part 0 is the main matrix, and part 1 is the biases if they are written apart."""
         return self.working.blocks(quantity, layer)[part]
 
     def product(self, per_example: Block, weights: Block) -> Equation:

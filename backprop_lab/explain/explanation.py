@@ -1,5 +1,6 @@
 """The explanation of one number: its formula, and the same formula with the numbers put in.
 
+A Derivation lists the Terms of a sum, and an Explanation adds a title and the value.
 The numbers are shown with enough digits for the arithmetic to come out right on a calculator.
 """
 
@@ -18,14 +19,16 @@ from ..engine.matrices import Matrix
 
 WHOLE_COLUMN = -1  # as a Cell's row, it stands for every row
 MOST_TERMS = 6  # a longer sum is shortened
+KEPT_TERMS = 4  # a shortened sum still writes out this many
 FEWEST_DIGITS = 4
 ALL_DIGITS = 17  # this many significant digits give any float exactly
+RELIABLE_DIGITS = 15  # beyond this many, a float's digits may be rounding error
 
 
 class Cell(NamedTuple):
     """The address of one number in one update."""
 
-    kind: str  # the kind of its Quantity
+    kind: str  # the kind of matrix, such as "delta"
     layer: int  # counted from 0, which is the first layer of weights
     row: int
     column: int
@@ -46,8 +49,8 @@ class Term(NamedTuple):
     parts: Sequence[Part]  # the text and the numbers, in the order in which they are written
     value: float
     work: Callable[..., float]  # computes the value from the parts' numbers, as a calculator would
-    part_digits: int = 4
-    value_digits: int = 4
+    part_digits: int = FEWEST_DIGITS  # the significant digits of each number among the parts
+    value_digits: int = FEWEST_DIGITS
 
     @classmethod
     def of(cls, label: str, parts: Sequence[Part], work: Callable[..., float]) -> Term:
@@ -87,7 +90,7 @@ def filled_in(
 ) -> Term:
     """Write a formula with `values` in place of its variables.
 
-    `function` computes the same formula. It is given each of the numbers by its variable's name.
+    `function` computes the same formula, and takes each number by its variable's name.
     """
     parts: list[Part] = []
     written: list[str] = []  # the variable of each Number among the parts
@@ -111,25 +114,26 @@ def in_symbols(text: str, symbols: Mapping[str, str]) -> str:
     return text.format(**symbols).replace(" × ", " ").replace("^t", "ᵗ")
 
 
-def long_sum(values: Matrix, term: Callable[[int], Term], things: str) -> list[Term]:
-    """Write out the largest terms of a sum, and one more term that stands for all the others."""
+def long_sum(values: Matrix, term: Callable[[int], Term], noun: str) -> list[Term]:
+    """Write out the largest of `values`, each as `term(index)`, and one term for all the others."""
     if len(values) <= MOST_TERMS:
         return [term(i) for i in range(len(values))]
-    largest = np.sort(np.argsort(-np.abs(values))[: MOST_TERMS - 2])
+    largest_first = np.argsort(-np.abs(values))
+    largest = np.sort(largest_first[:KEPT_TERMS])
     rest = float(np.delete(values, largest).sum())
-    label = f"{count(len(values) - len(largest), f'other {things}')}, added up"
+    label = count(len(values) - len(largest), f"other {noun}") + ", added up"
     return [*(term(int(i)) for i in largest), product(label, Number(rest))]
 
 
 class Derivation(NamedTuple):
-    """How a Quantity explains one of its numbers, before a title and digits are added."""
+    """The explanation of one number, before a title and digits are added."""
 
     formula: str  # in index notation; w_ij stands for w with the subscript ij
     code: str  # numpy for the whole matrix; empty if the matrix is given and not computed
     terms: list[Term]
     note: str = ""
-    sources: list[Cell] | None = None  # given if the terms do not show them all
-    nudged: float | None = None  # the numerical gradient
+    sources: list[Cell] | None = None  # the cells it came from; None for those in the terms
+    nudged: float | None = None  # the gradient by finite differences, where there is one
 
 
 @dataclass(frozen=True, repr=False)
@@ -176,7 +180,7 @@ def digits_for(value: float, decimals: int | None) -> int:
     if decimals is None or value == 0 or not math.isfinite(value):
         return FEWEST_DIGITS
     before_the_point = math.floor(math.log10(abs(value))) + 1
-    return min(max(FEWEST_DIGITS, before_the_point + decimals), ALL_DIGITS - 2)
+    return min(max(FEWEST_DIGITS, before_the_point + decimals), RELIABLE_DIGITS)
 
 
 def rounded(value: float, digits: int) -> float:
@@ -186,18 +190,19 @@ def rounded(value: float, digits: int) -> float:
 def with_enough_digits(terms: Sequence[Term], total: float, digits: int) -> list[Term]:
     """Give the terms just enough digits for the written arithmetic to come out right."""
 
-    def add_up(value_digits: int) -> bool:
+    def sum_is_right(value_digits: int) -> bool:
         worked = sum(rounded(term.value, value_digits) for term in terms)
         return number(worked, digits) == number(total, digits)
 
-    def comes_out(term: Term, part_digits: int) -> bool:
+    def term_is_right(term: Term, part_digits: int) -> bool:
         worked = term.work(*(rounded(value, part_digits) for value in term.numbers))
         return number(worked, value_digits) == number(term.value, value_digits)
 
-    value_digits = next(filter(add_up, range(digits, ALL_DIGITS)), digits)
+    # Each search takes the fewest digits that work. The last argument is for when none do.
+    value_digits = next(filter(sum_is_right, range(digits, ALL_DIGITS)), digits)
     written = []
     for term in terms:
-        enough = (n for n in range(value_digits, ALL_DIGITS) if comes_out(term, n))
+        enough = (n for n in range(value_digits, ALL_DIGITS) if term_is_right(term, n))
         written.append(
             term._replace(part_digits=next(enough, ALL_DIGITS), value_digits=value_digits)
         )

@@ -1,7 +1,11 @@
 """The matrices of the forward pass: layer inputs, weights, net inputs and activations.
 
-Each Quantity follows the function that explains one of its numbers.
+`working` holds one update in one book's notation. A Quantity is one kind of matrix, and follows the
+`derive_` function that explains one of its numbers. k is a layer, p is an example, and a weight
+runs from unit i to unit j.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +18,7 @@ from .worked_update import Axes, Phase, Quantity, WorkedUpdate
 def derive_layer_input(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, i = cell
     symbol = working.symbol(LAYER_INPUT, "pi")
-    if i == working.sizes[k]:
+    if i == working.sizes[k]:  # the last column belongs to the bias unit
         note = "The bias unit is always 1, so its weight shifts the net input for every pattern."
         return working.given(cell, f"{symbol} = 1", note)
     if k > 0:
@@ -78,19 +82,21 @@ WEIGHT: Quantity = Quantity(
 
 def derive_net(working: WorkedUpdate, cell: Cell) -> Derivation:
     _, k, p, j = cell
-    in_order = working.notation.in_order
+    in_order = working.notation.in_order  # swaps two factors if the book has examples in columns
     senders = working.notation.senders(working.sizes[k], working.has_biases)
     values = working.matrix(LAYER_INPUT, k)[p, senders] * working.matrix(WEIGHT, k)[senders, j]
     pairs = [in_order(LAYER_INPUT.at(k, p, i), WEIGHT.at(k, i, j)) for i in senders]
 
     def term(n: int) -> Term:
-        return product(f"from {working.senders(k)[senders[n]]}", *map(working.number, pairs[n]))
+        sender_name = working.senders(k)[senders[n]]
+        return product(f"from {sender_name}", *map(working.number, pairs[n]))
 
     factors = " ".join(in_order(working.symbol(LAYER_INPUT, "pi"), working.symbol(WEIGHT, "ij")))
     formula = f"{working.symbol(NET, 'pj')} = Σ_i {factors}"
     code = " @ ".join(in_order(working.name(LAYER_INPUT, k), working.name(WEIGHT, k)))
-    terms, sources = long_sum(values, term, "unit"), [source for pair in pairs for source in pair]
-    if working.has_biases and not working.has_bias_unit:
+    terms = long_sum(values, term, "unit")
+    sources = [source for pair in pairs for source in pair]
+    if working.has_biases and not working.has_bias_unit:  # the biases are a vector of their own
         bias = WEIGHT.at(k, working.sizes[k], j)
         formula += f" + {working.weight_symbol(WEIGHT, bias)}"
         code += f" + {working.name_at(bias)}"
@@ -145,11 +151,11 @@ def note_on_scaled_targets(working: WorkedUpdate, cell: Cell) -> str:
     scaling = working.data.scaling
     if cell.layer != working.top or not scaling.scales_targets:
         return ""
-    mean, spread = (
-        np.ravel(each)[cell.column] for each in (scaling.target_mean, scaling.target_spread)
-    )
-    answer = number(working.value(cell) * spread + mean, 5)
-    return f"In the target's units: × {number(spread, 5)} + {number(mean, 5)} = {answer}."
+    mean = np.ravel(scaling.target_mean)[cell.column]
+    spread = np.ravel(scaling.target_spread)[cell.column]
+    answer = working.value(cell) * spread + mean
+    text = partial(number, digits=5)
+    return f"In the target's units: × {text(spread)} + {text(mean)} = {text(answer)}."
 
 
 ACTIVATION: Quantity = Quantity(
@@ -157,7 +163,7 @@ ACTIVATION: Quantity = Quantity(
     title=lambda working, k: "output" if k == working.top else "hidden activity",
     heading="Activity of",
     axes=Axes.EXAMPLES_BY_UNITS,
-    value=lambda working, k: working.step.activations[k + 1],
+    value=lambda working, k: working.step.activations[k + 1],  # the list begins with the inputs
     derive=derive_activation,
     phase=lambda k: Phase(ACTIVATION.kind, k),
     sentence=lambda working, k: (

@@ -1,6 +1,8 @@
-"""The gradient of the loss, and its check by finite differences.
+"""The gradient of the loss, and its check by finite differences. Start at `derive_gradient`.
 
-Raizada's notation shows the negative gradient, which it calls “downhill”.
+`working` holds one update in one book's notation. Its `notation.sign` is DOWNHILL (1) if the book
+shows the negative gradient, and otherwise −1. k is a layer, p is an example, and a weight runs from
+unit i to unit j.
 """
 
 import math
@@ -16,7 +18,7 @@ from .forward_pass import LAYER_INPUT, WEIGHT
 from .notation import DOWNHILL, Bias
 from .worked_update import Axes, Quantity, WorkedUpdate, while_changing
 
-FINITE_DIFFERENCE = 1e-5
+FINITE_DIFFERENCE = 1e-5  # how far the weight is moved each way
 AGREEMENT = 1e-3  # a larger relative difference from the numerical gradient needs a remark
 
 
@@ -29,13 +31,15 @@ def numerical_negative_gradient(step: Step, layer: int, row: int, column: int) -
         values = forward(weights, step.batch.patterns, step.method.activation_functions)
         return loss_of(weights, values, step.batch.targets, step.method)
 
-    return (loss_after(-FINITE_DIFFERENCE) - loss_after(FINITE_DIFFERENCE)) / (
-        2 * FINITE_DIFFERENCE
-    )
+    fall = loss_after(-FINITE_DIFFERENCE) - loss_after(FINITE_DIFFERENCE)
+    return fall / (2 * FINITE_DIFFERENCE)
 
 
 def gradient_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> Derivation:
-    """Explain one weight's gradient as a sum over examples and penalties, each times `factors`."""
+    """Explain one weight's gradient as a sum over examples and penalties.
+
+    Every term is multiplied by `factors`, so that the same sum can explain η × the gradient.
+    """
     _, k, i, j = cell
     conventions = working.method.conventions
     code = gradient_code(working, cell)
@@ -51,15 +55,15 @@ def gradient_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> 
         sources.append(WEIGHT.beside(cell))
 
     analytic = working.value(GRADIENT.beside(cell))
-    nudged = working.notation.sign * numerical_negative_gradient(working.step, k, i, j)
+    numerical = working.notation.sign * numerical_negative_gradient(working.step, k, i, j)
     name = "Downhill slope" if working.notation.sign == DOWNHILL else "Gradient"
     note = (
         f"{name}: {number(analytic)} by backprop, "
-        f"{number(nudged)} by nudging it ±{FINITE_DIFFERENCE:.5f}."
+        f"{number(numerical)} by nudging it ±{FINITE_DIFFERENCE:.5f}."
     )
-    if abs(analytic - nudged) > AGREEMENT * abs(analytic):
+    if abs(analytic - numerical) > AGREEMENT * abs(analytic):
         note += " Nudging is rough where the slope is tiny or has a corner."
-    return Derivation(gradient_formula(working, cell), code, terms, note, sources, nudged)
+    return Derivation(gradient_formula(working, cell), code, terms, note, sources, numerical)
 
 
 def example_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
@@ -67,16 +71,12 @@ def example_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
     divisor = len(working.step.error) if working.method.conventions.takes_mean else 1
 
     def term(p: int) -> Term:
-        layer_input, delta = (
-            working.number(LAYER_INPUT.at(k, p, i)),
-            working.number(DELTA.at(k, p, j)),
-        )
-        pair = (
-            [delta]
-            if working.is_separate_bias(cell)
-            else working.notation.in_order(layer_input, delta)
-        )
-        return product(f"pattern {working.example_label(p)}", *factors, *pair, divisor=divisor)
+        label = f"pattern {working.example_label(p)}"
+        delta = working.number(DELTA.at(k, p, j))
+        if working.is_separate_bias(cell):  # a bias vector has no input to multiply by
+            return product(label, *factors, delta, divisor=divisor)
+        first, second = working.notation.in_order(working.number(LAYER_INPUT.at(k, p, i)), delta)
+        return product(label, *factors, first, second, divisor=divisor)
 
     values = working.matrix(LAYER_INPUT, k)[:, i] * working.matrix(DELTA, k)[:, j]
     scale = math.prod(factor.value for factor in factors) / divisor
@@ -85,13 +85,15 @@ def example_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> l
 
 def penalty_terms(working: WorkedUpdate, cell: Cell, factors: list[Number]) -> list[Term]:
     conventions, weight = working.method.conventions, working.number(WEIGHT.beside(cell))
-    uphill = -working.notation.sign
+    direction = -working.notation.sign  # −1 where the negative gradient is shown
     terms = []
     if conventions.weight_decay:
-        terms.append(product("decay", *factors, Number(uphill * conventions.weight_decay), weight))
+        terms.append(
+            product("decay", *factors, Number(direction * conventions.weight_decay), weight)
+        )
     if conventions.l1:
         sign = Number(float(np.sign(weight.value)))
-        terms.append(product("L1 × sign", *factors, Number(uphill * conventions.l1), sign))
+        terms.append(product("L1 × sign", *factors, Number(direction * conventions.l1), sign))
     return terms
 
 
@@ -112,6 +114,7 @@ def gradient_formula(working: WorkedUpdate, cell: Cell) -> str:
 
 
 def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
+    """Write the numpy that computes the whole matrix in which this cell is shown."""
     conventions, notation, k = working.method.conventions, working.notation, cell.layer
     deltas, weights = working.name(DELTA, k), working.name_at(WEIGHT.beside(cell))
     code = " @ ".join(notation.in_order(f"{working.name(LAYER_INPUT, k)}.T", deltas))
@@ -127,6 +130,7 @@ def gradient_code(working: WorkedUpdate, cell: Cell) -> str:
 
     if conventions.biases_learn or not conventions.has_biases:
         return code
+    # The biases are fixed, so the code must replace their gradients with zeros.
     learning, zeros = notation.without_bias(f"({code})"), f"np.zeros({working.sizes[k + 1]})"
     if notation.bias is Bias.FIRST:
         return f"np.column_stack([{zeros}, {learning}])"

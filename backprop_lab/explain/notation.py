@@ -1,11 +1,16 @@
-"""The ways in which books write the same update. A notation changes only what is shown."""
+"""The ways in which books write the same update. A notation changes only what is shown.
+
+A Notation gives each matrix a Name, and says where the Bias goes. RAIZADA and MOON follow the
+teaching programs of Rajeev Raizada and Todd Moon. The engine computes in Raizada's layout, which
+has a row for each example. NIELSEN follows Michael Nielsen's book and Andrew Ng's course.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-# The delta rule's deltas point downhill: they are negative gradients. Most books' point uphill.
+# The engine's deltas are negative gradients (DOWNHILL). In most books they are gradients (UPHILL).
 DOWNHILL, UPHILL = 1, -1
 
 
@@ -14,7 +19,7 @@ class Bias(Enum):
 
     LAST = auto()
     FIRST = auto()
-    APART = auto()
+    APART = auto()  # in a vector of their own
 
 
 class Name(NamedTuple):
@@ -35,15 +40,15 @@ class Notation:
 
     name: str
     label: str
-    names: Mapping[str, Name]  # by the kind of each Quantity
+    names: Mapping[str, Name]  # by kind of matrix; "sending" is a layer's input, and "slope" is f′
     in_columns: bool = False  # each example is a column, and each row of weights feeds one unit
     bias: Bias = Bias.LAST
     error_sign: int = DOWNHILL  # downhill is target − output, and uphill is output − target
     sign: int = DOWNHILL  # the direction of the deltas and the gradient
-    names_changes: bool = True  # if not, it goes straight from the gradient to the new weights
+    names_changes: bool = True  # False if the book goes from the gradient to the new weights
 
     def name_of(self, kind: str) -> Name:
-        """A running average that this notation has no letter for goes by its own name."""
+        """Look up a kind of matrix. An optimiser's average that is not listed keeps its name."""
         if kind in self.names:
             return self.names[kind]
         return Name(kind + "_{w}{n}", kind.replace("_", " ") + "_{at}")
@@ -57,7 +62,7 @@ class Notation:
         return 0 if self.in_columns else 1
 
     def senders(self, units: int, has_biases: bool) -> list[int]:
-        """The order in which a layer's units are written. The bias unit is number `units`."""
+        """List the units that feed a layer, in written order. The bias unit is number `units`."""
         if not has_biases or self.bias is Bias.APART:
             return list(range(units))
         if self.bias is Bias.FIRST:
@@ -94,7 +99,7 @@ RAIZADA = Notation(
         "last_square": Name("square{n}_last", "s_{at} (last)"),
         "square": Name("square{n}", "s_{at}"),
         "last": Name("dw{n}_last", "Δw_{at} (last)"),
-        "true": Name("true_dw{n}", "Δw_{at}"),
+        "true": Name("true_dw{n}", "Δw_{at}"),  # the correct change, beside a learner's own
         "change": Name("dw{n}", "Δw_{at}"),
         "new": Name("new_w{n}", "w_{at}"),
     },

@@ -1,4 +1,8 @@
-"""Collecting the quantities of an update, and looking up their matrices by name."""
+"""Collecting the quantities of an update, and looking up their matrices by name.
+
+A quantity is one kind of matrix, such as the deltas. A Block is one such matrix as a book's
+notation writes it, and a Cell is the address of one number. RAIZADA is the default notation.
+"""
 
 import numpy as np
 
@@ -54,7 +58,7 @@ def variables(working: WorkedUpdate) -> dict[str, object]:
 def find_cell(working: WorkedUpdate, name: str, row: int | str, column: int | str) -> Cell:
     """Find a cell from a matrix's name, and a row and column by position (from 0) or by label.
 
-    Raizada's names, with his layout, work under every notation.
+    The default notation's names, with its layout, work under every notation.
     """
     named = by_name(working) | by_name(work_out(working.step, working.data, RAIZADA))
     block = named[validation.choice(name, "matrix", named)]

@@ -1,6 +1,9 @@
 """The matrices of the weight update: an optimiser's averages, the changes and the new weights.
 
-Each Quantity follows the function that explains one of its numbers.
+`working` holds one update in one book's notation. A Quantity is one kind of matrix, and follows the
+`derive_` function that explains one of its numbers. k is a layer. A notation's sign is DOWNHILL if
+it shows the negative gradient. The "true" change is backpropagation's, which differs from the
+change that is made only if a learner's own rule is in use.
 """
 
 from collections.abc import Callable, Mapping
@@ -27,7 +30,7 @@ class Constant[Value: Part](NamedTuple):
     code: str
 
 
-def rate(working: WorkedUpdate) -> Constant[Number]:
+def signed_eta(working: WorkedUpdate) -> Constant[Number]:
     """What multiplies the notation's gradient: η for a negative gradient, and otherwise −η."""
     eta = float(working.method.eta)
     if working.notation.sign == DOWNHILL:
@@ -36,9 +39,9 @@ def rate(working: WorkedUpdate) -> Constant[Number]:
 
 
 def constants(working: WorkedUpdate) -> Mapping[str, Constant[Part]]:
-    t = str(working.step.new_memories[0].updates)
+    t = str(working.step.new_memories[0].updates)  # the number of this update, from 1
     return {
-        "rate": Constant(*rate(working)),
+        "rate": Constant(*signed_eta(working)),  # copied only so that mypy accepts the wider type
         "alpha": Constant(Number(float(working.method.alpha)), "α", "alpha"),
         "epsilon": Constant(number(EPSILON), "ε", str(EPSILON)),
         "t": Constant(t, "t", t),
@@ -52,7 +55,10 @@ def derive_from_formula(
     matrices: Mapping[str, Quantity],
     function: Callable[..., Matrix],
 ) -> Derivation:
-    """Explain one weight's number by an optimiser's formula, whose variables are `matrices`."""
+    """Explain one weight's number by an optimiser's formula, which `function` computes.
+
+    `matrices` gives the Quantity that each of the formula's variables stands for.
+    """
     values, symbols, names = {}, {}, {}
     for variable, constant in constants(working).items():
         values[variable], symbols[variable], names[variable] = constant
@@ -72,7 +78,7 @@ class AverageQuantities(NamedTuple):
 
 @cache
 def quantities_of(average: RunningAverage) -> AverageQuantities:
-    """The two matrices of a running average: as the last update left it, and as this one does."""
+    """The two matrices of a running average: before this update, and after it."""
     last = Quantity(
         f"last_{average.name}",
         title=lambda working, k: f"last {average.title}",
@@ -97,7 +103,7 @@ def quantities_of(average: RunningAverage) -> AverageQuantities:
 
 
 def average_in(working: WorkedUpdate, memory: Memory, average: RunningAverage) -> Matrix:
-    """An average that has a sign is shown with the sign of the notation's gradient."""
+    """Look up a running average. One that has a sign gets that of the notation's gradient."""
     values = memory.averages[working.method.optimizer.averages.index(average)]
     if average.has_sign and working.notation.sign == DOWNHILL:
         return -values
@@ -116,13 +122,13 @@ def matrices_of_average(average: RunningAverage) -> dict[str, Quantity]:
 
 def derive_average(average: RunningAverage, working: WorkedUpdate, cell: Cell) -> Derivation:
     def function(last: Matrix, gradient: Matrix, alpha: Matrix, rate: Matrix) -> Matrix:
-        return average.update(last, gradient, alpha)
+        return average.update(last, gradient, alpha)  # `rate` is always passed, but is not needed
 
-    found = derive_from_formula(
+    derivation = derive_from_formula(
         working, cell, average.formula, matrices_of_average(average), function
     )
     symbol = working.weight_symbol(quantities_of(average).renewed, cell)
-    return found._replace(formula=f"{symbol} = {found.formula}", note=average.note)
+    return derivation._replace(formula=f"{symbol} = {derivation.formula}", note=average.note)
 
 
 def derive_last_change(working: WorkedUpdate, cell: Cell) -> Derivation:
@@ -142,32 +148,32 @@ LAST_CHANGE: Quantity = Quantity(
 )
 
 
-def plus_momentum(working: WorkedUpdate, cell: Cell, step: Derivation) -> Derivation:
-    """Add the momentum term to the explanation of a gradient step."""
+def plus_momentum(working: WorkedUpdate, cell: Cell, derivation: Derivation) -> Derivation:
     last = LAST_CHANGE.beside(cell)
     momentum = product("momentum", Number(float(working.method.alpha)), working.number(last))
-    return step._replace(
-        formula=f"{step.formula} + α {working.weight_symbol(LAST_CHANGE, cell)}",
-        code=f"{step.code} + alpha * {working.name_at(last)}",
-        terms=[*step.terms, momentum],
-        sources=None if step.sources is None else [*step.sources, last],
+    return derivation._replace(
+        formula=f"{derivation.formula} + α {working.weight_symbol(LAST_CHANGE, cell)}",
+        code=f"{derivation.code} + alpha * {working.name_at(last)}",
+        terms=[*derivation.terms, momentum],
+        sources=None if derivation.sources is None else [*derivation.sources, last],
     )
 
 
 def momentum_change(working: WorkedUpdate, cell: Cell) -> Derivation:
-    """Explain equation 4, with a term for each example's share of the gradient."""
-    eta, eta_symbol, eta_code = rate(working)
+    """Explain Δw = −η × gradient + α × last change, with a term for each example."""
+    eta, eta_symbol, eta_code = signed_eta(working)
     gradient = gradient_terms(working, cell, [eta])
     formula, code = gradient.formula, gradient.code
     if working.method.conventions.has_penalty:
         formula, code = f"({formula})", f"({code})"
-    step = gradient._replace(
+    descent = gradient._replace(
         formula=f"{eta_symbol} {formula}",
         code=f"{eta_code} * {code}",
         sources=[*(gradient.sources or []), GRADIENT.beside(cell)],
     )
-    change = plus_momentum(working, cell, step)
-    gradient_term, momentum_term = sum(term.value for term in step.terms), change.terms[-1].value
+    change = plus_momentum(working, cell, descent)
+    gradient_term = sum(term.value for term in descent.terms)
+    momentum_term = change.terms[-1].value
     note = f"Gradient term {number(gradient_term)}, momentum term {number(momentum_term)}."
     return change._replace(note=f"{note} {gradient.note}")
 
@@ -189,11 +195,11 @@ def optimizer_change(working: WorkedUpdate, cell: Cell) -> Derivation:
     ) -> Matrix:
         assert optimizer.change, "plain momentum is explained by momentum_change"
         memory = Memory(last_change, list(averages.values()), t)
-        return optimizer.change(gradient, memory, -rate, alpha)
+        return optimizer.change(gradient, memory, -rate, alpha)  # the formula's {rate} is −η
 
     matrices = matrices_of_change(working)
-    found = derive_from_formula(working, cell, optimizer.formula, matrices, function)
-    return found._replace(note=optimizer.note)
+    derivation = derive_from_formula(working, cell, optimizer.formula, matrices, function)
+    return derivation._replace(note=optimizer.note)
 
 
 def derive_true_change(working: WorkedUpdate, cell: Cell) -> Derivation:
@@ -205,7 +211,6 @@ def derive_true_change(working: WorkedUpdate, cell: Cell) -> Derivation:
 
 
 def true_change(working: WorkedUpdate, k: int) -> Matrix:
-    """The change that backpropagation would make, where a learner's rule has made another."""
     step = working.step
     return weight_change(step.gradients[k], step.memories[k], working.method).change
 
@@ -236,11 +241,11 @@ def change_sentence(working: WorkedUpdate, k: int) -> str:
     optimizer, conventions = working.method.optimizer, working.method.conventions
     if not optimizer.is_plain_momentum:
         return optimizer.sentence
-    gathered = "averaged" if conventions.takes_mean else "added"
-    gradient = f"the activity going in × the delta coming back, {gathered} over the patterns"
+    combined = "averaged" if conventions.takes_mean else "added"
+    gradient = f"the activity going in × the delta coming back, {combined} over the patterns"
     if not working.shows_changes:
         return f"Each weight's gradient is {gradient}."
-    _, eta_symbol, _ = rate(working)
+    eta_symbol = signed_eta(working).symbol
     return f"Each weight's change is {eta_symbol} × {gradient}, plus α × its last change."
 
 
@@ -267,7 +272,7 @@ def derive_new_weight(working: WorkedUpdate, cell: Cell) -> Derivation:
             [kept, product("its change", working.number(change))],
         )
 
-    gradient, (eta, _, _) = GRADIENT.beside(cell), rate(working)
+    gradient, eta = GRADIENT.beside(cell), signed_eta(working).value
     descent = Derivation(
         f"{symbol} ← {symbol} − η {working.weight_symbol(GRADIENT, cell)}",
         f"{working.name_at(weight)} - eta * {working.name_at(gradient)}",

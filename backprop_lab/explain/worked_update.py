@@ -1,4 +1,9 @@
-"""One update as a worked example: its matrices are labelled, and each number has an address."""
+"""One update as a worked example: its matrices are labelled, and each number has an address.
+
+Start with Quantity, which is one kind of matrix, and WorkedUpdate, which holds them all. A Block is
+a matrix as one book's notation writes it, and a Cell is the address of one number. Addresses always
+use the engine's layout, with a row for each example or sending unit, and the biases last.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,13 +28,13 @@ from .explanation import (
 )
 from .notation import DOWNHILL, Bias, Notation
 
-MOST_BITS = 6  # an example with more inputs than this is too long to serve as its own label
+MOST_BITS = 6  # in a truth table with up to this many inputs, an example is labelled like "0 1"
 
 
 class Axes(Enum):
     """What a matrix's rows and columns stand for."""
 
-    EXAMPLES_BY_SENDERS = auto()
+    EXAMPLES_BY_SENDERS = auto()  # the senders are the units that feed a layer, with the bias unit
     EXAMPLES_BY_UNITS = auto()
     SENDERS_BY_UNITS = auto()  # the shape of the weights
 
@@ -37,46 +42,34 @@ class Axes(Enum):
 class Phase(NamedTuple):
     """One stage of an update, such as the hidden deltas. The Step button can go phase by phase."""
 
-    kind: str  # the kind of the Quantity that it computes
+    kind: str  # the kind of the Quantity that this phase computes
     layer: int | None  # None for all layers at once
-
-
-def in_every_layer(working: WorkedUpdate, layer: int) -> bool:
-    return True
-
-
-def from_the_start(layer: int) -> Phase | None:
-    return None
 
 
 def while_changing(layer: int) -> Phase:
     return Phase("change", None)
 
 
-def never(working: WorkedUpdate) -> bool:
-    return False
-
-
 @dataclass(frozen=True, eq=False)
 class Quantity:
     """One kind of matrix, such as the net inputs. Each Notation has a name for it.
 
-    Its functions take the WorkedUpdate and a layer, counted from 0.
+    An `int` that one of its functions takes is a layer, counted from 0.
     """
 
-    kind: str
+    kind: str  # identifies the quantity in a Cell and in a Notation
     title: Callable[[WorkedUpdate, int], str]  # names the matrix in plain words
     heading: str  # names one of its numbers in plain words
     axes: Axes
-    value: Callable[[WorkedUpdate, int], Matrix]  # in Raizada's layout, with the notation's sign
-    derive: Callable[[WorkedUpdate, Cell], Derivation]
+    value: Callable[[WorkedUpdate, int], Matrix]  # in the engine's layout, with the notation's sign
+    derive: Callable[[WorkedUpdate, Cell], Derivation]  # explains one of its numbers
     bias_title: str = ""  # replaces the title for biases that are written apart
     downhill_heading: str = ""  # replaces the heading where the negative gradient is shown
-    exists: Callable[[WorkedUpdate, int], bool] = in_every_layer
-    phase: Callable[[int], Phase | None] = from_the_start  # the phase that computes it
+    exists: Callable[[WorkedUpdate, int], bool] = lambda working, layer: True
+    phase: Callable[[int], Phase | None] = lambda layer: None  # None if no phase computes it
     sentence: Callable[[WorkedUpdate, int], str] | None = None  # describes its phase
-    # Whether it is shown while the class is still predicting the result of its phase.
-    is_shown_before_reveal: Callable[[WorkedUpdate], bool] = never
+    # The app can hide a phase's result while students predict it. This keeps a matrix on show.
+    is_shown_before_reveal: Callable[[WorkedUpdate], bool] = lambda working: False
     is_often_tiny: bool = False  # if so, its colours are scaled to its own largest number
 
     @property
@@ -99,9 +92,9 @@ class Block(NamedTuple):
     layer: int
     name: str
     title: str
-    rows: Sequence[int]  # in Raizada's layout, which every Cell keeps
+    rows: Sequence[int]  # in the engine's layout, which every Cell keeps
     columns: Sequence[int]
-    turned: bool
+    turned: bool  # whether the block is transposed
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -110,7 +103,6 @@ class Block(NamedTuple):
         return len(self.rows), len(self.columns)
 
     def transposed(self, name: str) -> Block:
-        """Make the transpose of this block, whose name in numpy is `name`."""
         return self._replace(
             name=f"{name}.T", title=f"{self.title}, turned", turned=not self.turned
         )
@@ -139,9 +131,10 @@ class WorkedUpdate:
     ) -> None:
         self.step, self.data, self.method = step, data, step.method
         self.quantities = {quantity.kind: quantity for quantity in quantities}
-        self.notation, self.decimals = notation, decimals
+        self.notation = notation
+        self.decimals = decimals  # the decimal places to show; None for the usual digits
         self.depth = len(step.weights)
-        self.top = self.depth - 1  # the output layer
+        self.top = self.depth - 1  # the index of the output layer
         self.sizes = [activations.shape[1] for activations in step.activations]
         self.unit_names = unit_names(self.sizes)  # begins with the inputs' names
         self.has_biases = step.method.conventions.has_biases
@@ -207,14 +200,14 @@ class WorkedUpdate:
 
     def blocks(self, quantity: Quantity, layer: int) -> list[Block]:
         """Lay out a quantity as one block, plus a second if the biases are written apart."""
-        patterns, units = range(len(self.step.error)), range(self.sizes[layer + 1])
+        examples, units = range(len(self.step.error)), range(self.sizes[layer + 1])
         senders = self.notation.senders(self.sizes[layer], self.has_biases)
         name, title = self.name(quantity, layer), quantity.title(self, layer)
         turned = self.notation.in_columns
         if quantity.axes is Axes.EXAMPLES_BY_SENDERS:
-            return [Block(quantity, layer, name, title, patterns, senders, turned)]
+            return [Block(quantity, layer, name, title, examples, senders, turned)]
         if quantity.axes is Axes.EXAMPLES_BY_UNITS:
-            return [Block(quantity, layer, name, title, patterns, units, turned)]
+            return [Block(quantity, layer, name, title, examples, units, turned)]
         blocks = [Block(quantity, layer, name, title, senders, units, turned)]
         if self.has_biases and not self.has_bias_unit:
             name, title = self.name(quantity, layer, of_biases=True), quantity.bias_title or title
@@ -244,7 +237,8 @@ class WorkedUpdate:
             senders=layer_input_name(layer, self.depth),
             w="b" if of_biases else "W",
         )
-        if not self.has_biases and name.endswith("_with_bias"):  # it is the previous activations
+        if not self.has_biases and name.endswith("_with_bias"):
+            # Without a bias column, a layer's input is simply the previous layer's activations.
             return self.name(self.quantities["activation"], layer - 1)
         return name
 
@@ -255,7 +249,7 @@ class WorkedUpdate:
         )
 
     def symbol(self, quantity: Quantity, subscripts: str) -> str:
-        """Write a quantity's symbol with two subscripts, which are given in Raizada's order."""
+        """Write a quantity's symbol with two subscripts, which are given as row and column."""
         at = "".join(self.notation.in_order(subscripts[0], subscripts[1]))
         return self.notation.name_of(quantity.kind).symbol.format(at=at, w="W")
 
@@ -291,7 +285,6 @@ class WorkedUpdate:
         return f"pattern {self.example_label(row)}" if len(self.step.batch.rows) else "this input"
 
     def example_label(self, row: int) -> str:
-        """Label a row of the batch."""
         return self.label_in_data(self.step.batch.rows[row])
 
     def label_in_data(self, row: int) -> str:
@@ -303,7 +296,8 @@ class WorkedUpdate:
     @cached_property
     def _is_truth_table(self) -> bool:
         rows, columns = self.data.patterns.shape
-        return rows <= 2**MOST_BITS and columns <= MOST_BITS and is_binary(self.data.patterns)
+        is_small = rows <= 2**MOST_BITS and columns <= MOST_BITS
+        return is_small and is_binary(self.data.patterns)
 
     def _row_label(self, quantity: Quantity, layer: int, row: int) -> str:
         return self.example_label(row) if quantity.per_example else self.senders(layer)[row]

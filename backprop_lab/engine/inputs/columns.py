@@ -1,4 +1,7 @@
-"""Parses a column of text cells into numbers, dates and missing values. Start at `Column.of`."""
+"""Parses a column of text cells into numbers, dates and missing values.
+
+Start at `Column.of`. Dates are handled at the end of the file, by `detect_dates` and `Dates`.
+"""
 
 import re
 from collections import Counter
@@ -20,7 +23,7 @@ EXCEL_ERRORS = ("#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#sp
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", ".", *DASHES, *EXCEL_ERRORS}
 MISSING_IN_EITHER_CASE = MISSING | {code.upper() for code in MISSING}
 
-# Each decimal mark has a pattern for numbers, in which the other mark may separate thousands.
+# Each decimal mark has a regular expression, in which the other mark may separate thousands.
 NUMBER_PATTERNS = {
     decimal: re.compile(
         rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+)"  # 1200 or 1,200
@@ -34,13 +37,12 @@ NUMBER_PATTERNS = {
 WITH_UNIT = re.compile(r"([-+(]?)([$€£¥]?) ?([-+]?[\d.,' ]*\d)( ?[%$€£¥]| [^\W\d]{1,3})?\)?")
 POINT_CURRENCIES = ("$", "£", "¥")  # $1,200 is never 1.2, even in a table with decimal commas.
 DASH_FOR_MINUS = re.compile(r"^[–—](?=[.,]?\d)")
-SAMPLE_CELLS = 5000  # The decimal mark is judged from this many cells.
+SAMPLE_CELLS = 5000  # Callers give `decimal_mark` about this many cells at most.
 
 # `strptime` applies these formats after the parts of a date have been joined by hyphens.
-UNAMBIGUOUS_FORMATS = (
-    *("%Y-%m-%d", "%Y-%m-%d-%H:%M:%S", "%Y-%m-%d-%H:%M", "%Y-%m", "%m-%Y"),
-    *("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%Y-%b", "%b-%y", "%b"),
-)
+NUMERIC_FORMATS = ("%Y-%m-%d", "%Y-%m-%d-%H:%M:%S", "%Y-%m-%d-%H:%M", "%Y-%m", "%m-%Y")
+MONTH_NAME_FORMATS = ("%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%Y", "%Y-%b", "%b-%y", "%b")
+UNAMBIGUOUS_FORMATS = NUMERIC_FORMATS + MONTH_NAME_FORMATS
 DAY_OR_MONTH_FIRST = (("%d-%m-%Y", "%m-%d-%Y"), ("%d-%m-%y", "%m-%d-%y"))
 DATE_FORMATS = (*UNAMBIGUOUS_FORMATS, *chain(*DAY_OR_MONTH_FIRST))
 DAY = timedelta(days=1)
@@ -64,15 +66,15 @@ class Column:
         if numbers is not None:
             return cls(name, cells, numbers, np.isnan(numbers))
         distinct, indices = _distinct_cells(cells)
-        parts = [_split_unit(clean_text(cell)) for cell in distinct]
-        # In a column that has "+" as a category, "-" is a category too.
-        missing_codes = MISSING.difference(DASHES) if ("+", "") in parts else MISSING
+        parts = [_split_unit(clean_text(cell)) for cell in distinct]  # Each is (text, unit).
+        has_plus = ("+", "") in parts  # Then "-" is a category too, and does not mean missing.
+        missing_codes = MISSING.difference(DASHES) if has_plus else MISSING
         missing = np.array([text.lower() in missing_codes for text, _ in parts])
         numbers = np.array([_parse_number(text, unit, decimal) for text, unit in parts])
         # 5 kg and 300 g cannot be compared, so only cells in the commonest unit are numbers.
         units = np.array([unit for _, unit in parts], dtype=object)
         unit_counts = Counter(units[~np.isnan(numbers)])
-        unit = max(unit_counts, key=unit_counts.__getitem__, default="")
+        unit = max(unit_counts, key=lambda unit: unit_counts[unit], default="")
         numbers[units != unit] = np.nan
         return cls(name, cells, numbers[indices], missing[indices], unit)
 
@@ -120,7 +122,8 @@ class Column:
         return replace(self, numbers=np.where(missing, np.nan, self.numbers), missing=missing)
 
     def _rows_holding(self, texts: Sequence[str]) -> Flags:
-        found = np.isin(self.numbers, Column.of("", texts, ".").numbers)
+        """Find the cells that equal one of the texts, either as a number or as text."""
+        found = np.isin(self.numbers, Column.of("", texts, decimal=".").numbers)
         wanted = {clean_text(text).lower() for text in texts}
         text_rows = np.flatnonzero(np.isnan(self.numbers)).tolist()
         found[text_rows] = [clean_text(self.cells[row]).lower() in wanted for row in text_rows]
@@ -154,8 +157,12 @@ def is_word(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str]) -> tuple[str, str]:
-    """Return (mark, "") if the cells show their decimal mark, or else ("", an ambiguous number)."""
-    votes, ambiguous = Counter[str](), ""
+    """Find whether the cells use "." or "," as their decimal mark, and return (mark, "").
+
+    If no cell settles that, return "" and the first number that could be read both ways, or "".
+    """
+    votes: Counter[str] = Counter()
+    unclear_number = ""
     for cell in cells:
         digits, unit = _split_unit(clean_text(cell))
         if unit in POINT_CURRENCIES:
@@ -164,17 +171,21 @@ def decimal_mark(cells: Iterable[str]) -> tuple[str, str]:
         if len(marks) == 1:
             votes[marks[0]] += 1
         elif len(marks) == 2 and re.search("[.,]", digits):
-            ambiguous = ambiguous or digits
-    return (max(".,", key=votes.__getitem__), "") if votes else ("", ambiguous)
+            unclear_number = unclear_number or digits
+    if not votes:
+        return "", unclear_number
+    return ("," if votes[","] > votes["."] else "."), ""
 
 
 def _split_unit(text: str) -> tuple[str, str]:
     """Split "10%" into "10" and "%". An accountant's "($1,200)" gives "-1,200" and "$"."""
     text = normalize("NFKC", text)  # This turns full-width digits into ASCII.
     match = WITH_UNIT.fullmatch(text)
-    if not match or not (match[2] or match[4]):
+    if not match:
         return text, ""
     sign, before, digits, after = match.groups("")
+    if not before and not after:
+        return text, ""
     return sign.replace("(", "-") + digits, before + after.strip()
 
 
@@ -186,7 +197,7 @@ def _distinct_cells(cells: Sequence[str]) -> tuple[list[str], Indices]:
 
 
 def _plain_numbers(cells: Sequence[str], decimal: str) -> Matrix | None:
-    """Parse a column of bare numbers and gaps ten times faster, or return None for any other."""
+    """A quick way to parse a column of bare numbers and gaps. Any other column gives None."""
     texts = cells
     if not MISSING_IN_EITHER_CASE.isdisjoint(cells):
         texts = ["nan" if cell in MISSING_IN_EITHER_CASE else cell for cell in cells]
@@ -220,7 +231,7 @@ class Dates(NamedTuple):
     """How one column's dates are written, and the first date, from which days are counted."""
 
     format: str
-    first: str  # It is in ISO 8601 format.
+    first: str  # The date is in ISO 8601 format.
 
     def days(self, column: Column) -> Matrix:
         """Return the days since the first date, with NaN for a cell that is not a date."""
@@ -246,7 +257,7 @@ def detect_dates(column: Column) -> Dates | None:
     texts = sorted({column.cells[row] for row in np.flatnonzero(~column.missing).tolist()})
     single_formats = [(date_format,) for date_format in UNAMBIGUOUS_FORMATS]
     for formats in (*single_formats, *DAY_OR_MONTH_FIRST):
-        parsed = {
+        parsed = {  # This holds the dates under each format that fits every text.
             date_format: [date for text in texts if (date := column.parse_date(text, date_format))]
             for date_format in formats
             if all(column.parse_date(text, date_format) for text in texts)
@@ -260,7 +271,7 @@ def detect_dates(column: Column) -> Dates | None:
 def _choose_format(parsed: dict[str, list[datetime]], texts: Sequence[str]) -> str:
     """A date with full stops has its day first, and a monthly series has the 1st of each month."""
     if len(parsed) == 1 or "." in texts[0]:
-        return next(iter(parsed))
+        return next(iter(parsed))  # Of two formats, the one with the day first comes first.
     for date_format, dates in parsed.items():
         if all(date.day == 1 for date in dates):
             return date_format
@@ -271,6 +282,7 @@ def _choose_format(parsed: dict[str, list[datetime]], texts: Sequence[str]) -> s
 
 
 def _parse_date(text: str, date_format: str) -> datetime | None:
+    """Join the date's parts by hyphens, cut a month's name to three letters, and try the format."""
     joined = re.sub(r"[\s/.,-]+|(?<=\d)T", "-", text.strip())
     shortened = re.sub(r"(?i)(jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]+", r"\1", joined)
     try:

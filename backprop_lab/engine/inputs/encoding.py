@@ -1,6 +1,7 @@
 """Records how a table's columns became a network's units, and encodes new rows in the same way.
 
-Start with `Field` and `Encoding`. `encode_rows` accepts data frames, dicts, lists and arrays.
+Start with `Field` and `Encoding`. `encode_rows` accepts data frames (`Frame`), dicts (`Record`),
+lists and arrays. A "unit" is a neuron, except in `.unit`, which is a unit of measurement.
 """
 
 import re
@@ -13,14 +14,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import validation
-from ..formatting import FRACTION, count, listed
+from ..formatting import FRACTION, LONGEST_NAME, count, listed
 from ..matrices import Matrix
 from .columns import SAMPLE_CELLS, Column, Dates, category_key, clean_text, decimal_mark
 
 MISSING_CATEGORY = "(missing)"  # When gaps are filled, a missing cell gets this category.
 DEFAULT_COLUMN_NAME = re.compile(r"column \d+")  # A table without a header gets such names.
 NUMERIC_KINDS = "biuf"  # These are numpy's codes for bool, int, unsigned int and float.
-UNIT_FACTORS = {(FRACTION, "%"): 100.0, ("%", FRACTION): 0.01}  # The keys are (from, to).
+UNIT_FACTORS = {(FRACTION, "%"): 100.0, ("%", FRACTION): 0.01}  # Each is for units (from, to).
 
 ColumnValues = Matrix | list[str]  # Categories and dates are strings.
 AnyArray = NDArray[np.generic]
@@ -31,8 +32,8 @@ class Field(NamedTuple):
     """The encoding of one column: one unit for a number, or one-hot units for categories."""
 
     name: str
-    categories: tuple[str, ...] = ()
-    fill: float | None = None  # This value replaces a missing number.
+    categories: tuple[str, ...] = ()  # A column of numbers or dates has none.
+    fill: float | None = None  # This replaces a missing number. With None, a gap stays NaN.
     unit: str = ""  # This is a unit of measurement, such as kg or %.
     dates: Dates | None = None  # A date is encoded as the days since the column's first date.
 
@@ -49,7 +50,8 @@ class Field(NamedTuple):
             return np.where(np.isnan(numbers), fill, numbers)[:, None]
         names, indices = column.as_categories
         index_of = {category_key(category): k for k, category in enumerate(self.categories)}
-        hot = np.array([index_of.get(category_key(name), np.nan) for name in names], float)[indices]
+        unit_of_name = [index_of.get(category_key(name), np.nan) for name in names]
+        hot = np.array(unit_of_name, float)[indices]  # Each row's unit that is 1, or else NaN.
         hot[np.isnan(hot) & column.missing] = index_of.get(MISSING_CATEGORY, np.nan)
         one_hot = hot[:, None] == np.arange(len(self.categories))
         with_gaps: Matrix = np.where(np.isnan(hot)[:, None], np.nan, one_hot)
@@ -71,7 +73,7 @@ class Field(NamedTuple):
             bad_rows, why = column.word_rows, "which is not a number"
         if len(bad_rows):
             row = int(bad_rows[0])
-            cell = column.cells[row][:40]
+            cell = column.cells[row][:LONGEST_NAME]
             raise ValueError(f"“{self.name}” has “{cell}”{_in_row(row, lines)}, {why}.")
 
 
@@ -81,12 +83,13 @@ class Encoding(NamedTuple):
     inputs: tuple[Field, ...]
     targets: tuple[Field, ...]
     columns: tuple[str, ...]  # These are all of the table's columns in order, even unused ones.
-    named: bool = True  # It is False if the columns were only numbered.
-    decimal: str = "."
+    named: bool = True  # This is False if the columns were only numbered.
+    decimal: str = "."  # This is the decimal mark.
     missing: tuple[str, ...] = ()  # These are the table's own codes for a missing cell.
 
     @property
     def classes(self) -> list[str] | None:
+        """The target's categories, or None unless the target is one column of categories."""
         if len(self.targets) > 1:
             return None
         return list(self.targets[0].categories) or None
@@ -95,7 +98,9 @@ class Encoding(NamedTuple):
     def outputs(self) -> list[Field]:
         """One field for each output unit."""
         names = unit_names_of(self.targets)
-        return list(self.targets if len(names) == len(self.targets) else map(Field, names))
+        if len(names) == len(self.targets):
+            return list(self.targets)
+        return [Field(name) for name in names]
 
     @property
     def class_names(self) -> list[str]:
@@ -110,7 +115,8 @@ class Encoding(NamedTuple):
         has_header = not all(map(DEFAULT_COLUMN_NAME.fullmatch, names))
         if has_header and -1 not in positions:
             return positions
-        if has_header and self.named and not all(map(str.isdigit, names)):
+        has_real_names = has_header and not all(map(str.isdigit, names))
+        if has_real_names and self.named:
             lacking = [name for name, position in zip(inputs, positions) if position == -1]
             raise ValueError(
                 f"The network needs {'a column' if len(lacking) == 1 else 'the columns'} "
@@ -158,7 +164,8 @@ def encode_rows(rows: object, encoding: Encoding) -> Matrix:
     names = [name for name, _ in named]
     if names == unit_names and len(names) > len(encoding.inputs):  # The rows are already one-hot.
         return validation.matrix(rows, "patterns")
-    return encode_values([named[k][1] for k in encoding.places(names)], encoding.inputs, encoding)
+    columns = [cells for _, cells in named]
+    return encode_values([columns[k] for k in encoding.places(names)], encoding.inputs, encoding)
 
 
 def encode_values(
@@ -169,7 +176,7 @@ def encode_values(
     lengths = sorted({len(column.numbers) for column in columns})
     if len(lengths) > 1:
         raise ValueError(f"The columns differ in length: from {lengths[0]} to {lengths[-1]}.")
-    lines = range(lengths[0]) if lengths[0] > 1 else None
+    lines = range(lengths[0]) if lengths[0] > 1 else None  # A single row needs no number.
     matrix = encode_columns(fields, columns, lines)
     for field, block in zip(fields, split_by_field(fields, matrix)):
         gaps = np.flatnonzero(np.isnan(block[:, 0]))
@@ -181,7 +188,7 @@ def encode_values(
 def encode_columns(
     fields: Sequence[Field], columns: Sequence[Column], lines: Sequence[int] | None
 ) -> Matrix:
-    """Check and encode parsed columns. An unfilled gap is NaN, and errors quote `lines`."""
+    """Check and encode parsed columns. An unfilled gap is NaN. `lines` numbers the rows."""
     parts = [field.encode(column) for field, column in zip(fields, columns)]
     for field, column, part in zip(fields, columns, parts):
         field.check(column, part, lines)
@@ -208,14 +215,13 @@ def decode_for_fields(
     columns, chosen = decode_columns(fields, matrix), []
     for k, field in zip(positions, wanted):
         values = columns[k]
-        if not isinstance(values, list):
+        if not isinstance(values, list):  # Only numbers have a unit of measurement.
             values = values * UNIT_FACTORS.get((fields[k].unit, field.unit), 1.0)
         chosen.append(values)
     return chosen
 
 
 def split_by_field(fields: Sequence[Field], matrix: Matrix) -> list[Matrix]:
-    """Split an encoded matrix into the columns that belong to each field."""
     ends = np.cumsum([len(field.categories) or 1 for field in fields])
     return np.split(matrix, ends[:-1], axis=1)
 
@@ -230,6 +236,7 @@ def numeric_encoding(inputs: tuple[str, ...], targets: tuple[str, ...], classes:
 
 
 def unit_names_of(fields: Sequence[Field]) -> tuple[str, ...]:
+    """Name the network's units: "age" for a number, or "colour=red" for each category."""
     names: list[str] = []
     for field in fields:
         names += [f"{field.name}={category}" for category in field.categories] or [field.name]
@@ -272,7 +279,8 @@ def _to_column(given: ArrayLike, field: Field, encoding: Encoding) -> Column:
         texts = ["" if value is None else str(value) for value in values]
         mark, _ = decimal_mark(texts[:SAMPLE_CELLS])
         are_all_text = all(isinstance(value, str) for value in values)
-        column = Column.of(field.name, texts, mark or (encoding.decimal if are_all_text else "."))
+        usual_mark = encoding.decimal if are_all_text else "."  # `str` writes floats with a point.
+        column = Column.of(field.name, texts, mark or usual_mark)
     return column.with_missing(encoding.missing)
 
 
@@ -291,7 +299,7 @@ def _named_columns(rows: object) -> list[tuple[str, AnyArray]] | None:
 
 
 def _has_names(row: object) -> bool:
-    """A column of a data frame has `items` too, but its keys are numbers."""
+    """Whether this is a row with named values. A frame's column has `items` too, but numbered."""
     return isinstance(row, Record) and all(isinstance(name, str) for name, _ in row.items())
 
 

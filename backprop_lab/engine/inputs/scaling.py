@@ -10,7 +10,7 @@ from ..matrices import Matrix, read_only
 
 
 class ExtraInputs(NamedTuple):
-    """Extra inputs that are computed from the two coordinates of a point in the plane."""
+    """Extra inputs that are computed from a dataset's two inputs, x1 and x2."""
 
     names: tuple[str, ...]
     columns: Callable[[Matrix], Matrix]
@@ -28,12 +28,12 @@ EXTRAS = {
 class Scaling:
     """Adds any extra inputs, and then computes (value - mean) / spread for each column."""
 
-    extras: tuple[str, ...] = ()
-    mean: Matrix | float = 0.0
+    extras: tuple[str, ...] = ()  # These are keys of EXTRAS.
+    mean: Matrix | float = 0.0  # This is an array if the inputs are scaled, and otherwise 0.
     spread: Matrix | float = 1.0  # This is the standard deviation.
     target_mean: Matrix | float = 0.0
     target_spread: Matrix | float = 1.0
-    off: tuple[int, ...] = ()  # These inputs are switched off: they are set to 0 after scaling.
+    off: tuple[int, ...] = ()  # The inputs in these columns are switched off: 0 after scaling.
 
     def inputs(self, examples: Matrix) -> Matrix:
         columns = [examples, *(EXTRAS[name].columns(examples) for name in self.extras)]
