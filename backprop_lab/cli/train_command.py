@@ -42,7 +42,7 @@ SMALL_DATASET = 64  # With more examples than this, the progress bar moves after
 BAR_DELAY = 2  # The progress bar appears after this many seconds.
 # These options apply only to a file, and not to a built-in problem.
 COLUMN_OPTIONS = ("target", "inputs", "numbers", "categories", "leave_out", "classes")
-READING_OPTIONS = ("target_file", "missing", "not_missing", "gaps", "sheet", "decimal")
+READING_OPTIONS = ("target_file", "missing", "not_missing", "gaps", "sheet", "header", "decimal")
 
 
 def train_in_terminal(arguments: Namespace) -> None:

@@ -131,7 +131,7 @@ def train_stack(
     while len(stack.runs) and not stopping:
         going = np.ones(len(stack.runs), dtype=bool)
         still_going, last_sse = len(going), results.sse[stack.runs]
-        for progress in _stack_progress(stack, schedule, method, results.stops):
+        for progress in stack_progress(stack, schedule, method, results.stops):
             yield stack
             if progress.epoch_sse is not None and progress.step.epoch in results.watched:
                 column = results.watched[progress.step.epoch]
@@ -150,7 +150,7 @@ def train_stack(
     yield stack
 
 
-def _stack_progress(
+def stack_progress(
     stack: Stack, schedule: Schedule, method: Method, stops: Stops
 ) -> Iterator[Progress]:
     """Run the training loop on a stack, with each network's own η, α and shuffles."""

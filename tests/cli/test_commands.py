@@ -55,6 +55,7 @@ def test_training_on_a_file_says_what_it_chose_and_left_out(tmp_path, capsys):
     [
         (["train", "xorr"], "no file or problem"),
         (["train", "xor", "--alpha", "2"], "momentum"),
+        (["train", "xor", "--header", "yes"], "only a file"),
         (["train", ".", "--target", "0"], "Could not read"),
         (["mark", "nowhere"], "no folder"),
     ],

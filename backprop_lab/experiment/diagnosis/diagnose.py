@@ -35,8 +35,7 @@ from ..snapshot import Snapshot
 from ..studies import Job
 from ..timeline import Change
 from . import trial_runs
-from .failing_run import ENOUGH_TO_SPLIT, LONGEST_PLATEAU, FailingRun, describe_trend
-from .symptoms import (
+from .causes import (
     DEAD_UNITS,
     DIVERGED,
     SEVERAL_SETTINGS,
@@ -45,6 +44,7 @@ from .symptoms import (
     suspects_without_symptoms,
     symptoms_of,
 )
+from .failing_run import ENOUGH_TO_SPLIT, LONGEST_PLATEAU, FailingRun, describe_trend
 from .trial_runs import TrialRuns, Work, affordable_epochs, relative_errors
 
 STUCK = "stuck"  # This names the diagnosis of a failing run for which no cause has been found.

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import count_weights
-from ...engine.network_stack import _stack_progress, new_stack
+from ...engine.network_stack import new_stack, stack_progress
 from ...engine.scores import sse_of
 from ...engine.stopping import Outcome, Stops
 from ...engine.training_loop import Progress, State, train_from, without_numpy_warnings
@@ -56,7 +56,7 @@ class TrialRuns:
         weights = [np.stack(layer) for layer in zip(*starts)]
         eta, alpha = np.full(runs, settings.eta), np.full(runs, settings.alpha)
         stack = new_stack(np.arange(runs), weights, eta, alpha, seeds, plan.schedule, plan.method)
-        progress = _stack_progress(stack, plan.schedule, plan.method, Stops(goal, epochs))
+        progress = stack_progress(stack, plan.schedule, plan.method, Stops(goal, epochs))
         return cls(plan, progress, runs)
 
     @classmethod

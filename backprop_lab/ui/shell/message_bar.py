@@ -16,8 +16,8 @@ from ...engine.formatting import count, number
 from ...engine.matrices import Layers, Matrix
 from ...engine.network import weight_label
 from ...engine.stopping import Outcome
+from ...experiment.diagnosis.causes import explain_best_epoch
 from ...experiment.diagnosis.diagnose import known_diagnosis
-from ...experiment.diagnosis.symptoms import explain_best_epoch
 from ...experiment.findings import AS_GOOD_AS_IT_GETS, EXAMINING, Diagnosis
 from ...experiment.settings.declarations import LOSS, MOST_EPOCHS
 from ...experiment.snapshot import PHASE_STEP_SIZES, Snapshot
