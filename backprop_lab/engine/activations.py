@@ -1,7 +1,8 @@
 """The activation functions, each with its derivative and its written formulas.
 
 A unit's net input, `net`, is the weighted sum of its inputs.
-To add a function, write a record like SOFTPLUS and list it in ACTIVATIONS.
+A Formula writes a function three times: for a reader, for numpy and for MATLAB, whose .* and ./
+work on each element. To add a function, write a record like SOFTPLUS and list it in ACTIVATIONS.
 """
 
 import math
@@ -35,12 +36,6 @@ class Activation:
     def saturates(self) -> bool:
         """Whether a unit's curve goes flat at both ends."""
         return all(map(math.isfinite, self.output_range)) and not self.is_softmax
-
-    def derivative_from(self, argument: Matrix) -> Matrix:
-        """The derivative from one value: the net input if its formula uses that, or the output."""
-        if self.derivative_formula.uses("net"):
-            return self.derivative(argument, self.activate(argument))
-        return self.derivative(argument, argument)  # the first argument is ignored
 
 
 def sigmoid(net: Matrix) -> Matrix:

@@ -41,7 +41,8 @@ def output_deltas(error: Matrix, net: Matrix, outputs: Matrix, method: Method) -
     loss, f = method.loss, method.activation_functions[-1]
     if loss.cancels_derivative:  # cross-entropy's derivative cancels the f′ of a sigmoid or softmax
         return error
-    upstream = loss.negative_derivative(error, outputs)  # for ½ Σ error², this is the error
+    # The upstream value is −∂E/∂output. For E = ½ Σ error², that is simply the error.
+    upstream = loss.negative_derivative(error, outputs)
     if f.is_softmax:  # each output then depends on every net input
         return softmax_backward(upstream, outputs)
     return upstream * f.derivative(net, outputs)

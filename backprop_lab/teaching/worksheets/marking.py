@@ -17,6 +17,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...engine.activations import SIGMOID, sigmoid, sigmoid_derivative
+from ...engine.matrices import Matrix
 from ...experiment.settings.parsing import read_number
 from ...explain.backward_pass import DELTA, DERIVATIVE, ERROR, has_derivative, upstream_of_outputs
 from ...explain.explanation import Cell
@@ -168,12 +169,19 @@ def mistaken_derivatives(cell: Cell, student: FollowThrough) -> MistakenAnswers:
     function = student.working.method.activation_functions[cell.layer]
     net, activation = student.value(NET.beside(cell)), student.value(ACTIVATION.beside(cell))
     yield "missing-slope", ONE
+
+    def formula_at(argument: Matrix) -> Matrix:
+        """Work out the derivative's printed formula with this in place of its usual argument."""
+        if function.derivative_formula.uses("net"):
+            return function.derivative(argument, function.activate(argument))
+        return function.derivative(argument, argument)
+
     if function.derivative_formula.uses("net"):
         wrong_arguments = [activation]
     else:
         wrong_arguments = [net, activation.map(function.activate)]
     for argument in wrong_arguments:
-        yield "slope-of-wrong-argument", argument.map(function.derivative_from)
+        yield "slope-of-wrong-argument", argument.map(formula_at)
     if function is not SIGMOID:
         yield "wrong-slope", activation.map(sigmoid_derivative)
     for other_unit in range(student.working.sizes[cell.layer + 1]):

@@ -46,7 +46,8 @@ ZIP_ERRORS = (BadZipFile, OSError, RuntimeError, EOFError, ValueError, zlib.erro
 def submission_header(paper: Paper) -> dict[str, str | int]:
     """Return the first fields of a student's file.
 
-    The page adds the answers itself, so that it can save them even if Python has stopped.
+    The browser adds the answers itself, so that it can save them even if the server has gone.
+    A teacher's sheet is defined by the same text as follows the ? in its link.
     """
     sheet = paper.sheet
     fields: dict[str, str | int] = {"format": FORMAT, "version": 1}
@@ -84,6 +85,7 @@ class SubmittedFile:
 
     def __init__(self, name: str, raw: bytes) -> None:
         content = parse_file(raw, FORMAT, VERSION, MOST_BYTES)
+        # The browser adds this field if the student corrected their name after starting.
         content.setdefault("corrected_name", content.get("student"))
         types = {"student": str, "corrected_name": str, "sheet": str, "answers": dict}
         if content["version"] > 1:
@@ -115,6 +117,7 @@ class SubmittedFile:
 
 @lru_cache  # all the files of a class hold the same definition
 def parse_definition(query: str) -> Sheet:
+    """Read the sheet from its link's text, which is complete without any teacher's Course."""
     try:
         return sheet_from_query({"worksheet": HAND_IN} | read_query(query), Course())
     except DAMAGE_ERRORS as error:

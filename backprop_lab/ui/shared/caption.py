@@ -12,7 +12,8 @@ from ...experiment.course import DRAWN_DATA, EXAMPLE_DATA
 from .commands import Request
 
 Options = Sequence[tuple[str | int, str]]  # the value and the label of each option in a drop-down
-KeyShape = Literal["dot", "ring", "line", "dash", "cross", "back"]  # "back" is for an undrawn run
+# "back" marks an earlier run that has no curve on the chart, but that a click can bring back.
+KeyShape = Literal["dot", "ring", "line", "dash", "cross", "back"]
 
 DATA_LABELS = {DRAWN_DATA: "Your points", EXAMPLE_DATA: "Your example"}
 
@@ -52,10 +53,10 @@ class Caption(TypedDict, total=False):
 
 
 class Picture[State](NamedTuple):
-    """A picture that a script draws. For those that bqplot draws, see Chart."""
+    """A picture that our own JavaScript draws. chart.py has those that a chart library draws."""
 
     caption: Caption
-    state: State  # the data that the script is given
+    state: State  # the data that the JavaScript is given
 
 
 def data_label(data: Dataset) -> str:

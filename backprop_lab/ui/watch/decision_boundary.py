@@ -1,6 +1,7 @@
 """These pictures show the network's output for every possible input.
 
 `surface` describes the decision boundary over two inputs. `fitted_curve` is for one input.
+Each takes a Snapshot, which is the experiment at one moment, and a View, which is how it is shown.
 """
 
 from typing import TypedDict
@@ -75,6 +76,7 @@ class SurfaceState(TypedDict):
 
 def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
     data = snapshot.data
+    # `responses` runs the network on a SIDE × SIDE grid of inputs, and the scaling is then undone.
     outputs = data.scaling.outputs(responses(snapshot).activations[-1])
     classes, margins = classes_and_margins(outputs, data)
     names, net_inputs = hidden_lines(snapshot)
@@ -94,10 +96,13 @@ def surface(snapshot: Snapshot, view: View) -> Picture[SurfaceState]:
     if data.labels is None and data.targets.shape[1] > 1:
         title += f" for {abridged(data.target_names[0], 20)}"
     notes = accuracy_note(snapshot), sample_note(training_and_test(data))
-    if shows_new_input(snapshot, view) or (view.panels and view.entry):
+    # `entry` is an input that the user is trying. A notebook may show this picture without the
+    # form for that input, and then the prediction has to be written here.
+    has_form = shows_new_input(snapshot, view)
+    if has_form or (view.panels and view.entry):
         pattern = current_entry(snapshot, view.entry).pattern
         (state["tried"],) = to_unit_square(pattern, grid_over(data).ranges)
-        if not shows_new_input(snapshot, view):
+        if not has_form:
             prediction = answer_in_words(snapshot.network.predict(pattern), snapshot)
             notes = f"in the ring: {prediction}", ""
     caption = Caption(
@@ -125,10 +130,12 @@ def hidden_lines(snapshot: Snapshot) -> tuple[list[str], Matrix]:
     layers = snapshot.settings.layers
     if not layers or layers[0] > MOST_LINES:
         return [], np.empty(0)
-    # A net input is linear, so four corners are enough, unless there are extra inputs such as x².
+    # A net input is linear, so the browser can find its line from the grid's four corners. Extra
+    # inputs such as x² bend the line, and then every second point is sent.
     stride = 2 if snapshot.data.scaling.extras else SIDE - 1
     grids = responses(snapshot).net_inputs[0].T.reshape(-1, SIDE, SIDE)
-    return snapshot.working.unit_names[1], grids[:, ::stride, ::stride]
+    _inputs, first_hidden, *_others = snapshot.working.unit_names
+    return first_hidden, grids[:, ::stride, ::stride]
 
 
 @cached_per_object
@@ -142,8 +149,9 @@ def legend_of(data: Dataset) -> list[Key]:
 @cached_per_object
 def backdrop_of(data: Dataset) -> Backdrop:
     ranges, has_classes = grid_over(data).ranges, data.labels is not None
-    examples = len(data) - data.added
-    is_truth_table = examples <= FEW_EXAMPLES and has_classes and not data.classes
+    examples = len(data) - data.added  # so that points added by hand do not change the look
+    has_class_names = bool(data.classes)
+    is_truth_table = examples <= FEW_EXAMPLES and has_classes and not has_class_names
     dots = dot_groups(data, ranges, held_out=False, with_text=is_truth_table)
     if data.test:
         dots = dot_groups(data.test, ranges, held_out=True, with_text=False) + dots
