@@ -142,13 +142,20 @@ class Timeline(Curves):
     def early_stopping_outcome(self, updates: int, stops: Stops) -> Outcome | None:
         """Under early stopping, the goal does not end a run, but decides whether it was solved."""
         epoch = updates // self.per_epoch
-        last_changed = max(self.changes_up_to(updates), default=0) // self.per_epoch
+        changed_at = [at for at in self.changes_up_to(updates) if not self._only_fixes_rounding(at)]
+        last_changed = max(changed_at, default=0) // self.per_epoch
         has_stalled = has_stopped_falling(self.test_sse.values[last_changed:epoch], stops.patience)
         if not has_stalled and epoch < stops.max_epochs:
             return None
         if stops.goal is not None and self.sse.values[epoch - 1] <= stops.goal:
             return Outcome.SOLVED
         return Outcome.STALLED if has_stalled else Outcome.OUT_OF_EPOCHS
+
+    def _only_fixes_rounding(self, at: int) -> bool:
+        """Whether this change only puts in a saved file's version of the same state."""
+        change = self.changes[at]
+        has_same_rates = (change.eta, change.alpha) == self.rates_at(at - 1)
+        return change.restore is not None and has_same_rates and not change.replaces_weights
 
     def method_at(self, updates: int) -> Method:
         eta, alpha = self.rates_at(updates)

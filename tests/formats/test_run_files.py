@@ -229,3 +229,13 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
         with pytest.raises(ValueError, match="read-only"):
             write(path)
     assert path.read_text() == "old" and os.listdir(tmp_path) == ["run.json"]
+
+
+def test_an_early_stop_holds_on_a_computer_that_rounds_differently(read, monkeypatch):
+    rows = "".join(f"{k},{'wide' if k > 30 else 'thin'}\n" for k in range(40))
+    data = read(f"width,kind\n{rows}", target="kind")
+    lab = bl.Lab(data, **bl.suggest(data))
+    lab.advance(1000)
+    assert lab.outcome == "solved" and lab.patience < lab.epoch < 1000
+    monkeypatch.setattr("backprop_lab.formats.run_file.replays_exactly", lambda timeline: False)
+    assert opened(json.dumps(saved(lab))).outcome == "solved"
