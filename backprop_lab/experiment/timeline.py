@@ -154,8 +154,9 @@ class Timeline(Curves):
     def _only_fixes_rounding(self, at: int) -> bool:
         """Whether this change only puts in a saved file's version of the same state."""
         change = self.changes[at]
-        has_same_rates = (change.eta, change.alpha) == self.rates_at(at - 1)
-        return change.restore is not None and has_same_rates and not change.replaces_weights
+        if change.restore is None or change.replaces_weights:
+            return False
+        return (change.eta, change.alpha) == self.rates_at(at - 1)
 
     def method_at(self, updates: int) -> Method:
         eta, alpha = self.rates_at(updates)

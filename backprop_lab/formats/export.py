@@ -73,7 +73,7 @@ def script(template: str, snapshot: Snapshot) -> str:
     plan, updates = snapshot.plan, snapshot.state.updates  # a plan is what the run started with
     if plan.settings.rule:  # the user wrote the update rule in Python
         raise ValueError("A run under your own rule cannot be exported: the code is yours.")
-    changes = {at: change for at, change in snapshot.timeline.changes.items() if at <= updates}
+    changes = snapshot.timeline.changes_up_to(updates)
     script_template = templates().get_template(template)
     return script_template.render(
         method=plan.method,

@@ -334,7 +334,7 @@ def scene_at_start(plan: Plan) -> Scene:
 
 
 def scene_of_run(run: Timeline, updates: int) -> Scene:
-    changes = {at: change for at, change in run.changes.items() if at <= updates}
+    changes = run.changes_up_to(updates)
     return replace(scene_at_start(run.plan), updates=updates, changes=changes)
 
 

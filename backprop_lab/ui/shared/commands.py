@@ -95,9 +95,10 @@ def converted(value: object, annotation: object) -> object:
     elif isinstance(value, dict):
         if origin in (dict, Mapping):
             return {key: converted(item, parts[1]) for key, item in value.items()}
-        if is_typeddict(annotation) and value.keys() == get_type_hints(annotation).keys():
+        if is_typeddict(annotation):
             types = get_type_hints(annotation)
-            return {key: converted(item, types[key]) for key, item in value.items()}
+            if value.keys() == types.keys():
+                return {key: converted(item, types[key]) for key, item in value.items()}
     if annotation is object or is_scalar_of(value, annotation):
         return value
     raise ValueError("The value does not fit the annotation.")
